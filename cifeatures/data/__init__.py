@@ -1,0 +1,1 @@
+"""Tables: reading them, describing their columns, and the built-in samples."""

@@ -1,0 +1,126 @@
+"""The three ways to see a column: as named values, as numbers, or as intervals of numbers.
+
+Algorithms work on what `encode` returns; the user's names and values come back for display.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cifeatures.errors import DataError
+
+Value = str | int | float | bool
+Codes = NDArray[np.int32]
+MISSING = -1  # the code of an empty cell, and of a value that training never saw
+
+
+@dataclass(frozen=True)
+class Nominal:
+    """A column of named values. A value's code is its position in `values`."""
+
+    name: str
+    values: tuple[Value, ...]
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Nominal":
+        """A category column's declared values; otherwise those that occur, sorted."""
+        _, found = _factorize(column)
+        values = list(dict.fromkeys(plain_value(value) for value in found))
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            values.sort(key=lambda value: (isinstance(value, str), value))
+        return cls(str(column.name), tuple(values))
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.values)
+
+    @property
+    def labels(self) -> tuple[Value, ...]:
+        return self.values
+
+    def encode(self, column: pd.Series) -> Codes:
+        # One file may hold 2 as a number and the next as text, so spelling is the second key.
+        code_of: dict[Value, int] = {str(value): code for code, value in enumerate(self.values)}
+        code_of |= {value: code for code, value in enumerate(self.values)}
+        positions, found = _factorize(column)
+        values = map(plain_value, found)
+        codes = [code_of.get(value, code_of.get(str(value), MISSING)) for value in values]
+        return np.array([*codes, MISSING], dtype=np.int32)[positions]
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """A column of numbers, used as they are. Missing is NaN."""
+
+    name: str
+
+    def encode(self, column: pd.Series) -> NDArray[np.float64]:
+        try:
+            return column.to_numpy(dtype=np.float64, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise DataError(
+                f"Column {self.name!r} held numbers in training, but not here ({error})."
+            ) from error
+
+
+@dataclass(frozen=True)
+class Binned:
+    """A column of numbers cut at rising `thresholds`. Code i is (threshold i-1, threshold i]."""
+
+    name: str
+    thresholds: tuple[float, ...]
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.thresholds) + 1
+
+    @property
+    def labels(self) -> tuple[Value, ...]:
+        cuts = [plain_value(threshold) for threshold in self.thresholds]
+        if not cuts:
+            return ("any",)
+        between = (f"({low}, {high}]" for low, high in pairwise(cuts))
+        return (f"<= {cuts[0]}", *between, f"> {cuts[-1]}")
+
+    def encode(self, column: pd.Series) -> Codes:
+        numbers = Numeric(self.name).encode(column)
+        codes = np.searchsorted(self.thresholds, numbers).astype(np.int32)
+        codes[np.isnan(numbers)] = MISSING
+        return codes
+
+
+Discrete = Nominal | Binned
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Integer and float columns are numeric; text, Boolean and category columns are nominal."""
+    return column.dtype.kind in "iuf"
+
+
+def plain_value(value: Any) -> Value:
+    """A cell as a built-in scalar, with 2.0 as 2 and anything exotic as its text."""
+    if isinstance(value, np.bool_ | np.number):
+        value = value.item()
+    if isinstance(value, bool | int):
+        return value
+    if isinstance(value, Real):
+        number = float(value)
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return str(value)
+
+
+def _factorize(column: pd.Series) -> tuple[NDArray[np.integer], list[Any]]:
+    """Each row's position among the column's distinct values (-1 if missing), and those values."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        categorical = pd.Categorical(column.array)
+        return categorical.codes, categorical.categories.tolist()
+    try:
+        positions, found = column.factorize()
+    except TypeError:  # lists and dicts cannot be hashed
+        positions, found = column.map(plain_value, na_action="ignore").factorize()
+    return positions, found.tolist()

@@ -1,0 +1,104 @@
+"""What every estimator does with the `X` and `y` that it is given."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import check_array, column_or_1d
+
+from cifeatures.data.attributes import Codes
+from cifeatures.errors import DataError
+
+
+class Examples(NamedTuple):
+    """The training rows that have a class."""
+
+    X: pd.DataFrame  # every column has a distinct text name
+    y: Codes  # positions in `classes`
+    classes: NDArray[Any]  # sorted
+
+
+def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
+    """Check training data, and note its columns on `estimator` as scikit-learn expects."""
+    if y is None:
+        name = type(estimator).__name__
+        raise DataError(f"{name} requires y to be passed, but the target y is None.")
+    frame = as_frame(X)
+    with _as_data_error():
+        labels = column_or_1d(np.asarray(y), warn=True)
+    if len(labels) != len(frame):
+        raise DataError(f"X has {len(frame)} rows but y has {len(labels)}; they must match.")
+    codes, classes = _encode_classes(labels)
+
+    estimator.n_features_in_ = frame.shape[1]
+    vars(estimator).pop("feature_names_in_", None)
+    if isinstance(X, pd.DataFrame):
+        estimator.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+    labelled = codes >= 0
+    return Examples(frame if labelled.all() else frame[labelled], codes[labelled], classes)
+
+
+def check_rows(estimator: Any, X: Any, names: Sequence[str]) -> pd.DataFrame:
+    """New rows for an estimator trained on columns `names`.
+
+    If both tables have column names they are matched by name, otherwise by position.
+    """
+    frame = as_frame(X)
+    if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
+        return frame
+    if frame.shape[1] != len(names):
+        raise DataError(
+            f"X has {frame.shape[1]} features, but {type(estimator).__name__} "
+            f"is expecting {len(names)} features as input."
+        )
+    return frame.set_axis(list(names), axis="columns")
+
+
+def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    absent = [repr(name) for name in names if name not in frame.columns]
+    if absent:
+        raise DataError(f"The table lacks columns that training had: {', '.join(absent)}.")
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """`X` as a DataFrame with distinct text column names; an array's are x0, x1, ..."""
+    if not isinstance(X, pd.DataFrame):
+        with _as_data_error():
+            rows = np.array(X, dtype=object) if isinstance(X, list) else X  # keeps 1 from "1"
+            array = check_array(rows, dtype=None, ensure_all_finite=False)
+        return pd.DataFrame(array).add_prefix("x").infer_objects()
+    if X.empty:
+        raise DataError(f"The table has {len(X)} rows and {X.shape[1]} attributes; it needs both.")
+    names = pd.Index([str(name) for name in X.columns])
+    if names.has_duplicates:
+        repeated = names[names.duplicated()][0]
+        raise DataError(f"Two columns are named {repeated!r}. Rename one of them.")
+    return X if names.equals(X.columns) else X.set_axis(names, axis="columns")
+
+
+def _encode_classes(labels: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
+    codes, classes = pd.factorize(labels, sort=True)
+    if len(classes) == 0:
+        raise DataError("No row has a class: the target is empty.")
+    if classes.dtype == object and not any(isinstance(label, str) for label in classes):
+        classes = np.array(classes.tolist())
+    if (
+        classes.dtype.kind == "f"
+        and not (np.isfinite(classes) & (classes == classes.round())).all()
+    ):
+        raise DataError(
+            "Unknown label type: the target holds continuous numbers, not classes. "
+            "Cut it into classes first, or choose another target."
+        )
+    return codes.astype(np.int32), classes
+
+
+@contextmanager
+def _as_data_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise DataError(str(error)) from error

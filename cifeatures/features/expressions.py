@@ -1,0 +1,225 @@
+"""Expressions over attributes. Each can evaluate rows and print itself as a formula.
+
+`evaluate` takes each attribute's codes by column name. It is never given a missing value:
+`Feature` sets those rows aside. docs/formulas.md has the grammar.
+"""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cifeatures.data.attributes import Binned, Codes, Discrete, Nominal, Value, plain_value
+from cifeatures.features.cells import find_cells
+
+Columns = Mapping[str, Codes]
+Truths = NDArray[np.bool_]
+
+KEYWORDS = frozenset(
+    "and or not in odd even exactly at least most of table over true false".split()  # noqa: SIM905
+)
+
+
+class Expression(ABC):
+    @property
+    @abstractmethod
+    def inputs(self) -> tuple[Discrete, ...]:
+        """The attributes that it reads, each once."""
+
+    @abstractmethod
+    def evaluate(self, columns: Columns) -> NDArray[Any]:
+        """Its output on each row."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """Its formula."""
+
+
+@dataclass(frozen=True)
+class Is(Expression):
+    """The attribute has one of these codes: `a3`, `colour = "red"`, `1.5 < dose <= 4`."""
+
+    attribute: Discrete
+    codes: frozenset[int]
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return (self.attribute,)
+
+    def evaluate(self, columns: Columns) -> Truths:
+        holds = np.zeros(self.attribute.n_levels, dtype=bool)
+        holds[list(self.codes)] = True
+        return holds[columns[self.attribute.name]]
+
+    def negated(self) -> "Is":
+        return Is(self.attribute, frozenset(range(self.attribute.n_levels)) - self.codes)
+
+    def __str__(self) -> str:
+        if isinstance(self.attribute, Binned):
+            return self._intervals(self.attribute)
+        name, values = column_text(self.attribute.name), self.attribute.values
+        inside = [value_text(value) for code, value in enumerate(values) if code in self.codes]
+        outside = [value_text(value) for code, value in enumerate(values) if code not in self.codes]
+        if set(values) == {0, 1} and len(inside) == 1:
+            return name if values[min(self.codes)] else f"not {name}"
+        if len(inside) == 1:
+            return f"{name} = {inside[0]}"
+        if len(outside) == 1:
+            return f"{name} != {outside[0]}"
+        if len(outside) < len(inside):
+            return f"{name} not in {{{', '.join(outside)}}}"
+        return f"{name} in {{{', '.join(inside)}}}"
+
+    def _intervals(self, attribute: Binned) -> str:
+        cuts = [plain_value(threshold) for threshold in attribute.thresholds]
+        name, texts = column_text(attribute.name), []
+        firsts = sorted(code for code in self.codes if code - 1 not in self.codes)
+        lasts = sorted(code for code in self.codes if code + 1 not in self.codes)
+        for first, last in zip(firsts, lasts, strict=True):
+            if first == 0:
+                texts.append(f"{name} <= {cuts[last]}")
+            elif last == len(cuts):
+                texts.append(f"{name} > {cuts[first - 1]}")
+            else:
+                texts.append(f"{cuts[first - 1]} < {name} <= {cuts[last]}")
+        return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
+
+
+@dataclass(frozen=True)
+class Compare(Expression):
+    """Two columns' values compared: `head = body`. Only numbers may use `<` and `<=`."""
+
+    left: Nominal
+    operator: str  # "=", "!=", "<" or "<="
+    right: Nominal
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return (self.left, self.right)
+
+    def evaluate(self, columns: Columns) -> Truths:
+        compare = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal}
+        left, right = (np.array(side.values, dtype=object) for side in (self.left, self.right))
+        return compare[self.operator](
+            left[columns[self.left.name]], right[columns[self.right.name]]
+        )
+
+    def __str__(self) -> str:
+        return f"{column_text(self.left.name)} {self.operator} {column_text(self.right.name)}"
+
+
+@dataclass(frozen=True)
+class Compound(Expression):
+    """An expression whose output depends on how many of its parts hold."""
+
+    parts: tuple[Expression, ...]
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return tuple(dict.fromkeys(one for part in self.parts for one in part.inputs))
+
+    def n_holding(self, columns: Columns) -> NDArray[np.intp]:
+        return np.sum([part.evaluate(columns) for part in self.parts], axis=0)
+
+    def _joined(self, word: str) -> str:
+        texts = (f"({part})" if isinstance(part, And | Or) else str(part) for part in self.parts)
+        return f" {word} ".join(texts)
+
+
+class And(Compound):
+    def evaluate(self, columns: Columns) -> Truths:
+        return self.n_holding(columns) == len(self.parts)
+
+    def __str__(self) -> str:
+        return self._joined("and")
+
+
+class Or(Compound):
+    def evaluate(self, columns: Columns) -> Truths:
+        return self.n_holding(columns) > 0
+
+    def __str__(self) -> str:
+        return self._joined("or")
+
+
+@dataclass(frozen=True)
+class Count(Compound):
+    """The number of parts that hold is one of `counts`: `odd(a, b)`, `exactly 2 of (a, b, c)`."""
+
+    counts: frozenset[int]
+
+    def evaluate(self, columns: Columns) -> Truths:
+        return np.isin(self.n_holding(columns), list(self.counts))
+
+    def __str__(self) -> str:
+        parts, counts, n = _listed(self.parts), sorted(self.counts), len(self.parts)
+        if counts == list(range(1, n + 1, 2)):
+            return f"odd({parts})"
+        if counts == list(range(0, n + 1, 2)):
+            return f"even({parts})"
+        if len(counts) > 1 and counts == list(range(counts[0], n + 1)):
+            return f"at least {counts[0]} of ({parts})"
+        if len(counts) > 1 and counts == list(range(counts[-1] + 1)):
+            return f"at most {counts[-1]} of ({parts})"
+        return f"exactly {' or '.join(map(str, counts))} of ({parts})"
+
+
+@dataclass(frozen=True)
+class Not(Expression):
+    part: Expression
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return self.part.inputs
+
+    def evaluate(self, columns: Columns) -> Truths:
+        return ~self.part.evaluate(columns)
+
+    def __str__(self) -> str:
+        return f"not ({self.part})"
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Expression):
+    """An output for each listed combination of codes, and `default` for all the others.
+
+    Outputs are Boolean, or positions in the `outputs` of the feature that holds the table.
+    """
+
+    attributes: tuple[Discrete, ...]
+    cells: Codes  # (n_cells, n_attributes), all different
+    outputs: NDArray[Any]  # (n_cells,)
+    default: int = 0
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return self.attributes
+
+    def evaluate(self, columns: Columns) -> NDArray[Any]:
+        rows = np.column_stack([columns[attribute.name] for attribute in self.attributes])
+        outputs = np.append(self.outputs, self.default).astype(self.outputs.dtype)
+        return outputs[find_cells(self.cells, rows)]
+
+    def __str__(self) -> str:
+        return f"table over {_listed(column_text(one.name) for one in self.attributes)}"
+
+
+def column_text(name: str) -> str:
+    """A plain word stands bare; any other name goes in backticks, with its own doubled."""
+    if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in KEYWORDS:
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+def value_text(value: Value) -> str:
+    """Values are written as in JSON, so text is always quoted and never looks like a column."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _listed(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))

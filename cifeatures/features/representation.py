@@ -1,0 +1,27 @@
+"""What a search produces: a new set of columns for the same rows."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cifeatures.data.validation import as_frame, require_columns
+from cifeatures.features.feature import Feature
+
+
+@dataclass(frozen=True)
+class Representation:
+    """The original columns that are `kept`, followed by the constructed `features`."""
+
+    kept: tuple[str, ...]
+    features: tuple[Feature, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.kept, *(feature.name for feature in self.features))
+
+    def apply(self, X: pd.DataFrame) -> pd.DataFrame:
+        X = as_frame(X)
+        used = (name for feature in self.features for name in feature.attributes)
+        require_columns(X, list(dict.fromkeys([*self.kept, *used])))
+        new = {feature.name: feature.evaluate(X).array for feature in self.features}
+        return pd.concat([X[list(self.kept)], pd.DataFrame(new, index=X.index)], axis="columns")

@@ -1,0 +1,1 @@
+"""The searches that construct features, each behind `base.Method`."""

@@ -1,0 +1,122 @@
+"""The interface that every method shares: a transformer whose search can be watched."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from cifeatures.data.attributes import Value
+from cifeatures.data.validation import check_examples, check_rows
+from cifeatures.errors import DataError
+from cifeatures.features.feature import Feature
+from cifeatures.features.representation import Representation
+from cifeatures.methods.problem import Problem
+from cifeatures.methods.settings import Setting
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A search after one step. Lower fitness is better."""
+
+    step: int
+    subsets: tuple[tuple[int, ...], ...]  # the best individual, as column positions
+    best_fitness: float
+    mean_fitness: float
+    terms: Mapping[str, float]  # named parts that add up to `best_fitness`
+    attribute_shares: NDArray[np.floating]  # by column: the share of individuals that use it
+    build: Callable[[], Representation]  # deferred, since most steps are never looked at
+    stop_reason: str | None = None  # on the last step, why it is the last
+
+    @cached_property
+    def representation(self) -> Representation:
+        return self.build()
+
+
+class Method(TransformerMixin, BaseEstimator, ABC):
+    """A way to construct features. A subclass lists its `settings` and writes `_search`."""
+
+    title: ClassVar[str]
+    summary: ClassVar[str]  # one sentence for someone choosing a method
+    fitness_label: ClassVar[str]
+    settings: ClassVar[tuple[Setting, ...]]
+    two_classes_only: ClassVar[bool] = False
+
+    random_state: int | None
+
+    @abstractmethod
+    def _search(self, problem: Problem, rng: np.random.Generator) -> Iterator[Snapshot]:
+        """Yield a snapshot after each step, and at least one."""
+
+    def search(self, X: Any, y: Any) -> Generator[Snapshot, None, None]:
+        """Fit step by step. If the generator is closed early, the best so far is kept."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        for setting in self.settings:
+            setting.check(getattr(self, setting.name))
+        problem = Problem.of(check_examples(self, X, y))
+        self._check_classes(problem.classes)
+        latest = None
+        try:
+            for latest in self._search(problem, np.random.default_rng(self.random_state)):
+                yield latest
+        finally:
+            if latest is not None:
+                self.columns_ = problem.names
+                self.representation_ = latest.representation
+                self.n_steps_ = latest.step
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Construct features from `X` (n_rows, n_attributes) and its classes `y` (n_rows,)."""
+        deque(self.search(X, y), maxlen=0)
+        return self
+
+    @property
+    def features_(self) -> list[Feature]:
+        """The constructed features, best first. There may be none."""
+        check_is_fitted(self)
+        return list(self.representation_.features)
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns of `X`, then a column for each feature."""
+        check_is_fitted(self)
+        table = self.representation_.apply(check_rows(self, X, self.columns_))
+        if isinstance(X, pd.DataFrame):
+            return table
+        holds_numbers = np.asarray(X).dtype.kind in "biuf"
+        holds_numbers &= not any(isinstance(feature.outputs[0], str) for feature in self.features_)
+        return table.to_numpy(dtype=float if holds_numbers else object)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        given = self.columns_ if input_features is None else tuple(input_features)
+        if len(given) != len(self.columns_):
+            raise DataError(f"input_features should have length equal to {len(self.columns_)}.")
+        if given != self.columns_ and hasattr(self, "feature_names_in_"):
+            raise DataError("input_features is not equal to feature_names_in_.")
+        renamed = dict(zip(self.columns_, given, strict=True))
+        return np.array([renamed.get(name, name) for name in self.representation_.names], object)
+
+    def _check_classes(self, classes: tuple[Value, ...]) -> None:
+        if len(classes) == 1:
+            raise DataError(
+                f"Every training row has the one class {classes[0]!r}, so there is nothing to "
+                "tell apart. Choose another target, or add rows of another class."
+            )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "representation_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        return tags
