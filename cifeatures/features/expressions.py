@@ -9,6 +9,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ class Expression(ABC):
     def __str__(self) -> str:
         """Its formula."""
 
+    def negated(self) -> "Expression":
+        """Its opposite, written as simply as its kind allows."""
+        return Not(self)
+
 
 @dataclass(frozen=True)
 class Is(Expression):
@@ -60,12 +65,14 @@ class Is(Expression):
         return Is(self.attribute, frozenset(range(self.attribute.n_levels)) - self.codes)
 
     def __str__(self) -> str:
+        if len(self.codes) in (0, self.attribute.n_levels):
+            return "true" if self.codes else "false"
         if isinstance(self.attribute, Binned):
             return self._intervals(self.attribute)
         name, values = column_text(self.attribute.name), self.attribute.values
         inside = [value_text(value) for code, value in enumerate(values) if code in self.codes]
         outside = [value_text(value) for code, value in enumerate(values) if code not in self.codes]
-        if set(values) == {0, 1} and len(inside) == 1:
+        if is_bit(self.attribute):
             return name if values[min(self.codes)] else f"not {name}"
         if len(inside) == 1:
             return f"{name} = {inside[0]}"
@@ -76,7 +83,7 @@ class Is(Expression):
         return f"{name} in {{{', '.join(inside)}}}"
 
     def _intervals(self, attribute: Binned) -> str:
-        cuts = [plain_value(threshold) for threshold in attribute.thresholds]
+        cuts = [value_text(plain_value(threshold)) for threshold in attribute.thresholds]
         name, texts = column_text(attribute.name), []
         firsts = sorted(code for code in self.codes if code - 1 not in self.codes)
         lasts = sorted(code for code in self.codes if code + 1 not in self.codes)
@@ -109,6 +116,12 @@ class Compare(Expression):
             left[columns[self.left.name]], right[columns[self.right.name]]
         )
 
+    def negated(self) -> "Compare":
+        opposite = {"=": "!=", "!=": "=", "<": "<=", "<=": "<"}[self.operator]
+        if "<" in opposite:
+            return Compare(self.right, opposite, self.left)
+        return Compare(self.left, opposite, self.right)
+
     def __str__(self) -> str:
         return f"{column_text(self.left.name)} {self.operator} {column_text(self.right.name)}"
 
@@ -135,6 +148,9 @@ class And(Compound):
     def evaluate(self, columns: Columns) -> Truths:
         return self.n_holding(columns) == len(self.parts)
 
+    def negated(self) -> Expression:
+        return Or(tuple(part.negated() for part in self.parts))
+
     def __str__(self) -> str:
         return self._joined("and")
 
@@ -142,6 +158,9 @@ class And(Compound):
 class Or(Compound):
     def evaluate(self, columns: Columns) -> Truths:
         return self.n_holding(columns) > 0
+
+    def negated(self) -> Expression:
+        return And(tuple(part.negated() for part in self.parts))
 
     def __str__(self) -> str:
         return self._joined("or")
@@ -156,17 +175,33 @@ class Count(Compound):
     def evaluate(self, columns: Columns) -> Truths:
         return np.isin(self.n_holding(columns), list(self.counts))
 
-    def __str__(self) -> str:
-        parts, counts, n = _listed(self.parts), sorted(self.counts), len(self.parts)
+    @property
+    def wording(self) -> str:
+        """How its formula starts: "odd", "even", "at least", "at most" or "exactly"."""
+        counts, n = sorted(self.counts), len(self.parts)
         if counts == list(range(1, n + 1, 2)):
-            return f"odd({parts})"
+            return "odd"
         if counts == list(range(0, n + 1, 2)):
-            return f"even({parts})"
+            return "even"
         if len(counts) > 1 and counts == list(range(counts[0], n + 1)):
-            return f"at least {counts[0]} of ({parts})"
+            return "at least"
         if len(counts) > 1 and counts == list(range(counts[-1] + 1)):
-            return f"at most {counts[-1]} of ({parts})"
-        return f"exactly {' or '.join(map(str, counts))} of ({parts})"
+            return "at most"
+        return "exactly"
+
+    def negated(self) -> Expression:
+        opposite = Count(self.parts, frozenset(range(len(self.parts) + 1)) - self.counts)
+        is_longer = opposite.wording == "exactly" and len(opposite.counts) > len(self.counts)
+        return Not(self) if is_longer else opposite
+
+    def __str__(self) -> str:
+        parts, counts = _listed(self.parts), sorted(self.counts)
+        if not counts:
+            return "false"
+        if self.wording in ("odd", "even"):
+            return f"{self.wording}({parts})"
+        named = {"at least": counts[:1], "at most": counts[-1:], "exactly": counts}[self.wording]
+        return f"{self.wording} {' or '.join(map(str, named))} of ({parts})"
 
 
 @dataclass(frozen=True)
@@ -179,6 +214,9 @@ class Not(Expression):
 
     def evaluate(self, columns: Columns) -> Truths:
         return ~self.part.evaluate(columns)
+
+    def negated(self) -> Expression:
+        return self.part
 
     def __str__(self) -> str:
         return f"not ({self.part})"
@@ -209,6 +247,11 @@ class Table(Expression):
         return f"table over {_listed(column_text(one.name) for one in self.attributes)}"
 
 
+def is_bit(attribute: Discrete) -> bool:
+    """Its values are 0 and 1, or false and true, so its bare name can stand for "is 1"."""
+    return isinstance(attribute, Nominal) and set(attribute.values) == {0, 1}
+
+
 def column_text(name: str) -> str:
     """A plain word stands bare; any other name goes in backticks, with its own doubled."""
     if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in KEYWORDS:
@@ -218,6 +261,8 @@ def column_text(name: str) -> str:
 
 def value_text(value: Value) -> str:
     """Values are written as in JSON, so text is always quoted and never looks like a column."""
+    if value in (inf, -inf):  # JSON has no word for these, but reads so large a number as one
+        return "1e999" if value == inf else "-1e999"
     return json.dumps(value, ensure_ascii=False)
 
 

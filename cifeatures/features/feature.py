@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ class Feature:
         require_columns(X, self.attributes)
         rows = np.column_stack([one.encode(X[one.name]) for one in self.inputs])
         codes = output_codes(self.expression, rows)
-        values = pd.Categorical.from_codes(codes, categories=pd.Index(self.outputs))
+        values = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(self.outputs)))
         return pd.Series(values, index=X.index, name=self.name)
 
     def cell_counts(self) -> tuple[Codes, Codes, NDArray[np.int64]]:
@@ -95,6 +96,16 @@ class Feature:
 
     def __repr__(self) -> str:
         return f"<Feature {self.name}: {self.formula}>"
+
+    def _repr_html_(self) -> str:
+        """In a notebook: the formula above the truth table. The classes keep $ from being TeX."""
+        saved = "" if self.evidence is None else f" (saves {self.evidence:.1f} bits)"
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{escape(self.name)}</b>: <code>{escape(self.formula)}</code>{saved}</p>"
+            f"{self.truth_table().to_html(index=False, max_rows=32, show_dimensions='truncate')}"
+            "</div>"
+        )
 
 
 def output_codes(expression: Expression, rows: Codes) -> Codes:
