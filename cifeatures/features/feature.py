@@ -103,7 +103,7 @@ class Feature:
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><b>{escape(self.name)}</b>: <code>{escape(self.formula)}</code>{saved}</p>"
-            f"{self.truth_table().to_html(index=False, max_rows=32, show_dimensions='truncate')}"
+            f"{self.truth_table().to_html(index=False, max_rows=32)}"
             "</div>"
         )
 
