@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cifeatures.data.dataset import Dataset as Dataset
     from cifeatures.errors import DataError as DataError
+    from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
 
 # Names load on first use, so that the command line starts without waiting for scikit-learn.
 _HOMES = {
     "DataError": "errors",
     "Dataset": "data.dataset",
+    "MFE2GA": "methods.mfe2ga",
 }
 __all__ = list(_HOMES)
 

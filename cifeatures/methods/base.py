@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Value
@@ -111,6 +111,11 @@ class Method(TransformerMixin, BaseEstimator, ABC):
                 f"Every training row has the one class {classes[0]!r}, so there is nothing to "
                 "tell apart. Choose another target, or add rows of another class."
             )
+        if self.two_classes_only and len(classes) > 2:
+            raise DataError(
+                f"Only binary classification is supported by {self.title}, and the target has "
+                f"{len(classes)} classes. Set one class against the rest, or use another method."
+            )
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "representation_")
@@ -119,4 +124,6 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        if self.two_classes_only:
+            tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags

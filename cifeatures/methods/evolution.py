@@ -41,10 +41,14 @@ class Lineage(NamedTuple):
     operators: list[Any]  # None for a survivor
 
 
-def tournament(fitness: Scores, n_parents: int, rng: np.random.Generator) -> Positions:
-    """Each parent is the fitter of two individuals drawn at random; a tie goes to the second."""
-    first, second = rng.integers(len(fitness), size=(2, n_parents))
-    return np.where(fitness[first] < fitness[second], first, second)
+def tournament(
+    fitness: Scores, n_parents: int, rng: np.random.Generator, size: int = 2
+) -> Positions:
+    """Each parent is the fittest of `size` individuals drawn at random; the later wins a tie."""
+    winners, *rounds = rng.integers(len(fitness), size=(size, n_parents))
+    for rivals in rounds:
+        winners = np.where(fitness[winners] < fitness[rivals], winners, rivals)
+    return winners
 
 
 def evolve(

@@ -1,5 +1,8 @@
 """Every method that the dashboard and the command line offer, by its short name."""
 
 from cifeatures.methods.base import Method
+from cifeatures.methods.mfe2ga import MFE2GA
 
-METHODS: dict[str, type[Method]] = {}
+METHODS: dict[str, type[Method]] = {
+    "mfe2ga": MFE2GA,
+}
