@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from cifeatures.data.dataset import Dataset as Dataset
     from cifeatures.errors import DataError as DataError
     from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
+    from cifeatures.trees.classifier import C45Classifier as C45Classifier
 
 # Names load on first use, so that the command line starts without waiting for scikit-learn.
 _HOMES = {
+    "C45Classifier": "trees.classifier",
     "DataError": "errors",
     "Dataset": "data.dataset",
     "MFE2GA": "methods.mfe2ga",

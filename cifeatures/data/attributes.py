@@ -6,7 +6,7 @@ Algorithms work on what `encode` returns; the user's names and values come back 
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -29,11 +29,19 @@ class Nominal:
     @classmethod
     def of(cls, column: pd.Series) -> "Nominal":
         """A category column's declared values; otherwise those that occur, sorted."""
-        _, found = _factorize(column)
-        values = list(dict.fromkeys(plain_value(value) for value in found))
+        return cls.with_codes(column)[0]
+
+    @classmethod
+    def with_codes(cls, column: pd.Series) -> tuple["Nominal", Codes]:
+        """`of` and `encode` together, in one pass over the column."""
+        positions, found = _factorize(column)
+        plain = [plain_value(value) for value in found]
+        values = list(dict.fromkeys(plain))
         if not isinstance(column.dtype, pd.CategoricalDtype):
             values.sort(key=lambda value: (isinstance(value, str), value))
-        return cls(str(column.name), tuple(values))
+        code_of = {value: code for code, value in enumerate(values)}
+        codes = np.array([*map(code_of.get, plain), MISSING], dtype=np.int32)
+        return cls(str(column.name), tuple(values)), codes.take(positions)
 
     @property
     def n_levels(self) -> int:
@@ -50,7 +58,7 @@ class Nominal:
         positions, found = _factorize(column)
         values = map(plain_value, found)
         codes = [code_of.get(value, code_of.get(str(value), MISSING)) for value in values]
-        return np.array([*codes, MISSING], dtype=np.int32)[positions]
+        return np.array([*codes, MISSING], dtype=np.int32).take(positions)
 
 
 @dataclass(frozen=True)
@@ -104,6 +112,8 @@ def is_numeric(column: pd.Series) -> bool:
 
 def plain_value(value: Any) -> Value:
     """A cell as a built-in scalar, with 2.0 as 2 and anything exotic as its text."""
+    if type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.bool_ | np.number):
         value = value.item()
     if isinstance(value, bool | int):
@@ -117,7 +127,7 @@ def plain_value(value: Any) -> Value:
 def _factorize(column: pd.Series) -> tuple[NDArray[np.integer], list[Any]]:
     """Each row's position among the column's distinct values (-1 if missing), and those values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        categorical = pd.Categorical(column.array)
+        categorical = cast(pd.Categorical, column.array)
         return categorical.codes, categorical.categories.tolist()
     try:
         positions, found = column.factorize()

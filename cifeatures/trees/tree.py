@@ -1,0 +1,211 @@
+"""A fitted decision tree as plain data, and a view of its nodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
+from cifeatures.data.validation import require_columns
+from cifeatures.errors import DataError
+from cifeatures.trees.predict import first_best, mix_leaves
+from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
+
+Indices = NDArray[np.int32]
+_ARRAYS = {
+    "parents": np.int32,
+    "branches": np.int32,
+    "tests": np.int32,
+    "thresholds": np.float64,
+    "counts": np.float64,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """Each array has an entry a node, in preorder, and may be given as a list.
+
+    A branch that no training row took is not stored, but counts and shows as a leaf that
+    predicts what its parent would.
+    """
+
+    attributes: tuple[Nominal | Numeric, ...]
+    classes: tuple[Value, ...]  # the earlier class wins a tie
+    parents: Indices  # -1 for the root
+    branches: Indices  # from the parent: a value's code, or 0 for <= and 1 for >; -1 for the root
+    tests: Indices  # a position in `attributes`, or -1 for a leaf
+    thresholds: Floats  # 0 unless the test is numeric
+    counts: Floats  # (n_stored_nodes, n_classes): training weight
+
+    def __post_init__(self) -> None:
+        for name, dtype in _ARRAYS.items():
+            array = np.array(getattr(self, name), dtype=dtype, order="C")
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+        if not self._is_well_formed():  # the kernel checks no index, and trees come from files
+            raise DataError("These arrays do not describe a decision tree. Fit and save it again.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, tuple(getattr(self, field.name) for field in fields(self))
+
+    def __repr__(self) -> str:
+        return f"Tree({self.n_nodes} nodes, {self.n_leaves} leaves, depth {self.depth})"
+
+    @property
+    def root(self) -> "Node":
+        return Node(self, 0, 0, "")
+
+    def nodes(self) -> Iterator["Node"]:
+        """Every node in preorder, empty branches included."""
+        waiting = [self.root]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(reversed(node.children))
+
+    @property
+    def n_nodes(self) -> int:
+        return 1 + int(self._n_branches.sum())
+
+    @property
+    def n_leaves(self) -> int:
+        return self.n_nodes - int((self.tests != LEAF).sum())
+
+    @cached_property
+    def depth(self) -> int:
+        """The number of tests on the longest path."""
+        depths = [0]
+        for parent in self.parents[1:].tolist():
+            depths.append(depths[parent] + 1)
+        return max(depths)
+
+    @property
+    def tested_columns(self) -> tuple[str, ...]:
+        return tuple(self.attributes[position].name for position in self._tested)
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        """(n_rows, n_classes), in the order of `classes`. `X` needs only the tested columns."""
+        require_columns(X, self.tested_columns)
+        values = np.empty((len(self._tested), len(X)))
+        for row, position in zip(values, self._tested, strict=True):
+            attribute = self.attributes[position]
+            row[:] = attribute.encode(X[attribute.name])
+            if isinstance(attribute, Nominal):
+                row[row < 0] = np.nan
+        is_numeric = np.array([isinstance(one, Numeric) for one in self.attributes] + [False])
+        probabilities = np.zeros((len(X), len(self.classes)))
+        mix_leaves(
+            values,
+            np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),
+            np.where(is_numeric[self.tests], self.thresholds + TOLERANCE, np.nan),
+            *self._children,
+            self.branches,
+            self.counts,
+            self._weights,
+            np.empty(len(self.tests), np.int64),
+            np.empty(len(self.tests)),
+            probabilities,
+        )
+        return probabilities
+
+    def predict(self, X: pd.DataFrame) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        is_uniform = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
+        classes = np.array(self.classes, dtype=None if is_uniform else object)
+        return classes[first_best(self.predict_proba(X))]
+
+    @cached_property
+    def _tested(self) -> list[int]:
+        return np.unique(self.tests[self.tests != LEAF]).tolist()
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.counts.sum(axis=1)
+
+    @cached_property
+    def _n_branches(self) -> NDArray[np.int64]:
+        widths = [one.n_levels if isinstance(one, Nominal) else 2 for one in self.attributes]
+        return np.array([*widths, 0])[self.tests]
+
+    @cached_property
+    def _children(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Node i's stored children are children[starts[i]:starts[i + 1]]."""
+        children = np.argsort(self.parents, kind="stable")
+        return children, np.searchsorted(self.parents[children], np.arange(len(children) + 1))
+
+    def _is_well_formed(self) -> bool:
+        n_nodes = self.parents.size
+        columns = (self.parents, self.branches, self.tests, self.thresholds)
+        if {array.shape for array in columns} != {(n_nodes,)} or n_nodes == 0:
+            return False
+        if self.counts.shape != (n_nodes, len(self.classes)):
+            return False
+        parents, branches, children = self.parents[1:], self.branches[1:], self._children[0]
+        are_siblings = np.diff(self.parents[children]) == 0
+        return bool(
+            self.parents[0] == -1
+            and ((parents >= 0) & (parents < np.arange(1, n_nodes))).all()
+            and ((self.tests >= LEAF) & (self.tests < len(self.attributes))).all()
+            and ((branches >= 0) & (branches < self._n_branches[parents])).all()
+            and (np.diff(self.branches[children])[are_siblings] > 0).all()
+            and ((np.diff(self._children[1]) > 0) == (self.tests != LEAF)).all()
+            and not np.isnan(self.thresholds).any()
+            and (self.counts >= 0).all()
+            and (np.isfinite(self._weights) & (self._weights > 0)).all()
+        )
+
+
+@dataclass(frozen=True)
+class Node:
+    """One node of `tree`. Nodes are made on demand; two views of the same node are equal."""
+
+    tree: Tree
+    index: int  # in the tree's arrays; for an empty branch, its parent's
+    depth: int
+    branch: str  # the outcome that leads here, such as "= red" or "<= 2.5"; "" at the root
+    is_empty: bool = False  # no training row took this branch
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.is_empty or bool(self.tree.tests[self.index] == LEAF)
+
+    @property
+    def attribute(self) -> str | None:
+        """The name of the column tested here; None at a leaf."""
+        return None if self.is_leaf else self.tree.attributes[self.tree.tests[self.index]].name
+
+    @property
+    def children(self) -> tuple["Node", ...]:
+        """A node for each of the attribute's values in order, or for <= and then >."""
+        if self.is_leaf:
+            return ()
+        tree = self.tree
+        attribute = tree.attributes[tree.tests[self.index]]
+        if isinstance(attribute, Nominal):
+            outcomes = [f"= {value}" for value in attribute.values]
+        else:
+            threshold = plain_value(tree.thresholds[self.index])
+            outcomes = [f"<= {threshold}", f"> {threshold}"]
+        children, starts = tree._children
+        stored = children[starts[self.index] : starts[self.index + 1]]
+        child_on = dict(zip(tree.branches[stored].tolist(), stored.tolist(), strict=True))
+        return tuple(
+            Node(tree, child_on.get(code, self.index), self.depth + 1, text, code not in child_on)
+            for code, text in enumerate(outcomes)
+        )
+
+    @property
+    def counts(self) -> Floats:
+        """Training weight by class, in the order of `tree.classes`."""
+        counts = self.tree.counts[self.index]
+        return np.zeros_like(counts) if self.is_empty else counts
+
+    @property
+    def label(self) -> Value:
+        """The class that this node predicts, or would as a leaf."""
+        shares = self.tree.counts[self.index] / self.tree._weights[self.index]
+        return self.tree.classes[int(first_best(shares))]

@@ -1,0 +1,160 @@
+"""Walking a tree depth first while dividing the training cases among its branches.
+
+A node's cases are one stretch of `walk.cases`, rearranged in place. Cases that lack the tested
+value are lent to each branch in turn at a reduced weight, so memory does not grow with depth.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cifeatures.trees.workspace import (
+    LEAF,
+    MAX_DIGIT_BITS,
+    NO_NODE,
+    Records,
+    Walk,
+    subroutine,
+)
+
+UNDIVIDED = -1  # a visit's `next_case` before its first branch
+UNKNOWN = 0  # the sort key of a case without a value; other keys are a code or a branch, plus 1
+
+
+class OutOfNodes(Exception):
+    """The tree needs more nodes than the walk has room for."""
+
+
+@subroutine
+def enter(walk: Walk, depth: int, node: int, start: int, stop: int) -> None:
+    """Put `node` on the path with cases[start:stop], and weigh their classes."""
+    cases, class_weights = walk.cases, walk.class_weights
+    for label in range(len(class_weights)):
+        class_weights[label] = 0.0
+    for i in range(start, stop):
+        class_weights[cases[i].label] += cases[i].weight
+    total = majority = 0.0
+    for label in range(len(class_weights)):
+        total += class_weights[label]
+        if class_weights[label] > majority:
+            majority = class_weights[label]
+    visit = walk.path[depth]
+    visit.node, visit.start, visit.stop = node, start, stop
+    visit.weight, visit.errors, visit.subtree_errors = total, total - majority, 0.0
+    visit.next_case, visit.last_child = UNDIVIDED, NO_NODE
+
+
+@subroutine
+def enter_next_branch(walk: Walk, depth: int, may_add_leaf: bool) -> bool:
+    """Enter the next branch of path[depth] that has cases, or return False if none is left."""
+    cases, visit, below = walk.cases, walk.path[depth], walk.path[depth + 1]
+    node = walk.nodes[visit.node]
+    if node.attribute == LEAF:
+        return False
+    codes = walk.codes[node.attribute]
+    if visit.next_case == UNDIVIDED:
+        _divide(cases, walk.buckets, visit, codes, node.cut)
+    elif visit.n_unknown > 0:
+        _take_back_unknown(cases, below, codes)
+    if visit.next_case == visit.stop:
+        return False
+
+    # The unknown cases now lie just before this branch's own.
+    start, stop, weight = visit.next_case - visit.n_unknown, visit.next_case, 0.0
+    key = cases[stop].key
+    while stop < visit.stop and cases[stop].key == key:
+        weight += cases[stop].weight
+        stop += 1
+    below.share = weight / visit.known_weight
+    for i in range(start, visit.next_case):
+        cases[i].weight *= below.share
+    visit.next_case = stop
+    child = _next_child(walk.nodes, walk.n_nodes, visit, key - 1, may_add_leaf)
+    enter(walk, depth + 1, child, start, stop)
+    return True
+
+
+@subroutine
+def sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key: int) -> None:
+    """Radix sort the visit's cases by key, with digits no wider than their number repays."""
+    n_cases, bits = visit.stop - visit.start, 2
+    while bits < MAX_DIGIT_BITS and 1 << bits < n_cases and 1 << bits <= max_key:
+        bits += 1
+    source, target, shift, mask = visit.start + 0, len(cases) // 2, 0, (1 << bits) - 1
+    while max_key >> shift:
+        for digit in range(mask + 1):
+            buckets[digit] = 0
+        for i in range(source, source + n_cases):
+            buckets[cases[i].key >> shift & mask] += 1
+        place = target
+        for digit in range(mask + 1):
+            buckets[digit], place = place, place + buckets[digit]
+        for i in range(source, source + n_cases):
+            digit = cases[i].key >> shift & mask
+            cases[buckets[digit]] = cases[i]
+            buckets[digit] += 1
+        source, target, shift = target, source, shift + bits
+    if source != visit.start:
+        for i in range(n_cases):
+            cases[target + i] = cases[source + i]
+
+
+@subroutine
+def _divide(
+    cases: Records, buckets: NDArray[np.int64], visit: Any, codes: NDArray[np.int32], cut: int
+) -> None:
+    """Order the cases by branch, with the unknown ones first. A nominal test has cut -1."""
+    n_unknown, known_weight, max_key = 0, 0.0, 0
+    for i in range(visit.start, visit.stop):
+        key = codes[cases[i].row] + 1
+        if key == UNKNOWN:
+            n_unknown += 1
+        else:
+            known_weight += cases[i].weight
+            if cut >= 0:
+                key = 1 + (key > cut + 1)
+        cases[i].key = key
+        max_key |= key
+    sort_cases(cases, buckets, visit, max_key)
+    visit.n_unknown, visit.known_weight = n_unknown, known_weight
+    visit.next_case = visit.start + n_unknown
+
+
+@subroutine
+def _take_back_unknown(cases: Records, branch: Any, codes: NDArray[np.int32]) -> None:
+    """Move the cases lent to `branch` to the end of its stretch, and restore their weight."""
+    end, spare = branch.stop + 0, len(cases) - 1
+    for i in range(branch.stop - 1, branch.start - 1, -1):
+        if codes[cases[i].row] + 1 == UNKNOWN:
+            end -= 1
+            cases[i].weight /= branch.share
+            cases[spare] = cases[i]
+            cases[i] = cases[end]
+            cases[end] = cases[spare]
+
+
+@subroutine
+def _next_child(
+    nodes: Records, n_nodes: NDArray[np.int64], visit: Any, branch: int, may_add_leaf: bool
+) -> int:
+    """The child on `branch`. If there is none yet: a new leaf, or else the blank one."""
+    parent, previous = nodes[visit.node], nodes[visit.last_child]
+    is_first = visit.last_child == NO_NODE
+    child = parent.first_child if is_first else previous.next_sibling
+    if nodes[child].branch != branch:
+        if not may_add_leaf:
+            return NO_NODE
+        if n_nodes[0] == len(nodes):
+            raise OutOfNodes
+        leaf = nodes[n_nodes[0]]
+        leaf.attribute, leaf.branch = LEAF, branch
+        leaf.first_child, leaf.next_sibling = NO_NODE, child
+        child = n_nodes[0]
+        n_nodes[0] += 1
+        if is_first:
+            parent.first_child = child
+        else:
+            previous.next_sibling = child
+    visit.last_child = child
+    return child
