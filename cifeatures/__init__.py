@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cifeatures.data.dataset import Dataset as Dataset
+    from cifeatures.data.reading import read_dataset as read_dataset
     from cifeatures.errors import DataError as DataError
     from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
     from cifeatures.trees.classifier import C45Classifier as C45Classifier
@@ -14,6 +15,7 @@ _HOMES = {
     "C45Classifier": "trees.classifier",
     "DataError": "errors",
     "Dataset": "data.dataset",
+    "read_dataset": "data.reading",
     "MFE2GA": "methods.mfe2ga",
 }
 __all__ = list(_HOMES)

@@ -14,7 +14,17 @@ class Dataset:
     name: str
     set_aside: dict[str, str] = field(default_factory=dict)  # column -> why it is not in X
     notes: tuple[str, ...] = ()
+    target_reason: str = ""  # completes "... is the target because"
 
     @property
     def target(self) -> str:
         return str(self.y.name)
+
+    @property
+    def target_is_numeric(self) -> bool:
+        """Whether `y` holds measurements, which should be cut into classes before learning."""
+        if self.y.dtype.kind not in "iuf":
+            return False
+        return self.y.nunique() > 2 and (
+            self.y.nunique() > min(10, len(self.y) / 2) or bool((self.y.dropna() % 1 != 0).any())
+        )

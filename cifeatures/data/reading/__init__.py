@@ -1,0 +1,22 @@
+"""The one reader behind the page, the command line and `read_dataset`.
+
+bytes (source) -> cells of text (one module a format) -> typed columns (column) -> `RawTable`
+(table) -> `Dataset` (classes). docs/files.md states each rule by which something is guessed.
+"""
+
+from cifeatures.data.reading.classes import make_dataset
+from cifeatures.data.reading.column import ColumnType
+from cifeatures.data.reading.read import read_dataset, read_rows, read_table
+from cifeatures.data.reading.source import SUFFIXES, Source
+from cifeatures.data.reading.table import RawTable
+
+__all__ = [
+    "SUFFIXES",
+    "ColumnType",
+    "RawTable",
+    "Source",
+    "make_dataset",
+    "read_dataset",
+    "read_rows",
+    "read_table",
+]

@@ -1,0 +1,61 @@
+"""What each format hands on: columns of text, and whatever the file declares about them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+
+import pyarrow as pa
+
+from cifeatures.data.reading import limits
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says about a column. By default, nothing."""
+
+    type: str | None = None  # "nominal", "numeric" or "ignore"
+    values: tuple[str, ...] = ()  # of a nominal column, in order
+    reason: str = ""  # why it is ignored
+
+
+@dataclass
+class Cells:
+    format: str
+    names: list[str]  # may be empty or repeated
+    columns: list[pa.ChunkedArray]  # text as written; an empty cell is ""
+    declared: dict[int, Declared] = field(default_factory=dict)  # by position
+    target: int | None = None
+    target_reason: str = "the file declares it"
+    header: bool | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    missing: tuple[str, ...] | None = None  # the format's own marks, if it has any
+    notes: list[str] = field(default_factory=list)
+
+
+def to_columns(rows: Iterable[Sequence[str]]) -> list[pa.ChunkedArray]:
+    """Rows as columns, with short rows padded. Batches keep few Python strings alive."""
+    rows = iter(rows)
+    chunks: list[list[pa.Array]] = []
+    n_rows = 0
+    while batch := list(islice(rows, max(200, 200_000 // max(len(chunks), 200)))):
+        width = max(len(chunks), *map(len, batch))
+        limits.check_shape(n_rows + len(batch), width)
+        chunks += [[pa.repeat("", n_rows)] for _ in range(width - len(chunks))]
+        for column, cells in zip_longest(chunks, zip_longest(*batch, fillvalue="")):
+            column.append(pa.array(cells or [""] * len(batch), pa.string()))
+        n_rows += len(batch)
+    return [pa.chunked_array(column) for column in chunks]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 6) -> str:
+    """A few items for a message, each quoted and kept short."""
+    texts = [str(item) for item in items]
+    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
+    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

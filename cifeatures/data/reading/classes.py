@@ -1,0 +1,178 @@
+"""From a table to a `Dataset`: choosing the target, its classes and the attributes."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.data.attributes import Binned, Nominal, Value
+from cifeatures.data.dataset import Dataset
+from cifeatures.data.reading import limits
+from cifeatures.data.reading.cells import counted, listed
+from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType
+from cifeatures.data.reading.table import RawTable
+from cifeatures.errors import DataError
+
+Cut = int | Sequence[float]
+MANY_REPEATS = 0.05  # as a share of the rows
+FEW_ROWS = 5  # in a class
+
+
+def make_dataset(
+    table: RawTable,
+    target: str | None = None,
+    *,
+    types: Mapping[str, str] | None = None,
+    cut: Cut | None = None,
+    positive: Value | None = None,
+) -> Dataset:
+    """The rows of `table` that have a class, indexed by their position in it.
+
+    `types` maps columns to "nominal", "numeric" or "ignore". `cut` turns a numeric target into
+    that many classes of about equal size, or cuts it at the given thresholds. `positive` names
+    the class to tell from the rest; it comes last in `y.cat.categories`.
+    """
+    reason = table.target_reason if target is None else "it was chosen"
+    target = table.target if target is None else _find_column(table, target)
+    kinds = _choose_types(table, types or {})
+    if kinds[target] == "ignore":
+        measured = table.cells[target].looks_numeric and len(table.cells[target].sample) > MAX_CODES
+        kinds[target] = "numeric" if measured else "nominal"
+
+    y = _read_target(table.cells[target], kinds[target], cut, (types or {}).get(target))
+    if positive is not None:
+        y = _against_the_rest(y, positive)
+    used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
+    values = {name: _values(table.cells[name], kind) for name, kind in used.items()}
+    X = pd.DataFrame(values, index=y.index)  # copies, so that the table stays as it was read
+
+    notes = list(table.notes_for(kinds))
+    if unlabelled := int(y.isna().sum()):
+        X, y = X[y.notna()], y.dropna()
+        notes.append(f"Left out {counted(unlabelled, 'row')} with no value of {target!r}.")
+    notes += _check_classes(y)
+    if not used:
+        notes.append("No attribute is left to learn from. Change the type of a column to use it.")
+    elif (repeats := _count_repeats([*values.values()], y)) >= MANY_REPEATS * len(y):
+        notes.append(
+            f"{repeats:,} of {len(y):,} rows repeat an earlier row. Held-out scores may be "
+            "flattered, because copies of a test row can be among the training rows."
+        )
+    ignored = (name for name, kind in kinds.items() if kind == "ignore")
+    set_aside = {name: table.reasons.get(name, "by choice") for name in ignored}
+    return Dataset(X, y, table.name, set_aside, tuple(notes), reason)
+
+
+def _find_column(table: RawTable, name: str) -> str:
+    if name in table.cells:
+        return name
+    alike = [own for own in table.columns if own.casefold() == str(name).strip().casefold()]
+    if len(alike) != 1:
+        raise DataError(f"There is no column {name!r}. Choose from {listed(table.columns, 30)}.")
+    return alike[0]
+
+
+def _choose_types(table: RawTable, chosen: Mapping[str, Any]) -> dict[str, ColumnType]:
+    kinds = dict(table.types)
+    for name, kind in chosen.items():
+        if kind not in get_args(ColumnType):
+            raise DataError(f"The type of {name!r} must be nominal, numeric or ignore: {kind!r}.")
+        kinds[_find_column(table, name)] = kind
+    return kinds
+
+
+def _values(column: Column, kind: ColumnType) -> Any:
+    if kind == "numeric":
+        if column.numbers.strays and np.isnan(column.numbers.values).all():
+            raise DataError(
+                f"Column {column.name!r} holds no numbers, but {listed(column.numbers.strays, 3)}. "
+                "It can only be nominal."
+            )
+        return column.as_numbers()
+    values = column.labels.values
+    if len(values.categories) > limits.MAX_VALUES and column.declared.type != "nominal":
+        raise DataError(
+            f"Column {column.name!r} has {len(values.categories):,} values; the limit for a "
+            f"nominal column is {limits.MAX_VALUES:,}. Group its values, or set it aside."
+        )
+    return values
+
+
+def _read_target(column: Column, kind: ColumnType, cut: Cut | None, asked: str | None) -> pd.Series:
+    if cut is not None:
+        return _cut(pd.Series(_values(column, "numeric"), name=column.name), cut)
+    y = pd.Series(_values(column, kind), name=column.name, copy=True)
+    few = kind == "numeric" and y.nunique() <= min(MAX_CODES, max(2, len(y) / 2))
+    if few and asked != "numeric" and not column.numbers.strays:
+        y = pd.Series(column.labels.values, name=column.name, copy=True)
+    return y
+
+
+def _cut(numbers: pd.Series, cut: Cut) -> pd.Series:
+    if isinstance(cut, Integral):
+        if not 2 <= int(cut) <= limits.MAX_VALUES:
+            raise DataError(f"Cut the target into 2 to {limits.MAX_VALUES:,} classes, not {cut}.")
+        # Equal values stay together, so each cut is the one that comes nearest to its share.
+        values, counts = np.unique(numbers.dropna(), return_counts=True)
+        shares = np.cumsum(counts)[:-1] / max(counts.sum(), 1)
+        wanted = np.arange(1, int(cut)) / int(cut) if len(shares) else []
+        thresholds = [values[np.abs(shares - share).argmin()] for share in wanted]
+    else:
+        try:
+            thresholds = list(np.array(cut, dtype=float).ravel())
+        except (TypeError, ValueError):
+            thresholds = []
+        if not thresholds or not np.isfinite(thresholds).all():
+            raise DataError(f"Give a number of classes or a list of thresholds, not {cut!r}.")
+    bins = Binned(str(numbers.name), tuple(sorted(set(map(float, thresholds)))))
+    classes = pd.Categorical.from_codes(bins.encode(numbers), pd.Index(bins.labels))
+    return pd.Series(classes.remove_unused_categories(), name=numbers.name)
+
+
+def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
+    classes = Nominal.of(y.dropna().astype("category").cat.remove_unused_categories())
+    code = classes.encode(pd.Series([positive]))[0]
+    if code < 0:
+        raise DataError(
+            f"{y.name!r} has no class {positive!r}. Choose from {listed(classes.values, 30)}."
+        )
+    chosen, codes = classes.values[code], classes.encode(y)
+    two = classes.n_levels == 2
+    labels = [classes.values[1 - code], chosen] if two else [f"not {chosen}", str(chosen)]
+    binary = np.where(codes < 0, -1, codes == code)
+    return pd.Series(pd.Categorical.from_codes(binary, pd.Index(labels)), name=y.name)
+
+
+def _check_classes(y: pd.Series) -> list[str]:
+    if y.empty:
+        raise DataError(f"The target {y.name!r} is empty. Choose another column as the target.")
+    if (y == y.iloc[0]).all():
+        raise DataError(
+            f"The target {y.name!r} has only one class, {str(y.iloc[0])!r}. Learning needs at "
+            "least two: add rows of another class, or choose another target or cut."
+        )
+    if not isinstance(y.dtype, pd.CategoricalDtype):
+        return [f"The target {y.name!r} holds numbers, not classes. Cut it into classes."]
+    sizes = y.value_counts()
+    if rare := list(sizes.index[(sizes > 0) & (sizes < FEW_ROWS)]):
+        return [f"Fewer than {FEW_ROWS} rows have class {listed(rare)}, so scores are rough."]
+    return []
+
+
+def _count_repeats(columns: list[Any], y: pd.Series) -> int:
+    """How many rows equal an earlier one, judged by a 64-bit hash of each row."""
+    rows = y.index.to_numpy()
+    hashes = pd.util.hash_pandas_object(y, index=False).to_numpy(copy=True)
+    for count, column in enumerate(columns, start=1):
+        numbers = column.codes if isinstance(column, pd.Categorical) else column.view(np.int64)
+        numbers = numbers if len(numbers) == len(rows) else numbers[rows]
+        hashes += numbers.astype(np.uint64)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+        if count in (4, 16, 64, 256, len(columns)):
+            repeats = len(hashes) - len(pd.unique(hashes))
+            if repeats < MANY_REPEATS * len(rows):
+                break  # further columns can only tell more rows apart
+    return repeats

@@ -1,0 +1,197 @@
+"""One column of text, read as numbers or as named values."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cifeatures.data.attributes import Value, plain_value
+from cifeatures.data.reading import spelling
+from cifeatures.data.reading.cells import Declared, listed
+from cifeatures.data.reading.numbers import Floats, guess_decimal, is_number, parse_numbers
+
+ColumnType = Literal["nominal", "numeric", "ignore"]
+MAX_CODES = 10  # this many whole numbers, or fewer, are codes rather than measurements
+SAMPLE = 200
+_PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one file writes its numbers and missing values."""
+
+    decimal: str = "."
+    decimal_is_given: bool = False
+    missing: frozenset[str] | None = None  # None: guess in each column
+
+    @cached_property
+    def not_numbers(self) -> frozenset[str]:
+        return spelling.MISSING_AMONG_NUMBERS if self.missing is None else self.missing
+
+    @cached_property
+    def not_numbers_array(self) -> pa.Array:
+        return pa.array(self.not_numbers, pa.string())
+
+
+class Distinct(NamedTuple):
+    positions: NDArray[np.integer]  # of each row in `texts`
+    texts: list[str]  # stripped, so one may repeat
+    counts: list[int]
+
+
+class Numbers(NamedTuple):
+    values: Floats
+    marks: tuple[str, ...]  # the marks for missing that occur
+    strays: dict[str, int]  # other texts that are not numbers, and how often they occur
+
+
+class Labels(NamedTuple):
+    values: pd.Categorical
+    marks: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Column:
+    """Each reading is worked out on first use and kept."""
+
+    def __init__(self, name: str, cells: pa.ChunkedArray, declared: Declared, style: Style):
+        self.name, self.cells, self.declared, self.style = name, cells, declared, style
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The distinct texts among the first cells that are not missing."""
+        texts = {text.strip() for text in self.cells[:SAMPLE].unique().to_pylist()}
+        texts -= self.style.not_numbers
+        if len(texts) <= MAX_CODES:
+            texts = set(self.distinct.texts) - self.style.not_numbers
+        return sorted(texts)[:: max(1, len(texts) // 40)]
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        encoded = self.cells.dictionary_encode().combine_chunks()
+        texts = [text.strip() for text in encoded.dictionary.to_pylist()]
+        positions = encoded.indices.to_numpy()
+        counts = np.bincount(positions, minlength=len(texts)).tolist()
+        return Distinct(positions.astype(np.min_scalar_type(len(texts))), texts, counts)
+
+    @cached_property
+    def decimal(self) -> str:
+        own = None if self.style.decimal_is_given else guess_decimal(self.sample)
+        return own or self.style.decimal
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        values = parse_numbers(self.cells, self.decimal, self.style.not_numbers_array)
+        others: Counter[str] = Counter()
+        if (absent := np.isnan(values)).any():
+            texts, counts = (
+                pc.utf8_trim_whitespace(self.cells.filter(absent)).value_counts().flatten()
+            )
+            others.update(dict(zip(texts.to_pylist(), counts.to_pylist(), strict=True)))
+        marks = tuple(sorted(self.style.not_numbers.intersection(others)))
+        return Numbers(values, marks, {t: n for t, n in others.items() if t not in marks})
+
+    @cached_property
+    def looks_numeric(self) -> bool:
+        """Whether most values are numbers, and none would lose digits as one."""
+        sample = self.sample
+        return 2 * sum(map(is_number, sample)) > len(sample) and not any(
+            map(_PADDED.fullmatch, sample)
+        )
+
+    @cached_property
+    def labels(self) -> Labels:
+        positions, texts, counts = self.distinct
+        frequency: Counter[str] = Counter()
+        for text, count in zip(texts, counts, strict=True):
+            frequency[text] += count
+        label_of, notes = self._name_values(frequency)
+        order = self._order(set(label_of.values()), label_of)
+        code_of = {label: code for code, label in enumerate(order)}
+        codes = [code_of[label_of[text]] if text in label_of else -1 for text in texts]
+        values = categorical(codes, positions, tuple(order))
+        return Labels(values, tuple(sorted(frequency.keys() - label_of.keys())), tuple(notes))
+
+    def _name_values(self, frequency: Counter[str]) -> tuple[dict[str, Value], list[str]]:
+        """Each text that is not missing -> its label; and what a person should be told."""
+        given = self.style.missing
+        marks = spelling.MISSING_AMONG_CODES if given is None else given
+        texts = [text for text in frequency if text not in marks]
+        declared = [text for text in self.declared.values if text not in frequency]
+        if (codes := self._as_codes(texts + declared)) is not None:
+            return codes, []
+        if self.declared.values:
+            return {text: text for text in texts + declared}, []
+
+        marks = spelling.missing_marks(frequency, self.name) if given is None else given
+        counts = {text: count for text, count in frequency.items() if text not in marks}
+        merged = spelling.merge_spellings(counts)
+        notes = []
+        if merged:
+            pairs = [f"{text!r} as {label!r}" for text, label in sorted(merged.items())]
+            more = f" and {len(pairs) - 20} more" if len(pairs) > 20 else ""
+            notes.append(f"Merged spellings, reading {', '.join(pairs[:20])}{more}")
+        elif groups := spelling.case_groups(counts):
+            notes.append(f"Kept {listed(sorted(groups[0]))} apart, as case may carry meaning,")
+        if given is None and (kept := sorted(counts.keys() & {"NA", "None", "-", "."})):
+            notes.append(f"Kept {listed(kept)} as a value, not as missing,")
+        return {text: merged.get(text, text) for text in counts}, notes
+
+    def _as_codes(self, texts: list[str]) -> dict[str, Value] | None:
+        """The whole number that each text is, if they all are."""
+        whole = re.compile(rf"([-+]?(?:0|[1-9]\d{{0,14}}))(?:[{self.decimal}]0{{1,2}}|\.0{{4,}})?")
+        if self.decimal == ".":
+            whole = re.compile(r"([-+]?(?:0|[1-9]\d{0,14}))(?:\.0*)?(?:[eE]\+?0+)?")
+        codes: dict[str, Value] = {}
+        for text in texts:
+            if not (match := whole.fullmatch(text)):
+                return None
+            codes[text] = int(match[1])
+        distinct_by_declaration = self.declared.values and len(set(codes.values())) < len(codes)
+        return None if distinct_by_declaration else codes
+
+    def _order(self, labels: set[Value], label_of: dict[str, Value]) -> list[Value]:
+        declared = [label_of[text] for text in self.declared.values if text in label_of]
+        return list(dict.fromkeys(declared + sorted(labels)))
+
+    def as_numbers(self) -> NDArray[np.number]:
+        """Integers if every cell is one, so that 18 is not shown as 18.0."""
+        values = self.numbers.values
+        if all(isinstance(plain_value(value), int) for value in values[:20]):
+            with np.errstate(invalid="ignore"):
+                whole = values.astype(np.int64)
+            if (whole == values).all():
+                return whole
+        return values
+
+    def as_text(self) -> pd.Series:
+        """The cells as written, with empty ones missing."""
+        cells = pc.if_else(pc.equal(self.cells, ""), None, self.cells)
+        return pd.Series(pd.array(cells, dtype="str"))
+
+
+def categorical(
+    codes: list[int], positions: NDArray[np.integer], labels: tuple[Value, ...]
+) -> pd.Categorical:
+    """Row i has the label numbered `codes[positions[i]]`, or is missing if that is -1."""
+    rows = np.array(codes, dtype=np.min_scalar_type(-len(labels) - 2)).take(positions)
+    dtype = (_shared_dtype if len(labels) <= MAX_CODES else _dtype)(*labels)
+    return pd.Categorical.from_codes(rows, dtype=dtype, validate=False)
+
+
+def _dtype(*labels: Value) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(labels))
+
+
+# Thousands of columns may have the same few labels, and a dtype is slow to make.
+_shared_dtype = lru_cache(maxsize=64, typed=True)(_dtype)

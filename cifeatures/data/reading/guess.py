@@ -1,0 +1,131 @@
+"""Guessing each column's type, and which column is the target."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cifeatures.data.reading import limits
+from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType
+from cifeatures.data.reading.numbers import Floats
+
+TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
+MANY_ROWS = 20  # with fewer, values may all differ by chance
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|row|no\.?|nr\.?|#|unnamed: \d+)|.*[a-z](Id|ID)"
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
+    rf"|\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}"
+    r"|\d{4}年\d\d?月\d\d?日"
+)
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d:?\d\d))?"
+_DATE = re.compile(rf"([a-z]{{3,9}},? )?({_DAY})([T, ]+{_TIME})?|\d\d?:\d\d:\d\d", re.IGNORECASE)
+
+
+def guess_type(column: Column, is_index: bool) -> tuple[ColumnType, str]:
+    """A column's type and, if that is "ignore", why. `is_index`: first, under an empty header."""
+    declared = column.declared
+    if declared.type == "ignore":
+        return "ignore", declared.reason
+    named_id = is_index or bool(_ID_NAME.fullmatch(column.name))
+    if declared.type == "numeric" or (declared.type is None and _is_measured(column)):
+        reason = _why_not_numeric(column.numbers.values, named_id)
+        return ("ignore" if reason else "numeric"), reason
+    reason = _why_not_nominal(column, named_id)
+    return ("ignore" if reason else "nominal"), reason
+
+
+def _is_measured(column: Column) -> bool:
+    """Numbers, but neither a few whole codes nor mixed with much text."""
+    if not column.looks_numeric:
+        return False
+    if len(column.sample) <= MAX_CODES:
+        labels = column.labels.values.categories
+        if labels.dtype.kind == "i":
+            return len(labels) > max(3, len(column) / 2)  # codes recur
+    strays = column.numbers.strays
+    if not strays:
+        return True
+    n_numbers = np.isfinite(column.numbers.values).sum()
+    many = len(column.sample) - len(strays.keys() & set(column.sample)) > MAX_CODES
+    return many and 9 * sum(strays.values()) <= n_numbers
+
+
+def _why_not_numeric(values: Floats, named_id: bool) -> str:
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isnan(low):
+        return "empty"
+    if low == high and not np.isnan(values).any():
+        return "constant"
+    counts_rows = high - low + 1 == len(values) and len(values) >= (8 if low <= 1 else MANY_ROWS)
+    if named_id or counts_rows:
+        known = values[np.isfinite(values)]
+        n_values = len(np.unique(known))
+        if (known % 1 == 0).all() and n_values > (len(known) / 2 if named_id else len(values) - 1):
+            return "id"
+    return ""
+
+
+def _why_not_nominal(column: Column, named_id: bool) -> str:
+    sample, n_rows = column.sample, len(column)
+    guessing = column.declared.type is None
+    if guessing and sample and sum(bool(_DATE.fullmatch(t)) for t in sample) >= 0.8 * len(sample):
+        return "date"
+    # A million different texts are counted without being looked at one by one.
+    n_values = pc.count_distinct(column.cells).as_py() if len(sample) > MAX_CODES else 0
+    n_known = n_rows
+    if n_values <= 3 * limits.MAX_VALUES:
+        labels = column.labels
+        n_values = len(labels.values.categories)
+        if column.declared.values:
+            n_values = len(set(column.distinct.texts).difference(labels.marks))
+        if labels.marks:
+            n_known = int((labels.values.codes >= 0).sum())
+    if n_known == 0:
+        return "empty"
+    if n_values == 1 and n_known == n_rows:
+        return "constant"
+    if named_id and n_values > max(2, n_known / 2):
+        return "id"
+    if not guessing:
+        return ""
+    wordy = sum(len(text.split()) for text in sample) >= 4 * len(sample) > 0
+    if n_values == n_known >= 8 or (n_known >= MANY_ROWS and n_values > 0.9 * n_known):
+        return "free text" if wordy else "id"
+    if wordy and n_values > max(MANY_ROWS, n_known / 2):
+        return "free text"
+    return f"more than {limits.MAX_VALUES:,} values" if n_values > limits.MAX_VALUES else ""
+
+
+def guess_target(
+    columns: Mapping[str, Column], types: Mapping[str, ColumnType], has_names: bool
+) -> tuple[str, str]:
+    """The likeliest target, and a phrase that says why."""
+    if named := [name for name in columns if name.lower() in TARGET_NAMES]:
+        return named[-1], "its name says so"
+    usable = [name for name in columns if types[name] != "ignore"] or list(columns)
+    first, last = usable[0], usable[-1]
+
+    def values(name: str) -> frozenset[object] | None:
+        nominal = types[name] == "nominal"
+        return frozenset(columns[name].labels.values.categories) if nominal else None
+
+    def is_like_another(name: str) -> bool:
+        own = values(name)
+        return any(values(other) == own for other in usable if other != name)
+
+    def has_gaps(name: str) -> bool:
+        return types[name] == "nominal" and bool(columns[name].labels.marks)
+
+    could_be_first = types[first] == "nominal" and not has_gaps(first)
+    if could_be_first and (has_gaps(last) or not has_names):
+        last_is_attribute = types[last] == "numeric" or is_like_another(last)
+        if last_is_attribute and not is_like_another(first):
+            return first, "it is the first column, and the last looks like an attribute"
+    if last == list(columns)[-1]:
+        return last, "it is the last column"
+    return last, "it is the last column that is not set aside"

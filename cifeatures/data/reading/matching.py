@@ -1,0 +1,66 @@
+"""Reading a column of a new file as a fitted model read it in training."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cifeatures.data.attributes import Nominal, Value, plain_value
+from cifeatures.data.reading import spelling
+from cifeatures.data.reading.cells import listed
+from cifeatures.data.reading.column import Column, categorical
+from cifeatures.data.reading.numbers import Floats, parse_numbers
+from cifeatures.errors import DataError
+
+
+def match_numbers(column: Column) -> Floats:
+    """The numbers. As in training, a little stray text is missing; more is the wrong column."""
+    values, _, strays = column.numbers
+    if 9 * sum(strays.values()) > np.isfinite(values).sum():
+        raise DataError(
+            f"Column {column.name!r} held numbers in training, but here it holds "
+            f"{listed(strays)}. Correct those cells, or leave them empty."
+        )
+    return values
+
+
+def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
+    """Training's values, however they are spelled here. New values are kept, after those."""
+    positions, texts, _ = column.distinct
+    known = {str(value): value for value in attribute.values}
+    by_number = {value: value for value in attribute.values if not isinstance(value, str | bool)}
+    by_fold = {spelling.fold(text): value for text, value in known.items()}
+    ignore_case = len(by_fold) == len(known)
+    by_truth = {spelling.truth(text): value for text, value in known.items()}
+    is_yes_no = len(by_truth) == len(known) and (
+        spelling.is_yes_no(known) or known.keys() == {"0", "1"}
+    )
+    numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal, pa.array([""]))
+    marks = column.style.missing
+    if marks is None:
+        marks = (
+            spelling.MISSING_AMONG_CODES
+            if by_number
+            else spelling.missing_marks({*known, *texts}, column.name)
+        )
+
+    def match(text: str, number: float) -> Value | None:
+        if text in known:
+            return known[text]
+        if text in marks:
+            return None
+        if not np.isnan(number):
+            value = plain_value(number)
+            if by_number:
+                return by_number.get(value, value)
+            if str(value) in known and not text.startswith("00"):
+                return known[str(value)]
+        if is_yes_no and spelling.truth(text) is not None:
+            return by_truth.get(spelling.truth(text), text)
+        if ignore_case and spelling.is_word(text):
+            return by_fold.get(spelling.fold(text), text)
+        return text
+
+    labels = [match(text, number) for text, number in zip(texts, numbers, strict=True)]
+    order = dict.fromkeys([*attribute.values, *(label for label in labels if label is not None)])
+    code_of: dict[Value | None, int] = {label: code for code, label in enumerate(order)}
+    return categorical([code_of.get(label, -1) for label in labels], positions, tuple(order))

@@ -1,0 +1,120 @@
+"""From a path, bytes or a file object to bytes, and from bytes to text."""
+
+import gzip
+import io
+import os
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+
+from cifeatures.data.reading import limits
+from cifeatures.errors import DataError
+
+Source = str | os.PathLike[str] | bytes | IO[Any]
+
+# For file pickers. The reader itself goes by content.
+SUFFIXES = (
+    *("csv", "tsv", "txt", "tab", "dat", "data", "names", "train", "test"),
+    *("arff", "xlsx", "xlsm", "parquet", "gz"),
+)
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+ENCODINGS_OF_WINDOWS = ("cp1252", "cp1251", "cp932")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes  # decompressed
+    encoding: str | None  # None unless it is known
+    path: Path | None = None
+
+    @property
+    def plain_name(self) -> Path:
+        """The name without a folder or `.gz`."""
+        name = Path(self.name)
+        return Path(name.stem if name.suffix.lower() == ".gz" else name.name)
+
+
+def load(source: Source, name: str | None = None, encoding: str | None = None) -> File:
+    path = None
+    content: bytes | str
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        content, own_name = _read_path(path, str(source)), path.name
+    elif isinstance(source, bytes | bytearray | memoryview):
+        content, own_name = bytes(source), ""
+    elif hasattr(source, "read"):
+        content, own_name = _read_stream(source), Path(str(getattr(source, "name", ""))).name
+    else:
+        raise DataError(f"Expected a path, bytes or an open file, not {type(source).__name__}.")
+    if isinstance(content, str):
+        content, encoding = content.encode(errors="replace"), "utf-8"
+    limits.check_bytes(len(content))
+    if content.startswith(b"\x1f\x8b"):
+        content = _gunzip(content)
+    return File(name or own_name or "data", content, encoding, path)
+
+
+def decode(file: File) -> tuple[str, str]:
+    """The file's text and the name of its encoding."""
+    encoding = (
+        file.encoding
+        or chardet.detect(
+            file.content,
+            max_bytes=len(file.content) + 1,
+            include_encodings=ENCODINGS + ENCODINGS_OF_WINDOWS,
+            prefer_superset=False,
+            compat_names=False,
+        )["encoding"]
+    )
+    try:
+        text = file.content.decode(encoding) if encoding else "\0"
+    except (UnicodeError, LookupError) as error:
+        raise DataError(
+            f"{file.name} is not {encoding} text ({error}). Save it as UTF-8, or name its encoding."
+        ) from error
+    if "\0" in text:
+        raise DataError(
+            f"{file.name} is not a table in a known format. "
+            "Use CSV, TSV, xlsx, ARFF, C4.5, Orange .tab or Parquet."
+        )
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), str(encoding)
+
+
+def _read_path(path: Path, as_given: str) -> bytes:
+    if "://" in as_given:
+        raise DataError("Addresses are not fetched. Download the file and give its path.")
+    if "\n" in as_given:
+        raise DataError("A string is taken as a path. Pass the text itself as io.StringIO(text).")
+    try:
+        path = path.expanduser()
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as stream:
+            return stream.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise DataError(f"Cannot open {as_given}: {error.strerror}. Check the path.") from error
+
+
+def _read_stream(stream: IO[Any]) -> bytes | str:
+    try:
+        # An upload is read again whenever a guess is changed, wherever its position was left.
+        if isinstance(stream, io.BytesIO | io.StringIO):
+            return stream.getvalue()
+        return stream.read(limits.MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise DataError(f"Cannot read the open file ({error}). Give its path instead.") from error
+
+
+def _gunzip(content: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(content)) as stream:
+            while block := stream.read(1 << 24):
+                limits.check_bytes(unpacked.tell() + len(block), "Unpacked, the file")
+                unpacked.write(block)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"The gzip file is damaged ({error}). Get a fresh copy.") from error
+    return unpacked.getvalue()

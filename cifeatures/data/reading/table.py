@@ -1,0 +1,174 @@
+"""A file as it was read, before a target is chosen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from cifeatures.data.attributes import Binned, Nominal, Numeric
+from cifeatures.data.reading.cells import Cells, Declared, listed
+from cifeatures.data.reading.column import Column, ColumnType, Style
+from cifeatures.data.reading.guess import guess_target, guess_type
+from cifeatures.data.reading.matching import match_numbers, match_values
+from cifeatures.data.reading.numbers import decimals_of, guess_decimal
+from cifeatures.errors import DataError
+
+Attribute = Nominal | Numeric | Binned
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """Every row and column of a file, and each guess that was made in reading it."""
+
+    name: str
+    columns: tuple[str, ...]
+    n_rows: int
+    format: str  # "csv" (any separator), "xlsx", "arff", "c4.5", "orange" or "parquet"
+    encoding: str | None
+    separator: str | None  # " " stands for any run of spaces
+    header: bool | None
+    decimal: str
+    sheet: str | None
+    sheets: tuple[str, ...]
+    target: str
+    target_reason: str  # completes "... is the target because"
+    types: Mapping[str, ColumnType]
+    reasons: Mapping[str, str]  # why each "ignore" column is ignored
+    layout_notes: tuple[str, ...] = field(repr=False)
+    cells: Mapping[str, Column] = field(repr=False)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was skipped, merged or read as missing."""
+        return self.notes_for(self.types)
+
+    def notes_for(self, types: Mapping[str, ColumnType]) -> tuple[str, ...]:
+        columns_with = defaultdict(list)
+        for name, kind in types.items():
+            for note in _column_notes(self.cells[name], kind):
+                columns_with[note].append(name)
+        notes = (f"{note} in {listed(names)}." for note, names in columns_with.items())
+        return (*self.layout_notes, *notes)
+
+    def to_frame(self, like: Sequence[Attribute] = ()) -> pd.DataFrame:
+        """All rows and columns: numbers where a column holds nothing else, otherwise its text.
+
+        Columns that `like` names are instead read as those attributes were in training.
+        """
+        if absent := [attribute.name for attribute in like if attribute.name not in self.cells]:
+            raise DataError(
+                f"{self.name} lacks columns that training had: {listed(absent, 20)}. "
+                f"Its columns are {listed(self.columns)}."
+            )
+        trained = {attribute.name: attribute for attribute in like}
+        values: dict[str, Any] = {}
+        for name, column in self.cells.items():
+            if isinstance(attribute := trained.get(name), Nominal):
+                values[name] = match_values(column, attribute)
+            elif attribute is not None:
+                values[name] = match_numbers(column)
+            elif self._holds_only_numbers(column):
+                values[name] = column.as_numbers()
+            else:
+                values[name] = column.as_text()
+        return pd.DataFrame(values)
+
+    def _holds_only_numbers(self, column: Column) -> bool:
+        if self.types[column.name] == "nominal":
+            labels = column.labels
+            return labels.values.categories.dtype.kind == "i" and not labels.marks
+        return self.types[column.name] == "numeric" and not column.numbers.strays
+
+
+def build_table(
+    name: str, cells: Cells, decimal: str | None, missing: Iterable[str] | None
+) -> RawTable:
+    if not cells.columns or not len(cells.columns[0]):
+        raise DataError(f"{name} has no rows of data. It needs a row for each example.")
+    notes = list(cells.notes)
+    names = _distinct_names(cells.names, notes)
+    marks = cells.missing if missing is None else [missing] if isinstance(missing, str) else missing
+    style = Style(
+        decimal or _file_decimal(cells, notes),
+        decimal is not None,
+        None if marks is None else frozenset({"", *marks}),
+    )
+    columns = {
+        name: Column(name, column, cells.declared.get(i, Declared()), style)
+        for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
+    }
+    has_index = bool(cells.header) and not cells.names[0]
+    guesses = {
+        name: guess_type(column, has_index and name == names[0]) for name, column in columns.items()
+    }
+    types = {name: kind for name, (kind, _) in guesses.items()}
+    if cells.target is None:
+        target, target_reason = guess_target(columns, types, cells.header is not False)
+    else:
+        target, target_reason = names[cells.target], cells.target_reason
+    return RawTable(
+        name=name,
+        columns=tuple(names),
+        n_rows=len(cells.columns[0]),
+        format=cells.format,
+        encoding=cells.encoding,
+        separator=cells.separator,
+        header=cells.header,
+        decimal=style.decimal,
+        sheet=cells.sheet,
+        sheets=cells.sheets,
+        target=target,
+        target_reason=target_reason,
+        types=types,
+        reasons={name: reason for name, (_, reason) in guesses.items() if reason},
+        layout_notes=tuple(notes),
+        cells=columns,
+    )
+
+
+def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
+    """Unnamed columns are col1, col2, ... by position; a second `x` is `x (2)`."""
+    reserved, names, renamed = set(written), {}, []
+    copies: dict[str, int] = defaultdict(lambda: 1)
+    for position, own in enumerate(written, start=1):
+        name = base = own or f"col{position}"
+        while name in names or (name != own and name in reserved):
+            copies[base] += 1
+            name = f"{base} ({copies[base]})"
+        names[name] = position
+        if own and name != own:
+            renamed.append(name)
+    if renamed:
+        notes.append(f"Kept repeated headers apart as {listed(renamed)}.")
+    return list(names)
+
+
+def _file_decimal(cells: Cells, notes: list[str]) -> str:
+    """The decimal mark for a column that does not show its own, such as one of 1,250 and 3,500."""
+    if cells.format != "csv":
+        return "."
+    texts = [text for column in cells.columns[:100] for text in column[:50].to_pylist()]
+    if decimal := guess_decimal(texts):
+        return decimal
+    unclear = [text for text in texts if "," in text and len(decimals_of(text)) == 2]
+    if not unclear:
+        return "."
+    decimal = "," if cells.separator == ";" else "."
+    role = "a decimal comma" if decimal == "," else "a thousands separator"
+    notes.append(f"Read the comma in {unclear[0]!r} as {role}. If it is not, set the decimal mark.")
+    return decimal
+
+
+def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
+    if kind == "ignore":
+        return
+    if kind == "nominal":
+        _, marks, notes = column.labels
+        yield from notes
+    else:
+        _, marks, strays = column.numbers
+        if strays:
+            yield f"Read text among numbers ({listed(strays)}) as missing"
+    yield from (f"Read {mark!r} as missing" for mark in marks if mark)
