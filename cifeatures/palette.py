@@ -1,14 +1,20 @@
-"""The colours of every chart, page and report: Okabe and Ito's set for colour-blind readers."""
+"""The colours of every chart, page and report, from Okabe and Ito's set for colour-blind readers."""
+
+from collections.abc import Hashable, Sequence
+from itertools import cycle
+from typing import TypeVar
 
 POSITIVE, NEGATIVE = "#E69F00", "#2B8CCB"  # orange and a lightened blue, for either theme
-FEATURE = "#9B6BD6"  # constructed features, and the search that finds them
+FEATURE = "#9468D2"  # constructed features, and the search that finds them
 NEUTRAL = "#8A8F98"
-_FURTHER_CLASSES = ("#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#C9BD1F", NEUTRAL)
+GREEN = "#009E73"
+_OTHER_CLASSES = (NEGATIVE, GREEN, "#CC79A7", "#D55E00", "#56B4E9", "#C9BD1F", NEUTRAL)
+
+Label = TypeVar("Label", bound=Hashable)
 
 
-def class_colours(n_classes: int, positive: int = 1) -> list[str]:
-    """A colour for each class, in order. `positive` is the position of the one shown in orange."""
-    others = (NEGATIVE, *_FURTHER_CLASSES)
-    colours = [others[position % len(others)] for position in range(n_classes - 1)]
-    colours.insert(positive, POSITIVE)
-    return colours
+def class_colours(classes: Sequence[Label], positive: Label | None = None) -> dict[Label, str]:
+    """A colour for each class. The positive one, by default the last, is orange."""
+    positive = classes[-1] if positive is None else positive
+    others = cycle(_OTHER_CLASSES)
+    return {label: POSITIVE if label == positive else next(others) for label in classes}

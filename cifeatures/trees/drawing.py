@@ -1,0 +1,149 @@
+"""A tree as an SVG picture. It grows from left to right, so that every label has a line to itself.
+
+Text and edges use the colour of the surrounding text, to suit light and dark pages alike.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html import escape
+from textwrap import wrap
+from unicodedata import east_asian_width
+
+from cifeatures.data.attributes import Value
+from cifeatures.palette import FEATURE, NEUTRAL, class_colours
+from cifeatures.trees.tree import Node, Tree
+
+MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed up, not drawn
+LETTER, LINE, GAP, STEM = 7.25, 14, 5, 8  # pixels; the font is 12 px monospace
+
+
+@dataclass
+class _Box:
+    node: Node
+    branch: str
+    lines: list[str]
+    formula: str | None = None
+    children: list["_Box"] = field(default_factory=list)
+    x: float = 0
+    y: float = 0  # of its middle
+
+    @property
+    def width(self) -> float:
+        return max(map(_text_width, self.lines)) + 12
+
+    @property
+    def height(self) -> float:
+        return LINE * len(self.lines) + 9
+
+
+def tree_svg(
+    tree: Tree,
+    formulas: Mapping[str, str] | None = None,
+    colours: Mapping[Value, str] | None = None,
+    max_depth: int | None = None,
+) -> str:
+    """Draw `tree`, highlighting the columns that have `formulas`. `colours` is by class."""
+    depth = min(_drawable_depth(tree), MAX_DEPTH if max_depth is None else max_depth)
+    root = _make_box(tree.root, "", formulas or {}, depth)
+    width, height = _place(root, x=2, top=0)
+    colours = colours or class_colours(tree.classes)
+    shapes = "".join(_draw(root, [colours[label] for label in tree.classes]))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '
+        f'height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" data-root-y="{root.y:.0f}" '
+        f'aria-label="A decision tree of {tree.n_nodes} nodes" fill="currentColor" '
+        f'font-size="12" font-family="\'Source Code Pro\', monospace">{shapes}</svg>'
+    )
+
+
+def _drawable_depth(tree: Tree) -> int:
+    level, n_nodes, depth = [tree.root], 1, 0
+    while level and depth < MAX_DEPTH:
+        level = [child for node in level for child in node.children[:MAX_BRANCHES]]
+        n_nodes += len(level)
+        if n_nodes > MAX_NODES:
+            break
+        depth += 1
+    return depth
+
+
+def _make_box(node: Node, branch: str, formulas: Mapping[str, str], max_depth: int) -> _Box:
+    if node.attribute is None:
+        return _Box(node, branch, [f"{_cut(str(node.label))} ({node.counts.sum():.0f})"])
+    box = _Box(node, branch, [_cut(node.attribute)], formulas.get(node.attribute))
+    if box.formula is not None:
+        box.lines = wrap(f"{node.attribute}: {box.formula}", 27, max_lines=4, placeholder=" …")
+    children = node.children
+    if node.depth >= max_depth:
+        box.lines[-1] += " ⋯"
+        return box
+    if len(children) > MAX_BRANCHES:
+        box.lines.append(f"{MAX_BRANCHES} of {len(children)} branches")
+    truth = {"= 0": "false", "= 1": "true"} if box.formula and len(children) == 2 else {}
+    for child in children[:MAX_BRANCHES]:
+        text = truth.get(child.branch, _cut(child.branch.removeprefix("= ")))
+        box.children.append(_make_box(child, text, formulas, max_depth))
+    return box
+
+
+def _place(box: _Box, x: float, top: float) -> tuple[float, float]:
+    """Give the subtree a band of rows from `top` down. Return its right and bottom edges."""
+    box.x, box.y = x, top + (box.height + GAP) / 2
+    right, bottom = x + box.width + 2, top
+    label_width = max((_text_width(child.branch) for child in box.children), default=0)
+    for child in box.children:
+        child_right, bottom = _place(child, x + box.width + 2 * STEM + label_width + 8, bottom)
+        right = max(right, child_right)
+    if box.children:
+        box.y = max(box.y, (box.children[0].y + box.children[-1].y) / 2)
+    return right, max(bottom, box.y + (box.height + GAP) / 2)
+
+
+def _draw(box: _Box, colours: list[str]) -> list[str]:
+    shapes = [_draw_node(box, colours)]
+    start = box.x + box.width
+    for child in box.children:
+        label_x = start + 2 * STEM + 2
+        shapes.append(
+            f'<path d="M{start:.0f} {box.y:.0f}h{STEM}V{child.y:.0f}h{STEM}" fill="none" '
+            f'stroke="{NEUTRAL}"/><text x="{label_x:.0f}" y="{child.y + 4:.0f}" opacity=".75">'
+            f"{escape(child.branch)}</text>"
+        )
+        shapes += _draw(child, colours)
+    return shapes
+
+
+def _draw_node(box: _Box, colours: list[str]) -> str:
+    node, classes = box.node, box.node.tree.classes
+    colour = colours[classes.index(node.label)] if node.is_leaf else NEUTRAL
+    style = f'fill="{colour}" fill-opacity="{0.25 if node.is_leaf else 0.08}" stroke="{colour}"'
+    if box.formula is not None:
+        style = f'fill="{FEATURE}" fill-opacity=".22" stroke="{FEATURE}" stroke-width="2.5"'
+    if node.is_empty:
+        style = f'fill="none" stroke="{colour}" stroke-dasharray="3 2"'
+    present = [(i, count) for i, count in enumerate(node.counts) if count > 0]
+    tip = [box.formula or node.attribute or f"predicts {node.label}"]
+    tip += [f"class {classes[i]}: {count:.4g} training rows" for i, count in present]
+
+    parts = [f"<title>{escape(chr(10).join(tip))}</title>"]
+    parts.append(f'<rect width="{box.width:.0f}" height="{box.height:.0f}" rx="4" {style}/>')
+    for number, line in enumerate(box.lines, start=1):
+        parts.append(f'<text x="6" y="{LINE * number}">{escape(line)}</text>')
+    left = 4.0
+    for i, count in present:  # the class bar
+        length = (box.width - 8) * count / node.counts.sum()
+        parts.append(
+            f'<rect x="{left:.1f}" y="{box.height - 5}" width="{length:.1f}" height="3" '
+            f'fill="{colours[i]}"/>'
+        )
+        left += length
+    corner = f"{box.x:.0f} {box.y - box.height / 2:.0f}"
+    return f'<g class="node" transform="translate({corner})">{"".join(parts)}</g>'
+
+
+def _cut(text: str, length: int = 24) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _text_width(text: str) -> float:
+    return LETTER * sum(1.7 if east_asian_width(letter) in "WF" else 1 for letter in text)
