@@ -34,6 +34,11 @@ def make_dataset(
     that many classes of about equal size, or cuts it at the given thresholds. `positive` names
     the class to tell from the rest; it comes last in `y.cat.categories`.
     """
+    if len(table.columns) < 2:
+        raise DataError(
+            f"{table.name} has only one column, {listed(table.columns)}. A table needs attributes "
+            "and a target: check the separator."
+        )
     reason = table.target_reason if target is None else "it was chosen"
     target = table.target if target is None else _find_column(table, target)
     kinds = _choose_types(table, types or {})
@@ -117,7 +122,7 @@ def _cut(numbers: pd.Series, cut: Cut) -> pd.Series:
         # Equal values stay together, so each cut is the one that comes nearest to its share.
         values, counts = np.unique(numbers.dropna(), return_counts=True)
         shares = np.cumsum(counts)[:-1] / max(counts.sum(), 1)
-        wanted = np.arange(1, int(cut)) / int(cut) if len(shares) else []
+        wanted = np.arange(1, int(cut) if len(shares) else 1) / int(cut)
         thresholds = [values[np.abs(shares - share).argmin()] for share in wanted]
     else:
         try:
@@ -127,7 +132,7 @@ def _cut(numbers: pd.Series, cut: Cut) -> pd.Series:
         if not thresholds or not np.isfinite(thresholds).all():
             raise DataError(f"Give a number of classes or a list of thresholds, not {cut!r}.")
     bins = Binned(str(numbers.name), tuple(sorted(set(map(float, thresholds)))))
-    classes = pd.Categorical.from_codes(bins.encode(numbers), pd.Index(bins.labels))
+    classes = pd.Categorical.from_codes(bins.encode(numbers), pd.Index(map(str, bins.labels)))
     return pd.Series(classes.remove_unused_categories(), name=numbers.name)
 
 

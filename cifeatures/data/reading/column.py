@@ -125,18 +125,22 @@ class Column:
     def _name_values(self, frequency: Counter[str]) -> tuple[dict[str, Value], list[str]]:
         """Each text that is not missing -> its label; and what a person should be told."""
         given = self.style.missing
+        if given is None and self.declared.values:
+            given = spelling.MISSING_AMONG_CODES.difference(self.declared.values)
         marks = spelling.MISSING_AMONG_CODES if given is None else given
         texts = [text for text in frequency if text not in marks]
-        declared = [text for text in self.declared.values if text not in frequency]
+        declared = [text for text in self.declared.values if text not in marks]
+        notes = []
+        if self.declared.values and (new := sorted(set(texts).difference(self.declared.values))):
+            notes.append(f"Kept {listed(new)}, which the file does not declare,")
         if (codes := self._as_codes(texts + declared)) is not None:
-            return codes, []
+            return codes, notes
         if self.declared.values:
-            return {text: text for text in texts + declared}, []
+            return {text: text for text in texts + declared}, notes
 
         marks = spelling.missing_marks(frequency, self.name) if given is None else given
         counts = {text: count for text, count in frequency.items() if text not in marks}
         merged = spelling.merge_spellings(counts)
-        notes = []
         if merged:
             pairs = [f"{text!r} as {label!r}" for text, label in sorted(merged.items())]
             more = f" and {len(pairs) - 20} more" if len(pairs) > 20 else ""

@@ -1,7 +1,6 @@
 """CSV, TSV and their kin."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,12 +9,14 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import to_columns
 from cifeatures.data.reading.numbers import is_number
+from cifeatures.data.reading.source import lines_of
 from cifeatures.errors import DataError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the one that is rarer inside values
@@ -25,6 +26,8 @@ _SAMPLE_CHARACTERS = 100_000
 
 def choose_separator(text: str, separator: str | None) -> tuple[str, str]:
     """The text without Excel's `sep=` line, and the separator to split it at."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
     if separator is None:
@@ -59,7 +62,7 @@ def _split_regular(text: str, separator: str) -> list[pa.ChunkedArray] | None:
     if not width or (quoted and (separator == " " or f'{separator} "' in text)):
         return None
     if separator == " ":
-        text = "\n".join(" ".join(line.split()) for line in io.StringIO(text, newline=None))
+        text = "\n".join(" ".join(line.split()) for line in lines_of(text))
     content = text.encode()
     names = [str(i) for i in range(width)]
     limits.check_shape(0, width)
@@ -72,13 +75,15 @@ def _split_regular(text: str, separator: str) -> list[pa.ChunkedArray] | None:
         arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    if quoted and table.num_rows < n_lines + (not text.endswith("\n")):
+    limits.check_shape(table.num_rows - 1, width)
+    fewer_rows = quoted and table.num_rows < n_lines + (not text.endswith("\n"))
+    if fewer_rows and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
         return None  # a quote may have been left open
     return table.columns
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:
-    lines = io.StringIO(text, newline=None)
+    lines = lines_of(text)
     return (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
 
 
@@ -137,8 +142,6 @@ def _guess_separator(head: str) -> str:
             # Values often hold spaces, so these separate only where nothing else does.
             only_in_numbers = all(is_number(cell) for cell in cells if "," in cell)
             plain = only_in_numbers and not any(cell.endswith(",") or ";" in cell for cell in cells)
-            score *= 0.95 if plain else 0.4
-        elif separator in "\t;" and any(cell.endswith(",") for cell in cells[:1]):
-            score *= 0.9
+            score = score * (0.95 if plain else 0.4) if regular > 0.7 else 0.0
         scores[separator] = score
     return max(filter(scores.__contains__, SEPARATORS), key=scores.__getitem__)

@@ -33,15 +33,13 @@ def find_table(
     `expected` holds column names that give a header away. `lengths` holds each row's number of
     fields before padding, if they differ.
     """
-    lines = np.arange(len(grid[0]) if grid else 0)  # where the remaining rows were in the file
-    if grid and len(empty := _rows_equal_to(grid, [""] * len(grid))):
-        grid, lines = _without(grid, empty), np.delete(lines, empty)
+    grid, lines = drop_empty_rows(grid)
     if not len(lines):
         raise DataError("The file is empty. It needs a row for each example.")
     lengths = np.full(len(lines), len(grid)) if lengths is None else lengths[lines]
 
     watched = grid if len(grid) <= 60 else grid[:50] + grid[-10:]
-    top = _rows(watched, 0, TOP_ROWS)
+    top = rows_of(watched, 0, TOP_ROWS)
     start = _count_titles(top, lengths[:TOP_ROWS], expected)
     notes = []
     if start:
@@ -49,14 +47,14 @@ def find_table(
         notes.append(f"Skipped {counted(start, 'title row')}: {listed(titles, 3)}.")
     if header is None:
         header = _is_header(top[start], top[start + 1 :], expected)
-    names = list(_rows(grid, start, 1)[0]) if header else [""] * len(grid)
+    names = list(rows_of(grid, start, 1)[0]) if header else [""] * len(grid)
     width = int(max(lengths[start], np.median(lengths[start:])))
     short_header = header and lengths[start] == width - 1
 
     start += header
     stop = len(lines) - _count_footers(watched, start, top[start:])
     if stop < len(lines):
-        footers = (" ".join(filter(None, row)) for row in _rows(watched, stop, len(lines)))
+        footers = (" ".join(filter(None, row)) for row in rows_of(watched, stop, len(lines)))
         notes.append(f"Skipped {counted(len(lines) - stop, 'row')} at the end: {listed(footers)}.")
     grid = [column[start:stop] for column in grid]
     notes += _check_lengths(grid, width, lengths[start:stop], lines[start:stop])
@@ -73,6 +71,14 @@ def find_table(
     return Cells(
         format, [names[i] for i in kept], [grid[i] for i in kept], header=header, notes=notes
     )
+
+
+def drop_empty_rows(grid: Grid) -> tuple[Grid, NDArray[np.integer]]:
+    """The rows that hold anything, and their positions in `grid`."""
+    positions = np.arange(len(grid[0]) if grid else 0)
+    if grid and len(empty := _rows_equal_to(grid, [""] * len(grid))):
+        return _without(grid, empty), np.delete(positions, empty)
+    return grid, positions
 
 
 def _is_header(row: Row, body: Sequence[Row], expected: Collection[str]) -> bool:
@@ -160,7 +166,7 @@ def _holds_values(row: Row, others: Sequence[Row]) -> bool:
 def _count_footers(grid: Grid, start: int, body: Sequence[Row]) -> int:
     """How many last rows are a total or a remark."""
     n_rows = len(grid[0]) - start
-    last = _rows(grid, start + max(n_rows - 10, 1), 10)
+    last = rows_of(grid, start + max(n_rows - 10, 1), 10)
     count = 0
     for row in reversed(last):
         cells = list(filter(None, row))
@@ -197,7 +203,7 @@ def _check_lengths(
     return []
 
 
-def _rows(grid: Grid, start: int, count: int) -> list[Row]:
+def rows_of(grid: Grid, start: int, count: int) -> list[Row]:
     columns = ([cell.strip() for cell in column.slice(start, count).to_pylist()] for column in grid)
     return list(zip(*columns, strict=True))
 

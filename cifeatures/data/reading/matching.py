@@ -27,7 +27,9 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     """Training's values, however they are spelled here. New values are kept, after those."""
     positions, texts, _ = column.distinct
     known = {str(value): value for value in attribute.values}
-    by_number = {value: value for value in attribute.values if not isinstance(value, str | bool)}
+    by_number: dict[Value, Value] = {
+        value: value for value in attribute.values if not isinstance(value, str | bool)
+    }
     by_fold = {spelling.fold(text): value for text, value in known.items()}
     ignore_case = len(by_fold) == len(known)
     by_truth = {spelling.truth(text): value for text, value in known.items()}

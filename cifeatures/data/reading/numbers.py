@@ -24,7 +24,7 @@ def _pattern(decimal: str) -> str:
 
 
 _NUMBER = {decimal: re.compile(_pattern(decimal)) for decimal in ".,"}
-_DECORATION = re.compile(rf"[ \x{0xA0:x}]*{_UNITS}[ \xa0]*")
+_DECORATION = re.compile(rf"[ \xa0]*{_UNITS}[ \xa0]*")
 
 
 def decimals_of(text: str) -> str:

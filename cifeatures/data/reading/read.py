@@ -1,5 +1,6 @@
 """The entry points: each format is recognised here and handed to its module."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,10 +8,11 @@ import pandas as pd
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
-from cifeatures.data.reading import delimited
+from cifeatures.data.reading import arff, c45, delimited
 from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.classes import Cut, make_dataset
 from cifeatures.data.reading.layout import find_table
+from cifeatures.data.reading.orange import read_orange
 from cifeatures.data.reading.source import File, Source, decode, load
 from cifeatures.data.reading.table import Attribute, RawTable, build_table
 from cifeatures.errors import DataError
@@ -57,20 +59,58 @@ def read_table(
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     file = load(source, name, encoding)
     expected = dict.fromkeys(attribute.name for attribute in like)
-    cells = _read_text(file, separator, header, names, expected)
+    if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
+        from cifeatures.data.reading.parquet import read_parquet
+
+        cells = read_parquet(file.content)
+    elif file.content.startswith(b"PK\x03\x04"):
+        from cifeatures.data.reading.excel import read_excel
+
+        cells = read_excel(file.content, sheet, header, expected)
+    elif file.plain_name.suffix.lower() == ".names":
+        raise DataError(
+            f"{file.name} only describes columns. Open the .data file that goes with it."
+        )
+    else:
+        text, encoding = decode(file)
+        if arff.is_arff(text):
+            cells = arff.read_arff(text)
+        else:
+            cells = _read_delimited(file, text, separator, header, names, expected)
+        cells.encoding = encoding
+    if len(cells.names) == len(expected) and not any(cells.names) and _are_numbered(expected):
+        cells.names = list(expected)  # like the training file, less its target
     return build_table(file.name, cells, decimal, missing)
 
 
-def _read_text(
+def _read_delimited(
     file: File,
+    text: str,
     separator: str | None,
     header: bool | None,
     names: Source | None,
     expected: Collection[str],
 ) -> Cells:
-    text, encoding = decode(file)
+    names_source = c45.names_beside(file.path) if names is None else names
+    declared = None if names_source is None else c45.parse_names(decode(load(names_source))[0])
+    if declared and names is None and not c45.fits(declared, text):
+        declared = None
+    if declared:
+        text, header = c45.without_comments(text), bool(header)
+    if separator is None and text[:1000].partition("\n")[0].strip() in expected:
+        separator = "\t"  # a single column, whatever its values hold
+
     text, separator = delimited.choose_separator(text, separator)
     grid, lengths = delimited.split(text, separator)
-    cells = find_table("csv", grid, header, expected, lengths)
-    cells.encoding, cells.separator = encoding, separator
+    cells = None if header is False else read_orange(grid, file.plain_name.suffix.lower())
+    cells = cells or find_table("csv", grid, header, expected, lengths)
+    cells.separator = separator
+    if declared:
+        c45.apply_names(cells, declared)
+    elif names_source is not None:
+        cells.notes.append("The .names file does not declare these columns, so it was not used.")
     return cells
+
+
+def _are_numbered(names: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"col\d+", name) for name in names)

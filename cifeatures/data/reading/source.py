@@ -3,7 +3,9 @@
 import gzip
 import io
 import os
+import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +24,9 @@ SUFFIXES = (
 )
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 ENCODINGS_OF_WINDOWS = ("cp1252", "cp1251", "cp932")
+_DOCUMENT = re.compile(
+    r'\s*(%PDF-|<!doctype|<html|<\?xml|\{\\rtf|(\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -76,12 +81,17 @@ def decode(file: File) -> tuple[str, str]:
         raise DataError(
             f"{file.name} is not {encoding} text ({error}). Save it as UTF-8, or name its encoding."
         ) from error
-    if "\0" in text:
+    if "\0" in text or _DOCUMENT.match(text):
         raise DataError(
             f"{file.name} is not a table in a known format. "
             "Use CSV, TSV, xlsx, ARFF, C4.5, Orange .tab or Parquet."
         )
     return text.removeprefix("\ufeff").removesuffix("\x1a"), str(encoding)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lines ending in \\n, whatever they ended in. A StringIO would take four bytes a character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
 
 
 def _read_path(path: Path, as_given: str) -> bytes:

@@ -79,7 +79,7 @@ def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:
         groups = case_groups(counts)
         if not all(is_word(text) for group in groups for text in group):
             return {}  # case carries meaning somewhere in this column
-    merged = {}
+    merged: dict[str, str] = {}
     for group in filter(None, groups):
         commonest = max(group, key=lambda text: (counts[text], text))
         merged |= {text: commonest for text in group if text != commonest}
