@@ -7,6 +7,11 @@ if TYPE_CHECKING:
     from cifeatures.data.dataset import Dataset as Dataset
     from cifeatures.data.reading import read_dataset as read_dataset
     from cifeatures.errors import DataError as DataError
+    from cifeatures.exports.model import Model as Model
+    from cifeatures.exports.saved import load_model as load_model
+    from cifeatures.exports.saved import save_model as save_model
+    from cifeatures.interactions.scan import scan_interactions as scan_interactions
+    from cifeatures.methods.constructor import FeatureConstructor as FeatureConstructor
     from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
     from cifeatures.trees.classifier import C45Classifier as C45Classifier
 
@@ -16,7 +21,12 @@ _HOMES = {
     "DataError": "errors",
     "Dataset": "data.dataset",
     "read_dataset": "data.reading",
+    "FeatureConstructor": "methods.constructor",
+    "scan_interactions": "interactions.scan",
     "MFE2GA": "methods.mfe2ga",
+    "Model": "exports.model",
+    "load_model": "exports.saved",
+    "save_model": "exports.saved",
 }
 __all__ = list(_HOMES)
 

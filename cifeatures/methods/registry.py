@@ -1,8 +1,10 @@
 """Every method that the dashboard and the command line offer, by its short name."""
 
 from cifeatures.methods.base import Method
+from cifeatures.methods.constructor import FeatureConstructor
 from cifeatures.methods.mfe2ga import MFE2GA
 
 METHODS: dict[str, type[Method]] = {
+    "constructor": FeatureConstructor,
     "mfe2ga": MFE2GA,
 }

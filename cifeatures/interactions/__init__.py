@@ -1,0 +1,1 @@
+"""Counting on bit-packed columns, and the exhaustive scan that is built on it."""

@@ -1,0 +1,238 @@
+"""Ranking every subset of a given size by what it tells about the class beyond its parts."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations
+from math import comb
+from numbers import Integral
+from threading import Event
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy.special import gammaln, xlogy
+from sklearn.base import BaseEstimator
+
+from cifeatures.data.attributes import Codes
+from cifeatures.data.binning import discretise
+from cifeatures.data.validation import check_examples
+from cifeatures.errors import DataError
+from cifeatures.interactions.bits import Floats, Integers, Layout
+from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
+
+BLOCK_WORK = 5e8  # word operations: about a tenth of a second
+MAX_BLOCK_SCORES = 1 << 21
+MAX_WORK = 1e14  # hours on one core
+MAX_LEVELS = 256
+
+Ranking = list[tuple[float, tuple[int, ...]]]  # (cost, subset), lowest cost first
+
+
+def scan_interactions(
+    X: Any,
+    y: Any,
+    order: int = 3,
+    top: int = 20,
+    n_jobs: int = 1,
+    *,
+    n_permutations: int = 0,
+    random_state: int | None = None,
+    progress: Callable[[float], object] | None = None,
+    cancel: Event | None = None,
+) -> pd.DataFrame:
+    """The `top` subsets of `order` attributes, best first.
+
+    Columns: `attributes`, a tuple of names; `total_bits`, what the subset tells about the
+    classes of all the rows, beyond chance; `interaction_bits`, how much of that is left after
+    the best split of the subset into two parts has had its say. With `n_permutations`,
+    `p_value` is the chance that shuffled labels give any subset as many interaction bits.
+
+    `progress` is called with the share done. Once `cancel` is set, the best so far is returned,
+    without p-values and with `attrs["complete"]` false.
+    """
+    examples = check_examples(BaseEstimator(), X, y)
+    _check_request(examples.X.shape[1], len(examples.classes), order, top, n_jobs, n_permutations)
+    rng, names = np.random.default_rng(random_state), examples.X.columns
+    ranking: Ranking = []
+    chance_bests = []
+    totals: list[float] = []
+    complete = True
+    for run in range(1 + n_permutations):
+        # Bins are chosen by looking at the labels, so shuffled labels get bins of their own.
+        labels = rng.permutation(examples.y) if run else examples.y
+        table = _pack(examples.X, labels)
+        _check_size(table, order, 1 + n_permutations)
+        code = _code_beyond_chance(labels)
+        unsplit = code.bits(np.bincount(labels))
+        rank = partial(_most_interacting, table, code, unsplit, 1 if run else top)
+        for share, best in _scan(table, order, rank, 1 if run else top, n_jobs):  # noqa: B007
+            if progress:
+                progress((run + share) / (1 + n_permutations))
+            if cancel and cancel.is_set() and run + share < 1 + n_permutations:
+                complete = False
+                break
+        if run:
+            chance_bests.append(-best[0][0])
+        else:
+            ranking, subsets = best, np.array([subset for _, subset in best])
+            totals = (unsplit - table.subset_bits(subsets, code)).tolist()
+        if not complete:
+            break
+
+    bits = np.array([-cost for cost, _ in ranking])
+    attributes = [tuple(names[i] for i in subset) for _, subset in ranking]
+    result = pd.DataFrame(
+        {"attributes": attributes, "interaction_bits": bits, "total_bits": totals}
+    )
+    if n_permutations and complete:
+        n_as_good = (np.array(chance_bests) >= bits[:, None] - 1e-9).sum(axis=1)
+        result["p_value"] = (1 + n_as_good) / (1 + n_permutations)
+    result.attrs = {"complete": complete, "n_subsets": comb(len(names), order)}
+    return result
+
+
+def cheapest_subsets(
+    table: PackedTable, order: int, code: CellCode, top: int, n_jobs: int
+) -> Iterator[list[tuple[int, ...]]]:
+    """After each block, the `top` subsets so far by the bits that the labels take given them."""
+    for _, ranking in _scan(table, order, partial(_cheapest, table, code, top), top, n_jobs):
+        yield [subset for _, subset in ranking]
+
+
+def _scan(
+    table: PackedTable, order: int, rank: Callable[[Integers], Ranking], top: int, n_jobs: int
+) -> Iterator[tuple[float, Ranking]]:
+    """Rank blocks of subsets through joblib. After each, yield the share done and the best."""
+    n = table.n_attributes
+    work_a_prefix = table.work(order) * max(n / order, 8)
+    block_size = int(max(1, min(BLOCK_WORK / work_a_prefix, MAX_BLOCK_SCORES / n)))
+    blocks = prefix_blocks(n, order, block_size)
+    best: Ranking = []
+    n_done, stopping = 0, Event()
+    tasks = (delayed(_counted)(rank, block, n) for block in _until(stopping, blocks))
+    results = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)(tasks)
+    try:
+        for n_subsets, ranking in results:
+            n_done += n_subsets
+            best = sorted(best + ranking)[:top]
+            yield n_done / comb(n, order), best
+    finally:  # let the blocks in hand finish, so that no thread outlives the scan
+        stopping.set()
+        for _ in results:
+            pass
+
+
+def _until(stopping: Event, blocks: Iterator[Integers]) -> Iterator[Integers]:
+    for block in blocks:
+        if stopping.is_set():
+            return
+        yield block
+
+
+def _counted(rank: Callable[[Integers], Ranking], block: Integers, n: int) -> tuple[int, Ranking]:
+    return int((n - 1 - block[:, -1]).sum()), rank(block)
+
+
+def _cheapest(table: PackedTable, code: CellCode, top: int, prefixes: Integers) -> Ranking:
+    bits = table.extension_bits(prefixes, code, onward=True)
+    places = lowest(bits, top)
+    return _ranking(bits.ravel()[places], _subsets_at(prefixes, places, table.n_attributes))
+
+
+def _most_interacting(
+    table: PackedTable, code: CellCode, unsplit: float, top: int, prefixes: Integers
+) -> Ranking:
+    """A block's best subsets, with minus their interaction bits as the cost.
+
+    Splitting off the last attribute is one way to split a subset, and nearly free to score. It
+    bounds the interaction from above, so only subsets with a high bound are split every way.
+    """
+
+    def told(subsets: Integers) -> Floats:
+        return (unsplit - table.subset_bits(subsets, code)).clip(min=0)
+
+    bounds = table.extension_bits(prefixes, code, onward=True)
+    bounds += (told(prefixes) - unsplit)[:, None]
+    bounds += told(np.arange(table.n_attributes)[:, None])
+
+    ranking: Ranking = []
+    n_checked, order = 0, prefixes.shape[1] + 1
+    while len(places := lowest(bounds, max(4 * n_checked, 8 * top, 256))[n_checked:]):
+        subsets = _subsets_at(prefixes, places, table.n_attributes)
+        by_parts = np.zeros(len(subsets))
+        for size in range(1, order // 2 + 1):
+            for part in combinations(range(order), size):
+                rest = [k for k in range(order) if k not in part]
+                by_parts = np.maximum(by_parts, told(subsets[:, part]) + told(subsets[:, rest]))
+        costs = table.subset_bits(subsets, code) - unsplit + by_parts
+        ranking = sorted(ranking + _ranking(costs, subsets))[:top]
+        n_checked += len(places)
+        if ranking[-1][0] <= bounds.ravel()[places[-1]] + 1e-9:
+            break
+    return ranking
+
+
+def _subsets_at(prefixes: Integers, places: Integers, n_attributes: int) -> Integers:
+    return np.column_stack([prefixes[places // n_attributes], places % n_attributes])
+
+
+def _ranking(costs: Floats, subsets: Integers) -> Ranking:
+    return list(zip(costs.tolist(), map(tuple, subsets.tolist()), strict=True))
+
+
+def _pack(X: pd.DataFrame, y: Codes) -> PackedTable:
+    attributes = discretise(X, y)
+    for attribute in attributes:
+        if attribute.n_levels > MAX_LEVELS:
+            raise DataError(
+                f"Column {attribute.name!r} has {attribute.n_levels:,} different values, and a "
+                f"scan allows {MAX_LEVELS}. Set it aside, or group its values."
+            )
+    layout = Layout.of([np.flatnonzero(y == c) for c in range(y.max() + 1)])
+    return PackedTable.of((one.encode(X[one.name]) for one in attributes), layout)
+
+
+def _code_beyond_chance(y: Codes) -> CellCode:
+    """Entropy, plus what a cell of each size would save on average if its labels were random.
+
+    Without that fee, subsets with more cells would always rank higher.
+    """
+    sizes = np.unique(np.geomspace(1, len(y), 120).round())
+    fees = np.zeros(len(sizes))
+    for share in np.bincount(y) / len(y):
+        # The binomial mean of k log(k / expected), which settles at a constant as cells grow.
+        small = sizes * share < 100
+        n = sizes[small, None]
+        k = np.minimum(np.arange(200), n)
+        log_chance = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+        chance = np.exp(log_chance + xlogy(k, share) + xlogy(n - k, 1 - share))
+        chance *= np.arange(200) <= n
+        fees[small] += (chance * xlogy(k, k / (n * share))).sum(axis=1)
+        fees[~small] += (1 - share) / 2
+    return CellCode.entropy(len(y), np.interp(np.arange(len(y) + 1), sizes, fees) / np.log(2))
+
+
+def _check_request(
+    n_attributes: int, n_classes: int, order: int, top: int, n_jobs: int, n_permutations: int
+) -> None:
+    if not (isinstance(order, Integral) and 2 <= order <= 5):
+        raise DataError(f"order must be 2, 3, 4 or 5, not {order!r}.")
+    for name, value, least in (("top", top, 1), ("n_permutations", n_permutations, 0)):
+        if not (isinstance(value, Integral) and value >= least):
+            raise DataError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    if n_jobs == 0:
+        raise DataError("n_jobs must be a number of threads, or -1 for every core, not 0.")
+    if n_attributes < order:
+        raise DataError(f"The table has {n_attributes} attributes, too few for subsets of {order}.")
+    if n_classes < 2:
+        raise DataError("Every row has the same class, so there is nothing to tell apart.")
+
+
+def _check_size(table: PackedTable, order: int, n_runs: int) -> None:
+    n_subsets = comb(table.n_attributes, order)
+    if n_subsets * table.work(order) * n_runs > MAX_WORK:
+        raise DataError(
+            f"Scanning {n_subsets:,} subsets {'once' if n_runs == 1 else f'{n_runs} times'} would "
+            "take many hours. Lower the order, or use fewer attributes or permutations."
+        )

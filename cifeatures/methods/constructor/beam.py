@@ -1,0 +1,119 @@
+"""Kernels for beam search over gates: score every way to add one literal, and keep the best.
+
+A state is a row of items. Item 2j stands for question j, and 2j + 1 for its opposite. Class 0
+is the target's `yes` and class 1 its `no`.
+"""
+
+import numpy as np
+
+from cifeatures.compiling import kernel
+from cifeatures.interactions.bits import Floats, Integers, Words, size, tally
+
+AND, PARITY, COUNT = range(3)
+
+
+@kernel
+def gate_bits(
+    shape: int,
+    states: Integers,
+    onward: bool,
+    columns: Words,
+    edges: Integers,
+    everyone: Words,
+    n_log_n: Floats,
+    cells: Words,
+    sizes: Integers,
+    counts: Integers,
+    bits: Floats,
+) -> None:
+    """bits[i, item]: the target's entropy once it is split by states[i] with that item added."""
+    length, n_words, n_questions = states.shape[1], len(everyone), columns.shape[1]
+    # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
+    n_cells = length + 1 if shape == COUNT else 1
+    tally(everyone, columns, edges, edges[0], n_questions, counts[0])
+    all_yes, all_no = size(everyone, edges[0], edges[1]), size(everyone, edges[1], edges[2])
+
+    for i in range(len(states)):
+        for w in range(n_words):
+            cells[1, w] = np.uint64(0) if shape == PARITY else everyone[w]
+        for k in range(length):
+            j, flip = states[i, k] >> 1, np.uint64(0) - np.uint64(states[i, k] & 1)
+            for w in range(n_words):
+                holds = columns[w, j] ^ flip
+                if shape == AND:
+                    cells[1, w] &= holds
+                elif shape == PARITY:
+                    cells[1, w] ^= holds
+                else:  # cells[1 + n] has the rows on which exactly n items hold
+                    cells[k + 2, w] = cells[k + 1, w] & holds
+                    for n in range(k + 1, 1, -1):
+                        cells[n, w] = cells[n, w] & ~holds | cells[n - 1, w] & holds
+                    cells[1, w] &= ~holds
+        first = (states[i, length - 1] >> 1) + 1 if onward and length else 0
+        for n in range(1, n_cells + 1):
+            tally(cells[n], columns, edges, first, n_questions, counts[n])
+            for c in range(2):
+                sizes[n, c] = size(cells[n], edges[c], edges[c + 1])
+
+        for j in range(first, n_questions):
+            for opposite in range(1 if shape == PARITY else 2):
+                total, moved_yes, moved_no = 0.0, 0, 0
+                for n in range(1, n_cells + 1):
+                    yes, no = counts[n, 0, j], counts[n, 1, j]
+                    if opposite:
+                        yes, no = sizes[n, 0] - yes, sizes[n, 1] - no
+                    if shape == COUNT:  # rows where the item holds move up by one cell
+                        rest_yes = sizes[n, 0] - yes + moved_yes
+                        rest_no = sizes[n, 1] - no + moved_no
+                    else:
+                        if shape == PARITY:
+                            yes = sizes[n, 0] + counts[0, 0, j] - 2 * yes
+                            no = sizes[n, 1] + counts[0, 1, j] - 2 * no
+                        rest_yes, rest_no = all_yes - yes, all_no - no
+                    a, b = np.uint64(rest_yes), np.uint64(rest_no)
+                    total += n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+                    moved_yes, moved_no = yes, no
+                a, b = np.uint64(moved_yes), np.uint64(moved_no)
+                bits[i, 2 * j + opposite] = total + n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+        for k in range(length):
+            bits[i, states[i, k]] = bits[i, states[i, k] ^ 1] = np.inf
+
+
+@kernel
+def keep_best(
+    states: Integers,
+    bits: Floats,
+    prices: Floats,
+    keys: Integers,
+    best_states: Integers,
+    best_bits: Floats,
+    best_keys: Integers,
+) -> None:
+    """Merge the extended states into the sorted `best_*`, each set of items only once.
+
+    A set is recognised by the absolute sum of its items' random `keys`.
+    """
+    length, width = states.shape[1], len(best_bits)
+    for i in range(len(states)):
+        price, key_sum = 0.0, 0
+        for k in range(length):
+            price += prices[states[i, k]]
+            key_sum += keys[states[i, k]]
+        for item in range(bits.shape[1]):
+            cost = bits[i, item] + price + prices[item]
+            if cost >= best_bits[width - 1]:
+                continue
+            key, is_new = abs(key_sum + keys[item]), True
+            for place in range(width):
+                is_new &= best_keys[place] != key
+            if not is_new:
+                continue
+            place = width - 1
+            while place > 0 and best_bits[place - 1] > cost:
+                best_bits[place], best_keys[place] = best_bits[place - 1], best_keys[place - 1]
+                for k in range(length + 1):
+                    best_states[place, k] = best_states[place - 1, k]
+                place -= 1
+            best_bits[place], best_keys[place], best_states[place, length] = cost, key, item
+            for k in range(length):
+                best_states[place, k] = states[i, k]

@@ -1,0 +1,208 @@
+"""The genes: yes/no conditions on a row, each with the price of describing it in bits.
+
+A condition is a `Literal`, a `Lookup` table, or a `Gate` over other conditions. Regular shapes
+are cheap and arbitrary ones dear, so a regular shape wins whenever it fits, and it also says
+what to do on cells that no training row fell in.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, reduce
+from math import comb, factorial, log2
+from operator import and_, or_, xor
+
+from cifeatures.methods.constructor.sample import Rows, Sample
+
+Cell = tuple[int, ...]
+
+SHAPE_BITS = 1.5  # saying which shape a compound condition has
+
+
+class Condition(ABC):
+    sample: Sample
+    holds: Rows
+    price: float
+    attributes: frozenset[int]
+
+    @abstractmethod
+    def negated(self) -> "Condition": ...
+
+    @cached_property
+    def key(self) -> tuple[int, float]:
+        """Equal for conditions that split the rows alike at the same price."""
+        one_side = min(self.holds, self.sample.everyone ^ self.holds)
+        return hash(self.sample.as_words(one_side).tobytes()), round(self.price, 6)
+
+    @cached_property
+    def column(self) -> Rows:
+        """`holds` as a tree meets it: rows with a missing attribute go the way that most go."""
+        known = self.sample.known(self.attributes)
+        holds = self.holds & known
+        if 2 * holds.bit_count() > known.bit_count():
+            return holds | self.sample.everyone ^ known
+        return holds
+
+
+class Literal(Condition):
+    """One of the sample's questions, or its opposite."""
+
+    def __init__(self, sample: Sample, index: int, positive: bool = True) -> None:
+        self.sample, self.index, self.positive = sample, index, positive
+        self.question = sample.questions[index]
+        self.attributes = frozenset(self.question.attributes)
+        self.holds = sample.answers[index] if positive else sample.everyone ^ sample.answers[index]
+        self.price = naming_bits(sample, len(self.attributes)) + self.question.detail_bits
+
+    def negated(self) -> "Literal":
+        return Literal(self.sample, self.index, not self.positive)
+
+
+class Lookup(Condition):
+    """Any table over some attributes, at a bit for each cell that has training rows."""
+
+    def __init__(
+        self, sample: Sample, subset: Cell, cells: dict[Cell, Rows], true_cells: frozenset[Cell]
+    ) -> None:
+        self.sample, self.subset, self.cells, self.true_cells = sample, subset, cells, true_cells
+        self.attributes = frozenset(subset)
+        self.holds = reduce(or_, [cells[cell] for cell in true_cells], 0)
+        naming = naming_bits(sample, len(subset)) + size_bits(len(subset))
+        self.price = SHAPE_BITS + naming + len(cells) - 1
+
+    def negated(self) -> "Lookup":
+        false_cells = frozenset(self.cells.keys() - self.true_cells)
+        return Lookup(self.sample, self.subset, self.cells, false_cells)
+
+
+class Gate(Condition):
+    """The number of `parts` that hold is one of `counts`. Build one with `gate`."""
+
+    def __init__(self, parts: tuple[Condition, ...], counts: frozenset[int]) -> None:
+        self.sample, self.parts, self.counts = parts[0].sample, parts, counts
+        self.shape = shape_of(len(parts), counts)
+        self.attributes = frozenset().union(*[part.attributes for part in parts])
+        self.holds = self.combine([part.holds for part in parts])
+        self.price = self._price()
+
+    def combine(self, holding: list[Rows]) -> Rows:
+        """The rows where the gate would hold if its parts held on these."""
+        if self.shape == "and":
+            return reduce(and_, holding)
+        if self.shape == "or":
+            return reduce(or_, holding)
+        if self.shape == "parity":
+            return reduce(xor, holding, self.sample.everyone if 0 in self.counts else 0)
+        exactly = rows_by_count(holding, self.sample.everyone)
+        return reduce(or_, [exactly[count] for count in self.counts], 0)
+
+    def negated(self) -> Condition:
+        return gate(self.parts, set(range(len(self.parts) + 1)) - self.counts)
+
+    def _price(self) -> float:
+        literals = [part for part in self.parts if isinstance(part, Literal)]
+        n_parts, n_literals = len(self.parts), len(literals)
+        bits = SHAPE_BITS + size_bits(n_parts) + counts_bits(n_parts, self.counts)
+        bits += sum([part.price for part in self.parts if not isinstance(part, Literal)])
+        bits -= log2(factorial(n_parts - n_literals))  # the order of parts says nothing
+        if not literals:
+            return bits + (n_parts - 1) * (self.shape != "parity")
+
+        questions = [literal.question for literal in literals]
+        if len({a for one in questions for a in one.attributes}) == n_literals and all(
+            len(one.attributes) == 1 for one in questions
+        ):
+            bits += naming_bits(self.sample, n_literals)
+        else:
+            bits += sum([naming_bits(self.sample, len(one.attributes)) for one in questions])
+            bits -= log2(factorial(n_literals))
+        details = [one.detail_bits + (self.shape != "parity") for one in questions]
+        if n_literals > 2 and max(details) > 0:  # one bit says whether all ask the same thing
+            same = {(one.question.codes, one.question.operator, one.positive) for one in literals}
+            bits += max(details) + 2 if len(same) == 1 else sum(details) + 0.4
+        else:
+            bits += sum(details)
+        return bits + (n_parts - n_literals - 1) * (self.shape != "parity")
+
+
+def gate(parts: Sequence[Condition], counts: Iterable[int]) -> Condition:
+    """A gate in its plainest form: negations pushed inwards, and like gates merged."""
+    n, counts = len(parts), frozenset(counts)
+    if n == 1:
+        return parts[0] if 1 in counts else parts[0].negated()
+    if counts == {0} or counts == set(range(n)):
+        parts, counts = [part.negated() for part in parts], frozenset(n - k for k in counts)
+    shape = shape_of(n, counts)
+    if shape == "count" or not any(isinstance(p, Gate) and p.shape == shape for p in parts):
+        return Gate(tuple(parts), counts)
+    flat: list[Condition] = []
+    odd = 1 in counts
+    for part in parts:
+        if isinstance(part, Gate) and part.shape == shape:
+            flat += part.parts
+            odd ^= 0 in part.counts
+        else:
+            flat.append(part)
+    return join(shape, flat, odd)
+
+
+def join(shape: str, parts: Sequence[Condition], odd: bool = True) -> Condition:
+    """The "and", the "or" or the "parity" of `parts`."""
+    n = len(parts)
+    if shape == "parity":
+        return gate(parts, range(odd, n + 1, 2))
+    return gate(parts, [n] if shape == "and" else range(1, n + 1))
+
+
+def rows_by_count(holding: Iterable[Rows], everyone: Rows) -> list[Rows]:
+    """[k]: the rows on which exactly k of the conditions hold."""
+    exactly = [everyone]
+    for holds in holding:
+        exactly.append(0)
+        for k in range(len(exactly) - 1, 0, -1):
+            moving = exactly[k - 1] & holds
+            exactly[k] |= moving
+            exactly[k - 1] ^= moving
+    return exactly
+
+
+def cells_of(sample: Sample, subset: Cell) -> dict[Cell, Rows]:
+    """The rows in each non-empty cell of a table over `subset`."""
+    cells: dict[Cell, Rows] = {(): sample.everyone}
+    for attribute in subset:
+        values = list(enumerate(sample.values(attribute)))
+        cells = {
+            (*cell, code): both
+            for cell, rows in cells.items()
+            for code, having in values
+            if (both := rows & having)
+        }
+    return cells
+
+
+@cache
+def shape_of(n_parts: int, counts: frozenset[int]) -> str:
+    if counts == {n_parts}:
+        return "and"
+    if counts == set(range(1, n_parts + 1)):
+        return "or"
+    if counts in (set(range(0, n_parts + 1, 2)), set(range(1, n_parts + 1, 2))):
+        return "parity"
+    return "count"
+
+
+@cache
+def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
+    """Naming the places where the output changes as the count rises, or else every output."""
+    if shape_of(n_parts, counts) != "count":
+        return 0.0
+    n_changes = sum((k in counts) != (k + 1 in counts) for k in range(n_parts))
+    return min(log2(comb(n_parts, n_changes)) + n_changes / 2, n_parts + 1)
+
+
+def naming_bits(sample: Sample, n_named: int) -> float:
+    return log2(comb(len(sample.attributes), n_named))
+
+
+def size_bits(n_parts: int) -> float:
+    """Saying how many parts there are; fewer is cheaper."""
+    return 1.5 * log2(max(n_parts - 1, 1))

@@ -1,0 +1,177 @@
+"""An individual is a set of features. Its fitness is the length of a message that describes
+the features, a tree over them and the original attributes, and the labels given that tree.
+
+The empty set competes too, so a feature survives only if it says what the originals cannot.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+
+from cifeatures.data.attributes import Binned, Numeric
+from cifeatures.methods.constructor.conditions import Condition, Literal, naming_bits
+from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
+from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
+from cifeatures.methods.constructor.targets import Target
+
+TERMS = ("describing the features", "describing the tree", "the labels, given the tree")
+
+MAX_ORIGINAL_TESTS = 600
+N_QUANTILES = 12
+
+Features = tuple[Condition, ...]
+
+
+class Original(NamedTuple):
+    """A test that a tree can make without any feature."""
+
+    holds: Rows
+    price: float
+    column: int  # its position in the user's table
+    question: int | None  # None for a threshold that lies between the bins
+
+
+class Individual:
+    """Features, and the tree that they give. Test i is features[i]; the originals follow."""
+
+    def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
+        self.features, self.tree, self.sample = features, tree, fitness.sample
+        self._originals = fitness.originals
+        self.terms = (sum([one.price for one in features]), tree.tree_bits, tree.label_bits)
+        self.bits = sum(self.terms)
+        self._targets: dict[int, Target] = {}
+
+    def holds(self, test: int) -> Rows:
+        n = len(self.features)
+        return self.features[test].column if test < n else self._originals[test - n].holds
+
+    def condition(self, test: int) -> Condition | None:
+        if test < len(self.features):
+            return self.features[test]
+        question = self._originals[test - len(self.features)].question
+        return None if question is None else Literal(self.sample, question)
+
+    @cached_property
+    def node_rows(self) -> dict[int, Rows]:
+        rows = {0: self.sample.everyone}
+        for node in self.tree.nodes():
+            if (test := self.tree.test[node]) != LEAF:
+                child = self.tree.child[node]
+                rows[child] = rows[node] & self.holds(test)
+                rows[child + 1] = rows[node] ^ rows[child]
+        return rows
+
+    @cached_property
+    def original_columns(self) -> set[int]:
+        """The user's columns that the tree tests directly."""
+        tests = (self.tree.test[node] - len(self.features) for node in self.tree.nodes())
+        return {self._originals[test].column for test in tests if test >= 0}
+
+    def target(self, feature: int) -> Target:
+        """The rows that would reach a better leaf if this feature held, and if it did not."""
+        if feature not in self._targets:
+            forks = self._forks(feature)
+            # Rows whose two leaves hardly differ would only blur the target.
+            weights = [rows.bit_count() * gap for rows, _, gap in forks]
+            typical = sum(w * gap for w, (*_, gap) in zip(weights, forks, strict=True))
+            typical /= sum(weights) or 1
+            yes = no = 0
+            for rows, changes, gap in forks:
+                if gap >= typical / 2:
+                    for in_class, change in zip(self.sample.classes, changes, strict=True):
+                        if change > 0:
+                            yes |= rows & in_class
+                        elif change < 0:
+                            no |= rows & in_class
+            known = self.sample.known(self.features[feature].attributes)
+            self._targets[feature] = Target(yes & known, no & known)
+        return self._targets[feature]
+
+    def _forks(self, feature: int) -> list[tuple[Rows, list[float], float]]:
+        """Rows by the pair of leaves that they reach with the feature true and with it false.
+
+        With each group come the changes in the class shares, and the total of those changes.
+        """
+        test, child, sizes = self.tree[:3]
+        forks = []
+        waiting = [
+            (child[node], child[node] + 1, rows)
+            for node, rows in self.node_rows.items()
+            if test[node] == feature
+        ]
+        while waiting:
+            if_true, if_false, rows = waiting.pop()
+            if not rows:
+                continue
+            if test[if_true] != LEAF:
+                holding = rows & self.holds(test[if_true])
+                waiting.append((child[if_true], if_false, holding))
+                waiting.append((child[if_true] + 1, if_false, rows ^ holding))
+            elif test[if_false] != LEAF:
+                holding = rows & self.holds(test[if_false])
+                waiting.append((if_true, child[if_false], holding))
+                waiting.append((if_true, child[if_false] + 1, rows ^ holding))
+            else:
+                n_true, n_false = sum(sizes[if_true]), sum(sizes[if_false])
+                pairs = zip(sizes[if_true], sizes[if_false], strict=True)
+                changes = [a / n_true - b / n_false for a, b in pairs]
+                forks.append((rows, changes, sum(map(abs, changes))))
+        return forks
+
+
+class Fitness:
+    """Turns sets of features into individuals, and remembers which sets it has met."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.originals = _originals(sample)
+        self._columns = sample.as_columns([original.holds for original in self.originals])
+        self._prices = np.array([original.price for original in self.originals])
+        self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
+        self._met: set[frozenset[tuple[int, float]]] = set()
+
+    def is_new(self, features: Features) -> bool:
+        return frozenset([one.key for one in features]) not in self._met
+
+    def individual(self, features: Iterable[Condition]) -> Individual:
+        """The individual with these features, less those that its tree has no use for."""
+        features = tuple(sorted(features, key=lambda one: one.price))
+        self._met.add(frozenset([one.key for one in features]))
+        tree = self.tree(features)
+        used = {tree.test[node] for node in tree.nodes()}
+        if not used.issuperset(range(len(features))):
+            return self.individual(one for i, one in enumerate(features) if i in used)
+        return Individual(features, tree, self)
+
+    def tree(self, features: Features, discount: float = 1.0) -> LabelTree:
+        columns = self.sample.as_columns([one.column for one in features])
+        prices = np.full(len(features), log2(len(features) or 1))
+        return self._grower.grow(
+            np.concatenate([columns, self._columns], axis=1),
+            np.concatenate([prices, self._prices * discount]),
+        )
+
+
+def _originals(sample: Sample) -> list[Original]:
+    """The plain questions, and finer thresholds, as C4.5 is not bound to the bins."""
+    originals = []
+    naming = naming_bits(sample, 1)
+    for index, question in enumerate(sample.questions[: sample.n_plain_questions]):
+        column = sample.columns[question.attributes[0]]
+        holds = Literal(sample, index).column
+        originals.append(Original(holds, naming + question.detail_bits, column, index))
+    for column, attribute in enumerate(sample.problem.attributes):
+        if isinstance(attribute, Binned):
+            numbers = Numeric(attribute.name).encode(sample.problem.X[attribute.name])
+            numbers = sample.layout.arrange(numbers)
+            known = np.sort(numbers[(sample.layout.slots >= 0) & ~np.isnan(numbers)])
+            ranks = np.arange(1, N_QUANTILES) * len(known) // N_QUANTILES
+            cuts = np.unique(known[ranks]) if len(known) else known
+            for words in sample.layout.pack(numbers > cuts[:, None]):
+                originals.append(Original(as_rows(words), naming + log2(len(cuts)), column, None))
+    if len(originals) > MAX_ORIGINAL_TESTS:
+        originals.sort(key=lambda original: sample.split_bits(original.holds))
+    return originals[:MAX_ORIGINAL_TESTS]

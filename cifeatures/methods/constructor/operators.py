@@ -1,0 +1,239 @@
+"""Crossover and guided mutation.
+
+A mutation is a generator of feature sets, most promising first. The child is the best of the
+first few that the search has not met before, so the population never stands still.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup, join
+from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
+from cifeatures.methods.constructor.label_tree import LEAF
+from cifeatures.methods.constructor.proposals import FAMILIES, Proposer, State
+from cifeatures.methods.constructor.targets import (
+    Path,
+    Target,
+    fit_count,
+    has_lookup,
+    paths,
+    refit_lookups,
+    replaced,
+    target_at,
+)
+
+N_TRIED = 2  # new feature sets scored for one child
+N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
+MAX_REFITS = 4
+JOINS = ("and", "or", "parity")
+
+
+class Breeder:
+    def __init__(self, fitness: Fitness, proposer: Proposer, seed: int) -> None:
+        self.fitness, self.proposer, self.sample = fitness, proposer, fitness.sample
+        self.random = random.Random(seed)  # one draw takes a tenth of numpy's time
+        self.mutations: dict[Callable[[Individual], Iterator[Features]], float] = {
+            self.add: 2,
+            self.build_up: 3,
+            self.extend: 3,
+            self.refit: 4,
+            self.shrink: 2,
+            self.merge: 1,
+        }
+
+    def mutate(self, parent: Individual) -> tuple[Individual, str]:
+        mutations, weights = list(self.mutations), list(self.mutations.values())
+        for mutation in self.random.choices(mutations, weights, k=N_ATTEMPTS):
+            novel = filter(self.fitness.is_new, islice(mutation(parent), 12))
+            children = [self.fitness.individual(one) for one in islice(novel, N_TRIED)]
+            if children:
+                return self.polish(min(children, key=lambda one: one.bits)), mutation.__name__
+        return parent, "copy"
+
+    def cross(self, parent: Individual, mate: Individual) -> tuple[Individual, str]:
+        """Pool the parents' features, and let the tree choose among them."""
+        pooled = tuple({one.key: one for one in parent.features + mate.features}.values())
+        if not self.fitness.is_new(pooled):
+            return parent, "copy"
+        return self.polish(self.fitness.individual(pooled)), "crossover"
+
+    def polish(self, child: Individual) -> Individual:
+        """Relabel each table given everything else, until that stops helping."""
+        for _ in range(MAX_REFITS):
+            before = child
+            for position in range(len(child.features)):
+                if position < len(child.features) and has_lookup(child.features[position]):
+                    feature = child.features[position]
+                    refitted = refit_lookups(feature, child.target(position))
+                    if refitted is not feature:
+                        other = self.fitness.individual(_with(child, position, refitted))
+                        child = other if other.bits < child.bits else child
+            if child is before:
+                break
+        return child
+
+    def add(self, parent: Individual) -> Iterator[Features]:
+        """A new feature for the rows at one node of the tree."""
+        for condition in self.proposer.propose(self._family(), self._node_target(parent)):
+            yield (*parent.features, condition)
+
+    def build_up(self, parent: Individual) -> Iterator[Features]:
+        """A new feature of several parts, the first of which need not pay for itself."""
+        target = self._node_target(parent)
+        proposals = self.proposer.propose(self._family(), target)
+        starts = list(islice(proposals, 1 + int(self.random.expovariate(0.4))))
+        for condition in self._extensions(starts[-1], target) if starts else ():
+            yield (*parent.features, condition)
+            if parent.features:
+                yield (condition,)
+
+    def extend(self, parent: Individual) -> Iterator[Features]:
+        """Join something new to a feature, or to a part of one."""
+        if parent.features:
+            position, path, part, target = self._site(parent)
+            for condition in self._extensions(part, target):
+                yield _with(parent, position, condition, path)
+
+    def refit(self, parent: Individual) -> Iterator[Features]:
+        """Replace a feature, or a part of one, by what best fits given everything else."""
+        if not parent.features:
+            return
+        position, path, part, target = self._site(parent)
+        family, near = _state_of(part)
+        if not near or self.random.random() < 0.4:
+            family, near = self._family(), ()
+        elif self.random.random() < 0.3:
+            family, near = self._recast(part, self._family())
+        for condition in self.proposer.propose(family, target, near):
+            yield _with(parent, position, condition, path)
+
+    def shrink(self, parent: Individual) -> Iterator[Features]:
+        """Drop a feature, take one apart, or remove the piece that is missed least."""
+        if not parent.features:
+            return
+        position, path, part, target = self._site(parent)
+        others = parent.features[:position] + parent.features[position + 1 :]
+        for smaller in sorted(self._reductions(part, target), key=target.cost)[:2]:
+            yield _with(parent, position, smaller, path)
+        yield others
+        whole = parent.features[position]
+        if isinstance(whole, Gate) and whole.shape in ("and", "or"):
+            yield others + tuple(one for one in whole.parts if len(one.attributes) > 1)
+
+    def merge(self, parent: Individual) -> Iterator[Features]:
+        """Turn two tests that follow each other in the tree into one feature."""
+        tree = parent.tree
+        edges = [
+            (node, side)
+            for node in parent.node_rows
+            for side in (0, 1)
+            if tree.test[node] != LEAF and tree.test[tree.child[node] + side] != LEAF
+        ]
+        for node, side in self.random.sample(edges, min(len(edges), 3)):
+            upper = parent.condition(tree.test[node])
+            lower = parent.condition(tree.test[tree.child[node] + side])
+            if upper and lower:
+                upper = upper.negated() if side else upper
+                merged = [join("and", [upper, one]) for one in (lower, lower.negated())]
+                yield (*parent.features, *merged, join("parity", [upper, lower]))
+
+    def _extensions(self, condition: Condition, target: Target) -> list[Condition]:
+        """The condition with one, two and three more parts, the best fitting first."""
+        found, family = [], self._family()
+        condition, everyone = target.oriented(condition), self.sample.everyone
+        shape = self.random.choice(JOINS)
+        for _ in range(3):
+            holds = condition.holds
+            if_true, if_false = {
+                "and": (holds, 0),
+                "or": (everyone, holds),
+                "parity": (everyone ^ holds, holds),
+            }[shape]
+            proposals = self.proposer.propose(family, target.through(if_true, if_false))
+            options = [_joined(shape, condition, new, target) for new in islice(proposals, 2)]
+            found += options
+            best = min(options, key=target.cost, default=condition)
+            if target.cost(best) > target.cost(condition) + 3 or not options:
+                break
+            condition = best
+        return sorted(found, key=target.cost)
+
+    def _reductions(self, condition: Condition, target: Target) -> Iterator[Condition]:
+        smaller: list[Condition | None] = []
+        if isinstance(condition, Lookup) and len(condition.subset) > 1:
+            for dropped in condition.subset:
+                subset = tuple(one for one in condition.subset if one != dropped)
+                smaller.append(self.proposer.build("table", target, subset))
+        elif isinstance(condition, Gate):
+            n_parts = len(condition.parts)
+            for dropped_at in self.random.sample(range(n_parts), min(n_parts, 12)):
+                parts = condition.parts[:dropped_at] + condition.parts[dropped_at + 1 :]
+                if condition.shape == "count":
+                    smaller.append(fit_count(parts, target))
+                else:
+                    smaller.append(target.oriented(join(condition.shape, parts)))
+        return filter(None, smaller)
+
+    def _recast(self, condition: Condition, family: str) -> tuple[str, State]:
+        """A starting point in another family, over the same attributes."""
+        if family == "table":
+            return family, tuple(sorted(condition.attributes))[:6]
+        _, state = _state_of(condition)
+        if isinstance(condition, Lookup):
+            state = tuple(2 * self.sample.first_questions[one] for one in condition.subset)
+        return family, tuple(item & ~1 for item in state) if family == "parity" else state
+
+    def _family(self) -> str:
+        return self.random.choice(FAMILIES)
+
+    def _node_target(self, parent: Individual) -> Target:
+        """One class against the others, at a node drawn by the bits that its labels take."""
+        nodes, sizes = list(parent.node_rows), parent.tree.sizes
+        weights = [sum(sizes[node]) - max(sizes[node]) + 1e-9 for node in nodes]
+        node = self.random.choices(nodes, weights)[0]
+        rows, n_rows = parent.node_rows[node], sum(sizes[node])
+        in_class = self.sample.classes[-1]
+        if len(self.sample.classes) > 2:
+            weights = [min(n, n_rows - n) + 1e-9 for n in sizes[node]]
+            in_class = self.random.choices(self.sample.classes, weights)[0]
+        return Target(rows & in_class, rows & ~in_class)
+
+    def _site(self, parent: Individual) -> tuple[int, Path, Condition, Target]:
+        """A random feature, a path to a part of it, that part, and the part's target."""
+        position = self.random.randrange(len(parent.features))
+        feature = parent.features[position]
+        sites = list(paths(feature))
+        weights = [0.1 if isinstance(part, Literal) else 1 for _, part in sites]
+        path, part = self.random.choices(sites, weights)[0]
+        return position, path, part, target_at(feature, path, parent.target(position))
+
+
+def _with(parent: Individual, position: int, new: Condition, path: Path = ()) -> Features:
+    features = list(parent.features)
+    features[position] = replaced(features[position], path, new)
+    return tuple(features)
+
+
+def _joined(shape: str, old: Condition, new: Condition, target: Target) -> Condition:
+    if shape == "parity" and isinstance(new, Lookup):
+        # A table can absorb any literal on its own attributes.
+        parts = old.parts if isinstance(old, Gate) and old.shape == "parity" else (old,)
+        kept = [one for one in parts if not one.attributes <= new.attributes]
+        return refit_lookups(refit_lookups(join(shape, [new, *kept]), target), target)
+    return refit_lookups(join(shape, [old, new]), target)
+
+
+def _state_of(condition: Condition) -> tuple[str, State]:
+    """The family and state that would build this condition; an empty state if none would."""
+    if isinstance(condition, Lookup):
+        return "table", condition.subset
+    shape, parts = "and", (condition,)
+    if isinstance(condition, Gate):
+        shape, parts = condition.shape, condition.parts  # type: ignore[assignment]
+    literals = [part for part in parts if isinstance(part, Literal)]
+    if len(literals) < len(parts):
+        return "and", ()
+    flips = [shape != "parity" and one.positive == (shape == "or") for one in literals]
+    items = (2 * one.index + flip for one, flip in zip(literals, flips, strict=True))
+    return "and" if shape == "or" else shape, tuple(items)

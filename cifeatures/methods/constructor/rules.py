@@ -1,0 +1,81 @@
+"""Proposing many "and" terms at once, from a tree that looks one step ahead.
+
+A greedy tree never splits on an attribute that only decides which others matter. This one
+also credits an attribute with how much more all the others tell once it is known.
+"""
+
+from collections.abc import Iterator
+from math import sqrt
+
+import numpy as np
+
+from cifeatures.methods.constructor.conditions import (
+    Condition,
+    Literal,
+    join,
+    naming_bits,
+)
+from cifeatures.methods.constructor.proposals import Proposer
+from cifeatures.methods.constructor.sample import CELL_FEE, Rows, Sample
+from cifeatures.methods.constructor.targets import Target
+
+MAX_WORK = 1e8  # word operations for one node
+MAX_NODES = 600
+
+Step = tuple[int, int]  # an attribute and its value
+
+
+def lookahead_terms(proposer: Proposer, target: Target) -> Iterator[list[Condition] | None]:
+    """Yield None after each node, and lastly the paths to the leaves that favour `yes`."""
+    sample = proposer.sample
+    if sample.table.work(2) * len(sample.attributes) ** 2 / 2 > MAX_WORK:
+        return
+    n_yes, n_no = target.sizes(sample.everyone)
+    terms: list[Condition] = []
+    waiting: list[tuple[tuple[Step, ...], Rows]] = [((), sample.everyone)]
+    for _ in range(MAX_NODES):
+        if not waiting:
+            yield terms
+            return
+        path, rows = waiting.pop()
+        attribute = _best_attribute(proposer, target.within(rows))
+        if attribute is not None:
+            for code, having in enumerate(sample.values(attribute)):
+                waiting.append(((*path, (attribute, code)), rows & having))
+            yield None
+            continue
+        yes, no = target.sizes(rows)
+        if path and yes * n_no > no * n_yes:
+            terms.append(join("and", [_has_value(sample, step) for step in sorted(path)]))
+
+
+def _best_attribute(proposer: Proposer, target: Target) -> int | None:
+    """The attribute that says most, alone or as the others' context, if it beats chance."""
+    if not target.is_mixed:
+        return None
+    sample, code = proposer.sample, proposer.sample.proposal_code
+    table = proposer.table_for(target, max_rows=sample.n_rows)
+    n = table.n_attributes
+    unsplit = code.bits(target.sizes(sample.everyone))
+    alone = table.extension_bits(np.empty((1, 0), np.int64), code, onward=True)[0]
+    paired = table.extension_bits(np.arange(n)[:, None], code, onward=True)
+    paired = np.minimum(paired, paired.T)
+    np.fill_diagonal(paired, alone)
+
+    freedom = np.diff(table.starts) - 1
+    freedoms = np.outer(freedom, freedom)
+    synergy = alone[:, None] + alone - paired - unsplit + (CELL_FEE - 0.75) * freedoms
+    splits = unsplit - alone != 0  # false for attributes that are constant on these rows
+    synergy[~(splits[:, None] & splits) | np.eye(n, dtype=bool)] = 0
+    # By chance each degree of freedom adds about 0.75 bits, give or take 1.
+    as_context = synergy.sum(axis=1) - 3.5 * sqrt(freedom[splits].sum()) * np.sqrt(freedom)
+    scores = np.maximum(as_context * 1.5, unsplit - alone - naming_bits(sample, 1) - 3)
+    return int(scores.argmax()) if scores.max() > 0 else None
+
+
+def _has_value(sample: Sample, step: Step) -> Condition:
+    attribute, code = step
+    first = sample.first_questions[attribute]
+    if sample.attributes[attribute].n_levels == 2:
+        return Literal(sample, first, positive=code == 1)
+    return Literal(sample, first + code)

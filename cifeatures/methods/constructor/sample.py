@@ -1,0 +1,178 @@
+"""The training rows as bits, and the simplest questions that can be asked about a row.
+
+In Python a set of rows is one big integer with a bit a row, so `&` is "and" and `bit_count`
+counts. Kernels get the same bits as arrays of words.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal
+from cifeatures.features.expressions import Compare, Is
+from cifeatures.interactions.bits import Integers, Layout, Words
+from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.methods.problem import Problem
+
+Rows = int
+
+MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
+MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
+MAX_COMPARED_PAIRS = 2_000
+CELL_FEE = 1.3  # what proposals expect a table's cell to cost, in bits
+
+
+class Question(NamedTuple):
+    """A yes/no question about one attribute's value, or about how two attributes compare."""
+
+    attributes: tuple[int, ...]  # positions in `Sample.attributes`
+    codes: frozenset[int]  # the values that say yes, for one attribute
+    operator: str  # the comparison, for two
+    detail_bits: float  # saying which question it is, once its attributes are named
+
+
+class Sample:
+    """The searchable attributes of a problem, packed for counting."""
+
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        self.problem = problem
+        self.layout = Layout.of(_rows_by_class(problem.y, len(problem.classes), rng))
+        self.n_words = len(self.layout.everyone)
+        self.everyone = as_rows(self.layout.everyone)
+        self.n_rows = self.everyone.bit_count()
+        edges = (64 * self.layout.edges).tolist()
+        self.classes = [self.everyone & (1 << b) - (1 << a) for a, b in pairwise(edges)]
+        self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
+        self.proposal_code = CellCode.entropy(self.n_rows, CELL_FEE)
+
+        self.columns = [
+            i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= MAX_LEVELS
+        ]
+        self.attributes = [problem.attributes[i] for i in self.columns]
+        has_gaps = (problem.codes == MISSING).any(axis=1)
+        self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
+        self._values: dict[int, list[Rows]] = {}
+
+    def pack(self) -> Iterator[None]:
+        """Pack the attributes, pausing now and then so that a caller can stop."""
+        self.table = PackedTable.of((self.problem.codes[i] for i in self.columns), self.layout)
+        yield
+        self.questions: list[Question] = []
+        self.first_questions: list[int] = []  # by attribute
+        answers = []
+        for attribute in range(len(self.attributes)):
+            asked = self._questions_about(attribute)
+            self.first_questions.append(len(self.questions))
+            self.questions += asked
+            values = self.values(attribute)
+            answers += [sum(values[code] for code in question.codes) for question in asked]
+            if attribute % 2000 == 1999:
+                yield
+        self.n_plain_questions = len(self.questions)
+        for question, rows in self._comparisons():
+            self.questions.append(question)
+            answers.append(rows)
+        self.answers = answers
+        self.question_columns = self.as_columns(answers)
+        self.detail_bits = np.array([question.detail_bits for question in self.questions])
+        yield
+
+    def values(self, attribute: int) -> list[Rows]:
+        """The rows that have each value of an attribute."""
+        if attribute not in self._values:
+            levels = np.arange(self.attributes[attribute].n_levels, dtype=np.int32)
+            words = self.layout.pack(self._codes(attribute) == levels[:, None])
+            self._values[attribute] = [as_rows(one) for one in words]
+        return self._values[attribute]
+
+    def known(self, attributes: frozenset[int]) -> Rows:
+        """The rows on which none of `attributes` is missing."""
+        rows = self.everyone
+        for attribute in attributes & self.incomplete:
+            rows &= sum(self.values(attribute))
+        return rows
+
+    def as_words(self, rows: Rows) -> Words:
+        return np.frombuffer(rows.to_bytes(8 * self.n_words, "little"), np.uint64)
+
+    def as_columns(self, row_sets: list[Rows]) -> Words:
+        """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
+        packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])
+        return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words).T.copy()
+
+    def label_bits(self, rows: Rows) -> float:
+        """What the labels of `rows` cost as one leaf."""
+        return self.label_code.bits((rows & one).bit_count() for one in self.classes)
+
+    def split_bits(self, rows: Rows) -> float:
+        return self.label_bits(rows) + self.label_bits(self.everyone ^ rows)
+
+    def expression(self, question: Question) -> Is | Compare:
+        first, *second = (self.attributes[i] for i in question.attributes)
+        if not second:
+            return Is(first, question.codes)
+        assert isinstance(first, Nominal) and isinstance(second[0], Nominal)
+        return Compare(first, question.operator, second[0])
+
+    def _codes(self, attribute: int) -> Codes:
+        return self.layout.arrange(self.problem.codes[self.columns[attribute]])
+
+    def _is_ordered(self, attribute: int) -> bool:
+        one = self.attributes[attribute]
+        if isinstance(one, Binned):
+            return True
+        return not any(isinstance(value, str) for value in one.values) and (
+            list(one.values) == sorted(one.values)
+        )
+
+    def _questions_about(self, attribute: int) -> list[Question]:
+        """Each single value, and for ordered values each threshold."""
+        n_levels = self.attributes[attribute].n_levels
+        sets = [frozenset([code]) for code in range(n_levels == 2, n_levels)]
+        if self._is_ordered(attribute):
+            sets += [frozenset(range(code, n_levels)) for code in range(2, n_levels - 1)]
+        return [Question((attribute,), codes, "", log2(len(sets))) for codes in sets]
+
+    def _comparisons(self) -> list[tuple[Question, Rows]]:
+        """Comparisons between attributes that have the same values: those that say most alone."""
+        alike: dict[tuple[object, ...], list[int]] = {}
+        for position, one in enumerate(self.attributes):
+            if isinstance(one, Nominal) and one.n_levels > 2:
+                alike.setdefault(one.values, []).append(position)
+        found = []
+        for group in alike.values():
+            if len(group) ** 2 > 2 * MAX_COMPARED_PAIRS:
+                continue
+            ordered = self._is_ordered(group[0])
+            for a, b in combinations(group, 2):
+                equal = less = greater = a_smaller = b_smaller = 0
+                for a_rows, b_rows in zip(self.values(a), self.values(b), strict=True):
+                    equal |= a_rows & b_rows
+                    less, greater = less | a_smaller & b_rows, greater | b_smaller & a_rows
+                    a_smaller, b_smaller = a_smaller | a_rows, b_smaller | b_rows
+                found.append((Question((a, b), frozenset(), "=", 1.0), equal))
+                if ordered:
+                    found.append((Question((a, b), frozenset(), "<", 2.0), less))
+                    found.append((Question((b, a), frozenset(), "<", 2.0), greater))
+        limit = max(32, len(self.attributes) // 2)
+        if len(found) > limit:
+            found.sort(key=lambda pair: self.split_bits(pair[1]) + pair[0].detail_bits)
+        return found[:limit]
+
+
+def as_rows(words: Words) -> Rows:
+    return int.from_bytes(words.tobytes(), "little")
+
+
+def _rows_by_class(y: Codes, n_classes: int, rng: Generator) -> list[Integers]:
+    """Each class's rows, shuffled. Past MAX_ROWS, the largest classes give up rows first."""
+    groups = [rng.permutation(np.flatnonzero(y == c)) for c in range(n_classes)]
+    room = MAX_ROWS
+    for rank, c in enumerate(sorted(range(n_classes), key=lambda c: len(groups[c]))):
+        groups[c] = groups[c][: max(1, room // (n_classes - rank))]
+        room -= len(groups[c])
+    return groups

@@ -1,0 +1,166 @@
+"""A target says where a condition should hold and where it should not. Other rows do not matter.
+
+Fitting to a target is how each condition is fitted given all the others.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import log2
+from typing import NamedTuple
+
+from cifeatures.methods.constructor.conditions import (
+    Cell,
+    Condition,
+    Gate,
+    Lookup,
+    counts_bits,
+    gate,
+    rows_by_count,
+)
+from cifeatures.methods.constructor.sample import Rows, Sample
+
+Path = tuple[int, ...]  # from a condition down to one of its parts
+
+
+class Target(NamedTuple):
+    yes: Rows
+    no: Rows
+
+    @property
+    def is_mixed(self) -> bool:
+        return bool(self.yes and self.no)
+
+    def within(self, rows: Rows) -> "Target":
+        return Target(self.yes & rows, self.no & rows)
+
+    def through(self, if_true: Rows, if_false: Rows) -> "Target":
+        """The target for a part, given where the whole holds if that part is true, and if false."""
+        same, opposite = if_true & ~if_false, if_false & ~if_true
+        return Target(self.yes & same | self.no & opposite, self.no & same | self.yes & opposite)
+
+    def for_part(self, whole: Gate, position: int) -> "Target":
+        holding = [part.holds for part in whole.parts]
+        holding[position] = whole.sample.everyone
+        if_true = whole.combine(holding)
+        holding[position] = 0
+        return self.through(if_true, whole.combine(holding))
+
+    def cost(self, condition: Condition) -> float:
+        """The condition's price, plus the bits that the target takes once it is split by it."""
+        yes, no = self.sizes(condition.column)
+        other_yes, other_no = self.yes.bit_count() - yes, self.no.bit_count() - no
+        return condition.price + _entropy(yes, no) + _entropy(other_yes, other_no)
+
+    def sizes(self, rows: Rows) -> tuple[int, int]:
+        return (self.yes & rows).bit_count(), (self.no & rows).bit_count()
+
+    def oriented(self, condition: Condition) -> Condition:
+        """The condition or its negation: whichever holds more often on `yes` than on `no`."""
+        yes, no = self.sizes(condition.holds)
+        agrees = yes * self.no.bit_count() >= no * self.yes.bit_count()
+        return condition if agrees else condition.negated()
+
+
+def fit_lookup(sample: Sample, subset: Cell, cells: dict[Cell, Rows], target: Target) -> Lookup:
+    """Each cell takes the output that its rows favour; one with no say takes the commoner."""
+    gains = _gains([target.sizes(rows) for rows in cells.values()])
+    default = sum((gain > 0) - (gain < 0) for gain in gains) > 0
+    outputs = zip(cells, gains, strict=True)
+    true_cells = [cell for cell, gain in outputs if gain > 0 or (gain == 0 and default)]
+    return Lookup(sample, subset, cells, frozenset(true_cells))
+
+
+def fit_count(parts: Sequence[Condition], target: Target) -> Condition | None:
+    """The best set of counts: a run of them, all but a run, or any set, each at its price."""
+    n = len(parts)
+    exactly = rows_by_count([part.holds for part in parts], parts[0].sample.everyone)
+    gains = _gains([target.sizes(rows) for rows in exactly])
+    favoured = frozenset(k for k, gain in enumerate(gains) if gain > 0)
+    if not 0 < len(favoured) <= n:
+        return None
+    every, options = frozenset(range(n + 1)), {favoured}
+    for sign in (1, -1):
+        first, last = _best_run([sign * gain for gain in gains])
+        for low, high in {(first, last), (0, last), (first, n)} - {(0, n)}:
+            run = frozenset(range(low, high + 1))
+            options.add(run if sign > 0 else every - run)
+    ranked = sorted(options, key=sorted)
+    return gate(parts, min(ranked, key=lambda ks: counts_bits(n, ks) - sum(gains[k] for k in ks)))
+
+
+def refit_lookups(condition: Condition, target: Target) -> Condition:
+    """Relabel each table inside `condition` in turn, given the rest of it."""
+    if isinstance(condition, Lookup) and target.is_mixed:
+        refitted = fit_lookup(condition.sample, condition.subset, condition.cells, target)
+        return refitted if refitted.true_cells != condition.true_cells else condition
+    if isinstance(condition, Gate):
+        for position, part in enumerate(condition.parts):
+            if has_lookup(part):
+                refitted_part = refit_lookups(part, target.for_part(condition, position))
+                if refitted_part is not part:
+                    parts = list(condition.parts)
+                    parts[position] = refitted_part
+                    condition = Gate(tuple(parts), condition.counts)
+    return condition
+
+
+def has_lookup(condition: Condition) -> bool:
+    if isinstance(condition, Gate):
+        return any(map(has_lookup, condition.parts))
+    return isinstance(condition, Lookup)
+
+
+def paths(condition: Condition, above: Path = ()) -> Iterator[tuple[Path, Condition]]:
+    """The condition and every part inside it."""
+    yield above, condition
+    if isinstance(condition, Gate):
+        for position, part in enumerate(condition.parts):
+            yield from paths(part, (*above, position))
+
+
+def target_at(condition: Condition, path: Path, target: Target) -> Target:
+    for position in path:
+        assert isinstance(condition, Gate)
+        target, condition = target.for_part(condition, position), condition.parts[position]
+    return target
+
+
+def replaced(condition: Condition, path: Path, new: Condition) -> Condition:
+    if not path:
+        return new
+    assert isinstance(condition, Gate)
+    parts = list(condition.parts)
+    parts[path[0]] = replaced(parts[path[0]], path[1:], new)
+    return gate(parts, condition.counts)
+
+
+def _gains(cells: list[tuple[int, int]]) -> list[float]:
+    """For each cell of (yes, no) rows, the bits saved by calling it true rather than false."""
+    n_yes, n_no = sum([yes for yes, _ in cells]), sum([no for _, no in cells])
+    yes_weight, no_weight = float(n_no), -float(n_yes)
+    for _ in range(2):  # the weights depend on how pure the two sides are, and the sides on them
+        true_yes = true_no = 0
+        for yes, no in cells:
+            if yes * yes_weight + no * no_weight > 0:
+                true_yes, true_no = true_yes + yes, true_no + no
+        if_true = (true_yes + 0.5) / (true_yes + true_no + 1)
+        if_false = (n_yes - true_yes + 0.5) / (n_yes + n_no - true_yes - true_no + 1)
+        yes_weight, no_weight = log2(if_true / if_false), log2((1 - if_true) / (1 - if_false))
+    return [yes * yes_weight + no * no_weight for yes, no in cells]
+
+
+def _best_run(gains: list[float]) -> tuple[int, int]:
+    """The first and last place of the stretch with the largest sum."""
+    best, run, first, total = -float("inf"), (0, 0), 0, 0.0
+    for last, gain in enumerate(gains):
+        if total <= 0:
+            first, total = last, 0.0
+        total += gain
+        if total > best:
+            best, run = total, (first, last)
+    return run
+
+
+def _entropy(yes: int, no: int) -> float:
+    if not (yes and no):
+        return 0.0
+    return (yes + no) * log2(yes + no) - yes * log2(yes) - no * log2(no)
