@@ -17,6 +17,7 @@ from cifeatures.errors import DataError
 Value = str | int | float | bool
 Codes = NDArray[np.int32]
 MISSING = -1  # the code of an empty cell, and of a value that training never saw
+_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ Discrete = Nominal | Binned
 
 def is_numeric(column: pd.Series) -> bool:
     """Integer and float columns are numeric; text, Boolean and category columns are nominal."""
+    if column.dtype == object:  # numbers with None among them, as in a list of rows
+        return pd.api.types.infer_dtype(column) in _NUMBER_TYPES
     return column.dtype.kind in "iuf"
 
 

@@ -28,7 +28,10 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
         raise DataError(f"{name} requires y to be passed, but the target y is None.")
     frame = as_frame(X)
     with _as_data_error():
-        labels = column_or_1d(np.asarray(y), warn=True)
+        labels = np.asarray(y)
+        if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+            labels = np.array(y, dtype=object)  # or else a NaN would become the class "nan"
+        labels = column_or_1d(labels, warn=True)
     if len(labels) != len(frame):
         raise DataError(f"X has {len(frame)} rows but y has {len(labels)}; they must match.")
     codes, classes = _encode_classes(labels)

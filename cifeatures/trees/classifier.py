@@ -58,8 +58,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self._check_parameters()
         frame, codes, classes = check_examples(self, X, y)
         declared = _declared_classes(y, classes)
-        rank = {label: position for position, label in enumerate(declared)}
-        tie_order = np.argsort([rank[label] for label in classes])
+        tie_order = np.argsort(declared.get_indexer(pd.Index(classes)))
         self.tree_ = induce_tree(
             frame,
             np.argsort(tie_order).astype(np.int32)[codes],
@@ -105,7 +104,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _declared_classes(y: Any, classes: NDArray[Any]) -> list[Any]:
+def _declared_classes(y: Any, classes: NDArray[Any]) -> pd.Index:
     """A categorical target's categories, used or not, in their order; otherwise `classes`."""
     dtype = getattr(y, "dtype", None)
-    return list(dtype.categories if isinstance(dtype, pd.CategoricalDtype) else classes)
+    return dtype.categories if isinstance(dtype, pd.CategoricalDtype) else pd.Index(classes)

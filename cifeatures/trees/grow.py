@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cifeatures.trees.compiling import kernel, subroutine
 from cifeatures.trees.splits import NO_TEST, last_level_up_to, score_nominal, score_numeric
 from cifeatures.trees.walk import UNDIVIDED, enter, enter_next_branch
 from cifeatures.trees.workspace import (
@@ -12,8 +13,6 @@ from cifeatures.trees.workspace import (
     Records,
     Tallies,
     Walk,
-    kernel,
-    subroutine,
 )
 
 SLACK = 1e-3  # in "at least average gain" and "no fewer errors"

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric, Value, is_numeric
+from cifeatures.trees.compiling import kernel
 from cifeatures.trees.grow import grow
 from cifeatures.trees.prune import Confidence, prune
 from cifeatures.trees.tree import Tree
@@ -19,7 +20,6 @@ from cifeatures.trees.workspace import (
     Floats,
     Walk,
     describe_columns,
-    kernel,
     new_tallies,
     new_walk,
 )
@@ -41,7 +41,7 @@ def induce_tree(
     attributes, columns = zip(*(_encode(column) for _, column in X.items()), strict=True)
     records, levels = describe_columns(columns, len(y))
     tallies = new_tallies(columns, len(y), n_declared_classes)
-    max_nodes = NODES_PER_ROW * (len(y) + 1)
+    max_nodes = ROOT + 1 + NODES_PER_ROW * len(y)
     while True:
         walk = new_walk(columns, y, n_declared_classes, max_nodes)
         try:

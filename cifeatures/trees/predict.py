@@ -5,14 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.trees.workspace import LEAF, Floats, kernel
-
-TIE = 1e-9  # probabilities closer than this differ only by rounding
+from cifeatures.trees.compiling import kernel
+from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
 
 
 def first_best(probabilities: Floats) -> NDArray[np.intp]:
     """The position of the likeliest class along the last axis; the first on a tie."""
-    return (probabilities >= probabilities.max(axis=-1, keepdims=True) - TIE).argmax(axis=-1)
+    return (probabilities >= probabilities.max(axis=-1, keepdims=True) - TOLERANCE).argmax(axis=-1)
 
 
 @kernel

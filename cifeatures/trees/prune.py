@@ -4,6 +4,7 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
+from cifeatures.trees.compiling import formula, kernel, subroutine
 from cifeatures.trees.walk import UNDIVIDED, enter, enter_next_branch
 from cifeatures.trees.workspace import (
     LEAF,
@@ -12,8 +13,6 @@ from cifeatures.trees.workspace import (
     TOLERANCE,
     Records,
     Walk,
-    kernel,
-    subroutine,
 )
 
 MARGIN = 0.1 + TOLERANCE  # the simpler tree wins unless it is worse by this many errors
@@ -30,12 +29,9 @@ class Confidence(NamedTuple):
         return cls(float(level), -NormalDist().inv_cdf(level))
 
 
-@subroutine
+@formula
 def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> float:
-    """The upper confidence limit on the errors of a leaf or rule that covers `weight` cases.
-
-    It can be called from Python and from kernels.
-    """
+    """The upper confidence limit on the errors of a leaf or rule that covers `weight` cases."""
     if weight < TOLERANCE:
         return 0.0
     # The normal approximation fails below one error, so there we interpolate from the exact limit.

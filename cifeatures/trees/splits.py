@@ -7,8 +7,9 @@ f(W) - f(w1) - f(w2) - ... bits of class information.
 import math
 from typing import Any
 
+from cifeatures.trees.compiling import subroutine
 from cifeatures.trees.walk import UNKNOWN, sort_cases
-from cifeatures.trees.workspace import TOLERANCE, Floats, Tallies, Walk, subroutine
+from cifeatures.trees.workspace import TOLERANCE, Floats, Tallies, Walk
 
 NO_TEST = -1.0  # the gain of an attribute that offers no valid test
 MIN_GAP = 1e-5  # no cut falls between numbers closer than this
@@ -71,7 +72,7 @@ def score_numeric(
     """Score the cut with the highest gain, less the cost of saying which cut it is."""
     cases, codes, table = walk.cases, walk.codes[attribute], tallies.n_log_n
     left, right = tallies.by_cell, tallies.by_class
-    known, first_known = 0.0, visit.start + 0
+    known, first_known = 0.0, visit.start
     for i in range(visit.start, visit.stop):
         cases[i].key = codes[cases[i].row] + 1
         if cases[i].key == UNKNOWN:
@@ -79,7 +80,7 @@ def score_numeric(
         else:
             known += cases[i].weight
             right[cases[i].label] += cases[i].weight
-    sort_cases(cases, walk.buckets, visit, column.n_levels + 0)
+    sort_cases(cases, walk.buckets, visit, column.n_levels)
 
     min_side = 0.1 * known / len(right)
     if min_side < min_leaf + TOLERANCE:
@@ -127,7 +128,7 @@ def score_numeric(
 @subroutine
 def last_level_up_to(levels: Floats, column: Any, limit: float) -> int:
     """The code of the largest training value that does not exceed `limit`."""
-    low, high = 0, column.n_levels + 0
+    low, high = 0, column.n_levels
     while high - low > 1:
         middle = (low + high) >> 1
         if levels[column.offset + middle] <= limit + TOLERANCE:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cifeatures.trees.compiling import subroutine
 from cifeatures.trees.workspace import (
     LEAF,
     MAX_DIGIT_BITS,
     NO_NODE,
     Records,
     Walk,
-    subroutine,
 )
 
 UNDIVIDED = -1  # a visit's `next_case` before its first branch
@@ -81,7 +81,7 @@ def sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key: 
     n_cases, bits = visit.stop - visit.start, 2
     while bits < MAX_DIGIT_BITS and 1 << bits < n_cases and 1 << bits <= max_key:
         bits += 1
-    source, target, shift, mask = visit.start + 0, len(cases) // 2, 0, (1 << bits) - 1
+    source, target, shift, mask = visit.start, len(cases) // 2, 0, (1 << bits) - 1
     while max_key >> shift:
         for digit in range(mask + 1):
             buckets[digit] = 0
@@ -124,7 +124,7 @@ def _divide(
 @subroutine
 def _take_back_unknown(cases: Records, branch: Any, codes: NDArray[np.int32]) -> None:
     """Move the cases lent to `branch` to the end of its stretch, and restore their weight."""
-    end, spare = branch.stop + 0, len(cases) - 1
+    end, spare = branch.stop, len(cases) - 1
     for i in range(branch.stop - 1, branch.start - 1, -1):
         if codes[cases[i].row] + 1 == UNKNOWN:
             end -= 1

@@ -4,15 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Codes
-
-# With no allocation there is no need for reference counting, which is slow to compile and to run.
-kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
-subroutine = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 TOLERANCE = 1e-6  # as in J48, numbers closer than this are equal
 LEAF = -1  # in place of an attribute

@@ -1,0 +1,1 @@
+"""Finding thresholds that explain the classes, alone or together."""

@@ -1,0 +1,113 @@
+"""Searching for groups of cuts that together shorten the description of the classes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cifeatures.data.attributes import Codes
+from cifeatures.data.cuts.scoring import Cells, Cut, CutScorer, Floats
+from cifeatures.data.cuts.seeds import Matrix, Seeds
+
+MARGIN = 3.0  # bits that cuts must save beyond their price
+MAX_GROUPS = 6
+MAX_GROUP_SIZE = 16
+MAX_CONTRASTS = 4  # classes that guide the seeds
+MAX_WORK = 30_000_000  # values looked at; a count, not a clock, so that results repeat
+
+
+def find_groups(
+    numbers: Floats, is_nominal: NDArray[np.bool_], y: Codes, max_cuts: int
+) -> tuple[list[list[Cut]], list[Cut]]:
+    """Groups of cuts that pay together, best first; and cuts in other columns that pay alone.
+
+    `numbers` is (n_columns, n_rows). Nominal columns come as codes, to serve as partners.
+    """
+    scorer, seeds = CutScorer(numbers, y), Seeds(numbers, is_nominal)
+    search = _Search(scorer, np.where(is_nominal, MAX_GROUP_SIZE, max_cuts))
+    commonest = np.argsort(-np.bincount(y))[: min(scorer.n_classes - 1, MAX_CONTRASTS)]
+    residuals = _unexplained((y == commonest[:, None]).astype(np.float32), scorer.cells([]))
+    groups: list[list[Cut]] = []
+    while len(groups) < MAX_GROUPS and scorer.work < MAX_WORK:
+        starts = [*seeds.propose(residuals), *([] if groups else [[]])]
+        found = [group for group in map(search.improve, starts) if set(group) - search.adopted]
+        best = min(found, key=scorer.bits, default=[])
+        if scorer.bits(best) > scorer.bits([]) - MARGIN:
+            break
+        search.adopt(best)
+        groups.append(best)
+        residuals = _unexplained(residuals, scorer.cells(best))
+
+    values, savings = scorer.best_cuts([])
+    used = {cut.column for cut in search.adopted if cut.value < np.inf}
+    paying = np.flatnonzero(savings > MARGIN).tolist()
+    return groups, [Cut(column, values[column]) for column in paying if column not in used]
+
+
+def move_cut(scorer: CutScorer, others: list[Cut], column: int) -> tuple[Cut, float]:
+    """The best cut of `column` beside `others`, and the bits that it saves."""
+    values, savings = scorer.best_cuts(others, slice(column, column + 1))
+    return Cut(column, values[0]), savings[0]
+
+
+class _Search:
+    def __init__(self, scorer: CutScorer, max_cuts: NDArray[np.integer]) -> None:
+        self.scorer, self.max_cuts = scorer, max_cuts
+        self.adopted: set[Cut] = set()
+
+    def improve(self, seed: list[Cut]) -> list[Cut]:
+        """Hill-climb from `seed`: settle its cuts, then add more while the description shortens."""
+        best = self._settle(seed) if self._fits(seed) else []
+        if seed and not best:
+            return []
+        while len(best) < MAX_GROUP_SIZE and self.scorer.work < MAX_WORK:
+            longer, saving = self._extend(best)
+            if saving <= 0:  # one end of an interval may not pay without the other
+                longer, _ = self._extend(longer)
+            longer = self._settle(longer)
+            if self.scorer.bits(longer) >= self.scorer.bits(best) - 1:
+                break
+            best = longer
+        return best
+
+    def adopt(self, group: list[Cut]) -> None:
+        self.adopted.update(group)
+        for cut in group:
+            self.scorer.adopt(cut)
+        for column in np.flatnonzero(self._room([]) <= 0).tolist():
+            self.scorer.close(column)
+
+    def _extend(self, cuts: list[Cut]) -> tuple[list[Cut], float]:
+        values, savings = self.scorer.best_cuts(cuts)
+        is_full = (self._room(cuts) <= 0) & (self._room([]) > 0)  # closed columns offer old cuts
+        savings[is_full] = -np.inf
+        column = int(savings.argmax())
+        is_possible = savings[column] > -np.inf
+        return [*cuts, Cut(column, values[column])] if is_possible else cuts, savings[column]
+
+    def _settle(self, cuts: list[Cut]) -> list[Cut]:
+        """Move each cut to its best place given the others; from the second sweep, drop losers."""
+        for sweep in range(6):
+            before, cuts = cuts, []
+            for position, old in enumerate(before):
+                others = cuts + before[position + 1 :]
+                cut, saving = move_cut(self.scorer, others, old.column)
+                if saving > (MARGIN if sweep else -np.inf) and cut not in others:
+                    cuts.append(cut if self._fits([*others, cut]) else old)
+            if sweep and cuts == before:
+                break
+        return cuts
+
+    def _fits(self, cuts: list[Cut]) -> bool:
+        return bool((self._room(cuts) >= 0).all())
+
+    def _room(self, cuts: list[Cut]) -> NDArray[np.integer]:
+        """How many more cuts each column may have."""
+        room = self.max_cuts.copy()
+        for cut in self.adopted.union(cuts):
+            room[cut.column] -= 1
+        return room
+
+
+def _unexplained(residuals: Matrix, cells: Cells) -> Matrix:
+    """`residuals` less their mean in each cell."""
+    sizes = np.maximum(np.bincount(cells), 1)
+    return np.array([row - (np.bincount(cells, row) / sizes)[cells] for row in residuals], "f4")
