@@ -14,7 +14,7 @@ from cifeatures.errors import DataError
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+""")
 _SPECIAL = re.compile(r"""['"%{]""")
-_START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
+_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _TYPES = {
     **dict.fromkeys(("numeric", "real", "integer"), Declared("numeric")),
@@ -23,11 +23,11 @@ _TYPES = {
 }
 
 
-def is_arff(text: str) -> bool:
+def is_arff(text: bytes) -> bool:
     return bool(_START.match(text))
 
 
-def read_arff(text: str) -> Cells:
+def read_arff(text: bytes) -> Cells:
     lines = enumerate(lines_of(text), start=1)
     names, declared = _read_header(lines)
     limits.check_shape(0, len(names))

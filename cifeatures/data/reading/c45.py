@@ -10,7 +10,7 @@ from cifeatures.data.reading.cells import Cells, Declared
 from cifeatures.data.reading.source import lines_of
 from cifeatures.errors import DataError
 
-_COMMENT = re.compile(r"(?<!\\)\|[^\r\n]*")
+_COMMENT = re.compile(rb"(?<!\\)\|[^\r\n]*")
 _COLON = re.compile(r"(?<!\\):")
 _COMMA = re.compile(r"(?<!\\),")
 _TYPES = {
@@ -36,10 +36,10 @@ def names_beside(path: Path | None) -> Path | None:
     return next(filter(Path.is_file, map(path.with_suffix, (".names", ".NAMES"))), None)
 
 
-def parse_names(text: str) -> Names | None:
+def parse_names(text: bytes) -> Names | None:
     """None if `text` is not in C4.5's form: many published .names files are prose."""
     entries: list[str] = []
-    for line in filter(None, map(str.strip, without_comments(text).splitlines())):
+    for line in filter(None, map(str.strip, lines_of(without_comments(text)))):
         if entries and not _COLON.search(line) and not entries[-1].endswith("."):
             entries[-1] += " " + line
         else:
@@ -56,13 +56,13 @@ def parse_names(text: str) -> Names | None:
     return Names(names, declared, names.index(classes[0])) if classes[0] in names else None
 
 
-def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text) if "|" in text else text
+def without_comments(text: bytes) -> bytes:
+    return _COMMENT.sub(b"", text) if b"|" in text else text
 
 
-def fits(names: Names, data: str) -> bool:
+def fits(names: Names, data: bytes) -> bool:
     """Whether the first row of `data` has a value for each declared column."""
-    row = next(filter(str.strip, map(without_comments, lines_of(data))), "")
+    row = next(filter(str.strip, lines_of(without_comments(data))), "")
     return len(names.names) in (len(row.split(",")), len(row.split()))
 
 

@@ -11,7 +11,7 @@ from cifeatures.data.attributes import Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import counted, listed
-from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType
+from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType, for_each
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 
@@ -50,7 +50,8 @@ def make_dataset(
     if positive is not None:
         y = _against_the_rest(y, positive)
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
-    values = {name: _values(table.cells[name], kind) for name, kind in used.items()}
+    columns = [table.cells[name] for name in used]
+    values = dict(zip(used, for_each(lambda c: _values(c, used[c.name]), columns), strict=True))
     X = pd.DataFrame(values, index=y.index)  # copies, so that the table stays as it was read
 
     notes = list(table.notes_for(kinds))

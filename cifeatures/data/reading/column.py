@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,12 +18,24 @@ from numpy.typing import NDArray
 from cifeatures.data.attributes import Value, plain_value
 from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import Declared, listed
-from cifeatures.data.reading.numbers import Floats, guess_decimal, is_number, parse_numbers
+from cifeatures.data.reading.numbers import (
+    Floats,
+    guess_decimal,
+    is_number,
+    parse_numbers,
+    shared_unit,
+)
 
+T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
 MAX_CODES = 10  # this many whole numbers, or fewer, are codes rather than measurements
 SAMPLE = 200
 _PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
+
+_WHOLE = {
+    decimal: re.compile(rf"([-+]?(?:0|[1-9][0-9]{{0,14}}))(?:[{decimal}]0*)?(?:[eE]\+?0+)?")
+    for decimal in ".,"
+}
 
 
 @dataclass(frozen=True)
@@ -31,13 +46,15 @@ class Style:
     decimal_is_given: bool = False
     missing: frozenset[str] | None = None  # None: guess in each column
 
-    @cached_property
+    @property
     def not_numbers(self) -> frozenset[str]:
         return spelling.MISSING_AMONG_NUMBERS if self.missing is None else self.missing
 
-    @cached_property
-    def not_numbers_array(self) -> pa.Array:
-        return pa.array(self.not_numbers, pa.string())
+
+class cached(cached_property[T]):
+    """Before Python 3.12, all instances of a `cached_property` wait for one lock."""
+
+    lock = property(lambda self: nullcontext(), lambda self, lock: None)
 
 
 class Distinct(NamedTuple):
@@ -67,7 +84,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.cells)
 
-    @cached_property
+    @cached
     def sample(self) -> list[str]:
         """The distinct texts among the first cells that are not missing."""
         texts = {text.strip() for text in self.cells[:SAMPLE].unique().to_pylist()}
@@ -76,7 +93,7 @@ class Column:
             texts = set(self.distinct.texts) - self.style.not_numbers
         return sorted(texts)[:: max(1, len(texts) // 40)]
 
-    @cached_property
+    @cached
     def distinct(self) -> Distinct:
         encoded = self.cells.dictionary_encode().combine_chunks()
         texts = [text.strip() for text in encoded.dictionary.to_pylist()]
@@ -84,14 +101,19 @@ class Column:
         counts = np.bincount(positions, minlength=len(texts)).tolist()
         return Distinct(positions.astype(np.min_scalar_type(len(texts))), texts, counts)
 
-    @cached_property
+    @cached
+    def unit(self) -> str:
+        return shared_unit(self.sample)
+
+    @cached
     def decimal(self) -> str:
-        own = None if self.style.decimal_is_given else guess_decimal(self.sample)
+        bare = (text.removesuffix(self.unit) for text in self.sample)
+        own = None if self.style.decimal_is_given else guess_decimal(bare)
         return own or self.style.decimal
 
-    @cached_property
+    @cached
     def numbers(self) -> Numbers:
-        values = parse_numbers(self.cells, self.decimal, self.style.not_numbers_array)
+        values = parse_numbers(self.cells, self.decimal, self.style.not_numbers, self.unit)
         others: Counter[str] = Counter()
         if (absent := np.isnan(values)).any():
             texts, counts = (
@@ -101,15 +123,19 @@ class Column:
         marks = tuple(sorted(self.style.not_numbers.intersection(others)))
         return Numbers(values, marks, {t: n for t, n in others.items() if t not in marks})
 
-    @cached_property
+    @cached
     def looks_numeric(self) -> bool:
         """Whether most values are numbers, and none would lose digits as one."""
         sample = self.sample
+        if self.unit:
+            return len(sample) > MAX_CODES and not all(
+                text[: -len(self.unit)].isdigit() for text in sample
+            )
         return 2 * sum(map(is_number, sample)) > len(sample) and not any(
             map(_PADDED.fullmatch, sample)
         )
 
-    @cached_property
+    @cached
     def labels(self) -> Labels:
         positions, texts, counts = self.distinct
         frequency: Counter[str] = Counter()
@@ -133,7 +159,7 @@ class Column:
         notes = []
         if self.declared.values and (new := sorted(set(texts).difference(self.declared.values))):
             notes.append(f"Kept {listed(new)}, which the file does not declare,")
-        if (codes := self._as_codes(texts + declared)) is not None:
+        if (codes := self.as_codes(texts + declared)) is not None:
             return codes, notes
         if self.declared.values:
             return {text: text for text in texts + declared}, notes
@@ -145,17 +171,17 @@ class Column:
             pairs = [f"{text!r} as {label!r}" for text, label in sorted(merged.items())]
             more = f" and {len(pairs) - 20} more" if len(pairs) > 20 else ""
             notes.append(f"Merged spellings, reading {', '.join(pairs[:20])}{more}")
-        elif groups := spelling.case_groups(counts):
-            notes.append(f"Kept {listed(sorted(groups[0]))} apart, as case may carry meaning,")
+        if groups := spelling.case_groups(counts.keys() - merged.keys()):
+            notes.append(
+                f"Kept {listed(min(map(sorted, groups)))} apart, as case may carry meaning,"
+            )
         if given is None and (kept := sorted(counts.keys() & {"NA", "None", "-", "."})):
             notes.append(f"Kept {listed(kept)} as a value, not as missing,")
         return {text: merged.get(text, text) for text in counts}, notes
 
-    def _as_codes(self, texts: list[str]) -> dict[str, Value] | None:
+    def as_codes(self, texts: list[str]) -> dict[str, Value] | None:
         """The whole number that each text is, if they all are."""
-        whole = re.compile(rf"([-+]?(?:0|[1-9]\d{{0,14}}))(?:[{self.decimal}]0{{1,2}}|\.0{{4,}})?")
-        if self.decimal == ".":
-            whole = re.compile(r"([-+]?(?:0|[1-9]\d{0,14}))(?:\.0*)?(?:[eE]\+?0+)?")
+        whole = _WHOLE[self.decimal]
         codes: dict[str, Value] = {}
         for text in texts:
             if not (match := whole.fullmatch(text)):
@@ -174,7 +200,7 @@ class Column:
         if all(isinstance(plain_value(value), int) for value in values[:20]):
             with np.errstate(invalid="ignore"):
                 whole = values.astype(np.int64)
-            if (whole == values).all():
+            if (whole == values).all() and max(whole.max(), -whole.min()) < 2**53:
                 return whole
         return values
 
@@ -182,6 +208,14 @@ class Column:
         """The cells as written, with empty ones missing."""
         cells = pc.if_else(pc.equal(self.cells, ""), None, self.cells)
         return pd.Series(pd.array(cells, dtype="str"))
+
+
+def for_each(work: Callable[[Column], T], columns: Sequence[Column]) -> list[T]:
+    """Arrow and NumPy release the GIL, so long columns gain from threads."""
+    if not columns or len(columns[0]) < 20_000:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return list(pool.map(work, columns))
 
 
 def categorical(

@@ -20,16 +20,16 @@ from cifeatures.data.reading.source import lines_of
 from cifeatures.errors import DataError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the one that is rarer inside values
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
-_SAMPLE_CHARACTERS = 100_000
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
+_SAMPLE_BYTES = 100_000
 
 
-def choose_separator(text: str, separator: str | None) -> tuple[str, str]:
+def choose_separator(text: bytes, separator: str | None) -> tuple[bytes, str]:
     """The text without Excel's `sep=` line, and the separator to split it at."""
-    if "\n" not in text:
-        text = text.replace("\r", "\n")
+    if b"\n" not in text:
+        text = text.replace(b"\r", b"\n")
     if hint := _EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], separator or hint[1]
+        text, separator = text[hint.end() :], separator or hint[1].decode("latin-1")
     if separator is None:
         return text, _guess_separator(_head(text))
     separator = {"\\t": "\t", "tab": "\t", "space": " "}.get(separator, separator)
@@ -40,7 +40,7 @@ def choose_separator(text: str, separator: str | None) -> tuple[str, str]:
     return text, separator
 
 
-def split(text: str, separator: str) -> tuple[list[pa.ChunkedArray], NDArray[np.integer] | None]:
+def split(text: bytes, separator: str) -> tuple[list[pa.ChunkedArray], NDArray[np.integer] | None]:
     """The columns, and each row's number of fields unless they all have the same."""
     with suppress(pa.ArrowInvalid, csv.Error):
         if columns := _split_regular(text, separator):
@@ -55,43 +55,41 @@ def split(text: str, separator: str) -> tuple[list[pa.ChunkedArray], NDArray[np.
     return to_columns(measured()), np.array(lengths)
 
 
-def _split_regular(text: str, separator: str) -> list[pa.ChunkedArray] | None:
+def _split_regular(text: bytes, separator: str) -> list[pa.ChunkedArray] | None:
     """Arrow is many times quicker, but needs equal rows and quotes right beside separators."""
     width = len(next(filter(None, _rows(_head(text), separator)), []))
-    quoted = '"' in text
-    if not width or (quoted and (separator == " " or f'{separator} "' in text)):
+    quoted = b'"' in text
+    if not width or (quoted and (separator == " " or f'{separator} "'.encode() in text)):
         return None
     if separator == " ":
-        text = "\n".join(" ".join(line.split()) for line in lines_of(text))
-    content = text.encode()
+        text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
     names = [str(i) for i in range(width)]
     limits.check_shape(0, width)
-    n_lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-    if not quoted:
-        limits.check_shape(n_lines - 1, width)
+    if not quoted and len(text) > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
+        limits.check_shape(text.count(b"\n") - 1, width)  # refuse before parsing
     table = arrow_csv.read_csv(
-        pa.BufferReader(content),
+        pa.BufferReader(text),
         arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, width << 12)),
         arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     limits.check_shape(table.num_rows - 1, width)
-    fewer_rows = quoted and table.num_rows < n_lines + (not text.endswith("\n"))
+    fewer_rows = quoted and table.num_rows < text.count(b"\n") + (not text.endswith(b"\n"))
     if fewer_rows and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
         return None  # a quote may have been left open
     return table.columns
 
 
-def _lines(text: str, separator: str) -> Iterator[str]:
+def _lines(text: bytes, separator: str) -> Iterator[str]:
     lines = lines_of(text)
     return (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
+def _rows(text: bytes, separator: str) -> Iterator[list[str]]:
     return csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True)
 
 
-def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:
+def _checked_rows(text: bytes, separator: str) -> Iterator[list[str]]:
     """The rows, refusing a stray quote that would swallow the rows after it."""
     record: list[str] = []
 
@@ -115,18 +113,18 @@ def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:
         ) from error
 
 
-def _head(text: str) -> str:
+def _head(text: bytes) -> bytes:
     """Whole lines from the start: enough to guess from, however wide the table."""
-    end = _SAMPLE_CHARACTERS
+    end = _SAMPLE_BYTES
     for _ in range(3):
-        end = text.find("\n", end) + 1 or len(text)
+        end = text.find(b"\n", end) + 1 or len(text)
     return text[:end]
 
 
-def _guess_separator(head: str) -> str:
+def _guess_separator(head: bytes) -> str:
     """The separator that gives the most rows the same number of fields."""
     scores = {",": 0.0}
-    for separator in filter(head.__contains__, SEPARATORS):
+    for separator in (s for s in SEPARATORS if s.encode() in head):
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(islice((row for row in _rows(head, separator) if any(row)), 200))

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cifeatures.data.reading import limits
+from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType
-from cifeatures.data.reading.numbers import Floats
 
 TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
 MANY_ROWS = 20  # with fewer, values may all differ by chance
 
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|row|no\.?|nr\.?|#|unnamed: \d+)|.*[a-z](Id|ID)"
-)
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: \d+)|.*[a-z](Id|ID)")
+_SERIAL_NAME = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key)|index|row|#", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(.*[\W_])?(date|timestamp)([\W_].*)?", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
@@ -33,7 +33,7 @@ def guess_type(column: Column, is_index: bool) -> tuple[ColumnType, str]:
         return "ignore", declared.reason
     named_id = is_index or bool(_ID_NAME.fullmatch(column.name))
     if declared.type == "numeric" or (declared.type is None and _is_measured(column)):
-        reason = _why_not_numeric(column.numbers.values, named_id)
+        reason = _why_not_numeric(column, named_id)
         return ("ignore" if reason else "numeric"), reason
     reason = _why_not_nominal(column, named_id)
     return ("ignore" if reason else "nominal"), reason
@@ -43,31 +43,36 @@ def _is_measured(column: Column) -> bool:
     """Numbers, but neither a few whole codes nor mixed with much text."""
     if not column.looks_numeric:
         return False
-    if len(column.sample) <= MAX_CODES:
-        labels = column.labels.values.categories
-        if labels.dtype.kind == "i":
-            return len(labels) > max(3, len(column) / 2)  # codes recur
-    strays = column.numbers.strays
-    if not strays:
-        return True
-    n_numbers = np.isfinite(column.numbers.values).sum()
-    many = len(column.sample) - len(strays.keys() & set(column.sample)) > MAX_CODES
-    return many and 9 * sum(strays.values()) <= n_numbers
+    codes = column.as_codes(column.sample) if len(column.sample) <= MAX_CODES else None
+    if codes is not None:
+        return len(set(codes.values())) > max(3, len(column) / 2)  # codes recur
+    values, _, strays = column.numbers
+    many = len(set(column.sample).difference(strays)) > min(MAX_CODES, len(column) / 2)
+    return not strays or (many and 9 * sum(strays.values()) <= np.isfinite(values).sum())
 
 
-def _why_not_numeric(values: Floats, named_id: bool) -> str:
+def _why_not_numeric(column: Column, named_id: bool) -> str:
+    values = column.numbers.values
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isnan(low):
         return "empty"
     if low == high and not np.isnan(values).any():
         return "constant"
+    if low > 10_000 and _DATE_NAME.fullmatch(column.name):
+        return "date"  # a spreadsheet's day number, 20240131, or seconds since 1970
     counts_rows = high - low + 1 == len(values) and len(values) >= (8 if low <= 1 else MANY_ROWS)
-    if named_id or counts_rows:
+    if named_id or counts_rows or _SERIAL_NAME.fullmatch(column.name):
         known = values[np.isfinite(values)]
         n_values = len(np.unique(known))
-        if (known % 1 == 0).all() and n_values > (len(known) / 2 if named_id else len(values) - 1):
+        enough = _enough_for_id(len(known)) if named_id else len(values) - 1
+        if (known % 1 == 0).all() and n_values > enough:
             return "id"
     return ""
+
+
+def _enough_for_id(n_rows: int) -> float:
+    """A column named as an id may repeat (a patient's visits), but a few values are categories."""
+    return min(50, max(2, n_rows / 2))
 
 
 def _why_not_nominal(column: Column, named_id: bool) -> str:
@@ -89,10 +94,12 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
         return "empty"
     if n_values == 1 and n_known == n_rows:
         return "constant"
-    if named_id and n_values > max(2, n_known / 2):
+    if named_id and n_values > _enough_for_id(n_known):
         return "id"
     if not guessing:
         return ""
+    if column.looks_numeric and n_values > max(MANY_ROWS, n_known / 2) and column.numbers.strays:
+        return f"numbers mixed with text: {listed(column.numbers.strays, 3)}"
     wordy = sum(len(text.split()) for text in sample) >= 4 * len(sample) > 0
     if n_values == n_known >= 8 or (n_known >= MANY_ROWS and n_values > 0.9 * n_known):
         return "free text" if wordy else "id"
@@ -108,6 +115,8 @@ def guess_target(
     if named := [name for name in columns if name.lower() in TARGET_NAMES]:
         return named[-1], "its name says so"
     usable = [name for name in columns if types[name] != "ignore"] or list(columns)
+    while len(usable) > 1 and _is_mostly_missing(columns[usable[-1]], types[usable[-1]]):
+        usable.pop()  # such as a column of remarks
     first, last = usable[0], usable[-1]
 
     def values(name: str) -> frozenset[object] | None:
@@ -128,4 +137,9 @@ def guess_target(
             return first, "it is the first column, and the last looks like an attribute"
     if last == list(columns)[-1]:
         return last, "it is the last column"
-    return last, "it is the last column that is not set aside"
+    return last, "it is the last column that could be one"
+
+
+def _is_mostly_missing(column: Column, kind: ColumnType) -> bool:
+    missing = np.isnan(column.numbers.values) if kind == "numeric" else column.labels.values.isna()
+    return bool(missing.mean() > 0.5)

@@ -30,13 +30,14 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     by_number: dict[Value, Value] = {
         value: value for value in attribute.values if not isinstance(value, str | bool)
     }
+    by_tidy = {spelling.tidy(text): value for text, value in known.items()}
     by_fold = {spelling.fold(text): value for text, value in known.items()}
     ignore_case = len(by_fold) == len(known)
     by_truth = {spelling.truth(text): value for text, value in known.items()}
     is_yes_no = len(by_truth) == len(known) and (
         spelling.is_yes_no(known) or known.keys() == {"0", "1"}
     )
-    numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal, pa.array([""]))
+    numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal)
     marks = column.style.missing
     if marks is None:
         marks = (
@@ -48,6 +49,8 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     def match(text: str, number: float) -> Value | None:
         if text in known:
             return known[text]
+        if spelling.tidy(text) in by_tidy:
+            return by_tidy[spelling.tidy(text)]
         if text in marks:
             return None
         if not np.isnan(number):
@@ -58,7 +61,7 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
                 return known[str(value)]
         if is_yes_no and spelling.truth(text) is not None:
             return by_truth.get(spelling.truth(text), text)
-        if ignore_case and spelling.is_word(text):
+        if ignore_case and spelling.is_word(spelling.tidy(text)):
             return by_fold.get(spelling.fold(text), text)
         return text
 

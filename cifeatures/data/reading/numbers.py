@@ -1,7 +1,8 @@
 """Numbers as people write them: 1,5 and 1.234,5 and $1,200 and 45%."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -11,26 +12,39 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_UNITS = "[$€£¥₹%]"
 _SPACES = " \u00a0\u202f'’"  # each of these groups thousands somewhere
+# Applied in order before a text is parsed: (pattern, replacement).
+_REWRITES = (
+    (r"[ \xa0]*[$€£¥₹%][ \xa0]*", ""),
+    ("−", "-"),
+    (r"^\(([0-9][0-9.,' ]*)\)$", r"-\1"),  # accountants' negatives
+    (r"^([0-9][0-9.,' ]*)-$", r"-\1"),
+)
 
 
-def _pattern(decimal: str) -> str:
+def _number_pattern(decimal: str) -> re.Pattern[str]:
     grouping = _SPACES + ("," if decimal == "." else ".")
-    whole = (
-        rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping}][0-9]{{3}})+|[1-9][0-9]?(,[0-9]{{2}})+,[0-9]{{3}})"
-    )
-    return rf"^[-+]?(({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?|[iI]nf)$"
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{grouping}][0-9]{{3}})+"
+    if decimal == ".":
+        whole += r"|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # as in India: 12,34,567
+    plain = rf"({whole})([{decimal}][0-9]*)?|[{decimal}][0-9]+"
+    return re.compile(rf"^[-+]?(({plain})([eE][-+]?[0-9]+)?|[iI]nf)$")
 
 
-_NUMBER = {decimal: re.compile(_pattern(decimal)) for decimal in ".,"}
-_DECORATION = re.compile(rf"[ \xa0]*{_UNITS}[ \xa0]*")
+_NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
+_WITH_UNIT = re.compile(r"(.*[0-9]) ?((?:[^\W\d_]|°)[^\s]*)")
 
 
 def decimals_of(text: str) -> str:
     """The decimal marks under which `text` is a number: "", ".", "," or both."""
-    bare = _DECORATION.sub("", text.strip()).replace("−", "-")
-    return "".join(decimal for decimal in ".," if _NUMBER[decimal].match(bare))
+    if text.isascii() and text.isdigit():
+        return ".,"
+    text = unicodedata.normalize("NFKC", text).strip()
+    if not re.search("[0-9]|nf$", text):
+        return ""
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return "".join(decimal for decimal in ".," if _NUMBER[decimal].match(text))
 
 
 def is_number(text: str) -> bool:
@@ -44,22 +58,40 @@ def guess_decimal(texts: Iterable[str]) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
-def parse_numbers(texts: pa.Array, decimal: str, marks: pa.Array) -> Floats:
-    """Each text's number, or NaN. `marks` are texts that are known not to be numbers."""
-    marked = pc.is_in(texts, marks)
-    if pc.any(marked).as_py():
-        texts = pc.if_else(marked, None, texts)
-    if decimal == ".":
+def shared_unit(texts: Iterable[str]) -> str:
+    """The unit that follows every number, as in 5 mg and 7.5 mg; "" if there is no such unit."""
+    units = set()
+    for text in texts:
+        match = _WITH_UNIT.fullmatch(text)
+        if not match or not is_number(match[1]) or is_number(text):
+            return ""
+        units.add(match[2])
+    return units.pop() if len(units) == 1 else ""
+
+
+def parse_numbers(
+    texts: pa.Array, decimal: str, marks: Collection[str] = (), unit: str = ""
+) -> Floats:
+    """Each text's number, or NaN. `marks` are texts that mean "missing"."""
+    if decimal == "." and not any(mark[-1:].isdigit() for mark in marks):
         with suppress(pa.ArrowInvalid):  # most columns need nothing more
             return _cast(texts)
     texts = pc.utf8_trim_whitespace(texts)
-    texts = pc.replace_substring(
-        pc.replace_substring_regex(texts, _DECORATION.pattern, ""), "−", "-"
-    )
+    texts = pc.if_else(pc.is_in(texts, pa.array(marks, pa.string())), None, texts)
+    with suppress(pa.ArrowInvalid):  # and most others only this
+        if decimal == ".":
+            return _cast(texts)
+        if not pc.any(pc.match_substring(texts, ".")).as_py():
+            return _cast(pc.replace_substring(texts, ",", "."))
+
+    if unit:
+        texts = pc.replace_substring(texts, unit, "")
+    texts = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC"))
+    for pattern, replacement in _REWRITES:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
     texts = pc.if_else(pc.match_substring_regex(texts, _NUMBER[decimal].pattern), texts, None)
     texts = pc.replace_substring_regex(texts, f"[{_SPACES}{',' if decimal == '.' else '.'}]", "")
-    texts = pc.replace_substring(texts, ",", ".")
-    return _cast(pc.if_else(pc.less(pc.count_substring(texts, "."), 2), texts, None))
+    return _cast(pc.replace_substring(texts, ",", "."))
 
 
 def _cast(texts: pa.Array) -> Floats:

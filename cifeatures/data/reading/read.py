@@ -13,7 +13,7 @@ from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.classes import Cut, make_dataset
 from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.orange import read_orange
-from cifeatures.data.reading.source import File, Source, decode, load
+from cifeatures.data.reading.source import File, Source, as_utf8, lines_of, load
 from cifeatures.data.reading.table import Attribute, RawTable, build_table
 from cifeatures.errors import DataError
 
@@ -72,7 +72,7 @@ def read_table(
             f"{file.name} only describes columns. Open the .data file that goes with it."
         )
     else:
-        text, encoding = decode(file)
+        text, encoding = as_utf8(file)
         if arff.is_arff(text):
             cells = arff.read_arff(text)
         else:
@@ -85,19 +85,19 @@ def read_table(
 
 def _read_delimited(
     file: File,
-    text: str,
+    text: bytes,
     separator: str | None,
     header: bool | None,
     names: Source | None,
     expected: Collection[str],
 ) -> Cells:
     names_source = c45.names_beside(file.path) if names is None else names
-    declared = None if names_source is None else c45.parse_names(decode(load(names_source))[0])
+    declared = None if names_source is None else c45.parse_names(as_utf8(load(names_source))[0])
     if declared and names is None and not c45.fits(declared, text):
         declared = None
     if declared:
         text, header = c45.without_comments(text), bool(header)
-    if separator is None and text[:1000].partition("\n")[0].strip() in expected:
+    if separator is None and next(lines_of(text), "").strip() in expected:
         separator = "\t"  # a single column, whatever its values hold
 
     text, separator = delimited.choose_separator(text, separator)

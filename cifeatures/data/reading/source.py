@@ -1,5 +1,6 @@
 """From a path, bytes or a file object to bytes, and from bytes to text."""
 
+import codecs
 import gzip
 import io
 import os
@@ -22,10 +23,12 @@ SUFFIXES = (
     *("csv", "tsv", "txt", "tab", "dat", "data", "names", "train", "test"),
     *("arff", "xlsx", "xlsm", "parquet", "gz"),
 )
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-ENCODINGS_OF_WINDOWS = ("cp1252", "cp1251", "cp932")
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1251", "cp932"),
+)
 _DOCUMENT = re.compile(
-    r'\s*(%PDF-|<!doctype|<html|<\?xml|\{\\rtf|(\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE
+    rb'\s*+(%PDF-|<!doctype|<html|<\?xml|\{\\rtf|(\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE
 )
 
 
@@ -63,35 +66,38 @@ def load(source: Source, name: str | None = None, encoding: str | None = None) -
     return File(name or own_name or "data", content, encoding, path)
 
 
-def decode(file: File) -> tuple[str, str]:
-    """The file's text and the name of its encoding."""
+def as_utf8(file: File) -> tuple[bytes, str]:
+    """The file's text in UTF-8, which is what Arrow parses, and the encoding that it had."""
     encoding = (
         file.encoding
         or chardet.detect(
             file.content,
             max_bytes=len(file.content) + 1,
-            include_encodings=ENCODINGS + ENCODINGS_OF_WINDOWS,
+            include_encodings=ENCODINGS,
             prefer_superset=False,
             compat_names=False,
         )["encoding"]
     )
+    text = file.content
     try:
-        text = file.content.decode(encoding) if encoding else "\0"
+        if encoding and (file.encoding or encoding not in ("ascii", "utf-8")):
+            text = text.decode(encoding).encode()
     except (UnicodeError, LookupError) as error:
         raise DataError(
             f"{file.name} is not {encoding} text ({error}). Save it as UTF-8, or name its encoding."
         ) from error
-    if "\0" in text or _DOCUMENT.match(text):
+    if not encoding or b"\0" in text or _DOCUMENT.match(text):
+        what = "a document" if _DOCUMENT.match(text) else "binary data, or text with NUL bytes"
         raise DataError(
-            f"{file.name} is not a table in a known format. "
-            "Use CSV, TSV, xlsx, ARFF, C4.5, Orange .tab or Parquet."
+            f"{file.name} is not a table but {what}. Save it as CSV, TSV, xlsx (not xls, and "
+            "with no password), ARFF or Parquet."
         )
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), str(encoding)
+    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """Lines ending in \\n, whatever they ended in. A StringIO would take four bytes a character."""
-    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+def lines_of(text: bytes) -> Iterator[str]:
+    """Lines that end in a line feed, whatever they ended in."""
+    return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")
 
 
 def _read_path(path: Path, as_given: str) -> bytes:

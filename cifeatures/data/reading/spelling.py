@@ -1,6 +1,7 @@
 """Which texts mean "missing", and which are spellings of one value."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -37,12 +38,12 @@ def missing_marks(texts: Collection[str], column_name: str) -> frozenset[str]:
 
 
 def truth(text: str) -> bool | None:
-    return _TRUTH.get(text.lower())
+    return _TRUTH.get(fold(text))
 
 
 def is_yes_no(texts: Collection[str]) -> bool:
     """Whether these are answers, as opposed to letter codes such as T and t, or y, n and f."""
-    folded = {text.lower() for text in texts}
+    folded = set(map(fold, texts))
     if not folded <= _TRUTH.keys():
         return False
     letters = folded & set("yntf")
@@ -52,15 +53,21 @@ def is_yes_no(texts: Collection[str]) -> bool:
 
 
 def case_groups(texts: Collection[str]) -> list[list[str]]:
-    """The groups of texts that differ only in letter case or inner spaces."""
+    """The groups of texts that differ only in letter case, or in what `tidy` removes."""
     groups = defaultdict(list)
     for text in texts:
         groups[fold(text)].append(text)
     return [group for group in groups.values() if len(group) > 1]
 
 
+def tidy(text: str) -> str:
+    """Without what never matters: how accents are encoded, width, extra spaces, a full stop."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    return text[:-1] if text.endswith(".") and text[-3:-1].isalpha() else text
+
+
 def fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return tidy(text).casefold()
 
 
 def is_word(text: str) -> bool:
@@ -77,8 +84,10 @@ def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:
         groups = [[text for text in counts if truth(text) is answer] for answer in (True, False)]
     else:
         groups = case_groups(counts)
-        if not all(is_word(text) for group in groups for text in group):
-            return {}  # case carries meaning somewhere in this column
+        by_case = [group for group in groups if len(set(map(tidy, group))) > 1]
+        if not all(is_word(tidy(text)) for group in by_case for text in group):
+            # Case carries meaning somewhere in this column, so it may do so throughout.
+            groups = [group for group in groups if len(set(map(tidy, group))) == 1]
     merged: dict[str, str] = {}
     for group in filter(None, groups):
         commonest = max(group, key=lambda text: (counts[text], text))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cifeatures.data.attributes import Binned, Nominal, Numeric
 from cifeatures.data.reading.cells import Cells, Declared, listed
-from cifeatures.data.reading.column import Column, ColumnType, Style
+from cifeatures.data.reading.column import Column, ColumnType, Style, for_each
 from cifeatures.data.reading.guess import guess_target, guess_type
 from cifeatures.data.reading.matching import match_numbers, match_values
 from cifeatures.data.reading.numbers import decimals_of, guess_decimal
@@ -79,7 +79,8 @@ class RawTable:
         if self.types[column.name] == "nominal":
             labels = column.labels
             return labels.values.categories.dtype.kind == "i" and not labels.marks
-        return self.types[column.name] == "numeric" and not column.numbers.strays
+        numeric = self.types[column.name] == "numeric"
+        return numeric and not (column.numbers.strays or column.unit)
 
 
 def build_table(
@@ -99,10 +100,9 @@ def build_table(
         name: Column(name, column, cells.declared.get(i, Declared()), style)
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
     }
-    has_index = bool(cells.header) and not cells.names[0]
-    guesses = {
-        name: guess_type(column, has_index and name == names[0]) for name, column in columns.items()
-    }
+    index = columns[names[0]] if cells.header and not cells.names[0] else None
+    guessed = for_each(lambda column: guess_type(column, column is index), [*columns.values()])
+    guesses = dict(zip(names, guessed, strict=True))
     types = {name: kind for name, (kind, _) in guesses.items()}
     if cells.target is None:
         target, target_reason = guess_target(columns, types, cells.header is not False)
@@ -149,7 +149,7 @@ def _file_decimal(cells: Cells, notes: list[str]) -> str:
     """The decimal mark for a column that does not show its own, such as one of 1,250 and 3,500."""
     if cells.format != "csv":
         return "."
-    texts = [text for column in cells.columns[:100] for text in column[:50].to_pylist()]
+    texts = [text for column in cells.columns[:100] for text in column[:20].to_pylist()]
     if decimal := guess_decimal(texts):
         return decimal
     unclear = [text for text in texts if "," in text and len(decimals_of(text)) == 2]
@@ -169,6 +169,8 @@ def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
         yield from notes
     else:
         _, marks, strays = column.numbers
+        if column.unit:
+            yield f"Read numbers without their unit {column.unit!r}"
         if strays:
             yield f"Read text among numbers ({listed(strays)}) as missing"
     yield from (f"Read {mark!r} as missing" for mark in marks if mark)

@@ -1,0 +1,112 @@
+"""Telling examples from the rows around them: titles, the header, units, totals and remarks."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from statistics import median, mode
+
+from cifeatures.data.reading.guess import TARGET_NAMES
+from cifeatures.data.reading.numbers import is_number
+from cifeatures.data.reading.spelling import MISSING_AMONG_NUMBERS, fold
+
+Row = Sequence[str]
+MAX_TITLE_ROWS = 100
+_TOTALS = ("total", "totals", "grand total", "sum")
+
+
+def is_header(row: Row, body: Sequence[Row]) -> bool:
+    names, values = _evidence(row, body)
+    numbered = [cell for cell in row[:20] if cell]
+    if names and len(numbered) > 3 and numbered == list(map(str, range(len(numbered)))):
+        return True  # pandas numbers the columns that have no name
+    return names > values if names or values else not any(map(is_number, row))
+
+
+def _evidence(row: Row, body: Sequence[Row]) -> tuple[float, float]:
+    """How strongly `row` looks like names, and how strongly like the values below it."""
+    names = values = 0.0
+    if body.count(row) <= max(1, len(body) / 10):  # files that were joined repeat their header
+        body = [other for other in body if other != row]
+    for cell, *column in zip(row, *body, strict=True):
+        below = Counter(text for text in column if text not in MISSING_AMONG_NUMBERS)
+        if cell in MISSING_AMONG_NUMBERS or not below:
+            continue
+        numeric = _are_numbers(below)
+        if cell in below or (not numeric and fold(cell) in map(fold, below)):
+            values += 1
+        elif cell.lower() in TARGET_NAMES:
+            names += len(row)
+        elif numeric and not is_number(cell):
+            names += 3
+        elif 2 * len(below) <= below.total():  # values recur here, and this one does not
+            names += 0.5 if numeric else 1
+        elif numeric:
+            values += 0.5
+    return names, values
+
+
+def _are_numbers(texts: Collection[str]) -> bool:
+    first = [text for text in texts if text not in MISSING_AMONG_NUMBERS][:8]
+    return bool(first) and all(map(is_number, first))
+
+
+def could_be_values(row: Row, body: Sequence[Row]) -> bool:
+    """Whether each filled cell is like one that another row has in that column."""
+    others = [other for other in body if list(other) != list(row)]
+    return all(
+        any(cell == other[i] or (is_number(cell) and is_number(other[i])) for other in others)
+        for i, cell in enumerate(row[: len(body[0]) if body else None])
+        if cell
+    )
+
+
+def count_titles(top: Sequence[Row], lengths: Sequence[int], expected: Collection[str]) -> int:
+    """How many first rows come before the table. `lengths` counts each row's fields."""
+    filled = [sum(map(bool, row)) for row in top]
+    usual, usual_length = median(filled[len(top) // 2 :]), mode(lengths[len(top) // 2 :])
+    last = min(MAX_TITLE_ROWS, len(top) - 1)
+    for i, row in enumerate(top[:last]):
+        if any(cell in expected for cell in row):
+            return i
+        sparse = filled[i] <= usual / 2 or (filled[i] == 1 < usual)
+        if sparse and not could_be_values(row, top[i + 1 :]):
+            continue
+        odd = filled[i] < filled[i + 1] or lengths[i] != usual_length
+        if not (odd and _header_follows(top[i + 1 :], filled[i + 1 :], usual)):
+            return i
+    return last
+
+
+def _header_follows(rows: Sequence[Row], filled: Sequence[int], usual: float) -> bool:
+    start = next(i for i, count in enumerate(filled) if count >= min(usual, max(filled)))
+    names, values = _evidence(rows[start], rows[start + 1 :])
+    return names >= filled[start] * 0.75 > 0 and values == 0
+
+
+def is_units_row(row: Row, body: Sequence[Row]) -> bool:
+    """Whether `row` has text above the numbers, and nothing that any example has."""
+    if len(body) < 5 or any(map(is_number, row)):
+        return False
+    columns = zip(row, zip(*body, strict=True), strict=True)
+    filled = [(cell, column) for cell, column in columns if cell not in MISSING_AMONG_NUMBERS]
+    return not any(cell in column for cell, column in filled) and any(
+        _are_numbers(column) and len(set(column)) > 5 for _, column in filled
+    )
+
+
+def count_footers(last: Sequence[Row], top: Sequence[Row], n_rows: int) -> int:
+    """How many `last` rows are totals or remarks, in a table of `n_rows` that begins with `top`."""
+    for count, row in enumerate(reversed(last)):
+        above = [other for other in top[: n_rows - count - 1] if sum(map(bool, other)) > 1]
+        if len(above) < 2 or not _is_footer(row, above) or could_be_values(row, above):
+            return count
+    return len(last)
+
+
+def _is_footer(row: Row, above: Sequence[Row]) -> bool:
+    cells = list(filter(None, row))
+    if cells and fold(cells[0]).rstrip(":") in _TOTALS:
+        return all(map(is_number, cells[1:]))
+    if len(cells) != 1 or not row[0]:
+        return False
+    most_words = max(len(other[0].split()) for other in above)
+    return len(row[0].split()) > max(most_words, 1) or ": " in row[0] or row[0][0] in "#-=`*"
