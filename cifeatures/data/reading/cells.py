@@ -1,6 +1,7 @@
 """What each format hands on: columns of text, and whatever the file declares about them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
@@ -48,6 +49,11 @@ def to_columns(rows: Iterable[Sequence[str]]) -> list[pa.ChunkedArray]:
             column.append(pa.array(cells or [""] * len(batch), pa.string()))
         n_rows += len(batch)
     return [pa.chunked_array(column) for column in chunks]
+
+
+def are_numbered(names: Collection[str]) -> bool:
+    """Whether these are the names that columns get in a file without a header."""
+    return bool(names) and all(re.fullmatch(r"col\d+", name) for name in names)
 
 
 def counted(count: int, noun: str) -> str:

@@ -53,7 +53,7 @@ def _is_measured(column: Column) -> bool:
 
 def _why_not_numeric(column: Column, named_id: bool) -> str:
     values = column.numbers.values
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     if np.isnan(low):
         return "empty"
     if low == high and not np.isnan(values).any():

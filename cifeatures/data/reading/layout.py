@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.reading.cells import Cells, counted, listed
+from cifeatures.data.reading.cells import Cells, are_numbered, counted, listed
 from cifeatures.data.reading.rows import (
     Row,
     could_be_values,
@@ -45,7 +45,9 @@ def find_table(
     notes = _skipped(top[:start], "above the table")
     if header is None:
         names_first = any(cell in expected for cell in rows_of(grid, start, 1)[0])
-        header = names_first or is_header(top[start], top[start + 1 :])
+        header = names_first or (
+            not are_numbered(expected) and is_header(top[start], top[start + 1 :])
+        )
     names = list(rows_of(grid, start, 1)[0]) if header else [""] * len(grid)
     width = int(max(lengths[start], np.median(lengths[start:])))
     short_header = header and lengths[start] == width - 1

@@ -1,6 +1,5 @@
 """The entry points: each format is recognised here and handed to its module."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import arff, c45, delimited
-from cifeatures.data.reading.cells import Cells
+from cifeatures.data.reading.cells import Cells, are_numbered
 from cifeatures.data.reading.classes import Cut, make_dataset
 from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.orange import read_orange
@@ -78,7 +77,7 @@ def read_table(
         else:
             cells = _read_delimited(file, text, separator, header, names, expected)
         cells.encoding = encoding
-    if len(cells.names) == len(expected) and not any(cells.names) and _are_numbered(expected):
+    if len(cells.names) == len(expected) and not any(cells.names) and are_numbered(expected):
         cells.names = list(expected)  # like the training file, less its target
     return build_table(file.name, cells, decimal, missing)
 
@@ -110,7 +109,3 @@ def _read_delimited(
     elif names_source is not None:
         cells.notes.append("The .names file does not declare these columns, so it was not used.")
     return cells
-
-
-def _are_numbered(names: Iterable[str]) -> bool:
-    return all(re.fullmatch(r"col\d+", name) for name in names)

@@ -75,7 +75,8 @@ def is_word(text: str) -> bool:
     if text.lower() == "no":
         return True
     plain = all(part.islower() or part.isupper() or part.istitle() for part in _words(text))
-    return plain and sum(map(str.isalpha, text)) >= 3 and not _GENOTYPE.fullmatch(text)
+    letters = [letter for letter in text.lower() if letter.isalpha()]
+    return plain and len(letters) >= 3 and len(set(letters)) > 1 and not _GENOTYPE.fullmatch(text)
 
 
 def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:

@@ -1,0 +1,158 @@
+"""Types, missing values and spellings."""
+
+import numpy as np
+import pytest
+
+from cifeatures import DataError
+from tests.reading.files import csv_of, read, told
+
+
+def categories(data, name="v"):
+    return data.X[name].cat.categories.tolist()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["yes", "yes", "Yes", "YES", " yes", "no", "no", "NO"],
+        ["TRUE", "TRUE", "1", "true", "FALSE", "FALSE", "0"],
+        ["Y", "Y", "y", "yes", "N", "N", "n"],
+        ["Red", "Red", "red", "RED", "Red.", "Ｒｅｄ", "dark blue", "dark blue", "Dark  Blue"],
+    ],
+)
+def test_spellings_merge_into_the_commonest(values):
+    data = read(csv_of(v=values))
+    assert set(categories(data)) == {value for value in values if values.count(value) > 1}
+    assert data.X["v"].notna().all()
+    assert told(data, "Merged spellings", "'v'")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["AA", "Aa", "aa"],
+        ["AABB", "aabb", "AaBb"],
+        ["AABB", "aabb"],
+        ["AAA", "Aaa", "aaa"],
+        ["ABC", "abc", "AbC"],
+        ["T", "t"],
+        ["a", "A", "b", "B"],
+        ["y", "n", "t", "f"],
+        ["n", "f"],
+        ["NA", "EU", "APAC"],
+        ["None", "Mild", "Severe"],
+        ["None", "1", "2"],
+        ["+", "-"],
+        ["2", "3", "5more"],
+        ["007", "7", "07"],
+        ["Na", "K", "Cl"],
+    ],
+)
+def test_no_category_is_merged_or_lost(values):
+    assert categories(read(csv_of(v=values))) == sorted(values)
+
+
+def test_na_is_judged_column_by_column():
+    text = csv_of(
+        region=["NA", "Europe"],
+        snp=[0, 1, 2, "NA"],
+        gene=["AA", "AG", "GG", "NA"],
+        vote=["y", "n", "NA"],
+        colour=["red", "blue", "NA"],
+    )
+    data = read(text)
+    assert data.X.isna().sum().tolist() == [0, 15, 15, 20, 20]
+    assert categories(data, "snp") == [0, 1, 2]
+    assert told(data, "Kept 'NA'", "region")
+    assert told(data, "'NA' as missing", "snp", "gene", "vote", "colour")
+    assert read(text, missing=[]).X.notna().all(axis=None)
+
+
+def test_own_marks_for_missing():
+    data = read(csv_of(v=[*np.arange(19) + 0.5, -999], w=[1, 2, -999]), missing=["-999"])
+    assert data.X.isna().sum().tolist() == [3, 20]
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("1,234.5", 1234.5),
+        ("1.234,5", 1234.5),
+        ("1 234,5", 1234.5),
+        ("1'234.5", 1234.5),
+        ("12,34,567.5", 1234567.5),
+        ("$1,200.25", 1200.25),
+        ("3,5 €", 3.5),
+        ("45.5%", 45.5),
+        ("−2.5", -2.5),
+        ("(2.5)", -2.5),
+        ("2.5-", -2.5),
+        ("２.５", 2.5),
+        ("+1.5E-3", 0.0015),
+        ("1,234", 1234),
+    ],
+)
+def test_numbers_as_people_write_them(written, value):
+    assert read(csv_of(v=[written, "7"])).X["v"].tolist()[:2] == [value, 7]
+
+
+def test_an_unclear_comma_is_reported_and_can_be_set():
+    text = "v;class\n1,250;p\n3,500;q\n"
+    assert read(text).X["v"].tolist() == [1.25, 3.5]
+    assert told(read(text), "'1,250'", "decimal comma")
+    assert read(text, decimal=".").X["v"].tolist() == [1250, 3500]
+    assert read("v;w;class\n1.250;0,5;p\n3.500;1,5;q\n").X["v"].tolist() == [1250, 3500]
+
+
+def test_one_unit_is_dropped_but_two_are_not_confused():
+    doses = np.arange(60) + 0.5
+    assert read(csv_of(v=[f"{dose} mg" for dose in doses])).X["v"].tolist() == doses.tolist()
+    assert (
+        "v" in read(csv_of(v=[f"{dose} {'mg' if dose > 9 else 'g'}" for dose in doses])).set_aside
+    )
+
+
+def test_stray_text_among_numbers_is_named():
+    data = read(csv_of(v=[*np.arange(59) + 0.5, "<0.1"]))
+    assert data.X["v"].isna().sum() == 1
+    assert told(data, "'<0.1'", "'v'")
+
+
+def test_columns_that_are_set_aside():
+    rows = np.random.default_rng(0).permutation(60)
+    data = read(
+        csv_of(
+            counter=range(1, 61),
+            ticket=[f"{i:03d}" for i in rows],
+            patient_id=rows // 2 * 7 + rows % 3,
+            site=["Leeds"],
+            version=[2.5],
+            nothing=[""],
+            seen=[f"2024-01-{i % 28 + 1:02d}" for i in rows],
+            born=[f"{i % 28 + 1}/3/1990" for i in rows],
+            comment=[f"came back on day {i} feeling well" for i in rows],
+            price=rows * 37 + 5,
+            store_id=[1, 2, 3],
+            ticked=["x", ""],
+        )
+    )
+    assert list(data.X) == ["price", "store_id", "ticked"]
+    assert data.set_aside == {
+        **dict.fromkeys(["counter", "ticket", "patient_id"], "id"),
+        **dict.fromkeys(["site", "version"], "constant"),
+        **dict.fromkeys(["seen", "born"], "date"),
+        "nothing": "empty",
+        "comment": "free text",
+    }
+
+
+def test_types_can_be_overridden():
+    text = csv_of(code=[1, 2, 3], size=[0.5, 1.5], site=["Leeds"], word=["a", "b"])
+    types = {"code": "numeric", "size": "nominal", "site": "nominal", "word": "ignore"}
+    data = read(text, types=types)
+    assert data.X.dtypes.astype(str).tolist() == ["int64", "category", "category"]
+    assert data.set_aside == {"word": "by choice"}
+    with pytest.raises(DataError, match="holds no numbers"):
+        read(text, types={"word": "numeric"})
+    with pytest.raises(DataError, match="must be nominal"):
+        read(text, types={"word": "text"})

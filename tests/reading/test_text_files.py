@@ -1,0 +1,169 @@
+"""A file as people save it gives the same result as a clean one."""
+
+import csv
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cifeatures import read_dataset
+from cifeatures.data.reading import read_table
+from tests.reading.files import assert_holds, clinic, read, told
+
+TABLE = clinic()
+CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
+HEADER, *ROWS = CLEAN.splitlines()
+
+
+def saved(**options):
+    return TABLE.to_csv(index=False, **options)
+
+
+def lines(*parts):
+    return "\n".join(parts) + "\n"
+
+
+FORMS = {
+    "clean": CLEAN,
+    "semicolons": saved(sep=";"),
+    "decimal commas": saved(sep=";", decimal=","),
+    "quoted decimal commas": saved(decimal=","),
+    "tabs with decimal commas": saved(sep="\t", decimal=","),
+    "pipes": saved(sep="|"),
+    "spaces": saved(sep=" ", na_rep="?"),
+    "aligned spaces": saved(sep=" ", na_rep="NA").replace(" 1 ", "    1  "),
+    "all quoted": saved(quoting=csv.QUOTE_ALL),
+    "space before quotes": saved(quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.strip(),
+    "sep line": "sep=;\n" + saved(sep=";"),
+    "title": lines("Clinic visits", "Exported by Ann, 3 May", "", HEADER, *ROWS),
+    "padded title": lines("Clinic visits,,,,,,", "Year,2024,,,,,", ",,,,,,", HEADER, *ROWS),
+    "wide title": lines("# a, b, c, d, e, f, g, h, i", HEADER, *ROWS),
+    "group headings": lines("Person,,,Habits,,,End", HEADER, *ROWS),
+    "units row": lines(HEADER, ",mg,EUR,,,kg,", *ROWS),
+    "empty rows": lines("", HEADER, "", *ROWS[:5], ",,,,,,", "  ", *ROWS[5:], ",,,,,,"),
+    "empty columns": lines(*(f",{line},," for line in [HEADER, *ROWS])),
+    "trailing separator": lines(HEADER, *(row + "," for row in ROWS)),
+    "total and source": lines(HEADER, *ROWS, "Total,800.5,12345,,,,", "", "Source: our files"),
+    "repeated header": lines(HEADER, *ROWS[:20], HEADER, *ROWS[20:]),
+    "code fence": lines("```csv", HEADER, *ROWS, "```"),
+    "row names from R": lines(HEADER, *(f'"{i + 1}",{row}' for i, row in enumerate(ROWS))),
+    "pandas index": TABLE.to_csv(),
+    "decomposed accent": CLEAN.replace("ö", "o\u0308", 1),
+    **{f"missing as {mark}": saved(na_rep=mark) for mark in ("?", "NA", "#N/A", "-", "None", ".")},
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_saved_forms(form):
+    assert_holds(read(FORMS[form]), TABLE)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_encodings(encoding):
+    assert_holds(read_dataset(CLEAN.encode(encoding)), TABLE)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("cp1251", ["болен", "здоров"]), ("cp932", ["健康", "病気です"])]
+)
+def test_other_code_pages(encoding, words):
+    text = "x,class\n" + f"1,{words[0]}\n2,{words[1]}\n" * 5
+    assert set(read_dataset(text.encode(encoding)).y) == set(words)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_first_accent_late_in_a_long_file(encoding):
+    text = "drink,class\n" + "tea,p\nmilk,q\n" * 30_000 + "café,p\n"
+    assert read_dataset(text.encode(encoding)).X["drink"].iloc[-1] == "café"
+
+
+def test_sources_and_names(tmp_path):
+    (tmp_path / "DATA.CSV").write_bytes(CLEAN.encode())
+    (tmp_path / "x.0.4H.tsv.gz").write_bytes(gzip.compress(saved(sep="\t").encode()))
+    with (tmp_path / "DATA.CSV").open("rb") as stream:
+        for source in (str(tmp_path / "DATA.CSV"), tmp_path / "x.0.4H.tsv.gz", stream):
+            assert_holds(read_dataset(source), TABLE)
+    assert read_dataset(CLEAN.encode(), name="up.csv").name == "up.csv"
+
+
+def test_an_upload_can_be_read_again_with_another_separator():
+    upload = io.BytesIO(saved(sep=";").encode())
+    wrong, right = read_table(upload, separator=","), read_table(upload, separator=";")
+    assert (len(wrong.columns), len(right.columns)) == (1, 7)
+    assert wrong.n_rows == right.n_rows == 40
+
+
+def test_the_table_says_how_it_was_read():
+    table = read_table(("Visits\n" + saved(sep=";", decimal=",")).encode("utf-16"))
+    assert (table.format, table.separator, table.decimal, table.header) == ("csv", ";", ",", True)
+    assert (table.encoding, table.target, table.sheets) == ("utf-16", "result", ())
+    assert told(table, "Skipped 1 row", "Visits")
+
+
+@pytest.mark.parametrize(
+    ("text", "header", "n_rows"),
+    [
+        (lines(*ROWS), False, 40),
+        ("a,yes\nb,no\n" * 6, False, 12),
+        ("0,0,0\n0,1,1\n1,0,1\n1,1,0\n", False, 4),
+        ("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", True, 4),
+        ("1,5;2,5;a\n3,5;4,25;b\n0,5;1,75;a\n", False, 3),
+        ("x,y,class\n" + "x,y,p\ny,x,q\n" * 4, True, 8),
+        ("0,1,2,3\n" + "0,1,1,0\n1,0,0,1\n" * 4, True, 8),
+        ("2019,2020,kind\n" + "0,1,p\n1,0,q\n" * 4, True, 8),
+        ("5more,low,p\n" + "2,low,p\n3,high,q\n" * 9 + "5more,high,q\n", False, 20),
+        ("a,,,\n" + "a,x,u,p\nb,y,v,q\n" * 4, False, 9),
+        ("sunny,hot,no\nrainy,mild,yes\nsunny,cool,yes\nrainy,hot,no\n", False, 4),
+        ("sky,heat,play\nrainy,mild,yes\nsunny,cool,no\n", True, 2),
+    ],
+)
+def test_header_guess(text, header, n_rows):
+    table = read_table(text.encode())
+    assert (table.header, table.n_rows) == (header, n_rows)
+    assert read_table(text.encode(), header=not header).header is not header
+
+
+def test_headers_are_kept_apart():
+    data = read("dose (mg),dose-mg,x,x,x (2),,R&D,class\n1,2,3,4,5,6,7,p\n2,3,4,5,6,7,8,q\n")
+    assert list(data.X) == ["dose (mg)", "dose-mg", "x", "x (3)", "x (2)", "col6", "R&D"]
+    assert data.X.iloc[0].tolist() == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_awkward_values_stay_exact():
+    data = read("v,class\n" + '"a,b",<=50K\n6",>50K\n"two\nlines",>50K\n=1+1,>50K\n' * 3)
+    assert set(data.X["v"]) == {"a,b", '6"', "two\nlines", "=1+1"}
+    assert set(data.y) == {"<=50K", ">50K"}
+
+
+def test_short_rows_are_padded_and_reported():
+    data = read("class,a,b\n" + "p,x,u\nq,y,v\n" * 3 + "p,x\n")
+    assert data.X["b"].isna().tolist() == [False] * 6 + [True]
+    assert told(data, "1 short row", "row 8")
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(st.lists(st.text('xy ,;"\t|é', max_size=4), min_size=2, max_size=2), min_size=1),
+    st.sampled_from(",;\t"),
+)
+def test_cells_match_what_the_csv_module_wrote(rows, separator):
+    out = io.StringIO()
+    rows = [[f"k{cell}z" for cell in row] for row in rows]
+    csv.writer(out, delimiter=separator).writerows([["a", "b"], *rows])
+    table = read_table(out, separator=separator, header=True)
+    assert table.to_frame().to_numpy().tolist() == rows
+
+
+def test_long_columns_match_pandas():
+    table = clinic(30_000)  # long enough for threads
+    data = read(table.to_csv(index=False))
+    assert_holds(data, table)
+    assert np.array_equal(data.X["income"], pd.read_csv(io.StringIO(table.to_csv()))["income"])
