@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cifeatures.data.dataset import Dataset as Dataset
     from cifeatures.data.reading import read_dataset as read_dataset
+    from cifeatures.data.reading import read_rows as read_rows
     from cifeatures.errors import DataError as DataError
     from cifeatures.exports.model import Model as Model
     from cifeatures.exports.saved import load_model as load_model
@@ -21,6 +22,7 @@ _HOMES = {
     "DataError": "errors",
     "Dataset": "data.dataset",
     "read_dataset": "data.reading",
+    "read_rows": "data.reading",
     "FeatureConstructor": "methods.constructor",
     "scan_interactions": "interactions.scan",
     "MFE2GA": "methods.mfe2ga",

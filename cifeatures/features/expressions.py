@@ -134,7 +134,7 @@ class Compound(Expression):
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
-        return tuple(dict.fromkeys(one for part in self.parts for one in part.inputs))
+        return tuple({one.name: one for part in self.parts for one in part.inputs}.values())
 
     def n_holding(self, columns: Columns) -> NDArray[np.intp]:
         return np.sum([part.evaluate(columns) for part in self.parts], axis=0)

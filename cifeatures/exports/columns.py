@@ -1,0 +1,53 @@
+"""A file's own rows and columns, with new columns after them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from cifeatures.data.attributes import MISSING, Nominal
+from cifeatures.data.reading import RawTable
+from cifeatures.data.reading.cells import counted, listed
+from cifeatures.exports.model import Model
+from cifeatures.features.feature import Feature, unused_name
+
+
+def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
+    """Every row and column of the file, then a column for each feature."""
+    rows = table.to_frame(like=[one for feature in features for one in feature.inputs])
+    return _extended(table, [feature.evaluate(rows) for feature in features])
+
+
+def with_predictions(table: RawTable, model: Model, probabilities: bool = False) -> pd.DataFrame:
+    """As `with_features`, then "prediction" and, if asked for, a "p(class)" for each class."""
+    rows = table.to_frame(like=model.attributes)
+    columns = [feature.evaluate(rows) for feature in model.features]
+    columns.append(pd.Series(model.predict(rows), name="prediction"))
+    if probabilities:
+        by_class = zip(model.classes, model.predict_proba(rows).T, strict=True)
+        columns += [pd.Series(shares, name=f"p({label})") for label, shares in by_class]
+    return _extended(table, columns)
+
+
+def new_value_notes(table: RawTable, model: Model) -> list[str]:
+    """A sentence for each column that has values which training never saw."""
+    rows, notes = table.to_frame(like=model.attributes), []
+    for attribute in model.attributes:
+        column = rows[attribute.name]
+        if isinstance(attribute, Nominal):
+            new = column[column.notna() & (attribute.encode(column) == MISSING)]
+            if len(new):
+                notes.append(
+                    f"Training never saw {listed(new.unique())} in {attribute.name!r}, so it "
+                    f"counts as missing in {counted(len(new), 'row')}."
+                )
+    return notes
+
+
+def _extended(table: RawTable, columns: Iterable[pd.Series]) -> pd.DataFrame:
+    """The file's columns keep their own spellings and names; a new one gives way with a `_`."""
+    new: dict[str, Any] = {}
+    for column in columns:
+        new[unused_name(str(column.name), {*table.columns, *new})] = column.array
+    own = table.to_frame()
+    return pd.concat([own, pd.DataFrame(new, index=own.index)], axis="columns")

@@ -1,0 +1,90 @@
+"""Features as a Python function that needs pandas and nothing of ours."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+
+from cifeatures.data.attributes import Binned, Discrete, Value
+from cifeatures.data.reading import spelling
+from cifeatures.exports.source import literal
+from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, Table
+from cifeatures.features.feature import Feature
+from cifeatures.trees.text import printable
+
+Variables = Mapping[Discrete, str]  # the variable that holds each attribute's column
+
+
+def pandas_function(features: Sequence[Feature]) -> str:
+    """The source of a module that defines `add_features(table)`."""
+    attributes = dict.fromkeys(one for feature in features for one in feature.inputs)
+    variables = {one: f"x{number}" for number, one in enumerate(attributes, start=1)}
+    lines = [f"{variable} = {_reading(one)}" for one, variable in variables.items()]
+    for feature in features:
+        inputs = ", ".join(variables[one] for one in feature.inputs)
+        name, outputs = literal(feature.name), literal(feature.outputs)
+        lines += [
+            "",
+            printable(f"# {feature.name}: {feature.formula}"),
+            f"output = {_computing(feature.simplified, variables)}",
+            f"_add(result, {name}, output, {outputs}, [{inputs}])",
+        ]
+    body = "".join(f"    {line}\n" if line else "\n" for line in lines)
+    template = files(__package__).joinpath("templates/function.py.txt").read_text("utf-8")
+    return template.replace("    # BODY\n", body)
+
+
+def _reading(attribute: Discrete) -> str:
+    column = f"table[{literal(attribute.name)}]"
+    if isinstance(attribute, Binned):
+        return f"_interval({column}, {literal(attribute.thresholds)})"
+    return f"_nominal({column}, {literal(attribute.values)}{_leniency(attribute.values)})"
+
+
+def _leniency(values: Sequence[Value]) -> str:
+    """Allow the other spellings that our reader would, unless they tell values apart."""
+    texts = [value for value in values if isinstance(value, str)]
+    if len(texts) < len(values):
+        return ""
+    if spelling.is_yes_no(texts) and len(set(map(spelling.truth, texts))) == len(texts):
+        return ", _yes_or_no"
+    if all(map(spelling.is_word, texts)) and not spelling.case_groups(texts):
+        return ", str.casefold"
+    return ""
+
+
+def _computing(expression: Expression, variables: Variables) -> str:
+    def each(parts: Sequence[Expression]) -> list[str]:
+        return [_computing(part, variables) for part in parts]
+
+    match expression:
+        case Is(attribute, codes):
+            levels = _levels(attribute)
+            return f"{variables[attribute]}.isin({literal([levels[i] for i in sorted(codes)])})"
+        case Compare(left, operator, right):
+            return f"({variables[left]} {'==' if operator == '=' else operator} {variables[right]})"
+        case Not(part):
+            return f"~{_computing(part, variables)}"
+        case And(parts):
+            return f"({' & '.join(each(parts))})"
+        case Or(parts):
+            return f"({' | '.join(each(parts))})"
+        case Count(parts, counts):
+            return f"sum([{', '.join(each(parts))}]).isin({literal(sorted(counts))})"
+        case Table():
+            return _looking_up(expression, variables)
+    raise TypeError(f"There is no pandas form for {type(expression).__name__}.")
+
+
+def _looking_up(table: Table, variables: Variables) -> str:
+    is_boolean = table.outputs.dtype == bool
+    default = bool(table.default) if is_boolean else int(table.default)
+    levels = [[literal(level) for level in _levels(one)] for one in table.attributes]
+    lines = [f"_look_up([{', '.join(variables[one] for one in table.attributes)}], {default}, {{"]
+    for cell, output in zip(table.cells.tolist(), table.outputs.tolist(), strict=True):
+        if output != default:
+            key = ", ".join(own[code] for own, code in zip(levels, cell, strict=True))
+            lines.append(f"        ({key}{',' * (len(cell) == 1)}): {output},")
+    return "\n".join([*lines, "    })"])
+
+
+def _levels(attribute: Discrete) -> Sequence[Value]:
+    return range(attribute.n_levels) if isinstance(attribute, Binned) else attribute.values

@@ -1,0 +1,35 @@
+"""Models on disk, as versioned JSON. docs/saved-format.md describes it."""
+
+from os import PathLike
+from pathlib import Path
+
+from sklearn.pipeline import Pipeline
+
+from cifeatures.errors import DataError
+from cifeatures.exports.files import write_whole
+from cifeatures.exports.model import Model
+from cifeatures.exports.saved.reading import model_from_json
+from cifeatures.exports.saved.schema import MAX_BYTES
+from cifeatures.exports.saved.writing import model_to_json
+
+__all__ = ["load_model", "model_from_json", "model_to_json", "save_model"]
+
+
+def save_model(
+    model: Model | Pipeline, path: str | PathLike[str], *, overwrite: bool = False
+) -> None:
+    """Save a model, or a fitted pipeline of a method and a `C45Classifier`."""
+    if Path(path).is_file() and not overwrite:
+        raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+    if not isinstance(model, Model):
+        model = Model.from_pipeline(model)
+    write_whole(Path(path), model_to_json(model))
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """Open a saved model. The file is only ever data: nothing in it is run."""
+    try:
+        with Path(path).open("rb") as file:
+            return model_from_json(file.read(MAX_BYTES + 4))
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from error

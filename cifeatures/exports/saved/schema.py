@@ -1,0 +1,141 @@
+"""The saved format, field by field. docs/saved-format.md says what each one means.
+
+Users' files depend on these: add to them under a new version, and never change or remove one.
+Long tables are flat lists of numbers, which keeps the memory that a file can take in bounds.
+"""
+
+from math import prod
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = "cifeatures-model"
+VERSION = 1
+MAX_BYTES = 50_000_000
+MAX_DEPTH = 40  # of an expression
+
+Position = Annotated[int, Meta(ge=0, lt=2**31)]
+RowCount = Annotated[int, Meta(ge=0, lt=2**53)]
+
+
+def may_imply_cells(shape: list[int]) -> bool:
+    """Whether a table whose attributes have this many levels may leave its cells unlisted."""
+    return len(shape) <= 12 and prod(shape) <= 4096
+
+
+class Infinity(Struct):
+    infinity: Literal[1, -1]  # JSON has no such number
+
+
+Value = str | int | float | bool | Infinity
+Values = Annotated[list[Value], Meta(min_length=1)]
+Settings = dict[str, Value | None]
+
+
+class Nominal(Struct, tag="nominal"):
+    name: str
+    values: Values
+
+
+class Binned(Struct, tag="binned"):
+    name: str
+    thresholds: list[float | Infinity]
+
+
+class Numeric(Struct, tag="numeric"):
+    name: str
+
+
+class Is(Struct, tag="is"):
+    attribute: str
+    levels: list[Position]
+
+
+class Compare(Struct, tag="compare"):
+    left: str
+    operator: Literal["=", "!=", "<", "<="]
+    right: str
+
+
+class Not(Struct, tag="not"):
+    part: "Expression"
+
+
+class And(Struct, tag="and"):
+    parts: "Parts"
+
+
+class Or(Struct, tag="or"):
+    parts: "Parts"
+
+
+class Count(Struct, tag="count"):
+    counts: list[Position]
+    parts: "Parts"
+
+
+class Table(Struct, tag="table"):
+    attributes: Annotated[list[str], Meta(min_length=1)]
+    cells: list[Position] | None
+    outputs: list[Position]
+    default: Position
+
+
+Expression = Is | Compare | Not | And | Or | Count | Table
+Parts = Annotated[list[Expression], Meta(min_length=1)]
+
+
+class Training(Struct):
+    classes: Values
+    cells: list[Position]
+    counts: list[RowCount]
+
+
+class Feature(Struct):
+    name: str
+    formula: str
+    attributes: Annotated[list[Nominal | Binned], Meta(min_length=1)]
+    outputs: Values
+    expression: Expression
+    evidence: float | None
+    training: Training
+
+
+class Node(Struct):
+    parent: Position | None
+    branch: Position | None
+    test: str | None
+    threshold: float | None
+    weights: list[float]
+
+
+class Tree(Struct):
+    settings: Settings
+    classes: Values
+    attributes: list[Nominal | Numeric]
+    nodes: Annotated[list[Node], Meta(min_length=1)]
+
+
+class Data(Struct):
+    name: str
+    target: str
+
+
+class Method(Struct):
+    name: str
+    settings: Settings
+
+
+class Header(Struct):
+    """What every version starts with."""
+
+    format: str
+    version: Annotated[int, Meta(ge=1, lt=2**31)]
+
+
+class Model(Header):
+    data: Data
+    method: Method
+    kept: list[str]
+    features: list[Feature]
+    tree: Tree

@@ -1,0 +1,130 @@
+"""A model as JSON."""
+
+import json
+from collections.abc import Iterable
+from math import inf
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
+from cifeatures.errors import DataError
+from cifeatures.exports.model import Model, Settings
+from cifeatures.exports.saved import schema
+from cifeatures.features.cells import all_cells
+from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, Table
+from cifeatures.features.feature import Feature
+from cifeatures.trees.tree import Tree
+
+
+def model_to_json(model: Model) -> bytes:
+    saved = schema.Model(
+        format=schema.FORMAT,
+        version=schema.VERSION,
+        data=schema.Data(model.data_name, model.target),
+        method=schema.Method(model.method, _settings(model.settings)),
+        kept=list(model.representation.kept),
+        features=[_feature(feature) for feature in model.features],
+        tree=_tree(model.tree, model.tree_settings),
+    )
+    content = (_laid_out(msgspec.to_builtins(saved)) + "\n").encode(errors="replace")
+    if len(content) > schema.MAX_BYTES:
+        raise DataError(
+            f"This model would take more than the {schema.MAX_BYTES // 10**6} MB that a saved "
+            "model may. Fit it on fewer rows or columns."
+        )
+    return content
+
+
+def _feature(feature: Feature) -> schema.Feature:
+    cells, counts = feature.seen_cells.ravel().tolist(), feature.seen_counts.ravel().tolist()
+    has_evidence = feature.evidence is not None and np.isfinite(feature.evidence)
+    return schema.Feature(
+        name=feature.name,
+        formula=feature.formula,
+        attributes=[_attribute(attribute) for attribute in feature.inputs],
+        outputs=_values(feature.outputs),
+        expression=_expression(feature.expression),
+        evidence=_value(feature.evidence) if has_evidence else None,
+        training=schema.Training(_values(feature.classes), cells, counts),
+    )
+
+
+def _expression(expression: Expression) -> schema.Expression:
+    match expression:
+        case Is(attribute, codes):
+            return schema.Is(attribute.name, sorted(map(int, codes)))
+        case Compare(left, operator, right):
+            return schema.Compare(left.name, operator, right.name)  # type: ignore[arg-type]
+        case Not(part):
+            return schema.Not(_expression(part))
+        case And(parts):
+            return schema.And([_expression(part) for part in parts])
+        case Or(parts):
+            return schema.Or([_expression(part) for part in parts])
+        case Count(parts, counts):
+            return schema.Count(sorted(map(int, counts)), [_expression(part) for part in parts])
+        case Table(attributes, cells, outputs, default):
+            is_small = schema.may_imply_cells([attribute.n_levels for attribute in attributes])
+            is_implied = is_small and np.array_equal(cells, all_cells(attributes))
+            return schema.Table(
+                attributes=[attribute.name for attribute in attributes],
+                cells=None if is_implied else cells.ravel().tolist(),
+                outputs=outputs.astype(int).tolist(),
+                default=int(default),
+            )
+    raise TypeError(f"The saved format has no form for {type(expression).__name__}.")
+
+
+def _tree(tree: Tree, settings: Settings) -> schema.Tree:
+    nodes = []
+    arrays = tree.parents, tree.branches, tree.tests, tree.thresholds, tree.counts
+    rows = zip(*(array.tolist() for array in arrays), strict=True)
+    for parent, branch, test, threshold, weights in rows:
+        attribute = tree.attributes[test] if test >= 0 else None
+        nodes.append(
+            schema.Node(
+                parent=parent if parent >= 0 else None,
+                branch=branch if parent >= 0 else None,
+                test=attribute.name if attribute else None,
+                threshold=threshold if isinstance(attribute, Numeric) else None,
+                weights=_values(map(plain_value, weights)),
+            )
+        )
+    tested = set(tree.tested_columns)  # the values of the other columns need not be given away
+    attributes = [_attribute(one) for one in tree.attributes if one.name in tested]
+    return schema.Tree(_settings(settings), _values(tree.classes), attributes, nodes)
+
+
+def _attribute(attribute: Nominal | Binned | Numeric) -> Any:
+    if isinstance(attribute, Nominal):
+        return schema.Nominal(attribute.name, _values(attribute.values))
+    if isinstance(attribute, Binned):
+        return schema.Binned(attribute.name, _values(attribute.thresholds))
+    return schema.Numeric(attribute.name)
+
+
+def _settings(settings: Settings) -> schema.Settings:
+    return {name: _value(value) for name, value in settings.items()}
+
+
+def _values(values: Iterable[Any]) -> list[Any]:
+    return [_value(value) for value in values]
+
+
+def _value(value: Any) -> Any:
+    if value in (inf, -inf):
+        return schema.Infinity(1 if value > 0 else -1)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _laid_out(item: Any, indent: str = "") -> str:
+    """Indented JSON, except that a list of plain values, or a small object, takes one line."""
+    line, inner = json.dumps(item, ensure_ascii=False, allow_nan=False), indent + "  "
+    if isinstance(item, dict) and len(indent + line) > 100:
+        fields = (f"{inner}{json.dumps(key)}: {_laid_out(one, inner)}" for key, one in item.items())
+        return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+    if isinstance(item, list) and item and isinstance(item[0], dict):
+        return "[\n" + ",\n".join(inner + _laid_out(one, inner) for one in item) + f"\n{indent}]"
+    return line

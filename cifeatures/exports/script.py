@@ -1,0 +1,73 @@
+"""A run as a script that repeats it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cifeatures.exports.source import literal
+from cifeatures.methods.base import Method
+
+SCRIPT = '''\
+"""Repeats a run of cifeatures: the same data, rows, settings and seed."""
+
+from cifeatures import {method_name}
+from cifeatures.data.reading import {reading_imports}
+{sample_import}\
+from cifeatures.evaluation.comparison import compare_trees
+from cifeatures.evaluation.splitting import split_rows
+from cifeatures.trees.text import tree_text
+
+table = {table}
+data = {data}
+split = {split}
+
+method = {method}
+method.fit(data.X.iloc[split.training], data.y.iloc[split.training])
+for feature in method.features_:
+    print(f"{{feature.name}}: {{feature.formula}}")
+
+comparison = compare_trees(method.representation_, data.X, data.y, split.training, split.test)
+print()
+print(tree_text(comparison.after.classifier.tree_))
+print()
+print(f"Held-out accuracy without the features: {{comparison.before.accuracy:.1%}}")
+print(f"Held-out accuracy with the features: {{comparison.after.accuracy:.1%}}")
+print(comparison.verdict)
+'''
+
+
+def run_script(
+    method: Method,
+    *,
+    file: str | bytes | None = None,
+    sample: str | None = None,
+    reading: Mapping[str, Any] | None = None,
+    choices: Mapping[str, Any] | None = None,
+    training_share: float,
+    split_seed: int,
+) -> str:
+    """The script for a run on a `file` (its path, or its bytes) or a built-in `sample` (its key).
+
+    `reading` holds the keyword arguments of `read_table`, and `choices` those of `make_dataset`.
+    """
+    if (file is None) == (sample is None):
+        raise TypeError("Give either a file or a sample.")
+    table = _call("read_table", literal(file), reading or {})
+    return SCRIPT.format(
+        method_name=type(method).__name__,
+        reading_imports="make_dataset" if sample else "make_dataset, read_table",
+        sample_import="from cifeatures.data.samples import SAMPLES\n" if sample else "",
+        table=f"SAMPLES[{literal(sample)}].read()" if sample else table,
+        data=_call("make_dataset", "table", choices or {}),
+        split=_call("split_rows", "data.y", {"training_share": training_share, "seed": split_seed}),
+        method=_call(type(method).__name__, "", method.get_params(deep=False), show_none=True),
+    )
+
+
+def _call(function: str, first: str, keywords: Mapping[str, Any], show_none: bool = False) -> str:
+    arguments = [first] if first else []
+    for name, value in keywords.items():
+        if value is not None or show_none:
+            arguments.append(f"{name}={literal(value)}")
+    if len(line := f"{function}({', '.join(arguments)})") <= 88:
+        return line
+    return f"{function}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"

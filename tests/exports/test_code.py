@@ -1,0 +1,113 @@
+"""The exported function and script are tested by running them."""
+
+import io
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cifeatures import MFE2GA
+from cifeatures.data.attributes import Binned, Nominal
+from cifeatures.data.reading import make_dataset, read_table
+from cifeatures.data.samples import SAMPLES
+from cifeatures.evaluation.comparison import compare_trees
+from cifeatures.evaluation.splitting import split_rows
+from cifeatures.exports.columns import with_features
+from cifeatures.exports.function import pandas_function
+from cifeatures.exports.script import run_script
+from cifeatures.features.expressions import Is
+from cifeatures.features.feature import Feature
+from tests.exports.random_models import random_model
+
+HOSTILE = '\'"""\\\n\rraise SystemExit  # {0} \x00\u2028\n    # BODY\n'
+
+
+def load_function(features):
+    namespace = {}
+    exec(pandas_function(features), namespace)
+    return namespace["add_features"]
+
+
+def has_first_level(attribute, name="F1"):
+    nothing = np.zeros((0, 1), dtype=np.int32)
+    return Feature(name, Is(attribute, frozenset({0})), ("class",), nothing, nothing)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_function_agrees_with_transform_on_every_row(seed):
+    model, X = random_model(seed)
+    before = X.copy()
+    names = [feature.name for feature in model.features]
+    result = load_function(model.features)(X)
+    pd.testing.assert_frame_equal(result[names], model.transform(X)[names])
+    pd.testing.assert_frame_equal(result.drop(columns=names), before)
+    pd.testing.assert_frame_equal(X, before)
+
+
+def test_the_function_runs_without_our_package_and_names_stay_text(tmp_path):
+    feature = has_first_level(Nominal(HOSTILE, (HOSTILE, "b")), name=HOSTILE + "!")
+    (tmp_path / "features.py").write_text(pandas_function([feature]), encoding="utf-8")
+    program = (
+        "import sys; sys.modules['cifeatures'] = None; import features, pandas;"
+        f"table = pandas.DataFrame({{{HOSTILE!r}: [{HOSTILE!r}, 'b']}});"
+        f"print(features.add_features(table)[{feature.name!r}].tolist())"
+    )
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert done.stdout.strip() == b"[1, 0]", done.stderr
+
+
+def test_the_function_on_a_file_read_by_pandas_agrees_with_our_reader():
+    text = "smokes,colour,gene,code,dose,F1\nYES,Red,Aa,1,1,x\n n,BLUE ,aa,?,?,x\nTRUE,?,AA,2,3,x\n"
+    attributes = [
+        Nominal("smokes", ("no", "yes")),
+        Nominal("colour", ("blue", "red")),
+        Nominal("gene", ("AA", "Aa")),
+        Nominal("code", (1, 2)),
+        Binned("dose", (2.0,)),
+    ]
+    features = [replace(has_first_level(one), name=f"F{i}") for i, one in enumerate(attributes)]
+    result = load_function(features)(pd.read_csv(io.StringIO(text)))
+    expected = with_features(read_table(text.encode(), header=True), features)
+    pd.testing.assert_frame_equal(result.iloc[:, 5:], expected.iloc[:, 5:])
+    assert result.iloc[:, 6:].isna().sum().tolist() == [0, 1, 1, 1, 1]
+
+
+def test_the_function_does_not_take_decimal_commas_as_missing():
+    add_features = load_function([has_first_level(Binned("dose", (2.0,)))])
+    with pytest.raises(ValueError, match="'dose'"):
+        add_features(pd.DataFrame({"dose": ["1,5"]}))
+
+
+def test_the_function_for_no_features_changes_nothing():
+    table = pd.DataFrame({"a": [1]})
+    pd.testing.assert_frame_equal(load_function([])(table), table)
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_the_script_repeats_the_run(from_file, tmp_path, capsys):
+    table, source, choices = SAMPLES["monks_2"].read(), {"sample": "monks_2"}, {}
+    if from_file:
+        path, odd_name = tmp_path / 'it\'s "{here}".csv', '\'"""); raise SystemExit #'
+        frame = table.to_frame().rename(columns={table.target: odd_name})
+        frame.to_csv(path, sep="|", index=False)
+        table = read_table(path, separator="|")
+        source = {"file": str(path), "reading": {"separator": "|", "sheet": None}}
+        choices = {"target": odd_name, "types": {table.columns[0]: "ignore"}, "positive": 0}
+    data = make_dataset(table, **choices)
+    split = split_rows(data.y, 0.4, seed=3)
+    method = MFE2GA(max_generations=np.int64(12), mutation_rate=np.float64(0.05), random_state=5)
+    method.fit(data.X.iloc[split.training], data.y.iloc[split.training])
+    expected = compare_trees(method.representation_, data.X, data.y, split.training, split.test)
+
+    script = run_script(method, **source, choices=choices, training_share=0.4, split_seed=3)
+    (tmp_path / "run.py").write_text(script, encoding="utf-8")
+    repeated = runpy.run_path(str(tmp_path / "run.py"))
+    pd.testing.assert_frame_equal(repeated["method"].transform(data.X), method.transform(data.X))
+    np.testing.assert_array_equal(repeated["comparison"].after.predicted, expected.after.predicted)
+    printed = capsys.readouterr().out
+    assert expected.verdict in printed
+    assert f"F1: {method.features_[0].formula}" in printed

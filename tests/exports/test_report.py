@@ -1,0 +1,63 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from cifeatures import MFE2GA, Model
+from cifeatures.data.reading import make_dataset
+from cifeatures.data.samples import SAMPLES
+from cifeatures.evaluation.comparison import compare_trees, cross_validate
+from cifeatures.evaluation.splitting import split_rows
+from cifeatures.exports.report import report_html
+from cifeatures.features.representation import Representation
+
+MARKUP = '</svg></title><img src="x.png"><script>document.title="ran"</script>{{ 7*7 }}'
+
+
+@pytest.fixture(scope="module")
+def run():
+    data = make_dataset(SAMPLES["monks_1"].read())
+    X = data.X.apply(lambda column: column.cat.rename_categories(lambda one: f"{one}{MARKUP}"))
+    y = data.y.cat.rename_categories(lambda label: f"{label}{MARKUP}").rename(MARKUP)
+    data = replace(data, X=X.add_prefix(MARKUP), y=y, name=MARKUP)
+    data = replace(data, set_aside={MARKUP: MARKUP}, notes=(MARKUP,))
+    split = split_rows(y, 0.4)
+    method = MFE2GA(max_generations=30, positive_class=f"1{MARKUP}", random_state=41)
+    return data, split, method.fit(data.X.iloc[split.training], y.iloc[split.training])
+
+
+def report_of(representation, data, split, method, **more):
+    comparison = compare_trees(representation, data.X, data.y, split.training, split.test)
+    model = Model.from_parts(representation, comparison.after.classifier, method)
+    return report_html(model, data, comparison, **more), model, comparison
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
+def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    data, _, method = run
+    folds = cross_validate(method, data.X, data.y, n_folds=2)
+    html, model, comparison = report_of(method.representation_, *run, cross_validation=folds)
+    path = tmp_path / "report.html"
+    path.write_text(html, encoding="utf-8")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, requests = browser.new_page(viewport={"width": 390, "height": 800}), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        text = page.inner_text("body")
+        assert requests == [path.as_uri()]
+        assert page.locator("img, script").count() == 0
+        assert page.title().endswith(MARKUP)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        drawn = [svg.locator(".node").count() for svg in page.locator("svg").all()]
+        assert page.locator("details table").count() == len(model.features) > 0
+    assert drawn == [comparison.before.classifier.n_nodes_, model.tree.n_nodes]
+    shown = [comparison.verdict, folds.verdict, f"{comparison.before.accuracy:.1%}", "seed\n41"]
+    assert all(one in text for one in [*shown, *model.formulas.values()])
+
+
+def test_a_report_without_features_says_so(run):
+    html, _, _ = report_of(Representation(tuple(run[0].X), ()), *run)
+    assert "No interaction found" in html

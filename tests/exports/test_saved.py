@@ -1,0 +1,202 @@
+import json
+import pickle
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from cifeatures import MFE2GA, C45Classifier, DataError, Model, load_model, save_model
+from cifeatures.data.reading import make_dataset
+from cifeatures.data.samples import SAMPLES
+from cifeatures.exports.function import pandas_function
+from cifeatures.exports.saved import model_from_json, model_to_json, schema
+from cifeatures.trees.text import tree_text
+from tests.exports.random_models import random_model
+
+# Users have files like these. Never edit or regenerate them: add one for each new version.
+FROZEN = Path(__file__).parent / "frozen"
+
+
+def frozen_rows():
+    table = pd.read_csv(FROZEN / "version_1.csv", dtype=str)
+    return table.loc[:, :"age"], table.loc[:, "F1":]
+
+
+def test_a_version_1_file_still_gives_the_same_columns_and_predictions():
+    model, (X, expected) = load_model(FROZEN / "version_1.json"), frozen_rows()
+    columns = model.transform(X)
+    assert list(columns) == ["head", "age", "F1", "F2", "F3", "F4", "F5"]
+    for name in columns.columns[2:]:
+        texts = columns[name].cat.rename_categories(str).astype(object).fillna("")
+        assert texts.tolist() == expected[name].fillna("").tolist()
+    assert model.predict(X).tolist() == expected["prediction"].tolist()
+    shares = expected[["p(maybe)", "p(no)", "p(yes)"]].astype(float)
+    np.testing.assert_allclose(model.predict_proba(X), shares, atol=1e-8)
+
+
+def test_a_version_1_file_opens_whole():
+    model = load_model(FROZEN / "version_1.json")
+    assert (model.data_name, model.target, model.method) == ("robots.csv", "fit", "MFE2GA")
+    assert (model.settings["random_state"], model.tree_settings["min_leaf"]) == (7, 8)
+    assert model.features[0].formula == "head = body or (a and 1.5 < `dose (mg)` <= 4)"
+    assert model.features[0].evidence == 12.5
+    saved = json.loads((FROZEN / "version_1.json").read_bytes())
+    by_class = model.features[2].truth_table().filter(like="n(")
+    assert by_class.to_numpy().ravel().tolist() == saved["features"][2]["training"]["counts"]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_reloaded_model_is_the_same_model(seed):
+    model, X = random_model(seed)
+    again = model_from_json(model_to_json(model))
+    pd.testing.assert_frame_equal(again.transform(X), model.transform(X))
+    np.testing.assert_array_equal(again.predict_proba(X), model.predict_proba(X))
+    assert tree_text(again.tree, again.formulas) == tree_text(model.tree, model.formulas)
+    for old, new in zip(model.features, again.features, strict=True):
+        pd.testing.assert_frame_equal(new.truth_table(), old.truth_table())
+    assert model_to_json(again) == model_to_json(model)
+
+
+@pytest.fixture(scope="module")
+def monks():
+    return make_dataset(SAMPLES["monks_1"].read(), positive=0)
+
+
+def fitted(X, y):
+    return make_pipeline(MFE2GA(max_generations=30, random_state=1), C45Classifier()).fit(X, y)
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_a_saved_pipeline_predicts_as_the_pipeline_does(monks, as_array, tmp_path):
+    X = monks.X.apply(lambda column: column.cat.codes).to_numpy() if as_array else monks.X
+    pipeline = fitted(X[::3], monks.y[::3])
+    save_model(pipeline, tmp_path / "model.json")
+    model = pickle.loads(pickle.dumps(load_model(tmp_path / "model.json")))
+    assert model.features
+    assert model.classes == tuple(pipeline.classes_)
+    np.testing.assert_array_equal(model.predict(X), pipeline.predict(X))
+    np.testing.assert_array_equal(model.predict_proba(X), pipeline.predict_proba(X))
+
+
+def test_columns_match_by_name_and_absent_ones_are_named():
+    model, (X, expected) = load_model(FROZEN / "version_1.json"), frozen_rows()
+    shuffled = X[X.columns[::-1]].assign(F1="the user's own")
+    assert model.predict(shuffled).tolist() == expected["prediction"].tolist()
+    with pytest.raises(DataError, match="'tie', 'age'"):
+        model.predict(X.drop(columns=["age", "tie"]))
+
+
+def test_a_pipeline_with_other_steps_is_refused(monks):
+    pipeline = make_pipeline(FunctionTransformer(), C45Classifier()).fit(monks.X, monks.y)
+    with pytest.raises(DataError, match="two steps"):
+        Model.from_pipeline(pipeline)
+
+
+def test_saving_does_not_overwrite_unasked(tmp_path):
+    model, path = load_model(FROZEN / "version_1.json"), tmp_path / "model.json"
+    path.write_text("precious")
+    path.chmod(0o600)
+    with pytest.raises(DataError, match="already exists"):
+        save_model(model, path)
+    assert path.read_text() == "precious"
+    save_model(model, path, overwrite=True)
+    assert load_model(path).target == "fit"
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "model.json"
+    path.write_text("precious")
+    monkeypatch.setattr(Path, "replace", fail)
+    with pytest.raises(DataError, match="No space left"):
+        save_model(load_model(FROZEN / "version_1.json"), path, overwrite=True)
+    assert [one.read_text() for one in tmp_path.iterdir()] == ["precious"]
+
+
+def edited(path, value):
+    document = place = json.loads((FROZEN / "version_1.json").read_bytes())
+    for key in path[:-1]:
+        place = place[key]
+    place[path[-1]] = value
+    return json.dumps(document).encode()
+
+
+def nested(depth):
+    opening, core = '{"type": "not", "part": ', '{"type": "is", "attribute": "a", "levels": [0]}'
+    deep = opening * depth + core + "}" * depth
+    return edited(["features", 0, "expression"], "HERE").replace(b'"HERE"', deep.encode())
+
+
+def astronomical_table():
+    names = [f"a{number}" for number in range(5000)]
+    feature = json.loads((FROZEN / "version_1.json").read_bytes())["features"][2]
+    feature["attributes"] = [{"type": "nominal", "name": name, "values": [0, 1]} for name in names]
+    feature["expression"]["attributes"] = names
+    return edited(["features", 2], feature)
+
+
+BAD_FILES = {
+    "not a model": [b"", b"a,b\n1,2\n", b'{"features": []}', pickle.dumps({"a": 1})],
+    "Upgrade cifeatures": [b'{"format": "cifeatures-model", "version": 999, "shape": "new"}'],
+    "truncated": [(FROZEN / "version_1.json").read_bytes()[:900]],
+    "damaged": [nested(100_000), edited(["data", "name"], "?").replace(b"?", b"\xff")],
+    "nested too deeply": [nested(100)],
+    "must list its cells": [astronomical_table()],
+    "an output for each cell": [edited(["features", 2, "expression", "outputs"], [1])],
+    r"features\[0\].expression.type": [edited(["features", 0, "expression", "type"], "eval")],
+    "unknown output": [edited(["features", 2, "expression", "default"], 2)],
+    "listed twice": [edited(["features", 3, "expression", "cells"], [0, 0, 0, 0])],
+    "do not rise": [edited(["features", 2, "attributes", 1, "thresholds"], [4, 1])],
+    "only numbers": [edited(["features", 0, "expression", "parts", 0, "operator"], "<")],
+    "column names": [edited(["features", 1, "name"], "F1")],
+    "do not form a tree": [edited(["tree", "nodes", 1, "parent"], 1)],
+}
+
+
+@pytest.mark.parametrize("message", BAD_FILES)
+def test_a_damaged_foreign_or_newer_file_is_refused_with_the_cause(message):
+    for content in BAD_FILES[message]:
+        with pytest.raises(DataError, match=message):
+            model_from_json(content)
+
+
+def test_the_size_limit_holds_for_saving_as_for_loading(monkeypatch):
+    model = load_model(FROZEN / "version_1.json")
+    monkeypatch.setattr(schema, "MAX_BYTES", 1000)
+    with pytest.raises(DataError, match="at most"):
+        load_model(FROZEN / "version_1.json")
+    with pytest.raises(DataError, match="more than"):
+        model_to_json(model)
+
+
+def paths_in(item, path=()):
+    if isinstance(item, dict | list):
+        for key in list(item) if isinstance(item, dict) else range(min(len(item), 5)):
+            yield (*path, key)
+            yield from paths_in(item[key], (*path, key))
+
+
+def test_any_edit_gives_a_working_model_or_our_own_error():
+    rng, (X, _) = random.Random(0), frozen_rows()
+    paths = list(paths_in(json.loads((FROZEN / "version_1.json").read_bytes())))
+    junk = [None, True, -1, 0, 1, 3, 2**31, 10**30, 1e308, 0.5, "", "a", "F1", "age", [], [0], {}]
+    n_opened = 0
+    for _ in range(700):
+        try:
+            model = model_from_json(edited(rng.choice(paths), rng.choice(junk)))
+            model.predict(X)
+        except DataError:
+            continue
+        tree_text(model.tree, model.formulas)
+        compile(pandas_function(model.features), "features.py", "exec")
+        for feature in model.features:
+            feature.cell_counts()
+        n_opened += 1
+    assert 50 < n_opened < 350
