@@ -1,0 +1,193 @@
+"""Every command and option. Help must be instant, so this imports only the standard library."""
+
+from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import RawDescriptionHelpFormatter as KeepLines
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+DEFAULT_METHOD = "constructor"
+SETTING = "setting:"  # starts the name under which a method's own option is stored
+
+EXAMPLES = """\
+examples:
+  cifeatures                                       open the dashboard
+  cifeatures construct votes.csv --save model.json
+  cifeatures apply model.json new.csv --output predicted.xlsx
+  cifeatures compare votes.csv --report report.html
+
+Each command has its own --help."""
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="cifeatures",
+        description="Find attributes that matter only together, and make readable features of them."
+        "\nWith no command, open the dashboard.",
+        epilog=EXAMPLES,
+        formatter_class=KeepLines,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    parser.add_argument("--port", type=_whole(1, 65535), help="the dashboard's port")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, operands: str, summary: str, more: str = "") -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}. {more}"
+        own = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        own.usage = f"%(prog)s {operands} [options]".replace("  ", " ")
+        own.add_argument("--json", action="store_true", help="print the result as JSON")
+        return own
+
+    construct = command("construct", "FILE", "find features in a file and print their formulas")
+    apply = command(
+        "apply",
+        "MODEL FILE",
+        "add a saved model's features and predictions to a file",
+        "Columns match by name. The result is printed as CSV unless --output is given.",
+    )
+    compare = command(
+        "compare",
+        "FILE",
+        "score a decision tree with and without constructed features",
+        "Scores come only from rows that the search never saw.",
+    )
+    command("methods", "", "list the methods and the options that each one takes")
+    _describe_construct(construct)
+    _describe_apply(apply)
+    _describe_compare(compare)
+
+    wanted = _peek(argv)
+    searching = {"construct": construct, "compare": compare}.get(wanted.command)
+    if searching and (wanted.method or not wanted.help):
+        _add_settings(searching, wanted.method or DEFAULT_METHOD)
+    arguments = parser.parse_args(argv)
+    if arguments.version:
+        arguments.command = "version"
+    arguments.command = arguments.command or "dashboard"
+    return arguments
+
+
+def _peek(argv: Sequence[str]) -> Namespace:
+    """The method decides which options there are, so it has to be known before the rest."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("command", nargs="?")
+    parser.add_argument("--method")
+    parser.add_argument("-h", "--help", action="store_true")
+    try:
+        return parser.parse_known_args(argv)[0]
+    except ArgumentError:  # the full parser will explain
+        return parser.parse_args([])
+
+
+def _describe_construct(parser: ArgumentParser) -> None:
+    _add_data(parser)
+    _add_method(parser)
+    add = _output_group(parser)
+    add("--save", metavar="MODEL.json", help="the features and tree, for `cifeatures apply`")
+    add("--output", "-o", help="the data with its new columns, as .csv or .xlsx")
+    add("--function", metavar="FILE.py", help="a pandas function that computes the features")
+    add("--tree", help="the tree: for Graphviz if FILE ends in .dot, otherwise as text")
+
+
+def _describe_apply(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file saved by `construct --save`")
+    parser.add_argument("--probabilities", action="store_true", help="add a column for each class")
+    _add_file(parser)
+    _output_group(parser)("--output", "-o", help="write the result here, as .csv or .xlsx")
+
+
+def _describe_compare(parser: ArgumentParser) -> None:
+    _add_data(parser)
+    _add_method(parser)
+    add = parser.add_argument_group("scoring (choose one)").add_mutually_exclusive_group()
+    add.add_argument(
+        "--folds", type=_whole(2), metavar="N", help="cross-validate in N folds (default: 10)"
+    )
+    add.add_argument(
+        "--training-share",
+        type=float,
+        metavar="SHARE",
+        help="train on this share of the rows, such as 0.7, and test as the dashboard does",
+    )
+    add.add_argument("--test", metavar="FILE", help="train on every row, and test on this file")
+    _output_group(parser)("--report", metavar="FILE.html", help="a page with trees and scores")
+
+
+def _add_file(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="CSV, TSV, xlsx, ARFF, C4.5, Orange or Parquet; - for stdin"
+    )
+    add = parser.add_argument_group("reading (each is guessed unless given)").add_argument
+    add("--separator", type=_separator, metavar="MARK", help="such as ';', tab or space")
+    add("--header", action="store_true", default=None, help="the first row holds names")
+    add("--no-header", action="store_false", dest="header", default=None, help="it holds data")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: '.' or ','")
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    add("--missing", action="append", metavar="MARK", help="a mark for a missing value; repeatable")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--names", metavar="FILE", help="the .names file for C4.5 data")
+
+
+def _add_data(parser: ArgumentParser) -> None:
+    _add_file(parser)
+    add = parser.add_argument_group("columns").add_argument
+    add("--target", metavar="COLUMN", help="the column to predict (default: guessed, and shown)")
+    add("--positive", metavar="CLASS", help="tell this class from all the others")
+    add("--cut", type=_whole(2), metavar="N", help="cut a numeric target into N classes")
+    add("--cut-at", type=float, action="append", metavar="NUMBER", help="or here; repeatable")
+    add = partial(add, action="append", default=[], metavar="COLUMN")
+    add("--ignore", help="set this column aside; repeatable")
+    add("--nominal", help="read this column as named values; repeatable")
+    add("--numeric", help="read this column as numbers; repeatable")
+
+
+def _add_method(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "search",
+        "A method's settings are options too, such as --population-size 200. "
+        "`cifeatures methods` lists them.",
+    ).add_argument
+    add("--method", default=DEFAULT_METHOD, metavar="NAME", help="(default: %(default)s)")
+    add("--seed", type=_whole(0), default=0, metavar="N", help="one seed, one result (default: 0)")
+
+
+def _add_settings(parser: ArgumentParser, method_name: str) -> None:
+    from cifeatures.cli.methods import describe_setting, option_of
+    from cifeatures.methods.registry import METHODS
+
+    if method_name not in METHODS:
+        parser.error(f"there is no method {method_name!r}. Choose from {', '.join(METHODS)}.")
+    method = METHODS[method_name]
+    group = parser.add_argument_group(f"settings of {method.title}")
+    for setting in method.settings:
+        group.add_argument(
+            option_of(setting),
+            dest=SETTING + setting.name,
+            type=str if setting.choices else int if setting.whole else float,
+            choices=setting.choices or None,
+            metavar=None if setting.choices else "N",
+            help=describe_setting(method, setting).replace("%", "%%"),
+        )
+
+
+def _output_group(parser: ArgumentParser) -> Callable[..., Any]:
+    group = parser.add_argument_group("files to write")
+    group.add_argument("--force", action="store_true", help="replace files that already exist")
+    return partial(group.add_argument, type=Path, metavar="FILE")
+
+
+def _whole(low: int, high: int | None = None) -> Callable[[str], int]:
+    def whole(text: str) -> int:
+        if not text.isdecimal() or not low <= int(text) <= (high or int(text)):
+            limits = f"from {low} " + (f"to {high}" if high else "up")
+            raise ArgumentTypeError(f"expected a whole number {limits}, not {text!r}")
+        return int(text)
+
+    return whole
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
