@@ -67,20 +67,24 @@ def _from_scikit_learn(key: str, title: str, why_hard: str) -> Sample:
     return Sample(key, title, REAL, why_hard, "not known", None, 0.7, generate)
 
 
+_XOR = concepts.parities(span(4, 5), n_attributes=16)
 _CATALOGUE = (
     _whole(
         "two_parities",
         "Two parities",
-        concepts.parities(span(1, 4), span(6, 9), n_attributes=11),
-        0.2,
-        "Two groups of four bits decide the class, and no smaller group says anything about it.",
+        concepts.parities(span(2, 4), span(7, 10)),
+        0.1,
+        "Two groups of bits decide the class, and no bit says anything without its whole group.",
     ),
-    _whole(
+    Sample(
         "xor",
         "XOR",
-        concepts.parities(span(1, 2), n_attributes=10),
+        CLASSIC,
+        "The smallest interaction: two of 16 bits, each useless without the other.",
+        _XOR.answer,
+        _XOR.subsets,
         0.1,
-        "The smallest interaction: each of the two bits is useless without the other.",
+        lambda rng: _XOR.draw(1000, rng),
     ),
     _whole(
         "parity_5",
@@ -134,7 +138,7 @@ _CATALOGUE = (
         "multiplexer_11",
         "11-bit multiplexer",
         concepts.multiplexer(3),
-        0.2,
+        0.3,
         "The answer has eight parts, and each holds on only an eighth of the rows.",
     ),
     _whole(

@@ -54,7 +54,10 @@ class Method(TransformerMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _search(self, problem: Problem, rng: np.random.Generator) -> Iterator[Snapshot]:
-        """Yield a snapshot after each step, and at least one."""
+        """Yield a snapshot after each step; the last one has a `stop_reason`.
+
+        During a long step, yield the previous snapshot again, so that the search can be stopped.
+        """
 
     def search(self, X: Any, y: Any) -> Generator[Snapshot, None, None]:
         """Fit step by step. If the generator is closed early, the best so far is kept."""

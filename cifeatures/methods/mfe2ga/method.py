@@ -45,7 +45,6 @@ class MFE2GA(Method):
         crossover_rate: float = 0.85,
         crossover: str = "both",
         mutation: str = "both",
-        subset_mutation_rate: float | None = None,
         replaced_share: float = 0.9,
         tournament_size: int = 2,
         max_subsets: int = 5,
@@ -61,7 +60,6 @@ class MFE2GA(Method):
         self.crossover_rate = crossover_rate
         self.crossover = crossover
         self.mutation = mutation
-        self.subset_mutation_rate = subset_mutation_rate
         self.replaced_share = replaced_share
         self.tournament_size = tournament_size
         self.max_subsets = max_subsets
@@ -99,13 +97,11 @@ class MFE2GA(Method):
 
     def _vary(self, parents: Bits, rng: Generator) -> Offspring:
         children, operators = np.zeros_like(parents), np.empty(len(parents), dtype=np.int64)
-        subset_rate = self.subset_mutation_rate
         breed(
             parents,
             float(self.crossover_rate),
             ATTRIBUTE_LEVEL_SHARE[self.crossover],
             float(self.mutation_rate),
-            float(self.mutation_rate if subset_rate is None else subset_rate),
             ATTRIBUTE_LEVEL_SHARE[self.mutation],
             float(self.initial_density),
             rng,

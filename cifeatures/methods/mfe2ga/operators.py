@@ -1,7 +1,7 @@
 """The four operators of the paper's section 4.3, and PGAPack's rule for applying them.
 
 An individual is a Boolean array (max_subsets, n_attributes). Its k subsets are its first k
-rows, and the other rows are empty. Operators change their arguments in place.
+rows, and the other rows are empty. Operators write into children that come in empty.
 """
 
 import numpy as np
@@ -22,14 +22,13 @@ def breed(
     crossover_rate: float,
     attribute_crossover_share: float,
     mutation_rate: float,
-    subset_mutation_rate: float,
     attribute_mutation_share: float,
     density: float,
     rng: Generator,
     children: Bits,
     operators: NDArray[np.int64],
 ) -> None:
-    """Cross each pair of parents, or else mutate both. `children` comes in empty."""
+    """Cross each pair of parents, or else mutate both, and note which operator did it."""
     for first in range(0, len(parents), 2):
         second = first + 1
         if rng.random() < crossover_rate:
@@ -46,7 +45,7 @@ def breed(
                     mutate_attributes(parents[one], children[one], mutation_rate, rng)
                     operators[one] = 0
                 else:
-                    mutate_subsets(parents[one], children[one], subset_mutation_rate, density, rng)
+                    mutate_subsets(parents[one], children[one], density, rng)
                     operators[one] = 1
         drop_empty_subsets(children[first], density, rng)
         drop_empty_subsets(children[second], density, rng)
@@ -61,13 +60,12 @@ def mutate_attributes(parent: Bits, child: Bits, rate: float, rng: Generator) ->
 
 
 @subroutine
-def mutate_subsets(parent: Bits, child: Bits, rate: float, density: float, rng: Generator) -> None:
-    """Mutation type 2: replace each subset by a new one with probability `rate`."""
-    for subset in range(count_subsets(parent)):
-        if rng.random() < rate:
-            draw_subset(child[subset], density, rng)
-        else:
-            copy_subset(parent[subset], child[subset])
+def mutate_subsets(parent: Bits, child: Bits, density: float, rng: Generator) -> None:
+    """Mutation type 2: replace one subset by a new one."""
+    k = count_subsets(parent)
+    for subset in range(k):
+        copy_subset(parent[subset], child[subset])
+    draw_subset(child[draw_below(k, rng)], density, rng)
 
 
 @subroutine

@@ -55,16 +55,8 @@ SETTINGS = (
     Setting(
         "mutation",
         "Mutation level",
-        "Flip attribute bits, replace whole subsets, or flip a coin each time.",
+        "Flip attribute bits, replace a whole subset, or flip a coin each time.",
         choices=LEVELS,
-    ),
-    Setting(
-        "subset_mutation_rate",
-        "Subset mutation rate",
-        "The chance that a mutation replaces each subset. If not set, it is the mutation rate.",
-        low=0.0,
-        high=1.0,
-        optional=True,
     ),
     Setting(
         "replaced_share",

@@ -1,0 +1,110 @@
+"""One feature as a formula, a map and a truth table."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard import karnaugh
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.evaluation.recovery import Match
+from cifeatures.features.feature import Feature
+
+MAX_HELD = 12  # attributes that may be held fixed beside a map
+MAX_TABLE_ROWS = 20_000
+
+
+def show_feature(feature: Feature, study: Study, scope: str) -> None:
+    st.code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
+    table = feature.truth_table()
+    kinds = table.iloc[:, -1]
+    n_pure, n_mixed = int((kinds == "pure").sum()), int((kinds == "mixed").sum())
+    facts = (
+        f"{counted(len(feature.attributes), 'attribute')}, {n_pure:,} pure cells, {n_mixed:,} mixed"
+    )
+    n_unseen = feature.n_cells - n_pure - n_mixed
+    facts += f", {n_unseen:,} unseen." if n_unseen < 10**9 else ", over a billion unseen."
+    if feature.evidence is not None:
+        facts = f"**Evidence: {feature.evidence:,.0f} bits.** {facts}"
+    st.caption(
+        facts,
+        help="Evidence is how many bits shorter the feature makes a description of the training "
+        "labels, after paying for its own description."
+        if feature.evidence is not None
+        else None,
+    )
+    mapped = karnaugh.mapped_inputs(feature)
+    wide = len(mapped) > 6 or any(attribute.n_levels > 8 for attribute in mapped)
+    left, right = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
+    with left:
+        _show_map(feature, study, scope)
+    with right:
+        shown = st.pills(
+            "Truth table", ["pure", "mixed", "unseen"], selection_mode="multi",
+            help="Pick kinds of cell to list only those. Click a heading to sort.", key=f"{scope} kinds",
+        )  # fmt: skip
+        rows = table[kinds.isin(shown)] if shown else table
+        height = min(38 + 28 * len(rows), 300)
+        st.dataframe(rows[:MAX_TABLE_ROWS], hide_index=True, height=height, row_height=28)
+        if len(table) < feature.n_cells:
+            st.caption(f"Only cells seen in training are listed, up to {MAX_TABLE_ROWS:,}.")
+
+
+def _show_map(feature: Feature, study: Study, scope: str) -> None:
+    mapped = karnaugh.mapped_inputs(feature)
+    others = [attribute for attribute in feature.inputs if attribute not in mapped]
+    if len(others) > MAX_HELD:
+        st.caption("There are too many attributes for a map.")
+        return
+    held = {}
+    if others:
+        st.caption("The map shows one slice of the table. Choose the other attributes' values:")
+        with st.container(horizontal=True):
+            for attribute in others:
+                held[attribute.name] = st.selectbox(
+                    markdown_text(attribute.name),
+                    range(attribute.n_levels),
+                    format_func=[str(label) for label in attribute.labels].__getitem__,
+                    key=f"{scope} held {attribute.name}",
+                    width=130,
+                )
+    st.html(karnaugh.karnaugh_map(feature, held, study.colours))
+
+
+def map_key(feature: Feature, study: Study) -> str:
+    """How to read a cell, with a made-up example of each kind."""
+    labels = feature.classes
+    examples = {
+        "pure: one class": (1, [0] * (len(labels) - 1) + [7]),
+        "mixed": (0, [4] + [0] * (len(labels) - 2) + [2]),
+        "unseen in training": (0, [0] * len(labels)),
+    }
+    cells = "".join(
+        karnaugh.cell_html(output, dict(zip(labels, counts, strict=True)), study.colours)
+        + f"<th>{meaning}</th>"
+        for meaning, (output, counts) in examples.items()
+    )
+    counts = "its number of training rows (hover for classes)"
+    if len(labels) <= karnaugh.MAX_CLASSES_SHOWN:
+        counts = "its training rows of class " + " : ".join(map(str, labels))
+    return (
+        f'<div class="ci-key"><div class="ci-scroll"><table class="ci-map"><tr>{cells}</tr></table></div>'
+        f"<span>Each cell shows the feature's output, above {escape(counts)}.</span></div>"
+    )
+
+
+def recovery_table(matches: list[Match]) -> pd.DataFrame:
+    def outcome(match: Match) -> str:
+        if match.feature is None:
+            return "✗ not found"
+        faults = [f"lacks {listed(match.missed)}"] if match.missed else []
+        faults += [f"also has {listed(match.extra)}"] if match.extra else []
+        return (
+            f"≈ {match.feature.name} {'; '.join(faults)}"
+            if faults
+            else f"✓ exactly {match.feature.name}"
+        )
+
+    subsets = [listed(match.true_subset) for match in matches]
+    return pd.DataFrame({"true subset": subsets, "found": list(map(outcome, matches))})

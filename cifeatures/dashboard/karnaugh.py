@@ -1,0 +1,81 @@
+"""A feature's cells laid out as a Karnaugh map, in which neighbours differ in one attribute."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from cifeatures.data.attributes import Discrete, Value
+from cifeatures.features.cells import count_cells, find_cells
+from cifeatures.features.feature import Feature, cell_kinds, output_codes
+
+MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
+
+
+def mapped_inputs(feature: Feature) -> tuple[Discrete, ...]:
+    """The attributes that fit on one map. Each of the others has to be held at one value."""
+    mapped: list[Discrete] = []
+    for attribute in feature.inputs:
+        if attribute.n_levels <= MAX_SIDE and count_cells([*mapped, attribute]) <= MAX_CELLS:
+            mapped.append(attribute)
+    return tuple(mapped)
+
+
+def gray_order(attributes: Sequence[Discrete]) -> list[tuple[int, ...]]:
+    """Every combination of codes, each differing from the one before in a single place."""
+    if not attributes:
+        return [()]
+    rest = gray_order(attributes[1:])
+    codes = range(attributes[0].n_levels)
+    return [(code, *tail) for code in codes for tail in (rest[::-1] if code % 2 else rest)]
+
+
+def karnaugh_map(feature: Feature, held: Mapping[str, int], colours: Mapping[Value, str]) -> str:
+    """An HTML table. `held` gives a code for each attribute that is not on the map."""
+    mapped = mapped_inputs(feature)
+    down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
+    lines, columns = gray_order(down), gray_order(across)
+    names = [attribute.name for attribute in mapped]
+    places = [{**held, **dict(zip(names, a + b, strict=True))} for a in lines for b in columns]
+    cells = np.array([[place[name] for name in feature.attributes] for place in places], np.int32)
+    no_rows = np.zeros((1, len(feature.classes)), dtype=np.int64)
+    counts = np.vstack([feature.seen_counts, no_rows])[find_cells(feature.seen_cells, cells)]
+    outputs = output_codes(feature.expression, cells)
+    drawn = iter(
+        cell_html(feature.outputs[output], dict(zip(feature.classes, n, strict=True)), colours)
+        for output, n in zip(outputs, counts.tolist(), strict=True)
+    )
+
+    rows = []
+    for position, attribute in enumerate(across):
+        values = "".join(_heading(attribute.labels[column[position]]) for column in columns)
+        name = f'<th class="name" colspan="{len(down) + 1}">{escape(attribute.name)} →</th>'
+        rows.append(name + values)
+    if down:
+        rows.append("".join(f'<th class="name">{escape(one.name)} ↓</th>' for one in down))
+    for line in lines:
+        values = "".join(_heading(one.labels[code]) for one, code in zip(down, line, strict=True))
+        rows.append(values + "<th></th>" + "".join(next(drawn) for _ in columns))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<div class="ci-scroll"><table class="ci-map">{body}</table></div>'
+
+
+def cell_html(output: Value, counts: Mapping[Value, int], colours: Mapping[Value, str]) -> str:
+    """The output above the class counts, on a background shared out among the classes."""
+    kind, total = cell_kinds(np.array([list(counts.values())]))[0], sum(counts.values())
+    stripes, start = [], 0.0
+    for label, count in counts.items():
+        if count:
+            stripes.append(f"{colours[label]}66 {start:.0%} {start + count / total:.0%}")
+            start += count / total
+    style = f"background:linear-gradient(90deg,{','.join(stripes)})" if stripes else ""
+    shown = " : ".join(map(str, counts.values())) if len(counts) <= MAX_CLASSES_SHOWN else total
+    tip = "\n".join([kind, *(f"class {label}: {n} rows" for label, n in counts.items() if n)])
+    return (
+        f'<td class="{kind}" style="{style}" title="{escape(tip)}">'
+        f'<b class="{"one" * (output == 1)}">{escape(str(output))}</b><br>{shown}</td>'
+    )
+
+
+def _heading(value: Value) -> str:
+    return f"<th>{escape(str(value))}</th>"

@@ -1,0 +1,141 @@
+"""The pictures of a running search. They are HTML and Vega-Lite, since Plotly blinks on update."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.dashboard.run import Frame
+from cifeatures.methods.base import Snapshot
+from cifeatures.palette import FEATURE, GREEN, NEUTRAL
+
+MAX_COLUMNS, MAX_ROWS, MAX_POINTS = 36, 12, 400
+TERM_COLOURS = ("#CC79A7", FEATURE, "#C9B6E8", NEUTRAL, "#56B4E9")
+Spec = dict[str, Any]
+
+
+def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> str:
+    """The best individual's subsets, above each attribute's share of the population."""
+    columns = _busiest_columns(snapshot)
+    slanted = max(len(names[column]) for column in columns) > 4 or len(columns) > 20
+    head = "".join(
+        f'<th title="{escape(names[i])}"><span>{escape(names[i])}</span></th>' for i in columns
+    )
+    rows = [f'<tr class="{"slanted" * slanted}"><th></th>{head}</tr>']
+    for row in range(min(n_rows, MAX_ROWS)):
+        subset = snapshot.subsets[row] if row < len(snapshot.subsets) else ()
+        cells = "".join('<td class="on">●</td>' if i in subset else "<td></td>" for i in columns)
+        rows.append(
+            f'<tr class="{"subset" if subset else "vacant"}"><th>subset {row + 1}</th>{cells}</tr>'
+        )
+    bars = "".join(
+        f'<td title="{share:.0%}"><div style="height:{share:.0%}"></div></td>'
+        for share in snapshot.attribute_shares[columns]
+    )
+    rows.append(f'<tr class="shares"><th>share of the population that uses it</th>{bars}</tr>')
+    left_out = []
+    if len(columns) < len(names):
+        left_out.append(f"The {len(columns)} most used of {len(names):,} attributes.")
+    if n_rows > MAX_ROWS:
+        left_out.append(f"The first {MAX_ROWS} subsets of {len(snapshot.subsets)}.")
+    note = f'<div class="ci-note">{" ".join(left_out)}</div>' if left_out else ""
+    return f'<div class="ci-scroll"><table class="ci-grid">{"".join(rows)}</table></div>{note}'
+
+
+def _busiest_columns(snapshot: Snapshot) -> list[int]:
+    interest = snapshot.attribute_shares.astype(float)
+    interest[[column for subset in snapshot.subsets for column in subset]] += 1
+    return sorted(np.argsort(-interest, kind="stable")[:MAX_COLUMNS].tolist())
+
+
+def history(frames: Sequence[Frame], shown: Frame) -> pd.DataFrame:
+    """What both charts plot: a row a generation, thinned out if there are very many."""
+    stride = len(frames) // MAX_POINTS + 1
+    rows = [
+        {
+            "generation": frame.snapshot.step,
+            "best": frame.snapshot.best_fitness,
+            "mean": frame.snapshot.mean_fitness,
+            "validation": np.nan if frame.validation is None else frame.validation,
+            "shown": frame is shown and frame is not frames[-1],
+            **frame.snapshot.terms,
+        }
+        for position, frame in enumerate(frames)
+        if position % stride == 0 or frame is shown or frame is frames[-1]
+    ]
+    return pd.DataFrame(rows)
+
+
+def fitness_chart(terms: Sequence[str], label: str) -> Spec:
+    """The best fitness as a stack of its terms, under the population's mean."""
+    legend = {"orient": "bottom", "title": None, "labelLimit": 220, "columns": 3}
+    stack = {
+        "transform": [{"fold": list(terms), "as": ["term", "value"]}],
+        "mark": {"type": "area", "opacity": 0.75, "interpolate": "step-after"},
+        "encoding": {
+            "y": {"field": "value", "type": "quantitative", "title": label},
+            "color": {
+                "field": "term",
+                "scale": {"domain": list(terms), "range": TERM_COLOURS},
+                "legend": legend,
+            },
+        },
+    }
+    lines = {
+        "transform": [{"fold": ["best", "mean"], "as": ["line", "value"]}],
+        "mark": {"type": "line", "color": NEUTRAL, "strokeWidth": 2, "interpolate": "step-after"},
+        "encoding": {
+            "y": {"field": "value", "type": "quantitative"},
+            "strokeDash": {
+                "field": "line",
+                "scale": {"domain": ["best", "mean"], "range": [[1, 0], [3, 2]]},
+                "legend": legend,
+            },
+        },
+    }
+    return _over_generations(stack, lines)
+
+
+def validation_chart(plain_accuracy: float) -> Spec:
+    """Accuracy with the best individual's features, against the tree without them."""
+    names = ["with features", "without"]
+    lines = {
+        "transform": [
+            {"calculate": "datum.validation", "as": names[0]},
+            {"calculate": repr(plain_accuracy), "as": names[1]},
+            {"fold": names, "as": ["tree", "accuracy"]},
+            {"filter": "isValid(datum.accuracy)"},
+        ],
+        "mark": {"type": "line", "strokeWidth": 2.5, "interpolate": "step-after", "clip": True},
+        "encoding": {
+            "y": {
+                "field": "accuracy",
+                "type": "quantitative",
+                "axis": {"format": ".0%", "tickCount": 5},
+                "scale": {"zero": False, "domainMax": 1.005, "nice": False, "padding": 10},
+            },
+            "color": {
+                "field": "tree",
+                "scale": {"domain": names, "range": [GREEN, NEUTRAL]},
+                "legend": {"orient": "bottom", "title": None},
+            },
+            "strokeDash": {"field": "tree", "scale": {"domain": names, "range": [[1, 0], [3, 2]]}},
+        },
+    }
+    return _over_generations(lines)
+
+
+def _over_generations(*layers: Spec) -> Spec:
+    replayed = {
+        "transform": [{"filter": "datum.shown"}],
+        "mark": {"type": "rule", "color": NEUTRAL},
+    }
+    x = {"field": "generation", "type": "quantitative", "axis": {"tickMinStep": 1, "format": "d"}}
+    return {
+        "encoding": {"x": x | {"scale": {"nice": False}}},
+        "layer": [*layers, replayed],
+        "padding": {"top": 6, "bottom": 0},
+        "config": {"axis": {"titlePadding": 4, "labelPadding": 4}, "legend": {"offset": 4}},
+    }

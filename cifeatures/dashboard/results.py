@@ -1,0 +1,55 @@
+"""What every page that shows a result does first: find it, and say what made it."""
+
+import streamlit as st
+
+from cifeatures.dashboard import session
+from cifeatures.dashboard.run import Run
+from cifeatures.dashboard.search_form import offer_run
+from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.text import markdown_text
+
+
+def require_result() -> Result:
+    """The latest result. If there is none yet, say what to do and end the page."""
+    run = session.run()
+    if run and run.is_moving:
+        _wait_for(run)
+        st.stop()
+    result = session.result()
+    if result is None:
+        st.info("There is nothing to show until a search has run.")
+        offer_run("Find features")
+        st.stop()
+    if result.study.choices != session.study().choices:
+        st.warning(
+            markdown_text(
+                f"This result is from {result.study.source.name} as it was set up earlier. "
+                f"The Data page now has: {session.study().describe()}."
+            ),
+            icon=":material/history:",
+        )
+        offer_run("Find features in the new data")
+    st.caption(markdown_text(f"{result.describe_search()} · {result.study.describe()}"))
+    return result
+
+
+def explain_no_features(result: Result) -> None:
+    message = (
+        "**No interaction found.** No group of attributes told enough about the class to earn a "
+        "feature, so the tree stays as it was. Either the attributes act one at a time, or there "
+        "are too few training rows to tell."
+    )
+    if not result.snapshot.stop_reason:
+        message = "**No features yet.** The search was halted before it found any."
+    st.info(message, icon=":material/search_off:")
+
+
+@st.fragment(run_every=0.3)
+def _wait_for(run: Run) -> None:
+    run.tend()
+    if not run.is_moving:
+        st.rerun()
+    st.info(
+        f"The search is at generation {max(len(run.frames) - 1, 0)}. Its result will appear here."
+    )
+    st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.stop)

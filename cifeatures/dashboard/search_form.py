@@ -1,0 +1,112 @@
+"""The controls of a search, drawn from each method's own description of its settings."""
+
+from typing import Any
+
+import streamlit as st
+
+from cifeatures.dashboard import navigation, session
+from cifeatures.dashboard.run import Run
+from cifeatures.dashboard.study import Study
+from cifeatures.methods.base import Method
+from cifeatures.methods.registry import METHODS
+from cifeatures.methods.settings import Setting
+
+SPEEDS = {"Slow": 0.2, "Normal": 1.0, "Fast": 4.0, "Instant": float("inf")}
+PAPER, RECOMMENDED = "mfe2ga", "constructor"
+
+
+def chosen_method(study: Study) -> Method:
+    """The method as the controls have it, whether or not they have been drawn yet."""
+    name = st.session_state.get(_method_key(study), _first_method(study))
+    method = METHODS[name]()
+    values = {
+        key: st.session_state.get(f"{name} {key}", value)
+        for key, value in method.get_params().items()
+    }
+    values["random_state"] = st.session_state.get("seed", 0)
+    if "positive_class" in values:
+        values["positive_class"] = study.classes[-1]
+    return method.set_params(**values)
+
+
+def offer_run(label: str, method_name: str | None = None) -> None:
+    """A button that starts a search and goes to watch it."""
+    if st.button(label, type="primary", icon=":material/play_arrow:"):
+        if method_name:
+            st.session_state[_method_key(session.study())] = method_name
+        start_run(session.study())
+        st.switch_page(navigation.page("evolve"))
+
+
+def start_run(study: Study, paused: bool = False) -> None:
+    method = chosen_method(study)
+    session.adopt_run(Run(study, method, speed(), paused))
+
+
+def speed() -> float:
+    return SPEEDS[st.session_state.get("speed", "Normal")]
+
+
+def speed_control() -> None:
+    st.segmented_control(
+        "Speed",
+        list(SPEEDS),
+        default="Normal",
+        required=True,
+        label_visibility="collapsed",
+        key="speed",
+        persist_state="session",
+    )
+
+
+def method_controls(study: Study) -> None:
+    name = st.segmented_control(
+        "Method",
+        sorted(METHODS, key=lambda name: name != PAPER),
+        default=_first_method(study),
+        required=True,
+        format_func=lambda name: METHODS[name].title,
+        key=_method_key(study),
+        persist_state="session",
+    )
+    method = METHODS[name]()
+    st.caption(method.summary)
+    defaults = method.get_params()
+    for setting in method.settings:
+        if not setting.advanced:
+            _control(setting, defaults[setting.name], f"{name} {setting.name}")
+    st.number_input(
+        "Seed", 0, help="The same seed, data and settings give the same result.", key="seed",
+        persist_state="session",
+    )  # fmt: skip
+    with st.expander("Advanced"):
+        for setting in method.settings:
+            if setting.advanced:
+                _control(setting, defaults[setting.name], f"{name} {setting.name}")
+    st.button(
+        "Reset to the paper's values" if name == PAPER else "Reset to the defaults",
+        icon=":material/restart_alt:",
+        on_click=st.session_state.update,
+        args=({f"{name} {setting.name}": defaults[setting.name] for setting in method.settings},),
+    )
+
+
+def _control(setting: Setting, default: Any, key: str) -> None:
+    shared: dict[str, Any] = {"help": setting.help, "key": key, "persist_state": "session"}
+    if setting.choices:
+        st.selectbox(setting.label, setting.choices, setting.choices.index(default), **shared)
+    elif setting.slider and not setting.optional:
+        least, most, step = setting.slider
+        st.slider(setting.label, least, most, default, step, "%g", **shared)
+    else:
+        high = None if setting.high == float("inf") else setting.high
+        st.number_input(setting.label, setting.low, high, default, placeholder="not set", **shared)
+
+
+def _first_method(study: Study) -> str:
+    """Samples teach the paper's method. People's own data deserves the better one."""
+    return PAPER if study.source.sample and len(study.classes) == 2 else RECOMMENDED
+
+
+def _method_key(study: Study) -> str:
+    return f"method in place of {_first_method(study)}"

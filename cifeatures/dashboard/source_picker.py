@@ -1,0 +1,84 @@
+"""Where the table comes from: the gallery of samples, an upload or pasted text."""
+
+from collections.abc import Callable
+from html import escape
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from cifeatures.dashboard import session
+from cifeatures.dashboard.study import PASTED, Source
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.data.samples import SAMPLES, Sample
+from cifeatures.errors import DataError
+
+_FORMATS = "CSV, TSV, xlsx, ARFF, Parquet, Orange .tab, or C4.5 .data together with its .names"
+
+
+def pick_own_data() -> None:
+    about = f"{_FORMATS}; gzipped or not. It is kept in the server's memory, for you alone."
+    take_upload("Upload a table", about, session.choose_source)
+    with st.expander("Or paste one", type="compact"), st.form("paste", border=False):
+        st.text_area("Rows copied from a spreadsheet or a text file", key="pasted")
+        st.form_submit_button("Use this text", on_click=_take_pasted)
+
+
+def pick_sample() -> None:
+    groups = list(dict.fromkeys(sample.group for sample in SAMPLES.values()))
+    group = st.segmented_control(
+        "Or try a sample", groups, default=groups[0], required=True, key="sample group",
+        persist_state="session",
+    )  # fmt: skip
+    with st.container(height=430, border=False, gap="xsmall"):
+        for sample in SAMPLES.values():
+            if sample.group == group:
+                _sample_card(sample)
+
+
+def _sample_card(sample: Sample) -> None:
+    chosen = session.source().sample is sample
+    with st.container(border=True, gap="xxsmall"):
+        st.button(
+            sample.title,
+            key=f"sample {sample.key}",
+            type="primary" if chosen else "secondary",
+            icon=":material/check:" if chosen else None,
+            size="small",
+            on_click=session.choose_source,
+            args=(Source.of(sample),),
+        )
+        st.html(
+            f'{escape(sample.why_hard)}<div class="ci-note">True answer: '
+            f"{escape(sample.answer)}</div>"
+        )
+
+
+def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
+    """An upload box that hands each file to `keep`, and then empties, ready for the next."""
+    n_taken = st.session_state.get(f"{label} taken", 0)
+    key = f"{label} {n_taken}"
+
+    def take() -> None:
+        st.session_state[f"{label} taken"] = n_taken + 1
+        try:
+            keep(_source_of(st.session_state[key]))
+        except DataError as error:
+            st.session_state[f"{label} problem"] = markdown_text(error)
+
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=about)
+    if problem := st.session_state.pop(f"{label} problem", None):
+        st.error(problem, icon=":material/error:")
+
+
+def _source_of(files: list[UploadedFile]) -> Source:
+    tables = [file for file in files if not file.name.lower().endswith(".names")]
+    names = [file.getvalue() for file in files if file not in tables]
+    if len(tables) != 1:
+        raise DataError(
+            "Upload one file at a time. A .names file goes together with its .data file."
+        )
+    return Source(tables[0].name, None, tables[0].getvalue(), names[0] if names else None)
+
+
+def _take_pasted() -> None:
+    session.choose_source(Source(PASTED, content=st.session_state["pasted"].encode()))

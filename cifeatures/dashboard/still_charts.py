@@ -1,0 +1,69 @@
+"""Plotly charts of a finished comparison."""
+
+from collections.abc import Mapping
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cifeatures.palette import FEATURE, NEUTRAL
+
+_MARGIN = {"l": 0, "r": 0, "t": 10, "b": 0}
+
+
+def confusion_chart(counts: pd.DataFrame, dark: bool) -> go.Figure:
+    # Ticks go by position, since Plotly would make a number line of classes named 1, 2 and 10.
+    axis = {
+        "tickvals": list(range(len(counts))),
+        "ticktext": [escape(str(label), quote=False) for label in counts.index],
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
+    }
+    text_colour = "white" if dark else "black"
+    heatmap = go.Heatmap(
+        z=counts.to_numpy(),
+        zmin=0,
+        zmax=int(counts.sum(axis=1).max()),
+        colorscale=[[0, "rgba(138,143,152,0.08)"], [1, "rgba(138,143,152,0.6)"]],
+        texttemplate="%{z:,}" if len(counts) <= 15 else None,
+        textfont={"size": 15, "color": text_colour},
+        hovertemplate="%{z} rows<extra></extra>",
+        showscale=False,
+        xgap=3,
+        ygap=3,
+    )
+    layout = {
+        "xaxis": axis | {"title": "predicted", "side": "top"},
+        "yaxis": axis | {"title": "actual", "autorange": "reversed"},
+        "height": min(110 + 32 * len(counts), 560),
+        "margin": _MARGIN,
+    }
+    return go.Figure(heatmap, layout)
+
+
+def fold_chart(folds: pd.DataFrame) -> go.Figure:
+    """Each fold's accuracy without features and with them, joined by a line."""
+    before, after = folds["accuracy before"], folds["accuracy after"]
+    joins = np.column_stack([before, after, np.full(len(folds), np.nan)]).ravel()
+    traces = [
+        go.Scatter(
+            x=folds.index.repeat(3), y=joins, mode="lines", line_color=NEUTRAL, line_width=1,
+            showlegend=False, hoverinfo="skip",
+        ),
+        _points(before, "without features", {"color": NEUTRAL, "symbol": "circle-open", "size": 14}),
+        _points(after, "with features", {"color": FEATURE, "symbol": "diamond", "size": 10}),
+    ]  # fmt: skip
+    layout = {
+        "xaxis": {"title": "fold", "dtick": 1, "fixedrange": True},
+        "yaxis": {"title": "accuracy", "tickformat": ".0%", "fixedrange": True},
+        "legend": {"orientation": "h", "y": 1.15},
+        "height": 280,
+        "margin": _MARGIN,
+    }
+    return go.Figure(traces, layout)
+
+
+def _points(accuracies: pd.Series, name: str, marker: Mapping[str, object]) -> go.Scatter:
+    return go.Scatter(x=accuracies.index, y=accuracies, name=name, mode="markers", marker=marker)

@@ -1,0 +1,89 @@
+"""A real server on loopback and a real Chromium, for tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+CHROMIUM = (
+    os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+)
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT, **environment):
+    """Start the dashboard with its own default settings, and yield its address."""
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    environment |= {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen(
+            command, cwd=cwd, env=os.environ | environment, stdout=log, stderr=log
+        )
+        try:
+            _wait_until_up(url, server)
+            yield url
+        finally:
+            server.kill()
+            server.wait()
+            log.seek(0)
+            output = log.read()
+            if "Traceback" in output:
+                raise RuntimeError(f"The server logged an error:\n{output}")
+
+
+def _wait_until_up(url, server):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 60
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            direct.open(f"{url}/_stcore/health", timeout=5).close()
+            return
+        except OSError:
+            time.sleep(0.05)
+    raise RuntimeError("The server did not start.")
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+def open_page(browser, url, width=1366, height=768, scheme="light"):
+    page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
+    page.set_default_timeout(60_000)
+    page.goto(url)
+    return page
+
+
+def button(page, label):
+    return page.get_by_role("button").filter(has=page.get_by_text(label, exact=True)).first
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title).first.click()
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").first.set_input_files(file)

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix
+from sklearn.pipeline import make_pipeline
+
+from cifeatures import MFE2GA, C45Classifier, DataError
+from cifeatures.data.concepts import parities, span
+from cifeatures.data.simulations import pure_noise
+from cifeatures.evaluation.comparison import compare_trees, cross_validate
+from cifeatures.evaluation.difference import difference_over_folds, paired_difference
+from cifeatures.evaluation.recovery import match_subsets
+from cifeatures.evaluation.splitting import fold_rows, split_rows
+
+
+def halves(table):
+    return table.drop(columns="class"), table["class"]
+
+
+@pytest.fixture(scope="module")
+def parity():
+    return halves(parities(span(1, 4), n_attributes=8).all_rows())
+
+
+def test_a_split_uses_each_row_once_and_keeps_the_class_balance():
+    y = np.repeat(["rare", "common", "single"], [100, 899, 1])
+    split = split_rows(y, 0.7, seed=1)
+    assert sorted(np.concatenate(split)) == list(range(1000))
+    assert list(map(len, split)) == [700, 100, 200]
+    assert [np.mean(y[rows] == "rare") for rows in split] == pytest.approx([0.1] * 3, abs=0.011)
+    assert "single" in y[split.training]
+
+
+def test_folds_use_each_row_once_and_shrink_to_fit():
+    folds = fold_rows([0, 0, 0, 0, 1, 1], 10)
+    assert sorted(np.concatenate(folds)) == list(range(6))
+    assert len(folds) == 6
+    with pytest.raises(DataError, match="too few"):
+        split_rows([0, 1, 0])
+
+
+def test_the_comparison_agrees_with_a_pipeline(parity):
+    X, y = parity
+    training, _, test = split_rows(y, 0.5)
+    pipeline = make_pipeline(MFE2GA(random_state=0), C45Classifier())
+    pipeline.fit(X.iloc[training], y.iloc[training])
+    comparison = compare_trees(pipeline[0].representation_, X, y, training, test)
+    plain = C45Classifier().fit(X.iloc[training], y.iloc[training]).predict(X.iloc[test])
+    assert comparison.after.accuracy == pipeline.score(X.iloc[test], y.iloc[test]) == 1
+    assert (comparison.before.confusion() == confusion_matrix(y.iloc[test], plain)).all(axis=None)
+    assert comparison.majority_rate == pytest.approx(0.5, abs=0.01)
+    assert comparison.verdict.startswith("The features help")
+
+
+def test_cross_validation_is_not_fooled_by_features_that_memorise():
+    X, y = halves(pure_noise(200, np.random.default_rng(0)))
+    method = MFE2GA(max_generations=20, random_state=0)
+    assert make_pipeline(method, C45Classifier()).fit(X, y).score(X, y) > 0.9
+    validation = cross_validate(method, X, y, n_folds=5)
+    assert validation.accuracies()[1] < 0.62
+    assert validation.verdict.startswith("No real difference")
+
+
+def test_cross_validation_is_the_same_on_two_workers(parity):
+    one, two = (cross_validate(MFE2GA(random_state=0), *parity, 4, n_jobs=n) for n in (1, 2))
+    pd.testing.assert_frame_equal(one.table(), two.table())
+    assert one.difference.low > 0
+
+
+def test_a_class_with_one_row_does_not_break_a_fold(parity):
+    X, _ = parity
+    validation = cross_validate(MFE2GA(random_state=0), X[:20], pd.Series([1] + [0] * 19), 4)
+    assert sum(len(fold.after.hits) for fold in validation.folds) == 20
+
+
+@pytest.mark.parametrize("n_rows", [30, 300])
+def test_intervals_cover_the_true_difference_95_times_in_100(n_rows):
+    rng = np.random.default_rng(0)
+    paired, folded = [], []
+    for _ in range(1000):
+        before, after = rng.random(n_rows) < 0.7, rng.random(n_rows) < 0.8
+        paired.append(paired_difference(before, after))
+        folded.append(difference_over_folds(np.split(before, 10), np.split(after, 10)))
+    assert np.mean([d.low <= 0.1 <= d.high for d in paired]) == pytest.approx(0.95, abs=0.02)
+    assert np.mean([d.low <= 0.1 <= d.high for d in folded]) >= 0.95
+
+
+def test_the_verdict_says_when_features_hurt():
+    difference = paired_difference(np.arange(100) < 90, np.arange(100) < 60)
+    assert difference.verdict(5, 9).startswith("The features hurt: accuracy falls by 30.0 points")
+    assert difference.verdict(5, 9).endswith("The tree grows from 5 to 9 nodes.")
+
+
+def test_found_subsets_are_matched_with_the_true_ones(parity):
+    features = MFE2GA(random_state=0).fit(*parity).features_
+    exact, near, lost = match_subsets([span(1, 4), span(2, 5), ("a9",)], features)
+    assert exact.exact
+    assert (near.missed, near.extra, near.exact) == (("a5",), ("a1",), False)
+    assert lost.feature is None
