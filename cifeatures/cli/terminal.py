@@ -1,6 +1,7 @@
 """Results go to stdout and messages to stderr. Neither passes on a file's control characters."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable
 from typing import Any, TextIO, TypeVar
@@ -21,12 +22,16 @@ def tell(*lines: str) -> None:
 
 
 def show_json(result: Any) -> None:
-    print(json.dumps(result, indent=2))
+    strict = json.loads(json.dumps(result), parse_constant=str)  # JSON has no bare Infinity
+    print(json.dumps(strict, indent=2))
 
 
 def with_progress(steps: Iterable[Item], label: str, total: int | None) -> Iterable[Item]:
     """A bar on stderr, if that is a terminal."""
-    return tqdm(steps, desc=label, total=total, unit=" steps", leave=False, disable=None)
+    width, height = shutil.get_terminal_size()  # tqdm hides if a terminal reports no size
+    return tqdm(
+        steps, label, total, leave=False, ncols=width - 1, nrows=height, unit=" steps", disable=None
+    )
 
 
 def _print(lines: Iterable[str], stream: TextIO) -> None:

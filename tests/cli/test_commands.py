@@ -159,6 +159,12 @@ def test_bad_input_names_the_cause_and_changes_no_file(run, command, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_json_output_is_strict_json(run):
+    done = run("construct", "train.csv", "--time-budget", "inf", "--json")
+    result = json.loads(done.out, parse_constant=pytest.fail)
+    assert result["method"]["settings"]["time_budget"] == "Infinity"
+
+
 def test_force_replaces_an_output(run):
     assert run("construct", "train.csv", *QUICK, "-o", "test.csv", "--force").code == 0
     assert len(pd.read_csv("test.csv")) == 144
