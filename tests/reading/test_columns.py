@@ -17,7 +17,7 @@ def categories(data, name="v"):
         ["yes", "yes", "Yes", "YES", " yes", "no", "no", "NO"],
         ["TRUE", "TRUE", "1", "true", "FALSE", "FALSE", "0"],
         ["Y", "Y", "y", "yes", "N", "N", "n"],
-        ["Red", "Red", "red", "RED", "Red.", "Ｒｅｄ", "dark blue", "dark blue", "Dark  Blue"],
+        ["Red", "Red", "red", "RED", "Red.", "\uff32ed", "dark blue", "dark blue", "Dark  Blue"],
     ],
 )
 def test_spellings_merge_into_the_commonest(values):
@@ -87,7 +87,7 @@ def test_own_marks_for_missing():
         ("−2.5", -2.5),
         ("(2.5)", -2.5),
         ("2.5-", -2.5),
-        ("２.５", 2.5),
+        ("\uff12.\uff15", 2.5),
         ("+1.5E-3", 0.0015),
         ("1,234", 1234),
     ],

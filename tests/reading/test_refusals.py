@@ -23,6 +23,7 @@ ROWS = b"x,u,p\ny,v,q\n" * 3
         (b" \n,,\n", "empty"),
         (b"a,b,class\n", "no rows"),
         (b"a,class\nx,p\ny,p\n", "only one class"),
+        (b"x,u,p\ny,v,p\n" * 4, "only one class"),
         (b"a,class\nx,\ny,?\n", "'class' is empty"),
         (b"a\nx\ny\n", "only one column"),
         (b"Dear Ann\nThis is not a table at all\nBye for now\nBo\n", "only one column"),

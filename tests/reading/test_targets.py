@@ -24,6 +24,8 @@ GRADES = "sex,grade\n" + "".join(f"{'FM'[i % 2]},{i % 20}\n" for i in range(60))
         ),
         ("x o b win\no x x loss\nb b o win\n" * 3, "col4"),
         ("sex,a,ill\n" + "F,0,1\nM,1,0\n" * 3, "ill"),
+        ("y,x1,x2\n" + "0,1.5,2.5\n1,0.5,3.5\n" * 3, "y"),
+        ("a,b,ill\n" + "x,u,p\ny,v,q\n" * 3 + "x,v,\n" * 9, "ill"),
         ("a,Class,b\n" + "x,p,u\ny,q,v\n" * 3, "Class"),
         ("a,ill,remarks\n" + "x,p,\ny,q,\n" * 5 + "x,p,late\n", "ill"),
     ],

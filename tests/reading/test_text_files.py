@@ -53,6 +53,9 @@ FORMS = {
     "trailing separator": lines(HEADER, *(row + "," for row in ROWS)),
     "total and source": lines(HEADER, *ROWS, "Total,800.5,12345,,,,", "", "Source: our files"),
     "repeated header": lines(HEADER, *ROWS[:20], HEADER, *ROWS[20:]),
+    "full preamble": lines("Study,Heart,Site,Leeds,Wave,two,final", "", HEADER, *ROWS),
+    "markdown": lines(*(f"|{r}|".replace(",", " | ") for r in [HEADER, "---," * 6 + "---", *ROWS])),
+    "numpy header": "# " + saved(sep=" ", na_rep="?"),
     "code fence": lines("```csv", HEADER, *ROWS, "```"),
     "row names from R": lines(HEADER, *(f'"{i + 1}",{row}' for i, row in enumerate(ROWS))),
     "pandas index": TABLE.to_csv(),
@@ -167,3 +170,13 @@ def test_long_columns_match_pandas():
     data = read(table.to_csv(index=False))
     assert_holds(data, table)
     assert np.array_equal(data.X["income"], pd.read_csv(io.StringIO(table.to_csv()))["income"])
+
+
+@pytest.mark.parametrize("odd_row", ["1.5\t\t2.5\t3.5\tp", "1.5   2.5   3.5\tp"])
+def test_tabs_that_only_line_columns_up(odd_row):
+    data = read(lines(*["1.5\t2.5\t3.5\tp", "0.5\t4.5\t1.5\tq"] * 5, odd_row))
+    assert data.X.iloc[-1].tolist() == [1.5, 2.5, 3.5]
+
+
+def test_a_last_example_called_total_is_kept():
+    assert len(read("sight,class\n" + "Partial,1\nNone,0\n" * 6 + "Total,1\n").y) == 13

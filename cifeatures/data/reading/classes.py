@@ -52,7 +52,7 @@ def make_dataset(
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
     columns = [table.cells[name] for name in used]
     values = dict(zip(used, for_each(lambda c: _values(c, used[c.name]), columns), strict=True))
-    X = pd.DataFrame(values, index=y.index)  # copies, so that the table stays as it was read
+    X = pd.DataFrame(values, index=y.index, copy=False)
 
     notes = list(table.notes_for(kinds))
     if unlabelled := int(y.isna().sum()):
@@ -96,14 +96,14 @@ def _values(column: Column, kind: ColumnType) -> Any:
                 f"Column {column.name!r} holds no numbers, but {listed(column.numbers.strays, 3)}. "
                 "It can only be nominal."
             )
-        return column.as_numbers()
+        return column.number_series
     values = column.labels.values
     if len(values.categories) > limits.MAX_VALUES and column.declared.type != "nominal":
         raise DataError(
             f"Column {column.name!r} has {len(values.categories):,} values; the limit for a "
             f"nominal column is {limits.MAX_VALUES:,}. Group its values, or set it aside."
         )
-    return values
+    return values.copy()
 
 
 def _read_target(column: Column, kind: ColumnType, cut: Cut | None, asked: str | None) -> pd.Series:
@@ -172,7 +172,8 @@ def _count_repeats(columns: list[Any], y: pd.Series) -> int:
     rows = y.index.to_numpy()
     hashes = pd.util.hash_pandas_object(y, index=False).to_numpy(copy=True)
     for count, column in enumerate(columns, start=1):
-        numbers = column.codes if isinstance(column, pd.Categorical) else column.view(np.int64)
+        nominal = isinstance(column, pd.Categorical)
+        numbers = column.codes if nominal else column.to_numpy().view(np.int64)
         numbers = numbers if len(numbers) == len(rows) else numbers[rows]
         hashes += numbers.astype(np.uint64)
         hashes *= np.uint64(0x9E3779B97F4A7C15)

@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Value, plain_value
+from cifeatures.data.attributes import Value
 from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import Declared, listed
 from cifeatures.data.reading.numbers import (
-    Floats,
+    NumberArray,
     guess_decimal,
     is_number,
     parse_numbers,
@@ -64,7 +64,7 @@ class Distinct(NamedTuple):
 
 
 class Numbers(NamedTuple):
-    values: Floats
+    values: NumberArray
     marks: tuple[str, ...]  # the marks for missing that occur
     strays: dict[str, int]  # other texts that are not numbers, and how often they occur
 
@@ -194,15 +194,14 @@ class Column:
         declared = [label_of[text] for text in self.declared.values if text in label_of]
         return list(dict.fromkeys(declared + sorted(labels)))
 
-    def as_numbers(self) -> NDArray[np.number]:
-        """Integers if every cell is one, so that 18 is not shown as 18.0."""
+    @cached
+    def number_series(self) -> pd.Series:
+        """Integers if every cell is one. Frames share this Series; pandas copies it on a write."""
         values = self.numbers.values
-        if all(isinstance(plain_value(value), int) for value in values[:20]):
-            with np.errstate(invalid="ignore"):
-                whole = values.astype(np.int64)
-            if (whole == values).all() and max(whole.max(), -whole.min()) < 2**53:
-                return whole
-        return values
+        is_whole = values.dtype.kind == "f" and all(value.is_integer() for value in values[:20])
+        if is_whole and np.abs(values).max() < 2**53 and (values == values.round()).all():
+            values = values.astype(np.int64)
+        return pd.Series(values if values.flags.writeable else values.copy(), copy=False)
 
     def as_text(self) -> pd.Series:
         """The cells as written, with empty ones missing."""

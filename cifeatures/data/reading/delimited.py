@@ -70,7 +70,9 @@ def _split_regular(text: bytes, separator: str) -> list[pa.ChunkedArray] | None:
     table = arrow_csv.read_csv(
         pa.BufferReader(text),
         arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, width << 12)),
-        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+        ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     limits.check_shape(table.num_rows - 1, width)
@@ -121,10 +123,18 @@ def _head(text: bytes) -> bytes:
     return text[:end]
 
 
+def _is_aligned(rows: list[list[str]], cells: list[str]) -> bool:
+    """Whether tabs only line columns up: some are doubled, or spaces part numbers too."""
+    doubled = len(set(map(len, rows))) > 1 and len({sum(map(bool, row)) for row in rows}) == 1
+    return doubled or any(
+        len(c.split()) > 2 and "  " in c and all(map(is_number, c.split())) for c in cells
+    )
+
+
 def _guess_separator(head: bytes) -> str:
     """The separator that gives the most rows the same number of fields."""
     scores = {",": 0.0}
-    for separator in (s for s in SEPARATORS if s.encode() in head):
+    for separator in (s for s in SEPARATORS if s.encode() in head or s == " "):
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(islice((row for row in _rows(head, separator) if any(row)), 200))
@@ -141,5 +151,7 @@ def _guess_separator(head: bytes) -> str:
             only_in_numbers = all(is_number(cell) for cell in cells if "," in cell)
             plain = only_in_numbers and not any(cell.endswith(",") or ";" in cell for cell in cells)
             score = score * (0.95 if plain else 0.4) if regular > 0.7 else 0.0
+        elif separator == "\t" and _is_aligned(rows, cells):
+            score *= 0.9
         scores[separator] = score
     return max(filter(scores.__contains__, SEPARATORS), key=scores.__getitem__)

@@ -109,15 +109,25 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
 
 
 def guess_target(
-    columns: Mapping[str, Column], types: Mapping[str, ColumnType], has_names: bool
+    columns: Mapping[str, Column],
+    types: Mapping[str, ColumnType],
+    reasons: Mapping[str, str],
+    has_names: bool,
 ) -> tuple[str, str]:
     """The likeliest target, and a phrase that says why."""
-    if named := [name for name in columns if name.lower() in TARGET_NAMES]:
+    order = list(columns)
+    if named := [name for name in order if name.lower() in TARGET_NAMES]:
         return named[-1], "its name says so"
-    usable = [name for name in columns if types[name] != "ignore"] or list(columns)
-    while len(usable) > 1 and _is_mostly_missing(columns[usable[-1]], types[usable[-1]]):
-        usable.pop()  # such as a column of remarks
+    if order[0].lower() == "y" and "x" not in map(str.lower, order):
+        return order[0], "its name says so"
+    usable = [name for name in order if types[name] != "ignore"] or order
+    while len(usable) > 1 and _holds_remarks(columns[usable[-1]], types[usable[-1]]):
+        usable.pop()
     first, last = usable[0], usable[-1]
+    # A target with one class must be reported, not passed over like a constant attribute.
+    one_class = reasons.get(order[-1]) == "constant" and not has_names
+    if one_class or order[-1].lower() in ("y", "result", "response"):
+        return order[-1], "it is the last column"
 
     def values(name: str) -> frozenset[object] | None:
         nominal = types[name] == "nominal"
@@ -130,16 +140,19 @@ def guess_target(
     def has_gaps(name: str) -> bool:
         return types[name] == "nominal" and bool(columns[name].labels.marks)
 
-    could_be_first = types[first] == "nominal" and not has_gaps(first)
+    after_ids = all(reasons.get(name) == "id" for name in order[: order.index(first)])
+    could_be_first = after_ids and types[first] == "nominal" and not has_gaps(first)
     if could_be_first and (has_gaps(last) or not has_names):
         last_is_attribute = types[last] == "numeric" or is_like_another(last)
         if last_is_attribute and not is_like_another(first):
             return first, "it is the first column, and the last looks like an attribute"
-    if last == list(columns)[-1]:
-        return last, "it is the last column"
-    return last, "it is the last column that could be one"
+    if passed := order[order.index(last) + 1 :]:
+        return last, f"it is the last column but for {listed(passed, 3)}, which cannot be classes"
+    return last, "it is the last column"
 
 
-def _is_mostly_missing(column: Column, kind: ColumnType) -> bool:
-    missing = np.isnan(column.numbers.values) if kind == "numeric" else column.labels.values.isna()
-    return bool(missing.mean() > 0.5)
+def _holds_remarks(column: Column, kind: ColumnType) -> bool:
+    """Mostly empty, and without two values that recur."""
+    if kind != "nominal" or column.labels.values.isna().mean() <= 0.5:
+        return False
+    return bool((column.labels.values.value_counts() > 1).sum() < 2)

@@ -41,7 +41,7 @@ def find_table(
 
     watched = grid if len(grid) <= 60 else grid[:50] + grid[-10:]
     top = rows_of(watched, 0, TOP_ROWS)
-    start = count_titles(top, lengths[:TOP_ROWS].tolist(), expected)
+    start = count_titles(top, lengths[:TOP_ROWS].tolist(), lines[:TOP_ROWS].tolist(), expected)
     notes = _skipped(top[:start], "above the table")
     if header is None:
         names_first = any(cell in expected for cell in rows_of(grid, start, 1)[0])
@@ -51,6 +51,8 @@ def find_table(
     names = list(rows_of(grid, start, 1)[0]) if header else [""] * len(grid)
     width = int(max(lengths[start], np.median(lengths[start:])))
     short_header = header and lengths[start] == width - 1
+    if names[0] == "#" and np.median(lengths[start:]) == width - 1:
+        names, width = [*names[1:], ""], width - 1  # NumPy writes its header as a comment
     start += header
     if header and len(top) > start and is_units_row(top[start], top[start + 1 :]):
         notes += _skipped([top[start]], "of units or remarks under the header")

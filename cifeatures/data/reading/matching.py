@@ -8,11 +8,11 @@ from cifeatures.data.attributes import Nominal, Value, plain_value
 from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, categorical
-from cifeatures.data.reading.numbers import Floats, parse_numbers
+from cifeatures.data.reading.numbers import NumberArray, parse_numbers
 from cifeatures.errors import DataError
 
 
-def match_numbers(column: Column) -> Floats:
+def match_numbers(column: Column) -> NumberArray:
     """The numbers. As in training, a little stray text is missing; more is the wrong column."""
     values, _, strays = column.numbers
     if 9 * sum(strays.values()) > np.isfinite(values).sum():

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+NumberArray = NDArray[Any]  # float64, or int64 if every text is an integer
 
 _SPACES = " \u00a0\u202f'’"  # each of these groups thousands somewhere
 # Applied in order before a text is parsed: (pattern, replacement).
@@ -71,11 +71,15 @@ def shared_unit(texts: Iterable[str]) -> str:
 
 def parse_numbers(
     texts: pa.Array, decimal: str, marks: Collection[str] = (), unit: str = ""
-) -> Floats:
+) -> NumberArray:
     """Each text's number, or NaN. `marks` are texts that mean "missing"."""
-    if decimal == "." and not any(mark[-1:].isdigit() for mark in marks):
+    first = texts[:20].to_pylist()
+    if not any(mark[-1:].isdigit() or mark in first for mark in marks):
         with suppress(pa.ArrowInvalid):  # most columns need nothing more
-            return _cast(texts)
+            if all(text.removeprefix("-").isdigit() for text in first):
+                return texts.cast(pa.int64()).to_numpy(zero_copy_only=False)
+            if decimal == ".":
+                return _cast(texts)
     texts = pc.utf8_trim_whitespace(texts)
     texts = pc.if_else(pc.is_in(texts, pa.array(marks, pa.string())), None, texts)
     with suppress(pa.ArrowInvalid):  # and most others only this
@@ -94,5 +98,5 @@ def parse_numbers(
     return _cast(pc.replace_substring(texts, ",", "."))
 
 
-def _cast(texts: pa.Array) -> Floats:
+def _cast(texts: pa.Array) -> NumberArray:
     return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)

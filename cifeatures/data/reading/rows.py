@@ -1,5 +1,6 @@
 """Telling examples from the rows around them: titles, the header, units, totals and remarks."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import median, mode
@@ -59,8 +60,13 @@ def could_be_values(row: Row, body: Sequence[Row]) -> bool:
     )
 
 
-def count_titles(top: Sequence[Row], lengths: Sequence[int], expected: Collection[str]) -> int:
-    """How many first rows come before the table. `lengths` counts each row's fields."""
+def count_titles(
+    top: Sequence[Row], lengths: Sequence[int], lines: Sequence[int], expected: Collection[str]
+) -> int:
+    """How many first rows come before the table.
+
+    `lengths` counts each row's fields; `lines` numbers the rows, leaving gaps for empty ones.
+    """
     filled = [sum(map(bool, row)) for row in top]
     usual, usual_length = median(filled[len(top) // 2 :]), mode(lengths[len(top) // 2 :])
     last = min(MAX_TITLE_ROWS, len(top) - 1)
@@ -71,19 +77,29 @@ def count_titles(top: Sequence[Row], lengths: Sequence[int], expected: Collectio
         if sparse and not could_be_values(row, top[i + 1 :]):
             continue
         odd = filled[i] < filled[i + 1] or lengths[i] != usual_length
-        if not (odd and _header_follows(top[i + 1 :], filled[i + 1 :], usual)):
-            return i
+        if odd and _header_follows(top[i + 1 :], filled[i + 1 :], usual):
+            continue
+        # A few full rows, an empty one and a new header: the first rows describe the study.
+        gap = next((j for j in range(i + 1, min(last, i + 10)) if lines[j] > lines[j - 1] + 1), 0)
+        is_new = gap and top[gap] != row and len(top) > gap + 5
+        return gap if is_new and _is_clear_header(top[gap], top[gap + 1 :]) else i
     return last
 
 
 def _header_follows(rows: Sequence[Row], filled: Sequence[int], usual: float) -> bool:
     start = next(i for i, count in enumerate(filled) if count >= min(usual, max(filled)))
-    names, values = _evidence(rows[start], rows[start + 1 :])
-    return names >= filled[start] * 0.75 > 0 and values == 0
+    return _is_clear_header(rows[start], rows[start + 1 :])
+
+
+def _is_clear_header(row: Row, body: Sequence[Row]) -> bool:
+    names, values = _evidence(row, body)
+    return names >= 0.75 * sum(map(bool, row)) > 0 and values == 0
 
 
 def is_units_row(row: Row, body: Sequence[Row]) -> bool:
     """Whether `row` has text above the numbers, and nothing that any example has."""
+    if all(re.fullmatch(r":?-{3,}:?|", cell) for cell in row):
+        return True  # Markdown's rule
     if len(body) < 5 or any(map(is_number, row)):
         return False
     columns = zip(row, zip(*body, strict=True), strict=True)
@@ -105,7 +121,8 @@ def count_footers(last: Sequence[Row], top: Sequence[Row], n_rows: int) -> int:
 def _is_footer(row: Row, above: Sequence[Row]) -> bool:
     cells = list(filter(None, row))
     if cells and fold(cells[0]).rstrip(":") in _TOTALS:
-        return all(map(is_number, cells[1:]))
+        is_new = (all(other[i] != cell for other in above) for i, cell in enumerate(row) if cell)
+        return all(map(is_number, cells[1:])) and sum(is_new) >= min(2, len(cells))
     if len(cells) != 1 or not row[0]:
         return False
     most_words = max(len(other[0].split()) for other in above)

@@ -72,7 +72,8 @@ def as_utf8(file: File) -> tuple[bytes, str]:
         file.encoding
         or chardet.detect(
             file.content,
-            max_bytes=len(file.content) + 1,
+            # The first accent may come anywhere, so all is examined unless there is none.
+            max_bytes=100_000 if file.content.isascii() else len(file.content) + 1,
             include_encodings=ENCODINGS,
             prefer_superset=False,
             compat_names=False,

@@ -70,7 +70,7 @@ class RawTable:
             elif attribute is not None:
                 values[name] = match_numbers(column)
             elif self._holds_only_numbers(column):
-                values[name] = column.as_numbers()
+                values[name] = column.number_series
             else:
                 values[name] = column.as_text()
         return pd.DataFrame(values)
@@ -104,8 +104,9 @@ def build_table(
     guessed = for_each(lambda column: guess_type(column, column is index), [*columns.values()])
     guesses = dict(zip(names, guessed, strict=True))
     types = {name: kind for name, (kind, _) in guesses.items()}
+    reasons = {name: reason for name, (_, reason) in guesses.items() if reason}
     if cells.target is None:
-        target, target_reason = guess_target(columns, types, cells.header is not False)
+        target, target_reason = guess_target(columns, types, reasons, cells.header is not False)
     else:
         target, target_reason = names[cells.target], cells.target_reason
     return RawTable(
@@ -122,7 +123,7 @@ def build_table(
         target=target,
         target_reason=target_reason,
         types=types,
-        reasons={name: reason for name, (_, reason) in guesses.items() if reason},
+        reasons=reasons,
         layout_notes=tuple(notes),
         cells=columns,
     )
