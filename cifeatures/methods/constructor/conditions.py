@@ -27,6 +27,10 @@ class Condition(ABC):
     @abstractmethod
     def negated(self) -> "Condition": ...
 
+    def plain(self) -> "Condition":
+        """The same condition, with needless nesting removed."""
+        return self
+
     @cached_property
     def key(self) -> tuple[int, float]:
         """Equal for conditions that split the rows alike at the same price."""
@@ -74,18 +78,66 @@ class Lookup(Condition):
         return Lookup(self.sample, self.subset, self.cells, false_cells)
 
 
-class Gate(Condition):
-    """The number of `parts` that hold is one of `counts`. Build one with `gate`."""
+class Compound(Condition):
+    """A condition over other conditions."""
 
-    def __init__(self, parts: tuple[Condition, ...], counts: frozenset[int]) -> None:
-        self.sample, self.parts, self.counts = parts[0].sample, parts, counts
-        self.shape = shape_of(len(parts), counts)
+    def __init__(self, parts: tuple[Condition, ...]) -> None:
+        self.sample, self.parts = parts[0].sample, parts
         self.attributes = frozenset().union(*[part.attributes for part in parts])
         self.holds = self.combine([part.holds for part in parts])
         self.price = self._price()
 
+    @abstractmethod
     def combine(self, holding: list[Rows]) -> Rows:
-        """The rows where the gate would hold if its parts held on these."""
+        """The rows where the whole would hold if its parts held on these."""
+
+    @abstractmethod
+    def with_parts(self, parts: tuple[Condition, ...]) -> "Compound": ...
+
+    @abstractmethod
+    def _price(self) -> float: ...
+
+    def with_part(self, position: int, part: Condition) -> "Compound":
+        return self.with_parts((*self.parts[:position], part, *self.parts[position + 1 :]))
+
+
+class Choice(Compound):
+    """If the first part holds then the second, else the third."""
+
+    def combine(self, holding: list[Rows]) -> Rows:
+        selector, first, second = holding
+        return selector & first | ~selector & second
+
+    def with_parts(self, parts: tuple[Condition, ...]) -> "Choice":
+        return Choice(parts)
+
+    def negated(self) -> "Choice":
+        selector, first, second = self.parts
+        return Choice((selector, first.negated(), second.negated()))
+
+    def _price(self) -> float:
+        return SHAPE_BITS + 4 + sum([part.price for part in self.parts])
+
+
+class Gate(Compound):
+    """The number of parts that hold is one of `counts`."""
+
+    def __init__(self, parts: tuple[Condition, ...], counts: frozenset[int]) -> None:
+        self.counts, self.shape = counts, shape_of(len(parts), counts)
+        super().__init__(parts)
+
+    @classmethod
+    def of(cls, shape: str, parts: tuple[Condition, ...]) -> "Gate":
+        return cls(parts, counts_of(shape, len(parts)))
+
+    def with_parts(self, parts: tuple[Condition, ...]) -> "Gate":
+        return Gate(parts, self.counts)
+
+    def plain(self) -> Condition:
+        nested = any(isinstance(part, Gate) and part.shape == self.shape for part in self.parts)
+        return gate(self.parts, self.counts) if nested else self
+
+    def combine(self, holding: list[Rows]) -> Rows:
         if self.shape == "and":
             return reduce(and_, holding)
         if self.shape == "or":
@@ -147,10 +199,9 @@ def gate(parts: Sequence[Condition], counts: Iterable[int]) -> Condition:
 
 def join(shape: str, parts: Sequence[Condition], odd: bool = True) -> Condition:
     """The "and", the "or" or the "parity" of `parts`."""
-    n = len(parts)
-    if shape == "parity":
-        return gate(parts, range(odd, n + 1, 2))
-    return gate(parts, [n] if shape == "and" else range(1, n + 1))
+    if shape != "parity":
+        parts = list({part.holds: part for part in parts}.values())
+    return gate(parts, counts_of(shape, len(parts), odd))
 
 
 def rows_by_count(holding: Iterable[Rows], everyone: Rows) -> list[Rows]:
@@ -177,6 +228,13 @@ def cells_of(sample: Sample, subset: Cell) -> dict[Cell, Rows]:
             if (both := rows & having)
         }
     return cells
+
+
+@cache
+def counts_of(shape: str, n_parts: int, odd: bool = True) -> frozenset[int]:
+    if shape == "parity":
+        return frozenset(range(odd, n_parts + 1, 2))
+    return frozenset([n_parts] if shape == "and" else range(1, n_parts + 1))
 
 
 @cache

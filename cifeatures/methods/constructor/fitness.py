@@ -17,7 +17,7 @@ from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrowe
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
 from cifeatures.methods.constructor.targets import Target
 
-TERMS = ("describing the features", "describing the tree", "the labels, given the tree")
+TERMS = ("features", "tree", "remaining labels")
 
 MAX_ORIGINAL_TESTS = 600
 N_QUANTILES = 12
@@ -39,10 +39,23 @@ class Individual:
 
     def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
-        self._originals = fitness.originals
+        self.fitness, self._originals = fitness, fitness.originals
         self.terms = (sum([one.price for one in features]), tree.tree_bits, tree.label_bits)
         self.bits = sum(self.terms)
+        self.key = frozenset([one.key for one in features])
         self._targets: dict[int, Target] = {}
+
+    @cached_property
+    def subsets(self) -> tuple[tuple[int, ...], ...]:
+        """Each feature's attributes, as positions in the user's table."""
+        columns = self.sample.columns
+        return tuple(tuple(columns[a] for a in sorted(one.attributes)) for one in self.features)
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the tree gets every training row right."""
+        leaves = (node for node in self.tree.nodes() if self.tree.test[node] == LEAF)
+        return all(max(self.tree.sizes[leaf]) == sum(self.tree.sizes[leaf]) for leaf in leaves)
 
     def holds(self, test: int) -> Rows:
         n = len(self.features)
@@ -138,8 +151,9 @@ class Fitness:
 
     def individual(self, features: Iterable[Condition]) -> Individual:
         """The individual with these features, less those that its tree has no use for."""
-        features = tuple(sorted(features, key=lambda one: one.price))
+        features = sorted(features, key=lambda one: one.price)
         self._met.add(frozenset([one.key for one in features]))
+        features = tuple([one for one in features if len(one.attributes) > 1])
         tree = self.tree(features)
         used = {tree.test[node] for node in tree.nodes()}
         if not used.issuperset(range(len(features))):
@@ -152,6 +166,7 @@ class Fitness:
         return self._grower.grow(
             np.concatenate([columns, self._columns], axis=1),
             np.concatenate([prices, self._prices * discount]),
+            n_features=len(features),
         )
 
 

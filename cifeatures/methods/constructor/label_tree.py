@@ -32,29 +32,28 @@ class LabelTree(NamedTuple):
 
 
 class TreeGrower:
-    """Holds the kernel's working space, so that it is allocated once."""
-
     def __init__(self, edges: Integers, everyone: Words, code: CellCode) -> None:
-        self.edges, self.code = edges, code
-        self.masks = np.empty((MAX_NODES, len(everyone)), np.uint64)
-        self.masks[0] = everyone
-        self.links = np.empty((3, MAX_NODES), np.int64)
-        self.sizes = np.empty((MAX_NODES, len(edges) - 1), np.int64)
-        self.bits = np.empty((2, MAX_NODES))
+        self.edges, self.everyone, self.code = edges, everyone, code
 
-    def grow(self, columns: Words, prices: Floats) -> LabelTree:
+    def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
         """The cheapest tree that greedy growth finds, when testing column j costs prices[j]."""
-        counts = np.empty((len(self.edges) - 1, len(prices)), np.int64)
-        space = self.masks, counts, self.links, self.sizes, self.bits
-        n_nodes = _grow(columns, prices, self.edges, *self.code, *space)
-        test, child, _ = self.links[:, :n_nodes].tolist()
-        return LabelTree(test, child, self.sizes[:n_nodes].tolist(), *self.bits[:, 0].tolist())
+        n_classes = len(self.edges) - 1
+        masks = np.empty((MAX_NODES, len(self.everyone)), np.uint64)
+        masks[0] = self.everyone
+        counts = np.empty((n_classes, len(prices)), np.int64)
+        links, bits = np.empty((3, MAX_NODES), np.int64), np.empty((2, MAX_NODES))
+        sizes = np.empty((MAX_NODES, n_classes), np.int64)
+        space = masks, counts, links, sizes, bits
+        n_nodes = _grow(columns, prices, n_features, self.edges, *self.code, *space)
+        test, child, _ = links[:, :n_nodes].tolist()
+        return LabelTree(test, child, sizes[:n_nodes].tolist(), *bits[:, 0].tolist())
 
 
 @kernel
 def _grow(
     columns: Words,
     prices: Floats,
+    n_features: int,
     edges: Integers,
     whole: Floats,
     part: Floats,
@@ -88,9 +87,11 @@ def _grow(
                 split_bits += whole[n_true] + whole[n_rows - n_true]
                 if split_bits < best_bits and 0 < n_true < n_rows:
                     best, best_bits = j, split_bits
-        if best != LEAF:
+        paid = best_bits + 2 * NODE_BITS < label_bits[node]
+        if best != LEAF and (
+            paid or best < n_features or best_bits - prices[best] < label_bits[node]
+        ):
             test[node], child[node] = best, n_nodes
-            paid = best_bits + 2 * NODE_BITS < label_bits[node]
             n_losses[n_nodes] = n_losses[n_nodes + 1] = 0 if paid else n_losses[node] + 1
             for w in range(len(columns)):
                 masks[n_nodes, w] = masks[node, w] & columns[w, best]

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 from numpy.random import Generator
 
+from cifeatures.errors import DataError
 from cifeatures.methods.base import Method, Snapshot
-from cifeatures.methods.constructor.fitness import TERMS, Fitness, Individual
-from cifeatures.methods.constructor.operators import Breeder
-from cifeatures.methods.constructor.proposals import Proposer
+from cifeatures.methods.constructor.fitness import TERMS
 from cifeatures.methods.constructor.result import represent
-from cifeatures.methods.constructor.sample import Sample
-from cifeatures.methods.constructor.seeding import seeds
+from cifeatures.methods.constructor.search import Search
 from cifeatures.methods.constructor.settings import SETTINGS
-from cifeatures.methods.evolution import Offspring, Population, evolve
 from cifeatures.methods.problem import Problem
+
+MAX_SILENCE = 0.15  # seconds
 
 
 class FeatureConstructor(Method):
     """The recommended search."""
 
-    title = "FeatureConstructor"
+    title = "Default search"
     summary = "The recommended search. It copes with noise, and finds nothing where nothing is."
     fitness_label = "description length (bits)"
     settings = SETTINGS
@@ -32,7 +32,7 @@ class FeatureConstructor(Method):
         population_size: int = 20,
         mutation_rate: float = 0.85,
         max_generations: int = 100,
-        patience: int = 10,
+        patience: int = 20,
         keep: str = "useful",
         time_budget: float | None = None,
         n_jobs: int = 1,
@@ -48,60 +48,43 @@ class FeatureConstructor(Method):
         self.random_state = random_state
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        sample = Sample(problem, rng)
-        if len(sample.attributes) < 2:
-            yield Snapshot(
-                0, (), 0, 0, {}, np.zeros(len(problem.names)), lambda: problem.represent([]), "no"
-            )
-            return
-        for _ in sample.pack():
-            pass
-        fitness, proposer = Fitness(sample), Proposer(sample)
-        breeder = Breeder(fitness, proposer, int(rng.integers(1 << 62)))
-        found = [fitness.individual(())]
-        for features in seeds(proposer, self.n_jobs):
-            if features:
-                found.append(fitness.individual(features))
-        found.sort(key=lambda one: one.bits)
-        population = np.resize(np.array(found, dtype=object), self.population_size)
+        """Yield a snapshot a generation. While one takes long, repeat the last, to allow a stop."""
+        if self.n_jobs == 0:
+            raise DataError("n_jobs must be a number of threads, or -1 for every core, not 0.")
+        search = Search(problem, self.population_size, self.mutation_rate, self.n_jobs, rng)
+        shown = self._snapshot(search, 0)
+        budget = np.inf if self.time_budget is None else self.time_budget
+        spent, resumed = 0.0, perf_counter()  # time spent suspended at a yield does not count
+        for finished in search.run(self.max_generations, self.patience):
+            lap = perf_counter() - resumed
+            if finished is not None:
+                shown = self._snapshot(search, *finished)
+            if spent + lap >= budget and not shown.stop_reason:
+                yield self._snapshot(search, shown.step, f"its {budget:g} seconds ran out")
+                return
+            if finished is not None or lap > MAX_SILENCE:
+                yield shown
+                spent, resumed = spent + lap, perf_counter()
 
-        def vary(parents: Population) -> Offspring:
-            children, names = [], []
-            for i, parent in enumerate(parents):
-                child, name = parent, "copy"
-                if rng.random() >= self.mutation_rate:
-                    child, name = breeder.cross(parent, parents[i ^ 1])
-                else:
-                    child, name = breeder.mutate(parent)
-                children.append(child)
-                names.append(name)
-            return Offspring(
-                np.array(children, dtype=object), np.array(names), np.arange(len(parents))
-            )
-
-        for generation in evolve(
-            population,
-            evaluate=lambda individuals: np.array([one.terms for one in individuals]),
-            vary=vary,
-            n_replaced=self.population_size // 2,
-            max_generations=self.max_generations,
-            patience=self.patience,
-            rng=rng,
-        ):
-            best: Individual = generation.population[0]
-            self._best = best
-            shares = np.zeros(len(problem.names))
-            for one in generation.population:
-                shares[[sample.columns[a] for f in one.features for a in f.attributes]] += 1
-            yield Snapshot(
-                generation.number,
-                tuple(
-                    tuple(sorted(sample.columns[a] for a in f.attributes)) for f in best.features
-                ),
-                best.bits,
-                float(generation.fitness.mean()),
-                dict(zip(TERMS, best.terms, strict=True)),
-                shares / self.population_size,
-                partial(represent, best, fitness, self.keep),
-                generation.stop_reason,
-            )
+    def _snapshot(self, search: Search, step: int, stop_reason: str | None = None) -> Snapshot:
+        problem, population = search.problem, search.population
+        shares = np.zeros(len(problem.names))
+        if not population:
+            sizes = np.bincount(problem.y)
+            bits = float(sizes @ np.log2(sizes.sum() / sizes))
+            terms = dict(zip(TERMS, (0.0, 0.0, bits), strict=True))
+            nothing = partial(problem.represent, [])
+            return Snapshot(step, (), bits, bits, terms, shares, nothing, stop_reason)
+        for individual in population:
+            shares[[column for subset in individual.subsets for column in subset]] += 1
+        best = population[0]
+        return Snapshot(
+            step=step,
+            subsets=best.subsets,
+            best_fitness=best.bits,
+            mean_fitness=sum(individual.bits for individual in population) / len(population),
+            terms=dict(zip(TERMS, best.terms, strict=True)),
+            attribute_shares=shares / len(population),
+            build=partial(represent, best, self.keep),
+            stop_reason=stop_reason,
+        )

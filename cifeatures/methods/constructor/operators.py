@@ -8,7 +8,11 @@ import random
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup, join
+from numpy.random import Generator
+
+from cifeatures.methods.constructor.composing import JOINS, extensions
+from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup, join
+from cifeatures.methods.constructor.factoring import TRUTHS, factored
 from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposals import FAMILIES, Proposer, State
@@ -26,16 +30,18 @@ from cifeatures.methods.constructor.targets import (
 N_TRIED = 2  # new feature sets scored for one child
 N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
 MAX_REFITS = 4
-JOINS = ("and", "or", "parity")
+POOL_SIZE = 14  # attributes offered to `factor`
 
 
 class Breeder:
-    def __init__(self, fitness: Fitness, proposer: Proposer, seed: int) -> None:
+    def __init__(self, fitness: Fitness, proposer: Proposer, rng: Generator) -> None:
         self.fitness, self.proposer, self.sample = fitness, proposer, fitness.sample
-        self.random = random.Random(seed)  # one draw takes a tenth of numpy's time
+        self.rng = rng
+        self.random = random.Random(int(rng.integers(1 << 62)))  # far quicker for single draws
         self.mutations: dict[Callable[[Individual], Iterator[Features]], float] = {
             self.add: 2,
             self.build_up: 3,
+            self.factor: 1.2,
             self.extend: 3,
             self.refit: 4,
             self.shrink: 2,
@@ -81,12 +87,31 @@ class Breeder:
     def build_up(self, parent: Individual) -> Iterator[Features]:
         """A new feature of several parts, the first of which need not pay for itself."""
         target = self._node_target(parent)
-        proposals = self.proposer.propose(self._family(), target)
-        starts = list(islice(proposals, 1 + int(self.random.expovariate(0.4))))
-        for condition in self._extensions(starts[-1], target) if starts else ():
+        start = self._start(self._family(), target)
+        for condition in self._extensions(start, target) if start else ():
             yield (*parent.features, condition)
-            if parent.features:
-                yield (condition,)
+
+    def factor(self, parent: Individual) -> Iterator[Features]:
+        """Two or three tables fitted together, in place of a feature or as a new one."""
+        target, attributes = self._node_target(parent), set[int]()
+        position = self.random.randrange(len(parent.features) + 1)
+        if position < len(parent.features):
+            target, attributes = parent.target(position), set(parent.features[position].attributes)
+        if min(target.sizes(self.sample.everyone)) < 5:
+            return
+        if len(attributes) < 4 or self.random.random() < 0.7:
+            for condition in islice(self.proposer.propose("table", target), 6):
+                attributes |= condition.attributes
+            every = range(len(self.sample.attributes))
+            for attribute in self.random.sample(every, min(len(every), POOL_SIZE)):
+                if len(attributes) < POOL_SIZE:
+                    attributes.add(attribute)
+        pool = sorted(self.random.sample(sorted(attributes), min(len(attributes), POOL_SIZE)))
+        shape = self.random.choice([*TRUTHS, "choice", "parity"])
+        if condition := factored(self.sample, pool, shape, target, self.rng):
+            others = parent.features[:position] + parent.features[position + 1 :]
+            yield (*others, condition)
+            yield (condition,)
 
     def extend(self, parent: Individual) -> Iterator[Features]:
         """Join something new to a feature, or to a part of one."""
@@ -138,26 +163,16 @@ class Breeder:
                 merged = [join("and", [upper, one]) for one in (lower, lower.negated())]
                 yield (*parent.features, *merged, join("parity", [upper, lower]))
 
+    def _start(self, family: str, target: Target) -> Condition | None:
+        """One of the best proposals, the better the likelier."""
+        rank = int(self.random.expovariate(0.4))
+        return [None, *islice(self.proposer.propose(family, target), rank + 1)][-1]
+
     def _extensions(self, condition: Condition, target: Target) -> list[Condition]:
-        """The condition with one, two and three more parts, the best fitting first."""
-        found, family = [], self._family()
-        condition, everyone = target.oriented(condition), self.sample.everyone
-        shape = self.random.choice(JOINS)
-        for _ in range(3):
-            holds = condition.holds
-            if_true, if_false = {
-                "and": (holds, 0),
-                "or": (everyone, holds),
-                "parity": (everyone ^ holds, holds),
-            }[shape]
-            proposals = self.proposer.propose(family, target.through(if_true, if_false))
-            options = [_joined(shape, condition, new, target) for new in islice(proposals, 2)]
-            found += options
-            best = min(options, key=target.cost, default=condition)
-            if target.cost(best) > target.cost(condition) + 3 or not options:
-                break
-            condition = best
-        return sorted(found, key=target.cost)
+        shape, family = self.random.choice(JOINS), self._family()
+        if shape == "parity" and family == "parity":  # that would be a longer parity
+            family = "table"
+        return extensions(self.proposer, target.oriented(condition), shape, family, target)
 
     def _reductions(self, condition: Condition, target: Target) -> Iterator[Condition]:
         smaller: list[Condition | None] = []
@@ -165,6 +180,8 @@ class Breeder:
             for dropped in condition.subset:
                 subset = tuple(one for one in condition.subset if one != dropped)
                 smaller.append(self.proposer.build("table", target, subset))
+        elif isinstance(condition, Choice):
+            smaller += condition.parts[1:]
         elif isinstance(condition, Gate):
             n_parts = len(condition.parts)
             for dropped_at in self.random.sample(range(n_parts), min(n_parts, 12)):
@@ -213,15 +230,6 @@ def _with(parent: Individual, position: int, new: Condition, path: Path = ()) ->
     features = list(parent.features)
     features[position] = replaced(features[position], path, new)
     return tuple(features)
-
-
-def _joined(shape: str, old: Condition, new: Condition, target: Target) -> Condition:
-    if shape == "parity" and isinstance(new, Lookup):
-        # A table can absorb any literal on its own attributes.
-        parts = old.parts if isinstance(old, Gate) and old.shape == "parity" else (old,)
-        kept = [one for one in parts if not one.attributes <= new.attributes]
-        return refit_lookups(refit_lookups(join(shape, [new, *kept]), target), target)
-    return refit_lookups(join(shape, [old, new]), target)
 
 
 def _state_of(condition: Condition) -> tuple[str, State]:

@@ -20,7 +20,7 @@ from cifeatures.methods.constructor.conditions import (
     naming_bits,
     size_bits,
 )
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
 
 FAMILIES = ("and", "parity", "count", "table")
@@ -166,18 +166,10 @@ class Proposer:
         return bits
 
     def _gathered(self, columns: Words, target: Target, max_rows: int) -> tuple[Words, Layout]:
-        layout = Layout.of([self._places(rows, max_rows) for rows in target])
+        layout = Layout.of([self.sample.places(rows, max_rows) for rows in target])
         gathered = np.zeros((len(layout.everyone), columns.shape[1]), np.uint64)
         gather(columns, layout.slots, gathered)
         return gathered, layout
-
-    def _places(self, rows: Rows, max_rows: int) -> Integers:
-        """The bit positions of `rows`, thinned evenly to at most `max_rows`."""
-        bits = np.unpackbits(self.sample.as_words(rows).view(np.uint8), bitorder="little")
-        places = bits.view(bool).nonzero()[0]
-        if len(places) <= max_rows:
-            return places
-        return places[np.arange(max_rows) * len(places) // max_rows]
 
 
 def _every_prefix(n_items: int, size: int, signed: bool) -> Iterator[Integers] | list[Integers]:

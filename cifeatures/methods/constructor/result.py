@@ -5,16 +5,16 @@ import numpy as np
 from cifeatures.features.expressions import And, Count, Expression, Or, Table
 from cifeatures.features.representation import Representation
 from cifeatures.features.simplify import simplify
-from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup
-from cifeatures.methods.constructor.fitness import Fitness, Individual
+from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup
+from cifeatures.methods.constructor.fitness import Individual
 from cifeatures.methods.problem import Candidate
 
 USEFUL_DISCOUNT = 0.5
 
 
-def represent(best: Individual, fitness: Fitness, keep: str) -> Representation:
-    sample, problem = fitness.sample, fitness.sample.problem
-    if all(len(feature.attributes) < 2 for feature in best.features):
+def represent(best: Individual, keep: str) -> Representation:
+    fitness, problem = best.fitness, best.sample.problem
+    if not best.features:
         return problem.represent([])
     candidates = []
     for position, feature in enumerate(best.features):
@@ -44,6 +44,9 @@ def express(condition: Condition, is_part: bool = False) -> Expression:
             default=int(outputs.mean() > 0.5),
         )
         return simplify(table) if is_part else table
+    if isinstance(condition, Choice):
+        selector, first, second = (express(part, is_part=True) for part in condition.parts)
+        return Or((And((selector, first)), And((selector.negated(), second))))
     assert isinstance(condition, Gate)
     ordered = sorted(condition.parts, key=lambda part: sorted(part.attributes))
     parts = tuple(express(part, is_part=True) for part in ordered)

@@ -99,6 +99,14 @@ class Sample:
     def as_words(self, rows: Rows) -> Words:
         return np.frombuffer(rows.to_bytes(8 * self.n_words, "little"), np.uint64)
 
+    def places(self, rows: Rows, max_rows: int) -> Integers:
+        """The bit positions of `rows`, thinned evenly to at most `max_rows`."""
+        bits = np.unpackbits(self.as_words(rows).view(np.uint8), bitorder="little")
+        places = bits.view(bool).nonzero()[0]
+        if len(places) <= max_rows:
+            return places
+        return places[np.arange(max_rows) * len(places) // max_rows]
+
     def as_columns(self, row_sets: list[Rows]) -> Words:
         """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
         packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cifeatures.methods.constructor.conditions import (
     Cell,
+    Compound,
     Condition,
-    Gate,
     Lookup,
     counts_bits,
     gate,
@@ -37,7 +37,7 @@ class Target(NamedTuple):
         same, opposite = if_true & ~if_false, if_false & ~if_true
         return Target(self.yes & same | self.no & opposite, self.no & same | self.yes & opposite)
 
-    def for_part(self, whole: Gate, position: int) -> "Target":
+    def for_part(self, whole: Compound, position: int) -> "Target":
         holding = [part.holds for part in whole.parts]
         holding[position] = whole.sample.everyone
         if_true = whole.combine(holding)
@@ -92,19 +92,17 @@ def refit_lookups(condition: Condition, target: Target) -> Condition:
     if isinstance(condition, Lookup) and target.is_mixed:
         refitted = fit_lookup(condition.sample, condition.subset, condition.cells, target)
         return refitted if refitted.true_cells != condition.true_cells else condition
-    if isinstance(condition, Gate):
+    if isinstance(condition, Compound):
         for position, part in enumerate(condition.parts):
             if has_lookup(part):
                 refitted_part = refit_lookups(part, target.for_part(condition, position))
                 if refitted_part is not part:
-                    parts = list(condition.parts)
-                    parts[position] = refitted_part
-                    condition = Gate(tuple(parts), condition.counts)
+                    condition = condition.with_part(position, refitted_part)
     return condition
 
 
 def has_lookup(condition: Condition) -> bool:
-    if isinstance(condition, Gate):
+    if isinstance(condition, Compound):
         return any(map(has_lookup, condition.parts))
     return isinstance(condition, Lookup)
 
@@ -112,14 +110,14 @@ def has_lookup(condition: Condition) -> bool:
 def paths(condition: Condition, above: Path = ()) -> Iterator[tuple[Path, Condition]]:
     """The condition and every part inside it."""
     yield above, condition
-    if isinstance(condition, Gate):
+    if isinstance(condition, Compound):
         for position, part in enumerate(condition.parts):
             yield from paths(part, (*above, position))
 
 
 def target_at(condition: Condition, path: Path, target: Target) -> Target:
     for position in path:
-        assert isinstance(condition, Gate)
+        assert isinstance(condition, Compound)
         target, condition = target.for_part(condition, position), condition.parts[position]
     return target
 
@@ -127,10 +125,9 @@ def target_at(condition: Condition, path: Path, target: Target) -> Target:
 def replaced(condition: Condition, path: Path, new: Condition) -> Condition:
     if not path:
         return new
-    assert isinstance(condition, Gate)
-    parts = list(condition.parts)
-    parts[path[0]] = replaced(parts[path[0]], path[1:], new)
-    return gate(parts, condition.counts)
+    assert isinstance(condition, Compound)
+    part = replaced(condition.parts[path[0]], path[1:], new)
+    return condition.with_part(path[0], part).plain()
 
 
 def _gains(cells: list[tuple[int, int]]) -> list[float]:
