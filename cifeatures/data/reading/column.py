@@ -29,7 +29,7 @@ from cifeatures.data.reading.numbers import (
 T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
 MAX_CODES = 10  # this many whole numbers, or fewer, are codes rather than measurements
-SAMPLE = 200
+SAMPLE = 100
 _PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
 
 _WHOLE = {
@@ -60,7 +60,6 @@ class cached(cached_property[T]):
 class Distinct(NamedTuple):
     positions: NDArray[np.integer]  # of each row in `texts`
     texts: list[str]  # stripped, so one may repeat
-    counts: list[int]
 
 
 class Numbers(NamedTuple):
@@ -91,15 +90,13 @@ class Column:
         texts -= self.style.not_numbers
         if len(texts) <= MAX_CODES:
             texts = set(self.distinct.texts) - self.style.not_numbers
-        return sorted(texts)[:: max(1, len(texts) // 40)]
+        return sorted(texts)[:: max(1, len(texts) // 20)]
 
     @cached
     def distinct(self) -> Distinct:
         encoded = self.cells.dictionary_encode().combine_chunks()
         texts = [text.strip() for text in encoded.dictionary.to_pylist()]
-        positions = encoded.indices.to_numpy()
-        counts = np.bincount(positions, minlength=len(texts)).tolist()
-        return Distinct(positions.astype(np.min_scalar_type(len(texts))), texts, counts)
+        return Distinct(encoded.indices.to_numpy().astype(np.min_scalar_type(len(texts))), texts)
 
     @cached
     def unit(self) -> str:
@@ -137,24 +134,21 @@ class Column:
 
     @cached
     def labels(self) -> Labels:
-        positions, texts, counts = self.distinct
-        frequency: Counter[str] = Counter()
-        for text, count in zip(texts, counts, strict=True):
-            frequency[text] += count
-        label_of, notes = self._name_values(frequency)
+        positions, texts = self.distinct
+        label_of, notes = self._name_values(set(texts))
         order = self._order(set(label_of.values()), label_of)
         code_of = {label: code for code, label in enumerate(order)}
         codes = [code_of[label_of[text]] if text in label_of else -1 for text in texts]
         values = categorical(codes, positions, tuple(order))
-        return Labels(values, tuple(sorted(frequency.keys() - label_of.keys())), tuple(notes))
+        return Labels(values, tuple(sorted(set(texts).difference(label_of))), tuple(notes))
 
-    def _name_values(self, frequency: Counter[str]) -> tuple[dict[str, Value], list[str]]:
+    def _name_values(self, found: set[str]) -> tuple[dict[str, Value], list[str]]:
         """Each text that is not missing -> its label; and what a person should be told."""
         given = self.style.missing
         if given is None and self.declared.values:
             given = spelling.MISSING_AMONG_CODES.difference(self.declared.values)
         marks = spelling.MISSING_AMONG_CODES if given is None else given
-        texts = [text for text in frequency if text not in marks]
+        texts = [text for text in found if text not in marks]
         declared = [text for text in self.declared.values if text not in marks]
         notes = []
         if self.declared.values and (new := sorted(set(texts).difference(self.declared.values))):
@@ -164,20 +158,28 @@ class Column:
         if self.declared.values:
             return {text: text for text in texts + declared}, notes
 
-        marks = spelling.missing_marks(frequency, self.name) if given is None else given
-        counts = {text: count for text, count in frequency.items() if text not in marks}
-        merged = spelling.merge_spellings(counts)
+        marks = spelling.missing_marks(found, self.name) if given is None else given
+        values = found - marks
+        merged = spelling.merge_spellings(values, lambda text: self._counts[text])
         if merged:
             pairs = [f"{text!r} as {label!r}" for text, label in sorted(merged.items())]
             more = f" and {len(pairs) - 20} more" if len(pairs) > 20 else ""
             notes.append(f"Merged spellings, reading {', '.join(pairs[:20])}{more}")
-        if groups := spelling.case_groups(counts.keys() - merged.keys()):
+        if groups := spelling.case_groups(values.difference(merged)):
             notes.append(
                 f"Kept {listed(min(map(sorted, groups)))} apart, as case may carry meaning,"
             )
-        if given is None and (kept := sorted(counts.keys() & {"NA", "None", "-", "."})):
+        if given is None and (kept := sorted(values & {"NA", "None", "-", "."})):
             notes.append(f"Kept {listed(kept)} as a value, not as missing,")
-        return {text: merged.get(text, text) for text in counts}, notes
+        return {text: merged.get(text, text) for text in values}, notes
+
+    @cached
+    def _counts(self) -> Counter[str]:
+        positions, texts = self.distinct
+        counts: Counter[str] = Counter()
+        for text, count in zip(texts, np.bincount(positions).tolist(), strict=True):
+            counts[text] += count
+        return counts
 
     def as_codes(self, texts: list[str]) -> dict[str, Value] | None:
         """The whole number that each text is, if they all are."""
@@ -221,9 +223,9 @@ def categorical(
     codes: list[int], positions: NDArray[np.integer], labels: tuple[Value, ...]
 ) -> pd.Categorical:
     """Row i has the label numbered `codes[positions[i]]`, or is missing if that is -1."""
-    rows = np.array(codes, dtype=np.min_scalar_type(-len(labels) - 2)).take(positions)
+    rows = pa.array(np.array(codes, np.min_scalar_type(-len(labels) - 2))).take(positions)
     dtype = (_shared_dtype if len(labels) <= MAX_CODES else _dtype)(*labels)
-    return pd.Categorical.from_codes(rows, dtype=dtype, validate=False)
+    return pd.Categorical.from_codes(np.array(rows), dtype=dtype, validate=False)
 
 
 def _dtype(*labels: Value) -> pd.CategoricalDtype:

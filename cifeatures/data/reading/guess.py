@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
-import pyarrow.compute as pc
 
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import listed
@@ -80,10 +79,11 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
     guessing = column.declared.type is None
     if guessing and sample and sum(bool(_DATE.fullmatch(t)) for t in sample) >= 0.8 * len(sample):
         return "date"
-    # A million different texts are counted without being looked at one by one.
-    n_values = pc.count_distinct(column.cells).as_py() if len(sample) > MAX_CODES else 0
-    n_known = n_rows
+    # If the first rows hold too many values, they also tell why; a million need not be counted.
+    n_known = min(n_rows, 10 * limits.MAX_VALUES)
+    n_values = len(column.cells[:n_known].unique()) if len(sample) > MAX_CODES else 0
     if n_values <= 3 * limits.MAX_VALUES:
+        n_known = n_rows
         labels = column.labels
         n_values = len(labels.values.categories)
         if column.declared.values:

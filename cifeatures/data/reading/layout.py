@@ -19,7 +19,7 @@ from cifeatures.data.reading.rows import (
 from cifeatures.errors import DataError
 
 Grid = list[pa.ChunkedArray]
-TOP_ROWS = 300  # the guesses look at this many
+TOP_ROWS = 200  # the guesses look at this many
 
 
 def find_table(

@@ -25,7 +25,7 @@ def match_numbers(column: Column) -> NumberArray:
 
 def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     """Training's values, however they are spelled here. New values are kept, after those."""
-    positions, texts, _ = column.distinct
+    positions, texts = column.distinct
     known = {str(value): value for value in attribute.values}
     by_number: dict[Value, Value] = {
         value: value for value in attribute.values if not isinstance(value, str | bool)

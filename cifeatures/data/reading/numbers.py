@@ -37,11 +37,10 @@ _WITH_UNIT = re.compile(r"(.*[0-9]) ?((?:[^\W\d_]|°)[^\s]*)")
 
 def decimals_of(text: str) -> str:
     """The decimal marks under which `text` is a number: "", ".", "," or both."""
-    if text.isascii() and text.isdigit():
-        return ".,"
+    point, comma = _NUMBER["."].match(text), _NUMBER[","].match(text)
+    if point or comma or not any(map(str.isdigit, text)):
+        return "." * bool(point) + "," * bool(comma)
     text = unicodedata.normalize("NFKC", text).strip()
-    if not re.search("[0-9]|nf$", text):
-        return ""
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return "".join(decimal for decimal in ".," if _NUMBER[decimal].match(text))
@@ -80,8 +79,9 @@ def parse_numbers(
                 return texts.cast(pa.int64()).to_numpy(zero_copy_only=False)
             if decimal == ".":
                 return _cast(texts)
-    texts = pc.utf8_trim_whitespace(texts)
-    texts = pc.if_else(pc.is_in(texts, pa.array(marks, pa.string())), None, texts)
+    if any(text != text.strip() for text in first):
+        texts = pc.utf8_trim_whitespace(texts)
+    texts = _without(texts, marks)
     with suppress(pa.ArrowInvalid):  # and most others only this
         if decimal == ".":
             return _cast(texts)
@@ -90,12 +90,16 @@ def parse_numbers(
 
     if unit:
         texts = pc.replace_substring(texts, unit, "")
-    texts = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC"))
+    texts = _without(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")), marks)
     for pattern, replacement in _REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     texts = pc.if_else(pc.match_substring_regex(texts, _NUMBER[decimal].pattern), texts, None)
     texts = pc.replace_substring_regex(texts, f"[{_SPACES}{',' if decimal == '.' else '.'}]", "")
     return _cast(pc.replace_substring(texts, ",", "."))
+
+
+def _without(texts: pa.Array, marks: Collection[str]) -> pa.Array:
+    return pc.if_else(pc.is_in(texts, pa.array(marks, pa.string())), None, texts)
 
 
 def _cast(texts: pa.Array) -> NumberArray:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from statistics import median, mode
 
 from cifeatures.data.reading.guess import TARGET_NAMES
@@ -45,8 +46,8 @@ def _evidence(row: Row, body: Sequence[Row]) -> tuple[float, float]:
     return names, values
 
 
-def _are_numbers(texts: Collection[str]) -> bool:
-    first = [text for text in texts if text not in MISSING_AMONG_NUMBERS][:8]
+def _are_numbers(texts: Iterable[str]) -> bool:
+    first = list(islice((text for text in texts if text not in MISSING_AMONG_NUMBERS), 8))
     return bool(first) and all(map(is_number, first))
 
 

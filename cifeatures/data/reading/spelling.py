@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection
 
 ALWAYS_MISSING = frozenset(
     {"", "?", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", "\\N"}
@@ -79,19 +79,19 @@ def is_word(text: str) -> bool:
     return plain and len(letters) >= 3 and len(set(letters)) > 1 and not _GENOTYPE.fullmatch(text)
 
 
-def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    """Each rarer spelling of a value -> its commonest. `counts` gives each text's frequency."""
-    if is_yes_no(counts):
-        groups = [[text for text in counts if truth(text) is answer] for answer in (True, False)]
+def merge_spellings(texts: Collection[str], count: Callable[[str], int]) -> dict[str, str]:
+    """Each rarer spelling of a value -> its commonest. `count` gives a text's frequency."""
+    if is_yes_no(texts):
+        groups = [[text for text in texts if truth(text) is answer] for answer in (True, False)]
     else:
-        groups = case_groups(counts)
+        groups = case_groups(texts)
         by_case = [group for group in groups if len(set(map(tidy, group))) > 1]
         if not all(is_word(tidy(text)) for group in by_case for text in group):
             # Case carries meaning somewhere in this column, so it may do so throughout.
             groups = [group for group in groups if len(set(map(tidy, group))) == 1]
     merged: dict[str, str] = {}
-    for group in filter(None, groups):
-        commonest = max(group, key=lambda text: (counts[text], text))
+    for group in (group for group in groups if len(group) > 1):
+        commonest = max(group, key=lambda text: (count(text), text))
         merged |= {text: commonest for text in group if text != commonest}
     return merged
 
