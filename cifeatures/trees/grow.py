@@ -1,15 +1,13 @@
 """Growing a tree by divide and conquer."""
 
-from typing import Any
-
 from cifeatures.trees.compiling import kernel, subroutine
-from cifeatures.trees.splits import NO_TEST, last_level_up_to, score_nominal, score_numeric
+from cifeatures.trees.splits import NO_TEST, score_nominal, score_numeric
+from cifeatures.trees.thresholds import set_threshold
 from cifeatures.trees.walk import UNDIVIDED, enter, enter_next_branch
 from cifeatures.trees.workspace import (
     LEAF,
     ROOT,
     TOLERANCE,
-    Floats,
     Records,
     Tallies,
     Walk,
@@ -19,7 +17,7 @@ SLACK = 1e-3  # in "at least average gain" and "no fewer errors"
 
 
 @kernel
-def grow(walk: Walk, tallies: Tallies, columns: Records, levels: Floats, min_leaf: float) -> None:
+def grow(walk: Walk, tallies: Tallies, columns: Records, levels: Records, min_leaf: float) -> None:
     """Split each node on its best test, and undo splits that mend no training error."""
     enter(walk, 0, ROOT, 0, walk.codes.shape[1])
     depth = 0
@@ -36,8 +34,9 @@ def grow(walk: Walk, tallies: Tallies, columns: Records, levels: Floats, min_lea
                 else:
                     score_nominal(walk, tallies, visit, attribute, column, min_leaf)
             node.attribute = best_attribute(columns)
-            if node.attribute != LEAF:
-                set_test(node, columns[node.attribute], levels)
+            node.cut, node.threshold = -1, 0.0
+            if node.attribute != LEAF and columns[node.attribute].is_numeric:
+                set_threshold(node, columns[node.attribute], levels)
 
         if enter_next_branch(walk, depth, True):
             depth += 1
@@ -68,12 +67,3 @@ def best_attribute(columns: Records) -> int:
         if is_eligible and column.gain_ratio > best_ratio + TOLERANCE:
             best, best_ratio = attribute, column.gain_ratio
     return best
-
-
-@subroutine
-def set_test(node: Any, column: Any, levels: Floats) -> None:
-    """A threshold is lowered to a value that occurs in training, which reads more naturally."""
-    node.cut, node.threshold = -1, 0.0
-    if column.is_numeric:
-        node.threshold = levels[column.offset + last_level_up_to(levels, column, column.threshold)]
-        node.cut = last_level_up_to(levels, column, node.threshold)

@@ -9,7 +9,7 @@ from typing import Any
 
 from cifeatures.trees.compiling import subroutine
 from cifeatures.trees.walk import UNKNOWN, sort_cases
-from cifeatures.trees.workspace import TOLERANCE, Floats, Tallies, Walk
+from cifeatures.trees.workspace import TOLERANCE, Floats, Records, Tallies, Walk
 
 NO_TEST = -1.0  # the gain of an attribute that offers no valid test
 MIN_GAP = 1e-5  # no cut falls between numbers closer than this
@@ -67,7 +67,7 @@ def score_numeric(
     attribute: int,
     column: Any,
     min_leaf: float,
-    levels: Floats,
+    levels: Records,
 ) -> None:
     """Score the cut with the highest gain, less the cost of saying which cut it is."""
     cases, codes, table = walk.cases, walk.codes[attribute], tallies.n_log_n
@@ -102,8 +102,8 @@ def score_numeric(
         right[label] -= weight
         cell_terms += _f(left[label], table) + _f(right[label], table)
         below += weight
-        value = levels[before_levels + cases[i].key]
-        following = levels[before_levels + cases[i + 1].key]
+        value = levels[before_levels + cases[i].key].value
+        following = levels[before_levels + cases[i + 1].key].value
         if (
             value + MIN_GAP < following
             and min_side - TOLERANCE < below < known - min_side + TOLERANCE
@@ -123,19 +123,6 @@ def score_numeric(
         column.gain_ratio = _gain_ratio(gain, best_terms, known, visit.weight, table)
         midpoint = low / 2 + high / 2
         column.threshold = midpoint if midpoint < high else low
-
-
-@subroutine
-def last_level_up_to(levels: Floats, column: Any, limit: float) -> int:
-    """The code of the largest training value that does not exceed `limit`."""
-    low, high = 0, column.n_levels
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if levels[column.offset + middle] <= limit + TOLERANCE:
-            low = middle
-        else:
-            high = middle
-    return low
 
 
 @subroutine

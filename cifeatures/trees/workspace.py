@@ -24,6 +24,8 @@ def _record(integers: str, floats: str) -> np.dtype[np.void]:
 
 # A training row. Its weight falls below 1 under a test for which it has no value.
 CASE = _record("row label key", "weight")
+# A distinct number in a column, and the first row that has it.
+LEVEL = _record("first_row", "value")
 # A numeric column's code c stands for levels[offset + c]. The floats describe the
 # column's best test at the current node.
 COLUMN = _record("n_levels is_numeric is_averaged offset", "threshold gain gain_ratio")
@@ -99,14 +101,21 @@ def new_tallies(columns: Sequence[Column], n_rows: int, n_classes: int) -> Talli
     )
 
 
-def describe_columns(columns: Sequence[Column], n_rows: int) -> tuple[Records, Floats]:
-    """A COLUMN record for each column, and all the numeric columns' levels end to end."""
-    levels = [np.empty(0) if column.levels is None else column.levels for column in columns]
+def describe_columns(columns: Sequence[Column], n_rows: int) -> tuple[Records, Records]:
+    """A COLUMN record for each column, and the numeric columns' LEVEL records end to end."""
     records = np.zeros(len(columns), COLUMN)
     records["n_levels"] = [column.n_levels for column in columns]
     records["is_numeric"] = [column.levels is not None for column in columns]
-    records["offset"][1:] = np.cumsum([len(numbers) for numbers in levels[:-1]])
+    sizes = records["n_levels"] * records["is_numeric"]
+    records["offset"] = np.cumsum(sizes) - sizes
+    levels = np.zeros(sizes.sum(), LEVEL)
+    for (codes, n_levels, values), offset in zip(columns, records["offset"].tolist(), strict=True):
+        if values is not None:
+            first_rows = np.full(n_levels + 1, n_rows)  # the last is for MISSING
+            np.minimum.at(first_rows, codes, np.arange(n_rows))
+            levels["value"][offset : offset + n_levels] = values
+            levels["first_row"][offset : offset + n_levels] = first_rows[:-1]
     # An id-like column has a huge gain, which would lift the average above every useful test.
     is_ordinary = (records["is_numeric"] == 1) | (records["n_levels"] < 0.3 * n_rows - TOLERANCE)
     records["is_averaged"] = is_ordinary if is_ordinary.any() else True
-    return records, np.concatenate(levels)
+    return records, levels

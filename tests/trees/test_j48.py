@@ -54,10 +54,11 @@ def read_as_declared(path):
 
 
 def test_random_tables():
-    cases = [(*random_table(seed), *SETTINGS[seed % len(SETTINGS)]) for seed in range(300)]
+    seeds = [*range(300), 744, 1033, 1816]  # the last three turn on values under 1e-6 apart
+    cases = [(*random_table(seed), *SETTINGS[seed % len(SETTINGS)]) for seed in seeds]
     results = run_j48(Job((X, y), rows, options) for X, y, rows, options, _ in cases)
     assert sum(j48.n_nodes > 50 for j48 in results) > 30
-    for seed, ((X, y, rows, _, parameters), j48) in enumerate(zip(cases, results, strict=True)):
+    for seed, (X, y, rows, _, parameters), j48 in zip(seeds, cases, results, strict=True):
         assert_twins(C45Classifier(**parameters).fit(X, y), X, y, rows, j48, f"seed {seed}")
 
 
