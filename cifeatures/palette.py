@@ -1,4 +1,4 @@
-"""The colours of every chart, page and report, from Okabe and Ito's set for colour-blind readers."""
+"""The colours of every chart and report, after Okabe and Ito's set for colour-blind readers."""
 
 from collections.abc import Hashable, Sequence
 from itertools import cycle

@@ -29,11 +29,11 @@ def choose_model() -> Model | None:
         st.button(
             "Use the current result instead", on_click=st.session_state.pop, args=("saved model",)
         )
-    if model is None and result is None:
+    origin = "Saved model" if model else "Current result"
+    model = model or (result and result.model)
+    if model is None:
         st.info("Open a saved model, or run a search first and its result will be used.")
         return None
-    origin = "Saved model" if model else "Current result"
-    model = model or result.model
     st.caption(
         markdown_text(
             f"{origin}: {model.method}, seed {model.settings.get('random_state')}, predicting "

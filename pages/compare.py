@@ -29,6 +29,10 @@ def show_verdict(difference: Difference, sentence: str) -> None:
 
 def show_side(title: str, score: TreeScore, result: Result, as_text: bool, depth: int) -> None:
     tree = score.classifier.tree_
+    leaves = (
+        side.classifier.n_leaves_ for side in (result.comparison.before, result.comparison.after)
+    )
+    height = min(max(24 * max(leaves) + 10, 240), 620)
     dark = st.context.theme.type == "dark"
     formulas = {feature.name: feature.formula for feature in result.features}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -39,9 +43,9 @@ def show_side(title: str, score: TreeScore, result: Result, as_text: bool, depth
     if as_text:
         lines = tree_text(tree, formulas).splitlines()
         more = ["… the Export page has the whole tree."] * (len(lines) > MAX_TEXT_NODES)
-        st.code("\n".join(lines[:MAX_TEXT_NODES] + more), language=None, height=430)
+        st.code("\n".join(lines[:MAX_TEXT_NODES] + more), language=None, height=height)
     else:
-        show_tree(tree_svg(tree, formulas, result.study.colours, depth), height=400, key=title)
+        show_tree(tree_svg(tree, formulas, result.study.colours, depth), height, key=title)
     st.plotly_chart(
         still_charts.confusion_chart(score.confusion(), dark),
         config=QUIET,
@@ -59,10 +63,14 @@ def cross_validation(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # With a small training share, folds of all the rows would pose a much easier problem.
         rows = st.selectbox(
-            "Rows to fold", ["the training rows", "all rows"], int(study.choices.training_share >= 0.5),
+            "Rows to fold",
+            ["the training rows", "all rows"],
+            int(study.choices.training_share >= 0.5),
             help="Folding only the training rows keeps the problem as hard as it is above.",
-            key=f"fold rows {study.choices.training_share}", persist_state="session", width=190,
-        )  # fmt: skip
+            key=f"fold rows {study.choices.training_share}",
+            persist_state="session",
+            width=190,
+        )
         n_folds = st.number_input(
             "Folds", 2, 20, 10, key="folds", persist_state="session", width=130
         )
@@ -84,7 +92,8 @@ def cross_validation(result: Result) -> None:
         show_verdict(validation.difference, validation.verdict)
         before, after = validation.accuracies()
         st.caption(
-            f"Over {len(validation.folds)} folds: {before:.1%} without features, {after:.1%} with them."
+            f"Over {len(validation.folds)} folds: {before:.1%} without features, "
+            f"{after:.1%} with them."
         )
         st.plotly_chart(still_charts.fold_chart(validation.table()), config=QUIET)
 
@@ -101,7 +110,10 @@ if result.features:
     show_verdict(comparison.difference, comparison.verdict)
 else:
     explain_no_features(result)
-if isinstance(result.method, MFE2GA) and comparison.difference.low <= 0:
+if (
+    isinstance(result.method, MFE2GA)
+    and comparison.difference.estimate <= 0 < 1 - comparison.after.accuracy
+):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             "MFE2/GA needs clean labels and small tables, and memorises otherwise.", width="content"
@@ -109,7 +121,7 @@ if isinstance(result.method, MFE2GA) and comparison.difference.low <= 0:
         offer_run("Try the default search", RECOMMENDED)
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.caption(
-        f"Tested on {len(comparison.after.actual):,} rows that neither the search nor the trees saw. "
+        f"Tested on {len(comparison.after.actual):,} rows that no search or tree saw. "
         f"Always guessing the commonest class scores **{comparison.majority_rate:.1%}**."
     )
     st.html(class_key(result.study), width="content")

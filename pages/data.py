@@ -70,7 +70,8 @@ with details:
         message.caption(markdown_text(f"The other pages still use {session.study().describe()}."))
     else:
         session.adopt_study(study)
-        size = f"{counted(len(study.dataset.y), 'row')}, {counted(study.dataset.X.shape[1], 'attribute')}"
+        n_rows, n_attributes = study.dataset.X.shape
+        size = f"{counted(n_rows, 'row')}, {counted(n_attributes, 'attribute')}"
         heading.caption(size, width="content")
         with heading:
             search_form.offer_run("Find features")

@@ -46,9 +46,7 @@ def live_view(run: Run, moving: bool) -> None:
     if not frames:
         st.info("Starting. The first run after installing also compiles, which takes some seconds.")
         return
-    headline, replay = st.container(height=64, border=False).columns(
-        [6, 5], vertical_alignment="center"
-    )
+    headline, replay = st.container(key="headline").columns([6, 5], vertical_alignment="center")
     headline.markdown(status(run, frames[-1]))
     shown = frames[-1]
     if not moving and len(frames) > 1:
@@ -85,7 +83,8 @@ def draw(run: Run, frames: list[Frame], shown: Frame) -> None:
     digits = 3 if snapshot.mean_fitness < 10 else 1
     fitness, validation = st.columns([6, 5])
     fitness.caption(
-        f"Best fitness **{snapshot.best_fitness:,.{digits}f}**, mean {snapshot.mean_fitness:,.{digits}f}. Lower is better.",
+        f"Best fitness **{snapshot.best_fitness:,.{digits}f}**, "
+        f"mean {snapshot.mean_fitness:,.{digits}f}. Lower is better.",
         help=" + ".join(f"{term} {value:.4g}" for term, value in snapshot.terms.items()),
     )
     fitness.vega_lite_chart(
@@ -94,7 +93,7 @@ def draw(run: Run, frames: list[Frame], shown: Frame) -> None:
     accuracy = history["validation"].ffill()[history["generation"] == snapshot.step].iloc[0]
     validation.caption(
         f"Validation accuracy **{accuracy:.1%}**. Not the final score.",
-        help="The search never sees these rows, but you tune against them. Compare tests on others.",
+        help="The search never sees these rows, but you tune to them. Compare tests on others.",
     )
     validation.vega_lite_chart(
         history, live_charts.validation_chart(run.study.plain_validation), height=250
@@ -106,7 +105,7 @@ def explain(study: Study) -> None:
     st.markdown(
         "An **individual** is a few subsets of attributes, and each subset makes one feature. "
         "Its **fitness** says how well those features separate the classes and how simple they "
-        "are. In each **generation** the fitter individuals are crossed and mutated to make the next."
+        "are. In each **generation** the fitter ones are crossed and mutated to make the next."
     )
     st.caption(markdown_text(study.describe()))
 

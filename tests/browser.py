@@ -84,6 +84,6 @@ def go_to(page, title):
     page.get_by_role("link", name=title).first.click()
 
 
-def upload(page, name, content):
+def upload(page, name, content, box=0):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").first.set_input_files(file)
+    page.locator("input[type=file]").nth(box).set_input_files(file)

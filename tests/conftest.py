@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tests.browser import CHROMIUM, chromium
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -11,3 +13,15 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report
+
+
+def pytest_addoption(parser):
+    parser.addoption("--installed", help="for installed.py: the folder with the cifeatures command")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("Chromium is not installed. Put it on PATH, or name it in $CHROMIUM.")
+    with chromium() as launched:
+        yield launched

@@ -69,6 +69,6 @@ def choose_method(data: Dataset, arguments: Namespace) -> Method:
 
 def search(method: Method, X: pd.DataFrame, y: pd.Series) -> None:
     """Fit `method`, showing its progress."""
-    limit = getattr(method, "max_generations", None)
+    limit = getattr(method, method.step_limit)
     for _ in with_progress(method.search(X, y), "Searching", limit and limit + 1):
         pass

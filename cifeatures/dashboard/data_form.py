@@ -16,14 +16,23 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset
 
 _READING_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
-    "separator": ("Separator", {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}),
+    "separator": (
+        "Separator",
+        {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"},
+    ),
     "header": ("Header row", {True: "yes", False: "no"}),
     "decimal": ("Decimal mark", {".": "point", ",": "comma"}),
     "encoding": (
         "Encoding",
-        {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "cp1251": "Cyrillic", "cp932": "Japanese"},
+        {
+            "utf-8": "UTF-8",
+            "utf-16": "UTF-16",
+            "cp1252": "Western",
+            "cp1251": "Cyrillic",
+            "cp932": "Japanese",
+        },
     ),
-}  # fmt: skip
+}
 MAX_OPTIONS = 1000
 
 
@@ -192,8 +201,9 @@ def class_balance(study: Study) -> str:
 
 
 def class_key(study: Study, texts: dict[Any, str] | None = None) -> str:
+    texts = texts or {label: str(label) for label in study.classes}
     entries = (
-        f'<span><i style="background:{colour}"></i>{escape(texts[label] if texts else str(label))}</span>'
+        f'<span><i style="background:{colour}"></i>{escape(texts[label])}</span>'
         for label, colour in study.colours.items()
     )
     return f'<div class="ci-key"><b>{escape(study.dataset.target)}</b>{"".join(entries)}</div>'

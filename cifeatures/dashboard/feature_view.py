@@ -41,9 +41,12 @@ def show_feature(feature: Feature, study: Study, scope: str) -> None:
         _show_map(feature, study, scope)
     with right:
         shown = st.pills(
-            "Truth table", ["pure", "mixed", "unseen"], selection_mode="multi",
-            help="Pick kinds of cell to list only those. Click a heading to sort.", key=f"{scope} kinds",
-        )  # fmt: skip
+            "Truth table",
+            ["pure", "mixed", "unseen"],
+            selection_mode="multi",
+            help="Pick kinds of cell to list only those. Click a heading to sort.",
+            key=f"{scope} kinds",
+        )
         rows = table[kinds.isin(shown)] if shown else table
         height = min(38 + 28 * len(rows), 300)
         st.dataframe(rows[:MAX_TABLE_ROWS], hide_index=True, height=height, row_height=28)
@@ -89,7 +92,7 @@ def map_key(feature: Feature, study: Study) -> str:
     if len(labels) <= karnaugh.MAX_CLASSES_SHOWN:
         counts = "its training rows of class " + " : ".join(map(str, labels))
     return (
-        f'<div class="ci-key"><div class="ci-scroll"><table class="ci-map"><tr>{cells}</tr></table></div>'
+        f'<div class="ci-key"><div class="ci-scroll"><table class="ci-map">{cells}</table></div>'
         f"<span>Each cell shows the feature's output, above {escape(counts)}.</span></div>"
     )
 

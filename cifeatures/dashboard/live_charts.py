@@ -9,17 +9,17 @@ import pandas as pd
 
 from cifeatures.dashboard.run import Frame
 from cifeatures.methods.base import Snapshot
-from cifeatures.palette import FEATURE, GREEN, NEUTRAL
+from cifeatures.palette import GREEN, NEUTRAL
 
 MAX_COLUMNS, MAX_ROWS, MAX_POINTS = 36, 12, 400
-TERM_COLOURS = ("#CC79A7", FEATURE, "#C9B6E8", NEUTRAL, "#56B4E9")
+TERM_COLOURS = ("#CC79A7", "#6B3FB0", "#C9B6E8", NEUTRAL, "#56B4E9")
 Spec = dict[str, Any]
 
 
 def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> str:
     """The best individual's subsets, above each attribute's share of the population."""
     columns = _busiest_columns(snapshot)
-    slanted = max(len(names[column]) for column in columns) > 4 or len(columns) > 20
+    slanted = max(len(names[column]) + 1 for column in columns) * len(columns) > 100  # letters
     head = "".join(
         f'<th title="{escape(names[i])}"><span>{escape(names[i])}</span></th>' for i in columns
     )

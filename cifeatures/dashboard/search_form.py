@@ -76,9 +76,12 @@ def method_controls(study: Study) -> None:
         if not setting.advanced:
             _control(setting, defaults[setting.name], f"{name} {setting.name}")
     st.number_input(
-        "Seed", 0, help="The same seed, data and settings give the same result.", key="seed",
+        "Seed",
+        0,
+        help="The same seed, data and settings give the same result.",
+        key="seed",
         persist_state="session",
-    )  # fmt: skip
+    )
     with st.expander("Advanced"):
         for setting in method.settings:
             if setting.advanced:

@@ -26,9 +26,13 @@ def pick_own_data() -> None:
 def pick_sample() -> None:
     groups = list(dict.fromkeys(sample.group for sample in SAMPLES.values()))
     group = st.segmented_control(
-        "Or try a sample", groups, default=groups[0], required=True, key="sample group",
+        "Or try a sample",
+        groups,
+        default=groups[0],
+        required=True,
+        key="sample group",
         persist_state="session",
-    )  # fmt: skip
+    )
     with st.container(height=430, border=False, gap="xsmall"):
         for sample in SAMPLES.values():
             if sample.group == group:

@@ -49,12 +49,19 @@ def fold_chart(folds: pd.DataFrame) -> go.Figure:
     joins = np.column_stack([before, after, np.full(len(folds), np.nan)]).ravel()
     traces = [
         go.Scatter(
-            x=folds.index.repeat(3), y=joins, mode="lines", line_color=NEUTRAL, line_width=1,
-            showlegend=False, hoverinfo="skip",
+            x=folds.index.repeat(3),
+            y=joins,
+            mode="lines",
+            line_color=NEUTRAL,
+            line_width=1,
+            showlegend=False,
+            hoverinfo="skip",
         ),
-        _points(before, "without features", {"color": NEUTRAL, "symbol": "circle-open", "size": 14}),
+        _points(
+            before, "without features", {"color": NEUTRAL, "symbol": "circle-open", "size": 14}
+        ),
         _points(after, "with features", {"color": FEATURE, "symbol": "diamond", "size": 10}),
-    ]  # fmt: skip
+    ]
     layout = {
         "xaxis": {"title": "fold", "dtick": 1, "fixedrange": True},
         "yaxis": {"title": "accuracy", "tickformat": ".0%", "fixedrange": True},

@@ -73,7 +73,7 @@ class Study:
         if dataset.y.nunique() > MAX_CLASSES:
             raise DataError(
                 f"The target {dataset.target!r} has {dataset.y.nunique():,} classes, and the "
-                f"dashboard shows at most {MAX_CLASSES}. Choose another target, or a positive class."
+                f"dashboard shows at most {MAX_CLASSES}. Choose a positive class or another target."
             )
         split = split_rows(dataset.y, choices.training_share, choices.split_seed)
         return cls(choices, table, dataset, split)

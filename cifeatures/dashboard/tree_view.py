@@ -32,7 +32,7 @@ export default function ({ data, parentElement }) {
     svg.style.height = height * scale + "px"
     pane.scrollTop = svg.dataset.rootY * scale - data.height / 2
   }
-  zoomTo(Math.max(whole(), 0.8))  // any smaller and the labels cannot be read
+  zoomTo(Math.max(whole(), 0.85))  // any smaller and the labels cannot be read
   for (const button of parentElement.querySelectorAll("button"))
     button.onclick = () => zoomTo(scale * button.dataset.zoom || whole())
 }

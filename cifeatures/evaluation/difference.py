@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 Hits = NDArray[np.bool_]  # by row: was the prediction right?
+WIDE = 0.15  # an interval wider than this could hide a difference that matters
 
 
 class Difference(NamedTuple):
@@ -26,8 +27,9 @@ class Difference(NamedTuple):
         elif self.high < 0:
             accuracy = f"The features hurt: accuracy falls by {points} ({interval})"
         else:
-            accuracy = f"No real difference in accuracy: {self.estimate * 100:+.1f} points is "
-            accuracy += f"within chance ({interval})"
+            few_rows = " can be shown on so few rows" if self.high - self.low > WIDE else ""
+            accuracy = f"No real difference in accuracy{few_rows}: {self.estimate * 100:+.1f} "
+            accuracy += f"points could be chance ({interval})"
         before, after = round(nodes_before), round(nodes_after)
         if before == after:
             return f"{accuracy}. The tree stays at {after} node{'s' * (after != 1)}."

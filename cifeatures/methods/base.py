@@ -25,7 +25,7 @@ from cifeatures.methods.settings import Setting
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A search after one step. Lower fitness is better."""
+    """A search after one step."""
 
     step: int
     subsets: tuple[tuple[int, ...], ...]  # the best individual, as column positions
@@ -35,6 +35,7 @@ class Snapshot:
     attribute_shares: NDArray[np.floating]  # by column: the share of individuals that use it
     build: Callable[[], Representation]  # deferred, since most steps are never looked at
     stop_reason: str | None = None  # on the last step, why it is the last
+    beam: tuple[tuple[str, float], ...] = ()  # formulas and scores, if the search ranks features
 
     @cached_property
     def representation(self) -> Representation:
@@ -49,6 +50,9 @@ class Method(TransformerMixin, BaseEstimator, ABC):
     fitness_label: ClassVar[str]
     settings: ClassVar[tuple[Setting, ...]]
     two_classes_only: ClassVar[bool] = False
+    higher_is_better: ClassVar[bool] = False
+    step_name: ClassVar[str] = "generation"
+    step_limit: ClassVar[str] = "max_generations"  # the parameter that ends the search at a step
 
     random_state: int | None
 

@@ -63,7 +63,7 @@ class Problem:
         """
         kept = self.names if kept is None else tuple(kept)
         features: list[Feature] = []
-        partitions = set()
+        partitions: set[bytes] = set()
         for expression, evidence, outputs in candidates:
             rows = self.rows_over(expression.inputs)
             column = output_codes(expression, rows)

@@ -60,7 +60,7 @@ def formula_1(
 ) -> None:
     size, max_subsets, n = population.shape
     r = len(positive)
-    rows_with = np.zeros(2 * 3**max_subsets, np.uint64)  # by tuple and class; zero between uses
+    rows_with = np.zeros(2 * 3**max_subsets, np.int64)  # by tuple and class; zero between uses
     for individual in range(size):
         k = total_size = 0
         tuples = np.zeros(r, np.uint64)  # each row's outputs, as the digits of a base-3 number
@@ -74,11 +74,11 @@ def formula_1(
                 for row in range(r):
                     tuples[row] = np.uint64(3) * tuples[row] + output[row]
         for row in range(r):
-            rows_with[np.uint64(2) * tuples[row] + np.uint64(positive[row])] += np.uint64(1)
+            rows_with[np.uint64(2) * tuples[row] + np.uint64(positive[row])] += 1
 
         only_positive = only_negative = m = 0
         for slot in range(0, 2 * 3**k, 2):
-            negatives, positives = np.int64(rows_with[slot]), np.int64(rows_with[slot + 1])
+            negatives, positives = rows_with[slot], rows_with[slot + 1]
             rows_with[slot] = rows_with[slot + 1] = 0
             if positives and negatives:
                 m += positives + negatives

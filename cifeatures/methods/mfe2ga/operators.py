@@ -95,9 +95,9 @@ def cross_subsets(mother: Bits, father: Bits, daughter: Bits, son: Bits, rng: Ge
     mother_k = count_subsets(mother)
     total = mother_k + count_subsets(father)
     while True:
-        mask = daughter_k = np.int64(0)
+        mask = daughter_k = 0
         for subset in range(total):
-            bit = draw_below(np.int64(2), rng)
+            bit = int(rng.random() < 0.5)
             mask, daughter_k = mask | bit << subset, daughter_k + bit
         if 0 < daughter_k < total and max(daughter_k, total - daughter_k) <= len(mother):
             break

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint pins
+
+run: .venv/requirements.installed
+	$(BIN)/python -m cifeatures
+
+test: .venv/requirements-dev.installed
+	$(BIN)/python -m pytest
+
+lint: .venv/requirements-dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# After changing the dependencies in pyproject.toml. It needs uv.
+PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --quiet --custom-compile-command "make pins"
+pins:
+	$(PIN) --output-file requirements.txt
+	$(PIN) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+
+.venv/%.installed: %.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --requirement $<
+	touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed, as in: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,77 @@
+import threading
+import time
+
+import pytest
+
+from cifeatures import MFE2GA
+from cifeatures.dashboard import run as run_module
+from cifeatures.dashboard.run import Run, State
+from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.data.samples import FIRST_SAMPLE
+
+INSTANT = float("inf")
+
+
+@pytest.fixture(scope="module")
+def study():
+    return Study.of(Choices(Source.of(FIRST_SAMPLE), training_share=0.1), FIRST_SAMPLE.read())
+
+
+def wait_until(condition, run=None):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        if run:
+            run.tend()
+        time.sleep(0.005)
+
+
+def no_thread_is_left():
+    return all(thread.name != "cifeatures-run" for thread in threading.enumerate())
+
+
+def formulas(features):
+    return [feature.formula for feature in features]
+
+
+def test_pausing_and_stepping_do_not_change_the_result(study):
+    run = Run(study, MFE2GA(random_state=0), INSTANT, paused=True)
+    for _ in range(3):
+        run.step()
+    wait_until(lambda: not run.is_moving, run)
+    assert [frame.snapshot.step for frame in run.frames] == [0, 1, 2, 3]
+    wait_until(no_thread_is_left)
+    run.resume()
+    wait_until(lambda: run.is_over, run)
+    fitted = MFE2GA(random_state=0).fit(*study.training_rows())
+    assert formulas(run.result().features) == formulas(fitted.features_)
+    assert len(run.frames) == fitted.n_steps_ + 1
+    assert run.frames[-1].validation == 1 > run.frames[0].validation
+
+
+def test_a_stopped_run_can_be_reproduced(study):
+    run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
+    wait_until(lambda: len(run.frames) > 1, run)
+    run.stop()
+    result = run.result()
+    wait_until(no_thread_is_left)
+    assert run.result() is result
+    assert result.snapshot.stop_reason is None
+    again = result.reproducing_method.fit(*study.training_rows())
+    assert again.transform(study.dataset.X).equals(result.model.transform(study.dataset.X))
+
+
+def test_a_run_that_nobody_watches_gives_up_its_thread(study, monkeypatch):
+    monkeypatch.setattr(run_module, "UNTENDED_SECONDS", 0.1)
+    run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
+    wait_until(no_thread_is_left)
+    assert run.state is State.RUNNING
+    run.speed = INSTANT
+    wait_until(lambda: run.state is State.FINISHED, run)
+
+
+def test_a_refused_setting_fails_with_its_message(study):
+    run = Run(study, MFE2GA(patience=0), INSTANT, paused=False)
+    wait_until(lambda: run.is_over, run)
+    assert (run.state, run.result()) == (State.FAILED, None)
+    assert "patience must be" in run.error
