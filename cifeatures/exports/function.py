@@ -6,7 +6,17 @@ from importlib.resources import files
 from cifeatures.data.attributes import Binned, Discrete, Value
 from cifeatures.data.reading import spelling
 from cifeatures.exports.source import literal
-from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, Table
+from cifeatures.features.expressions import (
+    And,
+    Compare,
+    Count,
+    Expression,
+    Is,
+    Not,
+    Or,
+    Table,
+    XOfN,
+)
 from cifeatures.features.feature import Feature
 from cifeatures.trees.text import printable
 
@@ -69,6 +79,8 @@ def _computing(expression: Expression, variables: Variables) -> str:
             return f"({' | '.join(each(parts))})"
         case Count(parts, counts):
             return f"sum([{', '.join(each(parts))}]).isin({literal(sorted(counts))})"
+        case XOfN(parts):
+            return f"sum([{', '.join(each(parts))}])"
         case Table():
             return _looking_up(expression, variables)
     raise TypeError(f"There is no pandas form for {type(expression).__name__}.")

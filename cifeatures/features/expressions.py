@@ -22,7 +22,7 @@ Columns = Mapping[str, Codes]
 Truths = NDArray[np.bool_]
 
 KEYWORDS = frozenset(
-    "and or not in odd even exactly at least most of table over true false".split()  # noqa: SIM905
+    "and or not in odd even exactly at least most of count table over true false".split()  # noqa: SIM905
 )
 
 
@@ -140,8 +140,10 @@ class Compound(Expression):
         return np.sum([part.evaluate(columns) for part in self.parts], axis=0)
 
     def _joined(self, word: str) -> str:
-        texts = (f"({part})" if isinstance(part, And | Or) else str(part) for part in self.parts)
-        return f" {word} ".join(texts)
+        return f" {word} ".join(self._texts(bracketed=(And, Or, Table)))
+
+    def _texts(self, bracketed: tuple[type, ...]) -> list[str]:
+        return [f"({part})" if isinstance(part, bracketed) else str(part) for part in self.parts]
 
 
 class And(Compound):
@@ -195,13 +197,27 @@ class Count(Compound):
         return Not(self) if is_longer else opposite
 
     def __str__(self) -> str:
-        parts, counts = _listed(self.parts), sorted(self.counts)
+        parts, counts = _listed(self._texts(bracketed=(Table,))), sorted(self.counts)
         if not counts:
             return "false"
         if self.wording in ("odd", "even"):
             return f"{self.wording}({parts})"
         named = {"at least": counts[:1], "at most": counts[-1:], "exactly": counts}[self.wording]
         return f"{self.wording} {' or '.join(map(str, named))} of ({parts})"
+
+
+class XOfN(Compound):
+    """How many of its parts hold: `count(a, b, c)`. It is a whole feature, never a part."""
+
+    @property
+    def outputs(self) -> tuple[int, ...]:
+        return tuple(range(len(self.parts) + 1))
+
+    def evaluate(self, columns: Columns) -> NDArray[np.intp]:
+        return self.n_holding(columns)
+
+    def __str__(self) -> str:
+        return f"count({_listed(self._texts(bracketed=(Table,)))})"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,17 @@ from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
 from cifeatures.features.cells import all_cells, distinct_cells
-from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, Table
+from cifeatures.features.expressions import (
+    And,
+    Compare,
+    Count,
+    Expression,
+    Is,
+    Not,
+    Or,
+    Table,
+    XOfN,
+)
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.trees.tree import Tree
@@ -65,8 +75,8 @@ def _feature(saved: schema.Feature) -> Feature:
     _require_distinct([one.name for one in saved.attributes], f"attributes of {saved.name}")
     attributes = {one.name: _attribute(one) for one in saved.attributes}
     outputs, classes = _values(saved.outputs), _values(saved.training.classes)
-    is_table = isinstance(saved.expression, schema.Table)
-    _require(is_table or len(outputs) == 2, f"{saved.name} should have two outputs")
+    may_have_more = isinstance(saved.expression, schema.Table | schema.XOfN)
+    _require(may_have_more or len(outputs) == 2, f"{saved.name} should have two outputs")
     expression = _expression(saved.expression, attributes, n_outputs=len(outputs))
     _require(len(expression.inputs) == len(attributes), f"{saved.name} ignores an attribute")
 
@@ -111,6 +121,10 @@ def _expression(
             case schema.Count(counts, parts):
                 _require(max(counts, default=0) <= len(parts), "a count is out of range")
                 return Count(tuple(build(part, depth + 1) for part in parts), frozenset(counts))
+            case schema.XOfN(parts):
+                _require(depth == 1, "an x_of_n is part of another expression")
+                _require(n_outputs == len(parts) + 1, "an x_of_n lacks an output for each count")
+                return XOfN(tuple(build(part, depth + 1) for part in parts))
             case schema.Table(names):
                 _require_distinct(names, "attributes of a table")
                 return _table(saved, tuple(map(named, names)), n_outputs if depth == 1 else 2)

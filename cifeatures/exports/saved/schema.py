@@ -74,6 +74,10 @@ class Count(Struct, tag="count"):
     parts: "Parts"
 
 
+class XOfN(Struct, tag="x_of_n"):
+    parts: "Parts"
+
+
 class Table(Struct, tag="table"):
     attributes: Annotated[list[str], Meta(min_length=1)]
     cells: list[Position] | None
@@ -81,7 +85,7 @@ class Table(Struct, tag="table"):
     default: Position
 
 
-Expression = Is | Compare | Not | And | Or | Count | Table
+Expression = Is | Compare | Not | And | Or | Count | XOfN | Table
 Parts = Annotated[list[Expression], Meta(min_length=1)]
 
 

@@ -13,7 +13,17 @@ from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
 from cifeatures.features.cells import all_cells
-from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, Table
+from cifeatures.features.expressions import (
+    And,
+    Compare,
+    Count,
+    Expression,
+    Is,
+    Not,
+    Or,
+    Table,
+    XOfN,
+)
 from cifeatures.features.feature import Feature
 from cifeatures.trees.tree import Tree
 
@@ -65,6 +75,8 @@ def _expression(expression: Expression) -> schema.Expression:
             return schema.Or([_expression(part) for part in parts])
         case Count(parts, counts):
             return schema.Count(sorted(map(int, counts)), [_expression(part) for part in parts])
+        case XOfN(parts):
+            return schema.XOfN([_expression(part) for part in parts])
         case Table(attributes, cells, outputs, default):
             is_small = schema.may_imply_cells([attribute.n_levels for attribute in attributes])
             is_implied = is_small and np.array_equal(cells, all_cells(attributes))
