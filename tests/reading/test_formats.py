@@ -202,3 +202,17 @@ def test_parquet():
     assert data.X["flag"].tolist() == ["True", "False", "True"]
     assert list(data.set_aside) == ["seen", "pair", "__index_level_0__"]
     assert table.to_frame()["pair"][0] == "[1, 2]"
+
+
+def test_xlsx_numbers_typed_as_text_share_a_decimal_mark():
+    def sheet_of(*incomes):
+        def fill(book):
+            sheet = book.add_worksheet()
+            sheet.write_column("A1", ["income", *incomes])
+            sheet.write_column("B1", ["dose", "0,5", "1,5"])
+            sheet.write_column("C1", ["class", "p", "q"])
+
+        return workbook(fill)
+
+    assert read_dataset(sheet_of("1.255", "3.505")).X["income"].tolist() == [1255, 3505]
+    assert read_dataset(sheet_of(1.255, 3.505)).X["income"].tolist() == [1.255, 3.505]

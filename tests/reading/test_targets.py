@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -114,3 +115,8 @@ def test_reading_csv_imports_nothing_slow():
         "print(*{'sklearn', 'numba', 'python_calamine', 'pyarrow.parquet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_a_table_can_be_cached_by_pickling():
+    table = read_table(clinic().to_csv(index=False).encode())
+    assert make_dataset(pickle.loads(pickle.dumps(table))).X.equals(make_dataset(table).X)

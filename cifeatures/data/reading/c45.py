@@ -75,7 +75,7 @@ def apply_names(cells: Cells, names: Names) -> None:
     # A row may end with a full stop.
     cells.columns[-1] = pc.replace_substring_regex(cells.columns[-1], r"\.\s*$", "")
     cells.format, cells.names, cells.target = "c4.5", names.names, names.target
-    cells.declared, cells.missing = dict(enumerate(names.declared)), ("?",)
+    cells.declared, cells.missing, cells.decimal = dict(enumerate(names.declared)), ("?",), "."
 
 
 def _values(text: str) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ class Cells:
     header: bool | None = None
     separator: str | None = None
     encoding: str | None = None
+    decimal: str | None = "."  # None if people wrote the numbers, so that it must be guessed
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None  # the format's own marks, if it has any

@@ -160,7 +160,7 @@ def _check_classes(y: pd.Series) -> list[str]:
             "least two: add rows of another class, or choose another target or cut."
         )
     if not isinstance(y.dtype, pd.CategoricalDtype):
-        return [f"The target {y.name!r} holds numbers, not classes. Cut it into classes."]
+        return [f"The target {y.name!r} holds numbers. Unless they name classes, cut it."]
     sizes = y.value_counts()
     if rare := list(sizes.index[(sizes > 0) & (sizes < FEW_ROWS)]):
         return [f"Fewer than {FEW_ROWS} rows have class {listed(rare)}, so scores are rough."]

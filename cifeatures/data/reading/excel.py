@@ -42,7 +42,11 @@ def read_excel(
         rows = _rows(book.get_sheet_by_name(sheet, load_merged_cells=True))
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise DataError(f"The workbook cannot be read ({error}). Save it again as xlsx.") from error
-    cells = find_table("xlsx", to_columns(rows), header, expected)
+    cells = find_table(
+        "xlsx", to_columns([_as_text(c) for c in row] for row in rows), header, expected
+    )
+    if any(isinstance(cell, float) and not cell.is_integer() for row in rows for cell in row):
+        cells.decimal = "."  # as `_as_text` wrote them
     cells.sheet, cells.sheets = sheet, names
     if len(names) > 1:
         cells.notes.insert(0, f"Read sheet {sheet!r}, of {listed(names)}.")
@@ -60,7 +64,7 @@ def _guess_sheet(book: CalamineWorkbook, names: list[str]) -> str:
     return next(name for name, size in zip(names, sizes, strict=True) if 5 * size >= max(sizes))
 
 
-def _rows(sheet: CalamineSheet) -> Iterable[list[str]]:
+def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     if sheet.start is None:
         return []
     top, left = sheet.start
@@ -70,7 +74,7 @@ def _rows(sheet: CalamineSheet) -> Iterable[list[str]]:
         if first >= top and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
-    return ([_as_text(cell) for cell in row] for row in rows)
+    return rows
 
 
 def _as_text(cell: Any) -> str:

@@ -72,7 +72,12 @@ def find_table(
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
     kept = [i for i, column in enumerate(grid) if names[i] or not _is_empty(column)]
     return Cells(
-        format, [names[i] for i in kept], [grid[i] for i in kept], header=header, notes=notes
+        format,
+        [names[i] for i in kept],
+        [grid[i] for i in kept],
+        header=header,
+        decimal=None,
+        notes=notes,
     )
 
 

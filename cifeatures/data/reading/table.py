@@ -92,7 +92,7 @@ def build_table(
     names = _distinct_names(cells.names, notes)
     marks = cells.missing if missing is None else [missing] if isinstance(missing, str) else missing
     style = Style(
-        decimal or _file_decimal(cells, notes),
+        decimal or cells.decimal or _file_decimal(cells, notes),
         decimal is not None,
         None if marks is None else frozenset({"", *marks}),
     )
@@ -148,8 +148,6 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
 
 def _file_decimal(cells: Cells, notes: list[str]) -> str:
     """The decimal mark for a column that does not show its own, such as one of 1,250 and 3,500."""
-    if cells.format != "csv":
-        return "."
     texts = [text for column in cells.columns[:100] for text in column[:20].to_pylist()]
     if decimal := guess_decimal(texts):
         return decimal
