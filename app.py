@@ -1,17 +1,25 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
+from importlib.resources import files
+from pathlib import Path
+
 import streamlit as st
 
 from cifeatures.dashboard.navigation import all_pages
-from cifeatures.dashboard.startup import STYLE, lifespan, report_error
+from cifeatures.dashboard.startup import lifespan
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.errors import DataError
+
+ASSETS = Path(str(files("cifeatures.dashboard")))
 
 
 def main() -> None:
-    st.set_page_config(
-        page_title="cifeatures", page_icon=str(STYLE.with_name("icon.svg")), layout="wide"
-    )
-    st.html(STYLE)
-    st.navigation(all_pages(), position="top").run()
+    st.set_page_config(page_title="cifeatures", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.html(ASSETS / "style.css")
+    try:
+        st.navigation(all_pages(), position="top").run()
+    except DataError as error:
+        st.error(markdown_text(error), icon=":material/error:")
 
 
-app = st.App(main, lifespan=lifespan, on_script_error=report_error)
+app = st.App(main, lifespan=lifespan)

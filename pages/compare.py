@@ -5,12 +5,13 @@ import streamlit as st
 from cifeatures.dashboard import navigation, still_charts
 from cifeatures.dashboard.data_form import class_key
 from cifeatures.dashboard.results import explain_no_features, require_result
-from cifeatures.dashboard.search_form import RECOMMENDED, offer_run
+from cifeatures.dashboard.search_form import offer_run
 from cifeatures.dashboard.study import Result
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.evaluation.comparison import CrossValidation, TreeScore, compare_by_fold
 from cifeatures.evaluation.difference import Difference
 from cifeatures.methods.mfe2ga import MFE2GA
+from cifeatures.methods.registry import RECOMMENDED
 from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.text import tree_text
 

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import live_charts, navigation, search_form, session
-from cifeatures.dashboard.run import Frame, Run, State
+from cifeatures.dashboard import navigation, search_form, session
+from cifeatures.dashboard.live_view import show_run
+from cifeatures.dashboard.run import State
 from cifeatures.dashboard.study import Study, describe_method
 from cifeatures.dashboard.text import markdown_text
-
-SECONDS_BETWEEN_UPDATES = 0.1
 
 
 def press(action: str) -> None:
@@ -36,68 +35,6 @@ def transport(state: State | None) -> None:
             args=(action,),
         )
     search_form.speed_control()
-
-
-def live_view(run: Run, moving: bool) -> None:
-    run.tend()
-    if moving and not run.is_moving:
-        st.rerun()  # the buttons change, and polling ends
-    frames = list(run.frames)
-    if not frames:
-        st.info("Starting. The first run after installing also compiles, which takes some seconds.")
-        return
-    headline, replay = st.container(key="headline").columns([6, 5], vertical_alignment="center")
-    headline.markdown(status(run, frames[-1]))
-    shown = frames[-1]
-    if not moving and len(frames) > 1:
-        last = len(frames) - 1
-        shown = frames[
-            replay.slider("Replay a generation", 0, last, last, key=f"replay {id(run)} {last}")
-        ]
-        run.validation(shown)
-    draw(run, frames, shown)
-    if not moving:
-        features = shown.snapshot.representation.features
-        lines = "\n".join(f"{feature.name}: {feature.formula}" for feature in features)
-        st.code(lines or "No interaction found.", language=None, wrap_lines=True)
-
-
-def status(run: Run, latest: Frame) -> str:
-    step, reason = latest.snapshot.step, latest.snapshot.stop_reason
-    if reason:
-        return f"**Finished at generation {step}**, because {reason}."
-    if run.state is State.FINISHED:
-        return f"**Stopped at generation {step}.** The best so far is kept."
-    return f"**{'Paused at generation' if run.state is State.PAUSED else 'Generation'} {step}**"
-
-
-def draw(run: Run, frames: list[Frame], shown: Frame) -> None:
-    snapshot, label = shown.snapshot, run.method.fitness_label
-    n_rows = max(5, *(len(frame.snapshot.subsets) for frame in frames))
-    st.caption(
-        f"The best individual of generation {snapshot.step}. Each subset makes a feature; those "
-        "that are constant or repeat another column are dropped afterwards."
-    )
-    st.html(live_charts.individual_grid(snapshot, list(run.study.dataset.X.columns), n_rows))
-    history = live_charts.history(frames, shown)
-    digits = 3 if snapshot.mean_fitness < 10 else 1
-    fitness, validation = st.columns([6, 5])
-    fitness.caption(
-        f"Best fitness **{snapshot.best_fitness:,.{digits}f}**, "
-        f"mean {snapshot.mean_fitness:,.{digits}f}. Lower is better.",
-        help=" + ".join(f"{term} {value:.4g}" for term, value in snapshot.terms.items()),
-    )
-    fitness.vega_lite_chart(
-        history, live_charts.fitness_chart(list(snapshot.terms), label), height=250
-    )
-    accuracy = history["validation"].ffill()[history["generation"] == snapshot.step].iloc[0]
-    validation.caption(
-        f"Validation accuracy **{accuracy:.1%}**. Not the final score.",
-        help="The search never sees these rows, but you tune to them. Compare tests on others.",
-    )
-    validation.vega_lite_chart(
-        history, live_charts.validation_chart(run.study.plain_validation), height=250
-    )
 
 
 def explain(study: Study) -> None:
@@ -134,10 +71,7 @@ with stage:
         navigation.next_step("Back to the data", "data", primary=False)
     else:
         run.speed = search_form.speed()
-        with st.container(gap="xsmall"):
-            st.fragment(live_view, run_every=SECONDS_BETWEEN_UPDATES if moving else None)(
-                run, moving
-            )
+        show_run(run, moving)
         if search_form.chosen_method(study).get_params() != run.method.get_params():
             st.caption(":material/info: The settings have changed. They apply from the next run.")
         st.caption(markdown_text(f"{describe_method(run.method)} · {study.describe()}"))

@@ -50,12 +50,26 @@ def _busiest_columns(snapshot: Snapshot) -> list[int]:
     return sorted(np.argsort(-interest, kind="stable")[:MAX_COLUMNS].tolist())
 
 
+def beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
+    """The ranked features, with a bar for each score and a mark on those that have just entered."""
+    known = {formula for formula, _ in earlier.beam} if earlier else set()
+    longest = max(abs(score) for _, score in snapshot.beam) or 1
+    rows = "".join(
+        f'<tr class="{"" if formula in known else "new"}"><th>{rank}</th>'
+        f'<td title="{escape(formula)}">{escape(formula)}</td>'
+        f"<td>{'' if formula in known else 'new'}</td><td>{score:.3f}</td>"
+        f'<td><div style="width:{abs(score) / longest:.0%}"></div></td></tr>'
+        for rank, (formula, score) in enumerate(snapshot.beam, start=1)
+    )
+    return f'<div class="ci-beam"><table>{rows}</table></div>'
+
+
 def history(frames: Sequence[Frame], shown: Frame) -> pd.DataFrame:
-    """What both charts plot: a row a generation, thinned out if there are very many."""
+    """What both charts plot: a row a step, thinned out if there are very many."""
     stride = len(frames) // MAX_POINTS + 1
     rows = [
         {
-            "generation": frame.snapshot.step,
+            "step": frame.snapshot.step,
             "best": frame.snapshot.best_fitness,
             "mean": frame.snapshot.mean_fitness,
             "validation": np.nan if frame.validation is None else frame.validation,
@@ -68,7 +82,7 @@ def history(frames: Sequence[Frame], shown: Frame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def fitness_chart(terms: Sequence[str], label: str) -> Spec:
+def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
     """The best fitness as a stack of its terms, under the population's mean."""
     legend = {"orient": "bottom", "title": None, "labelLimit": 220, "columns": 3}
     stack = {
@@ -95,10 +109,10 @@ def fitness_chart(terms: Sequence[str], label: str) -> Spec:
             },
         },
     }
-    return _over_generations(stack, lines)
+    return _over_steps(step_name, stack, lines)
 
 
-def validation_chart(plain_accuracy: float) -> Spec:
+def validation_chart(plain_accuracy: float, step_name: str) -> Spec:
     """Accuracy with the best individual's features, against the tree without them."""
     names = ["with features", "without"]
     lines = {
@@ -124,15 +138,20 @@ def validation_chart(plain_accuracy: float) -> Spec:
             "strokeDash": {"field": "tree", "scale": {"domain": names, "range": [[1, 0], [3, 2]]}},
         },
     }
-    return _over_generations(lines)
+    return _over_steps(step_name, lines)
 
 
-def _over_generations(*layers: Spec) -> Spec:
+def _over_steps(step_name: str, *layers: Spec) -> Spec:
     replayed = {
         "transform": [{"filter": "datum.shown"}],
         "mark": {"type": "rule", "color": NEUTRAL},
     }
-    x = {"field": "generation", "type": "quantitative", "axis": {"tickMinStep": 1, "format": "d"}}
+    x = {
+        "field": "step",
+        "title": step_name,
+        "type": "quantitative",
+        "axis": {"tickMinStep": 1, "format": "d"},
+    }
     return {
         "encoding": {"x": x | {"scale": {"nice": False}}},
         "layer": [*layers, replayed],

@@ -49,7 +49,6 @@ def _wait_for(run: Run) -> None:
     run.tend()
     if not run.is_moving:
         st.rerun()
-    st.info(
-        f"The search is at generation {max(len(run.frames) - 1, 0)}. Its result will appear here."
-    )
+    step = run.frames[-1].snapshot.step if run.frames else 0
+    st.info(f"The search is at {run.method.step_name} {step}. Its result will appear here.")
     st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.stop)

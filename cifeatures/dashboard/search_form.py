@@ -8,16 +8,16 @@ from cifeatures.dashboard import navigation, session
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Study
 from cifeatures.methods.base import Method
-from cifeatures.methods.registry import METHODS
+from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
 from cifeatures.methods.settings import Setting
 
 SPEEDS = {"Slow": 0.2, "Normal": 1.0, "Fast": 4.0, "Instant": float("inf")}
-PAPER, RECOMMENDED = "mfe2ga", "constructor"
+MORE = "more"
 
 
 def chosen_method(study: Study) -> Method:
     """The method as the controls have it, whether or not they have been drawn yet."""
-    name = st.session_state.get(_method_key(study), _first_method(study))
+    name = _chosen_name(study)
     method = METHODS[name]()
     values = {
         key: st.session_state.get(f"{name} {key}", value)
@@ -60,15 +60,25 @@ def speed_control() -> None:
 
 
 def method_controls(study: Study) -> None:
-    name = st.segmented_control(
+    choice = st.segmented_control(
         "Method",
-        sorted(METHODS, key=lambda name: name != PAPER),
+        [PAPER, RECOMMENDED, MORE],
         default=_first_method(study),
         required=True,
-        format_func=lambda name: METHODS[name].title,
+        format_func=lambda name: "More" if name == MORE else METHODS[name].title,
         key=_method_key(study),
         persist_state="session",
     )
+    if choice == MORE:
+        st.selectbox(
+            "Another method",
+            _other_methods(),
+            format_func=lambda name: METHODS[name].title,
+            label_visibility="collapsed",
+            key="other method",
+            persist_state="session",
+        )
+    name = _chosen_name(study)
     method = METHODS[name]()
     st.caption(method.summary)
     defaults = method.get_params()
@@ -104,6 +114,15 @@ def _control(setting: Setting, default: Any, key: str) -> None:
     else:
         high = None if setting.high == float("inf") else setting.high
         st.number_input(setting.label, setting.low, high, default, placeholder="not set", **shared)
+
+
+def _chosen_name(study: Study) -> str:
+    choice = st.session_state.get(_method_key(study), _first_method(study))
+    return st.session_state.get("other method", _other_methods()[0]) if choice == MORE else choice
+
+
+def _other_methods() -> list[str]:
+    return [name for name in METHODS if name not in (PAPER, RECOMMENDED)]
 
 
 def _first_method(study: Study) -> str:

@@ -1,6 +1,8 @@
-"""What happens once a server: warming up, and deciding how errors are shown."""
+"""Importing the library and compiling its kernels while the browser is still opening."""
 
 import gc
+import subprocess
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,10 +10,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from cifeatures.dashboard.text import markdown_text
-from cifeatures.errors import DataError
+import cifeatures
 
-STYLE = Path(__file__).with_name("style.css")
+SECONDS_IF_COMPILED = 1.0  # kernels that take longer than this to arrive are being compiled
 
 
 @asynccontextmanager
@@ -21,22 +22,20 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    """Import the library and compile its kernels while the browser is still opening."""
-    from cifeatures.data.concepts import MONKS_1
-    from cifeatures.methods.registry import METHODS
+    from cifeatures.methods.registry import PAPER, RECOMMENDED
+    from cifeatures.methods.warm_up import warm_up
     from cifeatures.trees.classifier import C45Classifier
 
     gc.freeze()  # otherwise each collection walks all that was imported, and live updates stutter
-    rows = MONKS_1.all_rows()[::3]
-    X, y = rows.drop(columns="class"), rows["class"]
-    C45Classifier().fit(X, y).predict(X)
-    for method in METHODS.values():
-        method().set_params(max_generations=1, random_state=0).fit(X, y)
+    # A process compiles one kernel at a time, so on a first launch another takes a share.
+    command = [sys.executable, "-m", "cifeatures.methods.warm_up", RECOMMENDED]
+    folder = Path(cifeatures.__file__).parent.parent
+    elsewhere = threading.Timer(SECONDS_IF_COMPILED, subprocess.run, [command], {"cwd": folder})
+    elsewhere.daemon = True
+    elsewhere.start()
+    C45Classifier().fit([[0], [1]], [0, 1]).predict([[0]])
+    warm_up(PAPER)
+    elsewhere.cancel()
+    elsewhere.join()
+    warm_up(RECOMMENDED)
     gc.freeze()
-
-
-def report_error(error: Exception) -> bool:
-    """Show our own errors as a plain message. Streamlit logs the rest and shows no traceback."""
-    if isinstance(error, DataError):
-        st.error(markdown_text(error), icon=":material/error:")
-    return isinstance(error, DataError)

@@ -156,11 +156,11 @@ class Result:
         """A method that ends where this search did, even if a person stopped it."""
         if self.snapshot.stop_reason:
             return self.method
-        return clone(self.method).set_params(max_generations=self.snapshot.step)
+        return clone(self.method).set_params(**{self.method.step_limit: self.snapshot.step})
 
     def describe_search(self) -> str:
         ending = "ended" if self.snapshot.stop_reason else "halted by hand"
-        return f"{describe_method(self.method)} · {ending} at generation {self.snapshot.step}"
+        return f"{describe_method(self.method)} · {ending} at {self.method.step_name} {self.snapshot.step}"
 
 
 def describe_method(method: Method) -> str:

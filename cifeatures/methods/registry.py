@@ -2,9 +2,12 @@
 
 from cifeatures.methods.base import Method
 from cifeatures.methods.constructor import FeatureConstructor
+from cifeatures.methods.flip import FLIP
 from cifeatures.methods.mfe2ga import MFE2GA
 
 METHODS: dict[str, type[Method]] = {
     "constructor": FeatureConstructor,
     "mfe2ga": MFE2GA,
+    "flip": FLIP,
 }
+PAPER, RECOMMENDED = "mfe2ga", "constructor"

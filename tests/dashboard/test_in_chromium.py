@@ -68,7 +68,7 @@ def test_upload_run_pause_step_features_and_compare(page):
     page.get_by_role("radio", name="Instant").click()
     button(page, "Run").click()
     expect(page.get_by_text("Finished at generation")).to_be_visible()
-    page.get_by_role("slider", name="Replay a generation").press("Home")
+    page.get_by_role("slider", name="Replay any generation").press("Home")
     expect(page.get_by_text("The best individual of generation 0.")).to_be_visible()
 
     button(page, "Read the features").click()
@@ -87,8 +87,10 @@ def test_upload_run_pause_step_features_and_compare(page):
     expect(page.get_by_text(re.compile("Over 10 folds: .* 100.0% with them"))).to_be_visible()
 
 
-def test_one_click_shows_something_and_stop_keeps_the_best_so_far(page):
-    button(page, "Find features").click()
+def test_stop_keeps_the_best_so_far(page):
+    go_to(page, "Evolve")
+    page.get_by_role("radio", name="Slow").click()
+    button(page, "Run").click()
     expect(page.get_by_text(re.compile(r"^Generation [1-9]"))).to_be_visible()
     button(page, "Stop").click()
     expect(page.get_by_text("The best so far is kept")).to_be_visible()
