@@ -23,8 +23,4 @@ class Dataset:
     @property
     def target_is_numeric(self) -> bool:
         """Whether `y` holds measurements, which should be cut into classes before learning."""
-        if self.y.dtype.kind not in "iuf":
-            return False
-        return self.y.nunique() > 2 and (
-            self.y.nunique() > min(10, len(self.y) / 2) or bool((self.y.dropna() % 1 != 0).any())
-        )
+        return self.y.dtype.kind in "iuf"  # classes are always categorical
