@@ -3,10 +3,10 @@ BIN := .venv/bin
 
 .PHONY: run test lint pins
 
-run: .venv/requirements.installed
+run: .venv/requirements.installed .venv/kernels.fresh
 	$(BIN)/python -m cifeatures
 
-test: .venv/requirements-dev.installed
+test: .venv/requirements-dev.installed .venv/kernels.fresh
 	$(BIN)/python -m pytest
 
 lint: .venv/requirements-dev.installed
@@ -22,6 +22,11 @@ pins:
 
 .venv/%.installed: %.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --requirement $<
+	touch $@
+
+# numba does not notice when a subroutine in another file changes, as it may on a pull.
+.venv/kernels.fresh: $(shell grep -rlE --include='*.py' 'compiling import|numba' cifeatures) | $(BIN)/pip
+	find cifeatures -name '*.nb[ci]' -delete
 	touch $@
 
 $(BIN)/pip:

@@ -160,7 +160,8 @@ class Result:
 
     def describe_search(self) -> str:
         ending = "ended" if self.snapshot.stop_reason else "halted by hand"
-        return f"{describe_method(self.method)} · {ending} at {self.method.step_name} {self.snapshot.step}"
+        step = f"{self.method.step_name} {self.snapshot.step}"
+        return f"{describe_method(self.method)} · {ending} at {step}"
 
 
 def describe_method(method: Method) -> str:

@@ -17,6 +17,7 @@ from cifeatures.errors import DataError
 Value = str | int | float | bool
 Codes = NDArray[np.int32]
 MISSING = -1  # the code of an empty cell, and of a value that training never saw
+MAX_CODES = 10  # a column of this many whole numbers, or fewer, holds codes and not measurements
 _NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import (
+from cifeatures.data.attributes import MAX_CODES, (
     Binned,
     Codes,
     Discrete,
@@ -19,7 +19,6 @@ from cifeatures.data.attributes import (
 from cifeatures.data.cuts.scoring import Cut, CutScorer, Floats
 from cifeatures.data.cuts.search import find_groups, move_cut
 
-MAX_CODES = 10  # a numeric column with at most this many whole numbers is taken as codes
 FEW_VALUES = 3  # a column with no more numbers than this keeps them all apart
 MAX_CUTS = 4  # a column, unless there are more classes to tell apart
 MAX_PARTNER_VALUES, MAX_CLASSES = 12, 64  # during the search, rarer ones are pooled

@@ -7,11 +7,11 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from cifeatures.data.attributes import Binned, Nominal, Value
+from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import counted, listed
-from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType, for_each
+from cifeatures.data.reading.column import Column, ColumnType, for_each
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Value
+from cifeatures.data.attributes import MAX_CODES, Value
 from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import Declared, listed
 from cifeatures.data.reading.numbers import (
@@ -28,7 +28,6 @@ from cifeatures.data.reading.numbers import (
 
 T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
-MAX_CODES = 10  # this many whole numbers, or fewer, are codes rather than measurements
 SAMPLE = 100
 _PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
 

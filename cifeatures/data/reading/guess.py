@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from cifeatures.data.attributes import MAX_CODES
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import listed
-from cifeatures.data.reading.column import MAX_CODES, Column, ColumnType
+from cifeatures.data.reading.column import Column, ColumnType
 
 TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
 MANY_ROWS = 20  # with fewer, values may all differ by chance
