@@ -25,6 +25,7 @@ BLOCK_WORK = 5e8  # word operations: about a tenth of a second
 MAX_BLOCK_SCORES = 1 << 21
 MAX_WORK = 1e14  # hours on one core
 MAX_LEVELS = 256
+FIRST_BATCH = 256  # subsets of a block that are split every way before the bound is consulted
 
 Ranking = list[tuple[float, tuple[int, ...]]]  # (cost, subset), lowest cost first
 
@@ -63,7 +64,7 @@ def scan_interactions(
         labels = rng.permutation(examples.y) if run else examples.y
         table = _pack(examples.X, labels)
         _check_size(table, order, 1 + n_permutations)
-        code = _code_beyond_chance(labels)
+        code = code_beyond_chance(labels)
         unsplit = code.bits(np.bincount(labels))
         rank = partial(_most_interacting, table, code, unsplit, 1 if run else top)
         for share, best in _scan(table, order, rank, 1 if run else top, n_jobs):  # noqa: B007
@@ -158,7 +159,7 @@ def _most_interacting(
 
     ranking: Ranking = []
     n_checked, order = 0, prefixes.shape[1] + 1
-    while len(places := lowest(bounds, max(4 * n_checked, 8 * top, 256))[n_checked:]):
+    while len(places := lowest(bounds, max(4 * n_checked, top, FIRST_BATCH))[n_checked:]):
         subsets = _subsets_at(prefixes, places, table.n_attributes)
         by_parts = np.zeros(len(subsets))
         for size in range(1, order // 2 + 1):
@@ -193,7 +194,7 @@ def _pack(X: pd.DataFrame, y: Codes) -> PackedTable:
     return PackedTable.of((one.encode(X[one.name]) for one in attributes), layout)
 
 
-def _code_beyond_chance(y: Codes) -> CellCode:
+def code_beyond_chance(y: Codes) -> CellCode:
     """Entropy, plus what a cell of each size would save on average if its labels were random.
 
     Without that fee, subsets with more cells would always rank higher.

@@ -4,16 +4,46 @@ A state is a row of items. Item 2j stands for question j, and 2j + 1 for its opp
 is the target's `yes` and class 1 its `no`.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from cifeatures.compiling import kernel
-from cifeatures.interactions.bits import Floats, Integers, Words, size, tally
+from cifeatures.interactions.bits import Floats, Integers, Layout, Words, size, tally
 
-AND, PARITY, COUNT = range(3)
+AND, TERM, PARITY, COUNT = range(4)
+TERM_ERRORS = 0.1  # a term expects a tenth as many `no` rows as the target has on the whole
+
+
+def gate_bits(
+    shape: int, columns: Words, layout: Layout, n_log_n: Floats, states: Integers, onward: bool
+) -> Floats:
+    """[i, item]: the bits that the target takes once split by states[i] with that item added.
+
+    With `onward`, only questions after a state's last are tried; the rest are infinite.
+    """
+    (n_words, n_questions), n_lines = columns.shape, states.shape[1] + 2
+    bits = np.full((len(states), 2 * n_questions), np.inf)
+    cells = np.empty((n_lines, n_words), np.uint64)
+    sizes, counts = np.empty((n_lines, 2), np.int64), np.empty((n_lines, 2, n_questions), np.int64)
+    _gate_bits(shape, states, onward, columns, *layout[1:], n_log_n, cells, sizes, counts, bits)
+    return bits
+
+
+def best_extensions(
+    scored: Iterable[tuple[Integers, Floats]], size: int, width: int, prices: Floats, keys: Integers
+) -> tuple[Integers, Floats]:
+    """From blocks of states and their extensions' bits, the `width` cheapest and their costs."""
+    best, costs = np.zeros((width, size), np.int64), np.full(width, np.inf)
+    best_keys = np.zeros(width, np.int64)
+    for states, bits in scored:
+        _keep_best(states, bits, prices, keys, best, costs, best_keys)
+    found = costs < np.inf
+    return best[found], costs[found]
 
 
 @kernel
-def gate_bits(
+def _gate_bits(
     shape: int,
     states: Integers,
     onward: bool,
@@ -26,12 +56,14 @@ def gate_bits(
     counts: Integers,
     bits: Floats,
 ) -> None:
-    """bits[i, item]: the target's entropy once it is split by states[i] with that item added."""
     length, n_words, n_questions = states.shape[1], len(everyone), columns.shape[1]
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
     tally(everyone, columns, edges, edges[0], n_questions, counts[0])
     all_yes, all_no = size(everyone, edges[0], edges[1]), size(everyone, edges[1], edges[2])
+    no_share = all_no / (all_yes + all_no)
+    yes_bits = np.log2((1 - no_share) / (1 - TERM_ERRORS * no_share))
+    no_bits = -np.log2(TERM_ERRORS)
 
     for i in range(len(states)):
         for w in range(n_words):
@@ -40,7 +72,7 @@ def gate_bits(
             j, flip = states[i, k] >> 1, np.uint64(0) - np.uint64(states[i, k] & 1)
             for w in range(n_words):
                 holds = columns[w, j] ^ flip
-                if shape == AND:
+                if shape in (AND, TERM):
                     cells[1, w] &= holds
                 elif shape == PARITY:
                     cells[1, w] ^= holds
@@ -74,13 +106,16 @@ def gate_bits(
                     total += n_log_n[a + b] - n_log_n[a] - n_log_n[b]
                     moved_yes, moved_no = yes, no
                 a, b = np.uint64(moved_yes), np.uint64(moved_no)
-                bits[i, 2 * j + opposite] = total + n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+                total += n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+                if shape == TERM:
+                    total = moved_yes * yes_bits + moved_no * no_bits if moved_yes else np.inf
+                bits[i, 2 * j + opposite] = total
         for k in range(length):
             bits[i, states[i, k]] = bits[i, states[i, k] ^ 1] = np.inf
 
 
 @kernel
-def keep_best(
+def _keep_best(
     states: Integers,
     bits: Floats,
     prices: Floats,

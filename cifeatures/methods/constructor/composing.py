@@ -5,13 +5,16 @@ against a target, before the fitness ever sees them.
 """
 
 from itertools import islice
+from random import Random
 
-from cifeatures.methods.constructor.conditions import Condition, Gate, join
-from cifeatures.methods.constructor.proposals import Proposer
-from cifeatures.methods.constructor.targets import Target, refit_lookups
+from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup, join
+from cifeatures.methods.constructor.proposals import Proposer, State
+from cifeatures.methods.constructor.targets import Target, paths, refit_lookups, replaced, target_at
 
 JOINS = ("and", "or", "parity")
-MAX_NEW_PARTS = 12
+DUAL = {"and": "or", "or": "and"}
+MAX_NEW_PARTS = 16
+MAX_TIDIED = 10
 SETBACK = 4.0  # bits that a new part may lose and still be built on
 
 
@@ -22,18 +25,65 @@ def extensions(
     found: list[Condition] = []
     best_cost = target.cost(condition)
     for step in range(MAX_NEW_PARTS):
-        wanted = target.for_part(Gate.of(shape, (condition, condition)), 1)
-        proposals = islice(proposer.propose(family, wanted), 2)
-        pairs = [refit_lookups(_paired(shape, condition, new), target) for new in proposals]
-        if not pairs:
+        options = _one_more(proposer, condition, shape, family, target)
+        if step == 1 and shape in DUAL and isinstance(condition, Gate):
+            # Or the new part belongs one level down, as in "a and (b or c)".
+            last = len(condition.parts) - 1
+            inner, wanted = condition.parts[last], target.for_part(condition, last)
+            for nested in _one_more(proposer, inner, DUAL[shape], family, wanted):
+                options.append(condition.with_part(last, nested).plain())
+        if not options:
             break
-        options = [pair.plain() for pair in pairs]
         found += options
         condition = min(options, key=target.cost)
-        if target.cost(condition) > best_cost + (SETBACK if step == 0 else 0):
+        cost = target.cost(condition)
+        if cost > best_cost + (SETBACK if step == 0 else 0):
             break
-        best_cost = min(best_cost, target.cost(condition))
+        best_cost = min(best_cost, cost)
     return sorted(found, key=target.cost)
+
+
+def tidied(proposer: Proposer, whole: Condition, target: Target, random: Random) -> Condition:
+    """Replace each part that is made of literals by its best neighbour, if that costs less."""
+    sites = [path for path, part in paths(whole) if len(state_of(part)[1]) > 1]
+    for path in random.sample(sites, min(len(sites), MAX_TIDIED)):
+        part = dict(paths(whole)).get(path)  # an earlier change may have moved it
+        family, near = state_of(part) if part else ("", ())
+        if near:
+            proposals = islice(proposer.propose(family, target_at(whole, path, target), near), 2)
+            whole = min(
+                [whole, *(replaced(whole, path, new) for new in proposals)], key=target.cost
+            )
+    return whole
+
+
+def state_of(condition: Condition) -> tuple[str, State]:
+    """The family and state that would build this condition; an empty state if none would."""
+    if isinstance(condition, Lookup):
+        return "table", condition.subset
+    shape = condition.shape if isinstance(condition, Gate) else "and"
+    parts = condition.parts if isinstance(condition, Gate) else (condition,)
+    literals = [part for part in parts if isinstance(part, Literal)]
+    if len(literals) < len(parts):
+        return "and", ()
+    # An "or" is the negated "and" of the opposite literals.
+    opposite = (shape != "parity" and one.positive == (shape == "or") for one in literals)
+    items = (2 * one.index + flip for one, flip in zip(literals, opposite, strict=True))
+    return "and" if shape == "or" else shape, tuple(items)
+
+
+def _one_more(
+    proposer: Proposer, condition: Condition, shape: str, family: str, target: Target
+) -> list[Condition]:
+    holds, everyone = condition.holds, condition.sample.everyone
+    if shape == "and":
+        wanted = target.within(holds)
+    elif shape == "or":
+        wanted = target.within(~holds)
+    else:
+        wanted = target.through(everyone ^ holds, holds)
+    proposals = islice(proposer.propose(family, wanted), 2)
+    return [refit_lookups(_paired(shape, condition, new), target).plain() for new in proposals]
 
 
 def _paired(shape: str, old: Condition, new: Condition) -> Condition:

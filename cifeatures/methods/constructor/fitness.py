@@ -19,6 +19,7 @@ from cifeatures.methods.constructor.targets import Target
 
 TERMS = ("features", "tree", "remaining labels")
 
+ENTRY_BITS = 3.0  # for having any feature: each bit halves the bound on a find by chance
 MAX_ORIGINAL_TESTS = 600
 N_QUANTILES = 12
 
@@ -31,16 +32,20 @@ class Original(NamedTuple):
     holds: Rows
     price: float
     column: int  # its position in the user's table
-    question: int | None  # None for a threshold that lies between the bins
+    question: int | None  # None for "is missing", and for a threshold between the bins
 
 
 class Individual:
-    """Features, and the tree that they give. Test i is features[i]; the originals follow."""
+    """Features, and the tree that they give.
+
+    The tree's tests are the features, then the originals, then whether each feature is known.
+    """
 
     def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
         self.fitness, self._originals = fitness, fitness.originals
-        self.terms = (sum([one.price for one in features]), tree.tree_bits, tree.label_bits)
+        feature_bits = sum([one.price for one in features]) + ENTRY_BITS * bool(features)
+        self.terms = (feature_bits, tree.tree_bits, tree.label_bits)
         self.bits = sum(self.terms)
         self.key = frozenset([one.key for one in features])
         self._targets: dict[int, Target] = {}
@@ -58,14 +63,24 @@ class Individual:
         return all(max(self.tree.sizes[leaf]) == sum(self.tree.sizes[leaf]) for leaf in leaves)
 
     def holds(self, test: int) -> Rows:
-        n = len(self.features)
-        return self.features[test].column if test < n else self._originals[test - n].holds
+        if test < len(self.features):
+            return self.features[test].column
+        if original := self._original(test):
+            return original.holds
+        feature = self.features[test - len(self.features) - len(self._originals)]
+        return self.sample.known(feature.attributes)
 
     def condition(self, test: int) -> Condition | None:
         if test < len(self.features):
             return self.features[test]
-        question = self._originals[test - len(self.features)].question
-        return None if question is None else Literal(self.sample, question)
+        original = self._original(test)
+        if original is None or original.question is None:
+            return None
+        return Literal(self.sample, original.question)
+
+    def _original(self, test: int) -> Original | None:
+        position = test - len(self.features)
+        return self._originals[position] if 0 <= position < len(self._originals) else None
 
     @cached_property
     def node_rows(self) -> dict[int, Rows]:
@@ -80,8 +95,8 @@ class Individual:
     @cached_property
     def original_columns(self) -> set[int]:
         """The user's columns that the tree tests directly."""
-        tests = (self.tree.test[node] - len(self.features) for node in self.tree.nodes())
-        return {self._originals[test].column for test in tests if test >= 0}
+        tested = (self._original(self.tree.test[node]) for node in self.tree.nodes())
+        return {original.column for original in tested if original}
 
     def target(self, feature: int) -> Target:
         """The rows that would reach a better leaf if this feature held, and if it did not."""
@@ -149,25 +164,27 @@ class Fitness:
     def is_new(self, features: Features) -> bool:
         return frozenset([one.key for one in features]) not in self._met
 
-    def individual(self, features: Iterable[Condition]) -> Individual:
+    def individual(self, candidates: Iterable[Condition]) -> Individual:
         """The individual with these features, less those that its tree has no use for."""
-        features = sorted(features, key=lambda one: one.price)
-        self._met.add(frozenset([one.key for one in features]))
-        features = tuple([one for one in features if len(one.attributes) > 1])
-        tree = self.tree(features)
-        used = {tree.test[node] for node in tree.nodes()}
-        if not used.issuperset(range(len(features))):
-            return self.individual(one for i, one in enumerate(features) if i in used)
-        return Individual(features, tree, self)
+        offered = sorted(candidates, key=lambda one: one.price)
+        self._met.add(frozenset([one.key for one in offered]))
+        features = tuple([one for one in offered if len(one.attributes) > 1])
+        individual = self.exactly(features)
+        used = {individual.tree.test[node] for node in individual.tree.nodes()}
+        if used.issuperset(range(len(features))):
+            return individual
+        return self.individual(one for i, one in enumerate(features) if i in used)
 
-    def tree(self, features: Features, discount: float = 1.0) -> LabelTree:
-        columns = self.sample.as_columns([one.column for one in features])
-        prices = np.full(len(features), log2(len(features) or 1))
-        return self._grower.grow(
-            np.concatenate([columns, self._columns], axis=1),
-            np.concatenate([prices, self._prices * discount]),
-            n_features=len(features),
-        )
+    def exactly(self, features: Features, discount: float = 1.0) -> Individual:
+        """The individual with just these features, when originals cost `discount` times theirs."""
+        sample, reference_bits = self.sample, log2(len(features) or 1)
+        columns = [sample.as_columns([one.column for one in features]), self._columns]
+        prices = [np.full(len(features), reference_bits), self._prices * discount]
+        if sample.incomplete:  # or else features would be bred just to set the gaps apart
+            columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
+            prices.append(prices[0])
+        tree = self._grower.grow(np.hstack(columns), np.concatenate(prices), len(features))
+        return Individual(features, tree, self)
 
 
 def _originals(sample: Sample) -> list[Original]:
@@ -178,6 +195,9 @@ def _originals(sample: Sample) -> list[Original]:
         column = sample.columns[question.attributes[0]]
         holds = Literal(sample, index).column
         originals.append(Original(holds, naming + question.detail_bits, column, index))
+    for attribute in sorted(sample.incomplete):
+        known_rows = sample.known(frozenset([attribute]))
+        originals.append(Original(known_rows, naming, sample.columns[attribute], None))
     for column, attribute in enumerate(sample.problem.attributes):
         if isinstance(attribute, Binned):
             numbers = Numeric(attribute.name).encode(sample.problem.X[attribute.name])

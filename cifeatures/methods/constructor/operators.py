@@ -10,12 +10,12 @@ from itertools import islice
 
 from numpy.random import Generator
 
-from cifeatures.methods.constructor.composing import JOINS, extensions
+from cifeatures.methods.constructor.composing import JOINS, extensions, state_of, tidied
 from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup, join
 from cifeatures.methods.constructor.factoring import TRUTHS, factored
 from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
 from cifeatures.methods.constructor.label_tree import LEAF
-from cifeatures.methods.constructor.proposals import FAMILIES, Proposer, State
+from cifeatures.methods.constructor.proposals import Proposer, State
 from cifeatures.methods.constructor.targets import (
     Path,
     Target,
@@ -29,6 +29,7 @@ from cifeatures.methods.constructor.targets import (
 
 N_TRIED = 2  # new feature sets scored for one child
 N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
+FAMILY_WEIGHTS = {"and": 2, "term": 1, "clause": 1, "parity": 4, "count": 4, "table": 3}
 MAX_REFITS = 4
 POOL_SIZE = 14  # attributes offered to `factor`
 
@@ -46,6 +47,7 @@ class Breeder:
             self.refit: 4,
             self.shrink: 2,
             self.merge: 1,
+            self.tidy: 0.6,
         }
 
     def mutate(self, parent: Individual) -> tuple[Individual, str]:
@@ -125,7 +127,7 @@ class Breeder:
         if not parent.features:
             return
         position, path, part, target = self._site(parent)
-        family, near = _state_of(part)
+        family, near = state_of(part)
         if not near or self.random.random() < 0.4:
             family, near = self._family(), ()
         elif self.random.random() < 0.3:
@@ -145,6 +147,13 @@ class Breeder:
         whole = parent.features[position]
         if isinstance(whole, Gate) and whole.shape in ("and", "or"):
             yield others + tuple(one for one in whole.parts if len(one.attributes) > 1)
+
+    def tidy(self, parent: Individual) -> Iterator[Features]:
+        """Go over the parts of one feature, and give each the best small change."""
+        if parent.features:
+            position = self.random.randrange(len(parent.features))
+            feature, target = parent.features[position], parent.target(position)
+            yield _with(parent, position, tidied(self.proposer, feature, target, self.random))
 
     def merge(self, parent: Individual) -> Iterator[Features]:
         """Turn two tests that follow each other in the tree into one feature."""
@@ -172,6 +181,7 @@ class Breeder:
         shape, family = self.random.choice(JOINS), self._family()
         if shape == "parity" and family == "parity":  # that would be a longer parity
             family = "table"
+        shape = {"term": "or", "clause": "and"}.get(family, shape)
         return extensions(self.proposer, target.oriented(condition), shape, family, target)
 
     def _reductions(self, condition: Condition, target: Target) -> Iterator[Condition]:
@@ -196,13 +206,13 @@ class Breeder:
         """A starting point in another family, over the same attributes."""
         if family == "table":
             return family, tuple(sorted(condition.attributes))[:6]
-        _, state = _state_of(condition)
+        _, state = state_of(condition)
         if isinstance(condition, Lookup):
             state = tuple(2 * self.sample.first_questions[one] for one in condition.subset)
         return family, tuple(item & ~1 for item in state) if family == "parity" else state
 
     def _family(self) -> str:
-        return self.random.choice(FAMILIES)
+        return self.random.choices(list(FAMILY_WEIGHTS), list(FAMILY_WEIGHTS.values()))[0]
 
     def _node_target(self, parent: Individual) -> Target:
         """One class against the others, at a node drawn by the bits that its labels take."""
@@ -230,18 +240,3 @@ def _with(parent: Individual, position: int, new: Condition, path: Path = ()) ->
     features = list(parent.features)
     features[position] = replaced(features[position], path, new)
     return tuple(features)
-
-
-def _state_of(condition: Condition) -> tuple[str, State]:
-    """The family and state that would build this condition; an empty state if none would."""
-    if isinstance(condition, Lookup):
-        return "table", condition.subset
-    shape, parts = "and", (condition,)
-    if isinstance(condition, Gate):
-        shape, parts = condition.shape, condition.parts  # type: ignore[assignment]
-    literals = [part for part in parts if isinstance(part, Literal)]
-    if len(literals) < len(parts):
-        return "and", ()
-    flips = [shape != "parity" and one.positive == (shape == "or") for one in literals]
-    items = (2 * one.index + flip for one, flip in zip(literals, flips, strict=True))
-    return "and" if shape == "or" else shape, tuple(items)

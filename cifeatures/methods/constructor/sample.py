@@ -78,7 +78,6 @@ class Sample:
             answers.append(rows)
         self.answers = answers
         self.question_columns = self.as_columns(answers)
-        self.detail_bits = np.array([question.detail_bits for question in self.questions])
         yield
 
     def values(self, attribute: int) -> list[Rows]:

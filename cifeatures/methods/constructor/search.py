@@ -17,9 +17,8 @@ from cifeatures.methods.constructor.seeding import seeds
 from cifeatures.methods.evolution import Offspring, Population, evolve
 from cifeatures.methods.problem import Problem
 
-# By Occam's razor, a description that is exact and this short errs on few new rows.
-SHORT_BITS_A_ROW = 0.25
-PATIENCE_WHEN_SOLVED = 0.1  # as a share of the usual patience
+SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
+BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
 
 Finished = tuple[int, str | None]  # a generation's number, and why it is the last if it is
 
@@ -43,9 +42,11 @@ class Search:
         self._breeder = Breeder(fitness, proposer, self.rng)
 
         self.population = [fitness.individual(())]
-        for features in seeds(proposer, self.n_jobs):
+        for features in seeds(proposer, self.n_jobs, self.rng):
             if features and fitness.is_new(features):
                 self._admit(fitness.individual(features))
+            if self._is_solved():
+                break
             yield None
 
         n_children = min(2, self.size - 1)
@@ -68,17 +69,21 @@ class Search:
             best = self.population[0]
             if best.bits < best_bits - 1e-6:
                 best_bits, improved_at = best.bits, generation
-            solved = best.is_exact and best.bits < SHORT_BITS_A_ROW * sample.n_rows
+            waited = (generation - improved_at) / patience
             reason = None
-            if generation - improved_at >= patience:
+            if waited >= 1:
                 reason = f"the best fitness did not change for {patience} generations"
-            elif solved and generation - improved_at >= PATIENCE_WHEN_SOLVED * patience:
+            elif self._is_solved() and waited >= best.bits / BITS_WORTH_FULL_PATIENCE:
                 reason = "a short description gets every training row right"
             elif generation == max_generations:
                 reason = f"it reached the limit of {max_generations} generations"
             yield generation, reason
             if reason:
                 return
+
+    def _is_solved(self) -> bool:
+        best = self.population[0]
+        return best.bits < SHORT_BITS_A_ROW * best.sample.n_rows and best.is_exact
 
     def _admit(self, seed: Individual) -> None:
         if all(seed.key != member.key for member in self.population):

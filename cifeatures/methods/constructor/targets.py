@@ -48,7 +48,7 @@ class Target(NamedTuple):
         """The condition's price, plus the bits that the target takes once it is split by it."""
         yes, no = self.sizes(condition.column)
         other_yes, other_no = self.yes.bit_count() - yes, self.no.bit_count() - no
-        return condition.price + _entropy(yes, no) + _entropy(other_yes, other_no)
+        return condition.price + entropy(yes, no) + entropy(other_yes, other_no)
 
     def sizes(self, rows: Rows) -> tuple[int, int]:
         return (self.yes & rows).bit_count(), (self.no & rows).bit_count()
@@ -157,7 +157,8 @@ def _best_run(gains: list[float]) -> tuple[int, int]:
     return run
 
 
-def _entropy(yes: int, no: int) -> float:
+def entropy(yes: int, no: int) -> float:
+    """In bits, for all the rows together."""
     if not (yes and no):
         return 0.0
     return (yes + no) * log2(yes + no) - yes * log2(yes) - no * log2(no)

@@ -1,0 +1,65 @@
+"""An order-3 scan of 2,000 rows by 300 three-valued columns. `python -m benchmarks.scan`
+
+BitEpi, from the `benchmarks` extra, scores the same triples and is asked to record none.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from cifeatures import scan_interactions
+
+
+def least_seconds(run: Callable[[], object], n_repeats: int) -> float:
+    times = []
+    for _ in range(n_repeats):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def bitepi_seconds(X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> float:
+    from bitepi import Epistasis
+
+    samples = [f"s{row}" for row in range(len(X))]
+    genotypes = [["snp", *samples], *([name, *X[name].tolist()] for name in X.columns)]
+    cases = [[sample, int(case)] for sample, case in zip(samples, y, strict=True)]
+    with tempfile.TemporaryDirectory() as folder:
+        peer = Epistasis(genotypes, cases, working_directory=folder)
+        return least_seconds(partial(peer.compute_epistasis, p3=-1, threads=1), n_repeats)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--columns", type=int, default=300)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--no-peers", action="store_true")
+    options = parser.parse_args()
+    rng = np.random.default_rng(2027)
+    X = pd.DataFrame(rng.integers(3, size=(2000, options.columns))).add_prefix("g")
+    y = ((X["g1"] + X["g5"] + X["g9"]) % 3 == 0).to_numpy() ^ (rng.random(len(X)) < 0.3)
+    print("best triple:", scan_interactions(X, y)["attributes"][0])  # also compiles the kernel
+
+    seconds = {
+        f"ours, {n} thread(s)": least_seconds(
+            partial(scan_interactions, X, y, n_jobs=n), options.repeats
+        )
+        for n in sorted({1, 2, os.cpu_count() or 1})
+    }
+    if not options.no_peers:
+        seconds["BitEpi, 1 thread"] = bitepi_seconds(X, y, options.repeats)
+    for name, taken in seconds.items():
+        rate = comb(options.columns, 3) / taken / 1e6
+        print(f"{name:20} {taken:6.2f} s {rate:6.2f} million triples a second")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Proposing a parity of any length, by solving linear equations modulo 2.
+
+A search by size cannot reach the parity of 9 attributes among 60. But each row is an equation
+in which attributes belong to it, and a few more rows than attributes fix the answer. With noisy
+labels, small sets of rows are tried in the hope that one is clean.
+"""
+
+from collections.abc import Iterator
+
+from numpy.random import Generator
+
+from cifeatures.methods.constructor.conditions import Condition, Literal, join
+from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.targets import Target
+
+MIN_BITS, MAX_BITS = 15, 500  # fewer two-valued attributes are searched exhaustively
+BUDGET = 200_000  # steps of elimination
+N_SPARE_ROWS = 2
+MAX_ROWS = 2048
+
+
+def solved_parities(sample: Sample, target: Target, rng: Generator) -> Iterator[Condition]:
+    """The parity that agrees best with the target among those that solve a set of rows."""
+    firsts = zip(sample.first_questions, sample.attributes, strict=True)
+    bits = [question for question, attribute in firsts if attribute.n_levels == 2]
+    places = sample.places(sample.known(sample.incomplete), MAX_ROWS)
+    if not MIN_BITS <= len(bits) <= min(MAX_BITS, len(places) - 20):
+        return
+    columns = [sample.answers[question] for question in bits] + [sample.everyone]
+    best, least_wrong = [], sample.n_rows
+    for _ in range(1 + BUDGET // len(bits) ** 2):
+        chosen = rng.choice(places, len(columns) + N_SPARE_ROWS, replace=False).tolist()
+        rows = sum(1 << place for place in chosen)
+        members = _solve([column & rows for column in columns], target.yes & rows)
+        wrong = target.yes
+        for member in members:
+            wrong ^= columns[member]
+        if wrong.bit_count() < least_wrong:
+            best, least_wrong = members, wrong.bit_count()
+    literals = [Literal(sample, bits[member]) for member in best if member < len(bits)]
+    if len(literals) > 1:
+        yield target.oriented(join("parity", literals))
+
+
+def _solve(columns: list[Rows], wanted: Rows) -> list[int]:
+    """Columns whose XOR is `wanted`, or none if there are no such columns."""
+    pivots: dict[int, tuple[Rows, int]] = {}  # by highest bit: a sum, and its members as bits
+    for position, rows in enumerate([*columns, wanted]):
+        members = 1 << position
+        while pivot := pivots.get(rows.bit_length()):
+            rows, members = rows ^ pivot[0], members ^ pivot[1]
+        if rows:
+            pivots[rows.bit_length()] = rows, members
+    return [] if rows else [i for i in range(len(columns)) if members >> i & 1]

@@ -1,0 +1,125 @@
+"""Conditions, kernels and the label tree, each against a plainer way to get the same answer."""
+
+import random
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cifeatures.data.validation import Examples
+from cifeatures.features.feature import output_codes
+from cifeatures.methods.constructor.conditions import (
+    Choice,
+    Literal,
+    Lookup,
+    cells_of,
+    gate,
+    join,
+    rows_by_count,
+)
+from cifeatures.methods.constructor.fitness import Fitness
+from cifeatures.methods.constructor.label_tree import LEAF
+from cifeatures.methods.constructor.proposals import Proposer
+from cifeatures.methods.constructor.result import express
+from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.targets import Target, entropy, paths, replaced, target_at
+from cifeatures.methods.problem import Problem
+
+
+def sample_of(X, y):
+    y = np.asarray(y, dtype=np.int32)
+    problem = Problem.of(Examples(pd.DataFrame(X).add_prefix("a"), y, np.arange(y.max() + 1)))
+    sample = Sample(problem, np.random.default_rng(0))
+    list(sample.pack())
+    return sample
+
+
+@pytest.fixture(scope="module")
+def sample():
+    x = np.random.default_rng(0).integers([2, 2, 2, 4, 4, 3], size=(300, 6))
+    return sample_of(x, (x[:, 0] ^ x[:, 1]) + (x[:, 3] < x[:, 4]))
+
+
+def random_condition(sample, draw, depth=2):
+    kind = draw.choice(["literal", "lookup", *["gate", "join", "choice"] * (depth > 0)])
+    if kind == "literal":
+        return Literal(sample, draw.randrange(len(sample.questions)), draw.random() < 0.5)
+    if kind == "lookup":
+        subset = tuple(sorted(draw.sample(range(6), 2)))
+        cells = cells_of(sample, subset)
+        return Lookup(sample, subset, cells, frozenset(draw.sample(list(cells), 2)))
+    parts = tuple(random_condition(sample, draw, depth - 1) for _ in range(3))
+    if kind == "choice":
+        return Choice(parts)
+    if kind == "join":
+        return join(draw.choice(["and", "or", "parity"]), parts)
+    return gate(parts, draw.sample(range(4), draw.randint(1, 3)))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_printed_expression_holds_on_the_rows_that_the_search_counted(sample, seed):
+    condition = random_condition(sample, random.Random(seed))
+    assert condition.negated().holds == sample.everyone ^ condition.holds
+    for one in (condition, condition.negated()):
+        expression = express(one)
+        outputs = output_codes(expression, sample.problem.rows_over(expression.inputs))
+        rows = sample.layout.slots[sample.places(one.holds, 300)]
+        assert sorted(rows) == np.flatnonzero(outputs).tolist()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_part_that_meets_its_target_makes_the_whole_meet_its_own(sample, seed):
+    draw = random.Random(seed)
+    whole, new = random_condition(sample, draw), random_condition(sample, draw, depth=0)
+    target = Target(sample.classes[0], sample.classes[1])
+    for path, _ in paths(whole):
+        wanted = target_at(whole, path, target)
+        met = wanted.yes & new.holds | wanted.no & ~new.holds
+        holds = replaced(whole, path, new).holds
+        assert (target.yes & holds | target.no & ~holds) & (wanted.yes | wanted.no) == met
+
+
+@pytest.mark.parametrize("family", ["and", "parity", "count"])
+def test_beam_scores_equal_the_entropy_of_the_split(sample, family):
+    target = Target(sample.classes[0], sample.classes[2])
+    score = Proposer(sample).scorer(family, target).score
+    for state in [(), (0,), (2, 9, 12)] if family != "parity" else [(), (2, 8, 12)]:
+        bits = score(np.array([state], dtype=np.int64).reshape(1, -1), onward=False)[0]
+        assert np.isfinite(bits).sum() >= len(sample.questions) - len(state)
+        for item in np.flatnonzero(np.isfinite(bits)).tolist():
+            literals = [Literal(sample, one >> 1, not one & 1) for one in (*state, item)]
+            cells = rows_by_count([one.holds for one in literals], sample.everyone)
+            if family != "count":
+                cells = [join(family, literals).holds, ~join(family, literals).holds]
+            assert bits[item] == pytest.approx(sum(entropy(*target.sizes(c)) for c in cells))
+
+
+def test_the_first_parity_proposed_is_the_cheapest_of_all():
+    rng = np.random.default_rng(1)
+    x = rng.integers(2, size=(150, 8))
+    sample = sample_of(x, x[:, 2:7].sum(axis=1) % 2 ^ (rng.random(150) < 0.25))
+    target = Target(*sample.classes)
+    subsets = (subset for size in range(2, 8) for subset in combinations(range(8), size))
+    every = [join("parity", [Literal(sample, i) for i in subset]) for subset in subsets]
+    first = next(iter(Proposer(sample).propose("parity", target)))
+    assert target.cost(first) == pytest.approx(min(map(target.cost, every)))
+
+
+def test_a_regular_shape_costs_less_than_the_same_table():
+    sample = sample_of(list(product(range(2), repeat=6)), [0, 1] * 32)
+    literals = [Literal(sample, i) for i in range(5)]
+    table = Lookup(sample, (0, 1, 2, 3, 4), cells_of(sample, (0, 1, 2, 3, 4)), frozenset())
+    assert join("parity", literals).price < gate(literals, {2}).price < table.price
+
+
+def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
+    parity = join("parity", [Literal(sample, 0), Literal(sample, 1)])
+    useless = join("and", [Literal(sample, 2), Literal(sample, sample.first_questions[5])])
+    individual = Fitness(sample).individual([useless, parity])
+    assert individual.features == (parity,)
+    leaves = [
+        rows for node, rows in individual.node_rows.items() if individual.tree.test[node] == LEAF
+    ]
+    assert sum(leaves) == sample.everyone
+    assert individual.tree.label_bits == pytest.approx(sum(map(sample.label_bits, leaves)))
