@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import MAX_CODES, (
+from cifeatures.data.attributes import (
+    MAX_CODES,
     Binned,
     Codes,
     Discrete,
