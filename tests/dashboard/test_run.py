@@ -4,8 +4,9 @@ import time
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard import run as run_module
-from cifeatures.dashboard.run import Run, State
+from cifeatures.dashboard import job as job_module
+from cifeatures.dashboard.job import Job, State
+from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 
@@ -27,7 +28,7 @@ def wait_until(condition, run=None):
 
 
 def no_thread_is_left():
-    return all(thread.name != "cifeatures-run" for thread in threading.enumerate())
+    return all(thread.name != "cifeatures-job" for thread in threading.enumerate())
 
 
 def formulas(features):
@@ -62,7 +63,7 @@ def test_a_stopped_run_can_be_reproduced(study):
 
 
 def test_a_run_that_nobody_watches_gives_up_its_thread(study, monkeypatch):
-    monkeypatch.setattr(run_module, "UNTENDED_SECONDS", 0.1)
+    monkeypatch.setattr(job_module, "UNTENDED_SECONDS", 0.1)
     run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
     wait_until(no_thread_is_left)
     assert run.state is State.RUNNING
@@ -75,3 +76,24 @@ def test_a_refused_setting_fails_with_its_message(study):
     wait_until(lambda: run.is_over, run)
     assert (run.state, run.result()) == (State.FAILED, None)
     assert "patience must be" in run.error
+
+
+def test_stopping_a_job_keeps_what_arrived_and_frees_a_long_step():
+    ended = threading.Event()
+
+    def numbers():
+        yield from (1, 2)
+        ended.wait()
+        yield 3
+
+    job = Job(numbers(), ended)
+    wait_until(lambda: len(job.results) == 2, job)
+    job.stop()
+    wait_until(no_thread_is_left)
+    assert (job.state, job.results) == (State.FINISHED, [1, 2])
+
+
+def test_a_job_finishes_with_its_source():
+    job = Job(iter("abc"))
+    wait_until(lambda: job.is_over, job)
+    assert (job.state, job.results) == (State.FINISHED, ["a", "b", "c"])
