@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from cifeatures.dashboard.downloads import download, table_downloads
 from cifeatures.dashboard.results import explain_no_features, require_result
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.report import report_html
@@ -33,7 +34,7 @@ cards = st.grid(3, min_column_width=300)
 with card(
     "Report", "The data, settings, features, trees and scores, on one page that opens offline."
 ):
-    validation = next(reversed(result.cross_validations.values()), None)
+    validation = finished_cross_validation(result)
     download(
         "HTML",
         "report.html",

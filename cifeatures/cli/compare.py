@@ -16,7 +16,7 @@ from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import (
     Comparison,
     CrossValidation,
-    TreeScore,
+    Score,
     compare_by_fold,
     compare_trees,
 )
@@ -76,7 +76,7 @@ def _on_test_file(method: Method, data: Dataset, arguments: Namespace) -> Compar
     actual, scores = np.asarray(rows[data.target]), []
     for view in (lambda X: X[data.X.columns], method.transform):
         classifier = C45Classifier().fit(view(data.X), data.y)
-        scores.append(TreeScore(classifier, actual, classifier.predict(view(rows))))
+        scores.append(Score(classifier, actual, classifier.predict(view(rows))))
     return Comparison(scores[0], scores[1], float(np.mean(actual == data.y.mode().iloc[0])))
 
 
@@ -95,7 +95,7 @@ def _scores(result: Comparison | CrossValidation) -> dict[str, Any]:
     folds = result.folds if isinstance(result, CrossValidation) else [result]
     sizes = [len(fold.before.actual) for fold in folds]
 
-    def summary(scores: Sequence[TreeScore]) -> dict[str, float]:
+    def summary(scores: Sequence[Score]) -> dict[str, float]:
         return {
             "accuracy": float(np.average([score.accuracy for score in scores], weights=sizes)),
             "nodes": float(np.mean([score.classifier.n_nodes_ for score in scores])),

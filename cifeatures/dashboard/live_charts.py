@@ -87,7 +87,11 @@ def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
     legend = {"orient": "bottom", "title": None, "labelLimit": 220, "columns": 3}
     stack = {
         "transform": [{"fold": list(terms), "as": ["term", "value"]}],
-        "mark": {"type": "area", "opacity": 0.75, "interpolate": "step-after"},
+        "mark": {
+            "type": "area",
+            "opacity": 0.75 if len(terms) > 1 else 0.3,
+            "interpolate": "step-after",
+        },
         "encoding": {
             "y": {"field": "value", "type": "quantitative", "title": label},
             "color": {

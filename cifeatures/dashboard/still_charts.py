@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from cifeatures.palette import FEATURE, NEUTRAL
 
+QUIET = {"displayModeBar": False}
 _MARGIN = {"l": 0, "r": 0, "t": 10, "b": 0}
 
 

@@ -15,13 +15,14 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.data.samples import Sample
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_trees, score_tree
+from cifeatures.evaluation.comparison import Comparison, Score, compare_trees, score_tree
 from cifeatures.evaluation.splitting import Split, split_rows
 from cifeatures.exports.model import Model
 from cifeatures.exports.script import run_script
 from cifeatures.features.feature import Feature
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.palette import class_colours
+from cifeatures.trees.rules import C45RulesClassifier
 
 MAX_CLASSES = 100
 PASTED = "Pasted text"
@@ -117,7 +118,6 @@ class Result:
     study: Study
     method: Method  # unfitted
     snapshot: Snapshot
-    cross_validations: dict[tuple[str, int], CrossValidation] = field(default_factory=dict)
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -127,6 +127,13 @@ class Result:
     def comparison(self) -> Comparison:
         data, (training, _, test) = self.study.dataset, self.study.split
         return compare_trees(self.snapshot.representation, data.X, data.y, training, test)
+
+    @cached_property
+    def rule_scores(self) -> tuple[Score, ...]:
+        """C4.5Rules without the features and with them, on the test rows."""
+        data, (training, _, test) = self.study.dataset, self.study.split
+        tables = data.X, self.snapshot.representation.apply(data.X)
+        return tuple(score_tree(X, data.y, training, test, C45RulesClassifier) for X in tables)
 
     @cached_property
     def model(self) -> Model:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,10 @@ from cifeatures.trees.classifier import C45Classifier
 
 
 @dataclass(frozen=True, eq=False)
-class TreeScore:
-    """A fitted tree and what it predicted for held-out rows."""
+class Score:
+    """A fitted tree or rule list, and what it predicted for held-out rows."""
 
-    classifier: C45Classifier
+    classifier: Any
     actual: np.ndarray
     predicted: np.ndarray
 
@@ -47,8 +48,8 @@ class TreeScore:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    before: TreeScore  # on the original attributes
-    after: TreeScore  # with the constructed features
+    before: Score  # on the original attributes
+    after: Score  # with the constructed features
     majority_rate: float  # the accuracy of always guessing the commonest training class
 
     @property
@@ -94,9 +95,11 @@ class CrossValidation:
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="fold"))
 
 
-def score_tree(X: pd.DataFrame, y: pd.Series, training: Rows, held_out: Rows) -> TreeScore:
-    classifier = C45Classifier().fit(X.iloc[training], y.iloc[training])
-    return TreeScore(classifier, np.asarray(y.iloc[held_out]), classifier.predict(X.iloc[held_out]))
+def score_tree(
+    X: pd.DataFrame, y: pd.Series, training: Rows, held_out: Rows, learner: type = C45Classifier
+) -> Score:
+    classifier = learner().fit(X.iloc[training], y.iloc[training])
+    return Score(classifier, np.asarray(y.iloc[held_out]), classifier.predict(X.iloc[held_out]))
 
 
 def compare_trees(

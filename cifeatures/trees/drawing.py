@@ -103,10 +103,11 @@ def _draw(box: _Box, colours: list[str]) -> list[str]:
     shapes = [_draw_node(box, colours)]
     start = box.x + box.width
     for child in box.children:
-        label_x = start + 2 * STEM + 2
+        label_x = child.x - 6 - _text_width(child.branch)
         shapes.append(
-            f'<path d="M{start:.0f} {box.y:.0f}h{STEM}V{child.y:.0f}h{STEM}" fill="none" '
-            f'stroke="{NEUTRAL}"/><text x="{label_x:.0f}" y="{child.y + 4:.0f}" opacity=".75">'
+            f'<path d="M{start:.0f} {box.y:.0f}h{STEM}V{child.y:.0f}H{label_x - 2:.0f}" '
+            f'fill="none" stroke="{NEUTRAL}"/>'
+            f'<text x="{label_x:.0f}" y="{child.y + 4:.0f}" opacity=".8">'
             f"{escape(child.branch)}</text>"
         )
         shapes += _draw(child, colours)

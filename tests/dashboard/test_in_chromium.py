@@ -83,6 +83,8 @@ def test_upload_run_pause_step_features_and_compare(page):
     expect(nodes).to_have_count(2)
     assert nodes.nth(0).locator(".node").count() > 15
     assert nodes.nth(1).locator(".node").count() == 5
+    page.get_by_role("radio", name="Rules").click()
+    expect(page.locator("code").filter(has_text="otherwise")).to_have_count(2)
     button(page, "Cross-validate").click()
     expect(page.get_by_text(re.compile("Over 10 folds: .* 100.0% with them"))).to_be_visible()
 

@@ -1,0 +1,76 @@
+"""Whether the features helped: on the test rows, and over folds."""
+
+import streamlit as st
+
+from cifeatures.dashboard import job_view, still_charts
+from cifeatures.dashboard.study import Result
+from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
+from cifeatures.evaluation.difference import Difference
+
+SLOT = "cross-validation"
+
+
+def show_verdict(difference: Difference, sentence: str) -> None:
+    if difference.low > 0:
+        st.success(sentence, icon=":material/trending_up:")
+    elif difference.high < 0:
+        st.warning(sentence, icon=":material/trending_down:")
+    else:
+        st.info(sentence, icon=":material/trending_flat:")
+
+
+def finished_cross_validation(result: Result) -> CrossValidation | None:
+    work = job_view.work_in(SLOT)
+    if work and work.about is result and len(work.job.results) == work.total:
+        return CrossValidation(work.job.results)
+    return None
+
+
+def cross_validation_section(result: Result) -> None:
+    study = result.study
+    if (earlier := job_view.work_in(SLOT)) and earlier.about is not result:
+        job_view.discard(SLOT)
+    st.subheader("Cross-validation", anchor=False)
+    st.caption(
+        "One split can be lucky. Here both trees are tested on the same folds, and the search is "
+        "run again inside each fold with this result's settings."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        rows = st.selectbox(
+            "Rows to fold",
+            ["the training rows", "all rows"],
+            int(study.choices.training_share >= 0.5),
+            help="With a small training share, folds of all rows pose a much easier problem.",
+            key=f"fold rows {study.choices.training_share}",
+            persist_state="session",
+            width=190,
+        )
+        n_folds = st.number_input(
+            "Folds",
+            2,
+            20,
+            10,
+            help="Each fold is tested once, by trees that learn from all the others.",
+            key="folds",
+            persist_state="session",
+            width=130,
+        )
+        if job_view.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
+            X, y = (
+                (study.dataset.X, study.dataset.y) if rows == "all rows" else study.training_rows()
+            )
+            folds = compare_by_fold(
+                result.reproducing_method, X, y, n_folds, study.choices.split_seed
+            )
+            job_view.start(SLOT, folds, min(n_folds, len(y)), "folds", f"Folds of {rows}.", result)
+    job_view.follow(SLOT, _draw_folds)
+
+
+def _draw_folds(work: job_view.Work[Comparison], folds: list[Comparison]) -> None:
+    validation = CrossValidation(folds)
+    if len(folds) == work.total:  # the interval assumes that every fold is in
+        show_verdict(validation.difference, validation.verdict)
+    before, after = validation.accuracies()
+    st.markdown(f"Over {len(folds)} folds: {before:.1%} without features, {after:.1%} with them.")
+    if not work.job.is_moving:
+        st.plotly_chart(still_charts.fold_chart(validation.table()), config=still_charts.QUIET)
