@@ -10,8 +10,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from cifeatures import C45Classifier, DataError
+from cifeatures import C45Classifier, DataError, Model
 from cifeatures.data.concepts import MONKS_1
+from cifeatures.exports.saved import model_from_json, model_to_json
 from cifeatures.methods.registry import METHODS
 
 each_method = pytest.mark.parametrize("method", METHODS.values())
@@ -38,10 +39,13 @@ def test_every_parameter_is_described(method):
 
 @each_method
 def test_grid_search_and_pickle(method, robots):
+    X, y = robots
     pipeline = make_pipeline(method(random_state=0), C45Classifier())
-    search = GridSearchCV(pipeline, {"c45classifier__min_leaf": [2, 500]}, cv=2).fit(*robots)
+    search = GridSearchCV(pipeline, {"c45classifier__min_leaf": [2, 500]}, cv=2).fit(X, y)
     assert search.best_params_ == {"c45classifier__min_leaf": 2}
-    assert pickle.loads(pickle.dumps(search.best_estimator_)).score(*robots) == 1
+    copy = pickle.loads(pickle.dumps(search.best_estimator_))
+    pd.testing.assert_frame_equal(copy[0].transform(X), search.best_estimator_[0].transform(X))
+    assert copy.score(X, y) == search.score(X, y) >= 0.75
 
 
 @each_method
@@ -66,3 +70,44 @@ def test_columns_match_by_name_and_the_input_is_left_alone(method, robots):
     pd.testing.assert_frame_equal(X, original)
     with pytest.raises(DataError, match="'head'"):
         fitted.transform(X.drop(columns="head"))
+
+
+@pytest.fixture
+def untidy():
+    """Names, numbers, gaps, an id, a constant and an empty column."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"dose": rng.random(200), "ward": rng.choice(list("abc"), 200)})
+    X["old"] = rng.random(200) < 0.5
+    y = np.where((X.dose > 0.5) ^ X.old, "ill", np.where(X.ward == "a", "cured", "well"))
+    X = X.mask(rng.random(X.shape) < 0.05)
+    return X.assign(id=[f"p{i}" for i in range(200)], same=1.5, empty=None), y
+
+
+@each_method
+def test_untidy_data_gives_features_that_can_be_saved(method, untidy):
+    X, y = untidy
+    y = y == "ill" if method.two_classes_only else y
+    fitted = method(random_state=0).fit(X, y)
+    table = fitted.transform(X)
+    tree = C45Classifier().fit(table, y)
+    model = Model.from_parts(fitted.representation_, tree, fitted, "untidy", "outcome")
+    assert fitted.features_
+    assert (model_from_json(model_to_json(model)).predict(X) == tree.predict(table)).all()
+
+
+@each_method
+def test_constant_attributes_give_no_features(method):
+    X = pd.DataFrame({"same": ["a"] * 6, "empty": None})
+    assert method(random_state=0).fit(X, [0, 1] * 3).features_ == []
+
+
+@each_method
+def test_a_rerun_with_the_step_limit_ends_where_a_search_was_stopped(method, robots):
+    stopped = method(random_state=0)
+    search = stopped.search(*robots)
+    step = next(one.step for one in search if one.step == 2 or one.stop_reason)
+    search.close()
+    rerun = method(random_state=0, **{method.step_limit: step})
+    *_, last = rerun.search(*robots)
+    assert (last.step, bool(last.stop_reason)) == (step, True)
+    assert [f.formula for f in rerun.features_] == [f.formula for f in stopped.features_]

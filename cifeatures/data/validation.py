@@ -44,6 +44,33 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
     return Examples(frame if labelled.all() else frame[labelled], codes[labelled], classes)
 
 
+def n_targets(y: Any) -> int:
+    """How many columns of classes `y` has."""
+    with _as_data_error():
+        shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+    return shape[1] if len(shape) == 2 else 1
+
+
+def check_tasks(estimator: Any, X: Any, Y: Any) -> dict[str, Examples]:
+    """The examples of each target in `Y`, by name. They share the rows that have every target."""
+    if n_targets(Y) == 1 and not isinstance(Y, pd.DataFrame):
+        name = getattr(Y, "name", None)
+        return {"class" if name is None else str(name): check_examples(estimator, X, Y)}
+    targets = as_frame(Y)
+    if not isinstance(Y, pd.DataFrame):
+        targets = targets.set_axis([f"y{i}" for i in range(targets.shape[1])], axis="columns")
+    complete = targets.notna().all(axis="columns").to_numpy()
+    if not complete.any():
+        raise DataError("No row has a class in every target. Leave out the emptiest target.")
+    tasks = {}
+    for name, target in targets.items():
+        try:
+            tasks[str(name)] = check_examples(estimator, X, _masked(target, complete))
+        except DataError as error:
+            raise DataError(f"Target {name!r}: {error}") from error
+    return tasks
+
+
 def check_rows(estimator: Any, X: Any, names: Sequence[str]) -> pd.DataFrame:
     """New rows for an estimator trained on columns `names`.
 
@@ -80,6 +107,10 @@ def as_frame(X: Any) -> pd.DataFrame:
         repeated = names[names.duplicated()][0]
         raise DataError(f"Two columns are named {repeated!r}. Rename one of them.")
     return X if names.equals(X.columns) else X.set_axis(names, axis="columns")
+
+
+def _masked(target: pd.Series, kept: NDArray[np.bool_]) -> pd.Series:
+    return target if kept.all() else target.astype(object).where(kept)
 
 
 def _encode_classes(labels: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:

@@ -15,7 +15,7 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Value
-from cifeatures.data.validation import check_examples, check_rows
+from cifeatures.data.validation import check_rows, check_tasks, n_targets
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
@@ -50,6 +50,7 @@ class Method(TransformerMixin, BaseEstimator, ABC):
     fitness_label: ClassVar[str]
     settings: ClassVar[tuple[Setting, ...]]
     two_classes_only: ClassVar[bool] = False
+    several_targets: ClassVar[bool] = False  # whether `y` may have a column a task
     higher_is_better: ClassVar[bool] = False
     step_name: ClassVar[str] = "generation"
     step_limit: ClassVar[str] = "max_generations"  # the parameter that ends the search at a step
@@ -69,8 +70,13 @@ class Method(TransformerMixin, BaseEstimator, ABC):
             delattr(self, name)
         for setting in self.settings:
             setting.check(getattr(self, setting.name))
-        problem = Problem.of(check_examples(self, X, y))
-        self._check_classes(problem.classes)
+        if n_targets(y) > 1 and not self.several_targets:
+            raise DataError(
+                f"{self.title} learns from one target, and y has {n_targets(y)} columns. "
+                "Choose one of them, or use a method for several targets, such as FLIP."
+            )
+        problem = Problem.of_tasks(check_tasks(self, X, y))
+        self._check_classes(max((task.classes for task in problem.tasks), key=len))
         latest = None
         try:
             for latest in self._search(problem, np.random.default_rng(self.random_state)):
@@ -82,7 +88,10 @@ class Method(TransformerMixin, BaseEstimator, ABC):
                 self.n_steps_ = latest.step
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Construct features from `X` (n_rows, n_attributes) and its classes `y` (n_rows,)."""
+        """Construct features from `X` (n_rows, n_attributes) and its classes `y` (n_rows,).
+
+        A method with `several_targets` also takes `y` (n_rows, n_tasks).
+        """
         deque(self.search(X, y), maxlen=0)
         return self
 
@@ -99,7 +108,7 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         if isinstance(X, pd.DataFrame):
             return table
         holds_numbers = np.asarray(X).dtype.kind in "biuf"
-        holds_numbers &= not any(isinstance(feature.outputs[0], str) for feature in self.features_)
+        holds_numbers &= not any(str in map(type, feature.outputs) for feature in self.features_)
         return table.to_numpy(dtype=float if holds_numbers else object)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -130,6 +139,7 @@ class Method(TransformerMixin, BaseEstimator, ABC):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
+        tags.target_tags.multi_output = self.several_targets
         tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
         if self.two_classes_only:
             tags.classifier_tags = ClassifierTags(multi_class=False)

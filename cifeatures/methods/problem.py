@@ -1,6 +1,6 @@
 """The training rows as a search sees them, and the way back from expressions to features."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,20 +8,37 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cifeatures.data.attributes import MISSING, Codes, Discrete, Value, plain_value
+from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, plain_value
 from cifeatures.data.binning import discretise
 from cifeatures.data.validation import Examples
+from cifeatures.features.arithmetic import Arithmetic
 from cifeatures.features.expressions import Expression
-from cifeatures.features.feature import BOOLEAN, Feature, output_codes, tally_cells, unused_name
+from cifeatures.features.feature import (
+    BOOLEAN,
+    DiscreteFeature,
+    Feature,
+    output_codes,
+    tally_cells,
+    unused_name,
+)
+from cifeatures.features.numeric import NumericFeature, numbers_over, output_numbers
 from cifeatures.features.representation import Representation
 
 
 class Candidate(NamedTuple):
     """A feature as a search proposes it, before it has a name and counts."""
 
-    expression: Expression
+    expression: Expression | Arithmetic
     evidence: float | None = None
     outputs: tuple[Value, ...] = BOOLEAN
+
+
+class Task(NamedTuple):
+    """One target column."""
+
+    name: str
+    y: Codes  # (n_rows,): positions in `classes`, never MISSING
+    classes: tuple[Value, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +48,33 @@ class Problem:
     codes: Codes  # (n_attributes, n_rows); MISSING where a cell is empty
     y: Codes  # (n_rows,): positions in `classes`
     classes: tuple[Value, ...]
+    target: str = "class"
+    further_tasks: tuple[Task, ...] = ()
 
     @classmethod
     def of(cls, examples: Examples) -> "Problem":
-        X, y, classes = examples
-        attributes = discretise(X, y)
+        return cls.of_tasks({"class": examples})
+
+    @classmethod
+    def of_tasks(cls, examples: Mapping[str, Examples]) -> "Problem":
+        """Several targets for the same rows. A numeric column gets the cuts of each."""
+        X = next(iter(examples.values())).X
+        tasks = [
+            Task(name, y, tuple(map(plain_value, classes)))
+            for name, (_, y, classes) in examples.items()
+        ]
+        attributes = discretise(X, tasks[0].y)
+        if any(isinstance(attribute, Binned) for attribute in attributes):
+            others = (discretise(X, task.y) for task in tasks[1:])
+            attributes = tuple(map(_with_every_cut, zip(attributes, *others, strict=True)))
         codes = np.stack([attribute.encode(X[attribute.name]) for attribute in attributes])
-        return cls(X, attributes, codes, y, tuple(map(plain_value, classes)))
+        target, y, classes = tasks[0]
+        return cls(X, attributes, codes, y, classes, target, tuple(tasks[1:]))
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        """Every target. `y` and `classes` are the first one's."""
+        return (Task(self.target, self.y, self.classes), *self.further_tasks)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -65,26 +102,51 @@ class Problem:
         features: list[Feature] = []
         partitions: set[bytes] = set()
         for expression, evidence, outputs in candidates:
-            rows = self.rows_over(expression.inputs)
-            column = output_codes(expression, rows)
-            inputs = zip(expression.inputs, rows.T, strict=True)
-            copies = {_partition(codes) for attribute, codes in inputs if attribute.name in kept}
-            partition = _partition(column)
-            if len(np.unique(column[column != MISSING])) < 2 or partition in partitions | copies:
+            column, *inputs = self._coded(expression)
+            copies = zip(expression.inputs, inputs, strict=True)
+            fingerprint = _order if isinstance(expression, Arithmetic) else _partition
+            taken = {fingerprint(codes) for attribute, codes in copies if attribute.name in kept}
+            partition = fingerprint(column)
+            if len(np.unique(column[column != MISSING])) < 2 or partition in partitions | taken:
                 continue
             partitions.add(partition)
             name = unused_name(f"F{len(features) + 1}", self.names)
-            cells, counts = tally_cells(rows, self.y, len(self.classes))
-            features.append(
-                Feature(name, expression, self.classes, cells, counts, outputs, evidence)
-            )
+            if isinstance(expression, Arithmetic):
+                features.append(
+                    NumericFeature.of(name, expression, self.X, self.y, self.classes, evidence)
+                )
+            else:
+                seen = tally_cells(np.column_stack(inputs), self.y, len(self.classes))
+                features.append(
+                    DiscreteFeature(name, expression, self.classes, *seen, outputs, evidence)
+                )
         return Representation(kept, tuple(features))
+
+    def _coded(self, expression: Expression | Arithmetic) -> list[Codes]:
+        """Codes for its output and then for each input. A number's code is its rank."""
+        if isinstance(expression, Expression):
+            rows = self.rows_over(expression.inputs)
+            return [output_codes(expression, rows), *rows.T]
+        numbers = numbers_over(expression.inputs, self.X)
+        columns = [output_numbers(expression, expression.inputs, numbers), *numbers.T]
+        return [pd.factorize(column, sort=True)[0].astype(np.int32) for column in columns]
 
     @cached_property
     def _positions(self) -> dict[Discrete, int]:
         return {attribute: position for position, attribute in enumerate(self.attributes)}
 
 
+def _with_every_cut(versions: Sequence[Discrete]) -> Discrete:
+    cuts = {cut for one in versions if isinstance(one, Binned) for cut in one.thresholds}
+    return Binned(versions[0].name, tuple(sorted(cuts))) if cuts else versions[0]
+
+
 def _partition(codes: Codes) -> bytes:
     """The same for two columns exactly when they group the rows in the same way."""
     return pd.factorize(codes)[0].tobytes()
+
+
+def _order(ranks: Codes) -> bytes:
+    """The same for two columns exactly when they sort the rows alike, or in reverse."""
+    reverse = np.where(ranks == MISSING, ranks, ranks.max() - ranks)
+    return min(ranks.tobytes(), reverse.tobytes())

@@ -1,0 +1,28 @@
+"""The FLIP paper's Figures 1 to 4. `python -m benchmarks.flip`"""
+
+import argparse
+import time
+
+from cifeatures import FLIP
+from cifeatures.data.related_tasks import PAPER_FAMILIES
+from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, task_curves
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beam-width", type=int, default=PAPER_BEAM_WIDTH)
+    parser.add_argument("--trials", type=int, default=30)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    for name, family in PAPER_FAMILIES.items():
+        start = time.process_time()
+        method, tasks = FLIP(options.beam_width), GeneratedTasks(family)
+        *_, curves = task_curves(method, tasks, options.trials, options.seed)
+        print(f"\n{name}: error in %, in {time.process_time() - start:.0f} s")
+        print((100 * curves.means().T).round(1).to_string())
+        print(f"largest standard error: {100 * curves.standard_errors().max(axis=None):.1f}")
+        print(curves.spearman().round(4).to_string())
+
+
+if __name__ == "__main__":
+    main()

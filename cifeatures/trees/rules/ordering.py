@@ -1,0 +1,46 @@
+"""From each class's rules to one list with a default."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from cifeatures.data.attributes import Value
+from cifeatures.data.row_sets import count
+from cifeatures.trees.rules.rule import Rows, Rule
+from cifeatures.trees.rules.simplifying import Classes
+
+
+def order_rules(
+    by_class: Mapping[Value, Sequence[Rule]], rows: Rows, classes: Classes
+) -> tuple[list[Rule], Value]:
+    """The class that wrongly claims fewest of the rows left goes next. The default takes most."""
+    waiting = {
+        label: np.bitwise_or.reduce([rows.meeting(rule.conditions) for rule in rules])
+        for label, rules in by_class.items()
+        if rules
+    }
+    ordered: list[Rule] = []
+    left = rows.all.copy()
+    while waiting:
+        label = min(waiting, key=lambda one: int(count(waiting[one] & left & ~classes[one])))
+        ordered += sorted(by_class[label], key=lambda rule: rule.estimated_error)
+        left &= ~waiting.pop(label)
+    return ordered, max(classes, key=lambda one: (count(classes[one] & left), count(classes[one])))
+
+
+def drop_harmful(rules: list[Rule], default: Value, rows: Rows, classes: Classes) -> list[Rule]:
+    """Repeatedly drop the first rule without which the list would get more rows right."""
+    rules, covers = list(rules), [rows.meeting(rule.conditions) for rule in rules]
+    while rules:
+        taken = np.bitwise_or.accumulate([np.zeros_like(rows.all), *covers])
+        right_later, harmful = classes[default], None
+        for position in reversed(range(len(rules))):
+            cover, right = covers[position], classes[rules[position].label]
+            fires = cover & ~taken[position]
+            if count(fires & right) < count(fires & right_later):
+                harmful = position
+            right_later = (cover & right) | (~cover & right_later)
+        if harmful is None:
+            break
+        del rules[harmful], covers[harmful]
+    return rules
