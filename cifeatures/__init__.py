@@ -13,12 +13,24 @@ if TYPE_CHECKING:
     from cifeatures.exports.saved import save_model as save_model
     from cifeatures.interactions.scan import scan_interactions as scan_interactions
     from cifeatures.methods.constructor import FeatureConstructor as FeatureConstructor
+    from cifeatures.methods.flip import FLIP as FLIP
+    from cifeatures.methods.greedy import FRINGE as FRINGE
+    from cifeatures.methods.greedy import GALA as GALA
+    from cifeatures.methods.greedy import LFC as LFC
+    from cifeatures.methods.greedy import MRP as MRP
+    from cifeatures.methods.greedy import DCFringe as DCFringe
+    from cifeatures.methods.greedy import Greedy3 as Greedy3
+    from cifeatures.methods.greedy import Grove as Grove
+    from cifeatures.methods.greedy import SymFringe as SymFringe
+    from cifeatures.methods.greedy import ZhengXofN as ZhengXofN
     from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
     from cifeatures.trees.classifier import C45Classifier as C45Classifier
+    from cifeatures.trees.rules import C45RulesClassifier as C45RulesClassifier
 
 # Names load on first use, so that the command line starts without waiting for scikit-learn.
 _HOMES = {
     "C45Classifier": "trees.classifier",
+    "C45RulesClassifier": "trees.rules",
     "DataError": "errors",
     "Dataset": "data.dataset",
     "read_dataset": "data.reading",
@@ -26,6 +38,16 @@ _HOMES = {
     "FeatureConstructor": "methods.constructor",
     "scan_interactions": "interactions.scan",
     "MFE2GA": "methods.mfe2ga",
+    "FLIP": "methods.flip",
+    "FRINGE": "methods.greedy",
+    "SymFringe": "methods.greedy",
+    "DCFringe": "methods.greedy",
+    "Greedy3": "methods.greedy",
+    "Grove": "methods.greedy",
+    "LFC": "methods.greedy",
+    "GALA": "methods.greedy",
+    "MRP": "methods.greedy",
+    "ZhengXofN": "methods.greedy",
     "Model": "exports.model",
     "load_model": "exports.saved",
     "save_model": "exports.saved",

@@ -1,5 +1,6 @@
 """Every method that the dashboard and the command line offer, by its short name."""
 
+from cifeatures.methods import greedy
 from cifeatures.methods.base import Method
 from cifeatures.methods.constructor import FeatureConstructor
 from cifeatures.methods.flip import FLIP
@@ -9,5 +10,14 @@ METHODS: dict[str, type[Method]] = {
     "constructor": FeatureConstructor,
     "mfe2ga": MFE2GA,
     "flip": FLIP,
+    "fringe": greedy.FRINGE,
+    "symfringe": greedy.SymFringe,
+    "dcfringe": greedy.DCFringe,
+    "greedy3": greedy.Greedy3,
+    "grove": greedy.Grove,
+    "lfc": greedy.LFC,
+    "gala": greedy.GALA,
+    "mrp": greedy.MRP,
+    "zheng": greedy.ZhengXofN,
 }
 PAPER, RECOMMENDED = "mfe2ga", "constructor"

@@ -1,0 +1,92 @@
+"""Every method with C4.5 on top: held-out accuracy and time. `python -m benchmarks.methods`"""
+
+import argparse
+import time
+
+import numpy as np
+import pandas as pd
+
+from cifeatures import C45Classifier
+from cifeatures.data.concepts import MONKS_1, MONKS_2, PAPER_CONCEPTS, dnf, multiplexer, span
+from cifeatures.methods.base import Method
+from cifeatures.methods.registry import METHODS
+
+N_TRAINING = 205
+PLAIN = "C4.5 alone"
+# Table 2 of Shafti and Pérez (2005), for the first twelve of PAPER_CONCEPTS.
+PUBLISHED_MRP = (99.0, 89.9, 91.7, 97.3, 92.0, 81.3, 90.5, 87.6, 79.0, 97.1, 95.9, 80.4)
+OTHER_CONCEPTS = {
+    "DNF": dnf(span(1, 3), span(4, 6), span(7, 9), n_attributes=12),
+    "multiplexer 11": multiplexer(3),
+    "MONK's 1": MONKS_1,
+    "MONK's 2": MONKS_2,
+}
+
+
+def run(key: str, rows: pd.DataFrame, seed: int) -> tuple[float, float]:
+    """Accuracy in % on all but the training rows, and processor seconds for the search."""
+    rows = rows.sample(frac=1, random_state=seed)
+    X, y, seconds = rows.drop(columns="class"), rows["class"], 0.0
+    if key != PLAIN:
+        start = time.process_time()
+        method = METHODS[key](random_state=seed).fit(X[:N_TRAINING], y[:N_TRAINING])
+        seconds = time.process_time() - start
+        X = method.transform(X)
+    tree = C45Classifier().fit(X[:N_TRAINING], y[:N_TRAINING])
+    return 100 * tree.score(X[N_TRAINING:], y[N_TRAINING:]), seconds
+
+
+def on_concepts(keys: list[str], seeds: range) -> None:
+    tables = {name: one.all_rows() for name, one in (PAPER_CONCEPTS | OTHER_CONCEPTS).items()}
+    columns = {}
+    for key in [PLAIN, *keys]:
+        run(key, tables["DNF"], 0)  # compiles any kernels
+        runs = np.array([[run(key, rows, seed) for seed in seeds] for rows in tables.values()])
+        accuracies = pd.Series(runs[..., 0].mean(axis=1), index=list(tables))
+        accuracies["mean of the paper's 18"] = accuracies[list(PAPER_CONCEPTS)].mean()
+        accuracies["mean ms"] = 1000 * runs[..., 1].mean()
+        accuracies["most ms"] = 1000 * runs[..., 1].max()
+        columns[key] = accuracies
+    table = pd.DataFrame(columns)
+    if "mrp" in keys:
+        table["MRP, published"] = pd.Series(PUBLISHED_MRP, index=list(PAPER_CONCEPTS)[:12])
+    print(table.round(1).to_string(na_rep=""))
+
+
+def watched_fit(method: Method, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
+    """The first snapshot waits for binning, and the end of the fit for tallying the features."""
+    times = [time.process_time()]
+    times += [time.process_time() for _ in method.search(X, y)]
+    return {
+        "s in all": time.process_time() - times[0],
+        "s to the first snapshot": times[1] - times[0],
+        "most s between snapshots": np.diff(times[1:]).max(initial=0),
+        "features": len(method.features_),
+    }
+
+
+def on_large_tables(keys: list[str]) -> None:
+    rng = np.random.default_rng(0)
+    for n_rows, n_attributes in ((100_000, 100), (2000, 5000)):
+        X = pd.DataFrame(rng.random((n_rows, n_attributes)) < 0.5).add_prefix("a")
+        y = np.asarray(OTHER_CONCEPTS["DNF"].rule(X)) ^ (rng.random(n_rows) < 0.1)
+        results = {key: watched_fit(METHODS[key](random_state=0), X, y) for key in keys}
+        print(f"\n{n_rows:,} rows of {n_attributes:,} bits: a DNF with 10% of the labels flipped")
+        print(pd.DataFrame(results).T.round(2).to_string())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--methods", nargs="+", choices=list(METHODS), default=list(METHODS))
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--large", action="store_true", help="time large tables instead")
+    options = parser.parse_args()
+    if options.large:
+        on_large_tables(options.methods)
+    else:
+        on_concepts(options.methods, range(options.seed, options.seed + options.runs))
+
+
+if __name__ == "__main__":
+    main()

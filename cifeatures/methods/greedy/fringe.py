@@ -1,0 +1,118 @@
+"""FRINGE and its successors: grow a tree, make features of the tests above its leaves, regrow."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from cifeatures.data.attributes import Value
+from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.greedy.method import GreedyMethod, Steps
+from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, ROUNDS
+from cifeatures.methods.greedy.tree import Node, Tree, most_gain
+
+MAX_OPERANDS = 350  # constructed ones
+MAX_NODES = 600  # visited in each tree
+
+
+class Fringe(NamedTuple):
+    """A leaf at depth two or more, and what lies round it."""
+
+    upper: Condition  # the grandparent's test, with the sign that leads to the leaf
+    lower: Condition  # the parent's, likewise
+    is_positive: bool
+    sibling_is_leaf: bool
+    uncle_is_positive_leaf: bool
+
+
+class FRINGE(GreedyMethod):
+    """After Pagallo and Haussler (1990): conjoin the last two tests above each positive leaf."""
+
+    title = "FRINGE-style"
+    summary = "Regrows a tree with the last two tests above each positive leaf joined. Suits DNF."
+    step_name = "round"
+    settings = (ROUNDS, MAX_LITERALS, PRUNING_SHARE)
+
+    def __init__(
+        self,
+        *,
+        max_steps: int = 20,
+        max_literals: int = 16,
+        pruning_share: float = 0.2,
+        positive_class: Value | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.max_steps = max_steps
+        self.max_literals = max_literals
+        self.pruning_share = pruning_share
+        self.positive_class = positive_class
+        self.random_state = random_state
+
+    def _pattern(self, leaf: Fringe) -> Condition | None:
+        return leaf.upper & leaf.lower if leaf.is_positive else None
+
+    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
+        positive = sample.positive_classes(self.positive_class)
+        operands = list(sample.literals[::2])  # a test and its negation split alike
+        room = len(operands) + MAX_OPERANDS
+        seen = {literal.answers(growing.rows) for literal in sample.literals}
+        while True:
+            tree: Tree[Condition] = Tree(growing, pruning)
+            nodes = islice(tree.grow(partial(most_gain, Conditions(operands))), MAX_NODES)
+            yield from (None for number, _ in enumerate(nodes, 1) if number % 50 == 0)
+            yield tree.pruned()
+
+            n_before = len(operands)
+            for feature in filter(None, map(self._pattern, _fringes(tree, positive))):
+                is_new = feature.answers(growing.rows) not in seen
+                if is_new and feature.size <= self.max_literals and len(operands) < room:
+                    seen |= {feature.answers(growing.rows), (~feature).answers(growing.rows)}
+                    operands.append(feature)
+            if len(operands) == n_before:
+                return
+
+
+class SymFringe(FRINGE):
+    """As `FRINGE`, above the leaves of every class."""
+
+    title = "SymFringe-style"
+    summary = "FRINGE for the leaves of both classes, so that it suits CNF as well as DNF."
+
+    def _pattern(self, leaf: Fringe) -> Condition:
+        return leaf.upper & leaf.lower
+
+
+class DCFringe(FRINGE):
+    """As `FRINGE`, with an `or` where the tree shows one."""
+
+    title = "DCFringe-style"
+    summary = "FRINGE that chooses between 'and' and 'or' from the shape of the tree."
+
+    def _pattern(self, leaf: Fringe) -> Condition | None:
+        if leaf.is_positive and leaf.sibling_is_leaf and leaf.uncle_is_positive_leaf:
+            return ~leaf.upper | leaf.lower
+        return super()._pattern(leaf)
+
+
+def _fringes(tree: Tree[Condition], positive: list[int]) -> Iterator[Fringe]:
+    for grandparent in tree.inner_nodes:
+        for upper, parent, uncle in _ways_down(grandparent):
+            for lower, leaf, sibling in _ways_down(parent):
+                if not leaf.children:
+                    yield Fringe(
+                        upper,
+                        lower,
+                        is_positive=leaf.label in positive,
+                        sibling_is_leaf=not sibling.children,
+                        uncle_is_positive_leaf=not uncle.children and uncle.label in positive,
+                    )
+
+
+def _ways_down(
+    node: Node[Condition],
+) -> Iterator[tuple[Condition, Node[Condition], Node[Condition]]]:
+    """For each branch: its condition, the child that it leads to, and the other child."""
+    if node.question:
+        yes, no = node.children
+        yield node.question, yes, no
+        yield ~node.question, no, yes

@@ -1,0 +1,79 @@
+"""Lookahead feature construction: a beam search for a conjunction at each node of a tree."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from cifeatures.methods.beam import best_conjunctions, best_of, scored
+from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.greedy import settings as options
+from cifeatures.methods.greedy.method import NodeByNode
+from cifeatures.methods.greedy.tree import is_worthwhile, most_gain
+from cifeatures.methods.information import DIGITS, Splits, label_bits
+
+
+class LFC(NodeByNode):
+    """After Ragavan and Rendell (1993). A node's feature is an operand at later nodes."""
+
+    title = "LFC-style"
+    summary = "Looks ahead at each node of a tree for the best conjunction, and reuses it later."
+    settings = (
+        options.BEAM_WIDTH,
+        options.LOOKAHEAD,
+        options.SPLITS,
+        replace(options.MAX_LITERALS, advanced=True),
+        replace(options.PRUNING_SHARE, advanced=True),
+    )
+
+    def __init__(
+        self,
+        *,
+        beam_width: int = 20,
+        lookahead: int = 4,
+        max_steps: int = 30,
+        max_literals: int = 12,
+        pruning_share: float = 0.2,
+        random_state: int | None = None,
+    ) -> None:
+        self.beam_width = beam_width
+        self.lookahead = lookahead
+        self.max_steps = max_steps
+        self.max_literals = max_literals
+        self.pruning_share = pruning_share
+        self.random_state = random_state
+
+    def _chooser(self, sample: Sample) -> Callable[[Labels], Condition | None]:
+        operands = list(sample.literals)
+
+        def choose(labels: Labels) -> Condition | None:
+            best = self._look_ahead(Conditions(operands), labels)
+            if best and best not in operands:
+                operands.extend([best, ~best])
+            return best
+
+        return choose
+
+    def _look_ahead(self, operands: Conditions, labels: Labels) -> Condition | None:
+        width, rows = self.beam_width, labels.rows
+        ranked = best_of(scored(operands, _promise(labels.splits(operands), labels)), width, rows)
+        beam = Conditions(one.condition for one in ranked)
+        tried = list(operands)
+        for _ in range(self.lookahead - 1):
+            splits = labels.joint_splits(beam, operands)
+            narrows = splits.sizes[0] < labels.splits(beam).sizes[0][:, None]
+            fits = beam.sizes[:, None] + operands.sizes <= self.max_literals
+            scores = np.where(narrows & fits, _promise(splits, labels), -np.inf)
+            ranked = best_conjunctions(beam, operands, scores, width, rows)
+            if not ranked:
+                break
+            beam = Conditions(one.condition for one in ranked)
+            tried += beam
+        return most_gain(Conditions(tried), labels)
+
+
+def _promise(splits: Splits, labels: Labels) -> np.ndarray:
+    """The bits saved on just the rows where a condition holds: high if they are many and pure."""
+    holding = splits.counts[0, ..., 0, :]
+    bits_before = -holding @ np.log2(np.maximum(labels.counts, 1) / labels.n_rows)
+    return np.where(is_worthwhile(splits), bits_before - label_bits(holding), -np.inf).round(DIGITS)

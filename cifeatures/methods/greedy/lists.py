@@ -1,0 +1,112 @@
+"""Greedy3 and Grove: separate and conquer. Each term of the decision list is a feature."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from cifeatures.data.attributes import Value
+from cifeatures.data.row_sets import count
+from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.greedy.method import GreedyMethod, Steps
+from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, TERMS
+from cifeatures.methods.greedy.tree import Model
+from cifeatures.methods.information import DIGITS, Splits, label_bits
+
+Term = tuple[Condition, int]  # and the class that it predicts
+
+
+class SeparateAndConquer(GreedyMethod):
+    step_name = "term"
+    settings = (TERMS, MAX_LITERALS, PRUNING_SHARE)
+
+    def __init__(
+        self,
+        *,
+        max_steps: int = 100,
+        max_literals: int = 12,
+        pruning_share: float = 0.2,
+        random_state: int | None = None,
+    ) -> None:
+        self.max_steps = max_steps
+        self.max_literals = max_literals
+        self.pruning_share = pruning_share
+        self.random_state = random_state
+
+    @abstractmethod
+    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+        """Scores of each literal, higher being better. Each breaks the ties of those before."""
+
+    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
+        terms: list[Term] = []
+        left = growing
+        while left.errors(left.majority) and (term := self._next_term(sample, left)):
+            terms.append((term, left.within(term.holds).majority))
+            left = left.within(~term.holds)
+            yield _pruned(terms, left.majority, growing, pruning)
+
+    def _next_term(self, sample: Sample, covered: Labels) -> Condition | None:
+        """Add the best literal until the rows still covered are of one class."""
+        term = None
+        while covered.errors(covered.majority) and (not term or term.size < self.max_literals):
+            splits = covered.splits(sample.literals)
+            narrows = (splits.sizes[0] > 0) & (splits.sizes[0] < covered.n_rows)
+            if not narrows.any():
+                break
+            merits = (narrows, *self._merits(splits, sample), splits.sizes[0])
+            literal = sample.literals[np.lexsort(merits[::-1])[-1]]
+            term, covered = term & literal if term else literal, covered.within(literal.holds)
+        return term
+
+
+class Greedy3(SeparateAndConquer):
+    """After Pagallo and Haussler (1990): add the literal that makes a positive row likeliest."""
+
+    title = "Greedy3-style"
+    summary = "Covers the positive rows with one conjunction after another. Suits DNF."
+
+    def __init__(
+        self,
+        *,
+        max_steps: int = 100,
+        max_literals: int = 12,
+        pruning_share: float = 0.2,
+        positive_class: Value | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        super().__init__(
+            max_steps=max_steps,
+            max_literals=max_literals,
+            pruning_share=pruning_share,
+            random_state=random_state,
+        )
+        self.positive_class = positive_class
+
+    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+        positives = splits.counts[0, :, 0][:, sample.positive_classes(self.positive_class)]
+        return [positives.max(axis=1) / np.maximum(splits.sizes[0], 1)]
+
+
+class Grove(SeparateAndConquer):
+    """After Pagallo and Haussler (1990): take the test with most gain, and its purer side."""
+
+    title = "Grove-style"
+    summary = "Builds a decision list by information gain, with conjunctions for any class."
+
+    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+        entropy = label_bits(splits.counts[0, :, 0]) / np.maximum(splits.sizes[0], 1)
+        return [splits.gain(), -entropy.round(DIGITS)]
+
+
+def _pruned(terms: list[Term], default: int, growing: Labels, pruning: Labels) -> Model:
+    """If there are pruning rows, only terms that do better on them than what follows are kept."""
+    classes = growing.by_class[0] | pruning.by_class[0]
+    untaken = np.bitwise_and.accumulate([pruning.rows, *(~term.holds for term, _ in terms)])
+    kept: list[Condition] = []
+    right_later = classes[default]
+    for (term, label), reaching in reversed(list(zip(terms, untaken, strict=False))):
+        right = (term.holds & classes[label]) | (~term.holds & right_later)
+        if count(right & reaching) > count(right_later & reaching) or not pruning.n_rows:
+            kept.append(term)
+            right_later = right
+    return Model([*reversed(kept)], int(count(right_later & growing.rows)) / growing.n_rows)

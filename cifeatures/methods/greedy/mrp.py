@@ -1,0 +1,95 @@
+"""Multidimensional relational projection: is this row's combination of values one of a class's?"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import comb, log2
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.data.attributes import MISSING, Codes
+from cifeatures.data.row_sets import pack, unpack
+from cifeatures.features.expressions import Table
+from cifeatures.features.feature import output_codes, tally_cells
+from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.greedy.method import NodeByNode
+from cifeatures.methods.greedy.settings import MAX_ATTRIBUTES, SPLITS
+from cifeatures.methods.information import coded_bits
+
+MAX_NODE_ROWS = 2000  # that guide the dropping of attributes
+PURITY_PRIOR = 0.25  # below 1, it expects rows that share a cell to share a class
+
+
+class Relation(NamedTuple):
+    subset: list[int]
+    cells: Codes  # the combinations of values that one class's rows have
+    bits_saved: float
+
+
+class MRP(NodeByNode):
+    """After Pérez and Rendell (1995). Its features are sets of tuples, like MFE2/GA's tables."""
+
+    title = "MRP-style"
+    summary = "Drops attributes one by one, and lists the combinations that one class has."
+    settings = (MAX_ATTRIBUTES, SPLITS)
+
+    def __init__(
+        self, *, max_attributes: int = 20, max_steps: int = 30, random_state: int | None = None
+    ) -> None:
+        self.max_attributes = max_attributes
+        self.max_steps = max_steps
+        self.random_state = random_state
+
+    def _chooser(self, sample: Sample) -> Callable[[Labels], Condition | None]:
+        return partial(self._best_relation, sample)
+
+    def _best_relation(self, sample: Sample, labels: Labels) -> Condition | None:
+        rows = np.flatnonzero(unpack(labels.rows, sample.y.shape[1]))
+        codes, y = sample.codes[:, rows], pd.factorize(sample.y[0, rows])[0].astype(np.int32)
+        by_gain = np.argsort(-labels.splits(sample.literals).gain(), kind="stable")
+        columns = dict.fromkeys(sample.literals[i].subset[0] for i in by_gain)
+        start = list(columns)[: self.max_attributes]
+        some = slice(None, None, -(-len(rows) // MAX_NODE_ROWS))
+        subsets = _ever_smaller_subsets(start, codes[:, some], y[some])
+        relations = (_projection(sorted(subset), codes, y) for subset in subsets)
+        best = max(relations, key=lambda relation: relation.bits_saved)
+        return _as_condition(best, sample) if best.bits_saved > 0 else None
+
+
+def _ever_smaller_subsets(start: list[int], codes: Codes, y: Codes) -> Iterator[list[int]]:
+    """Drop whichever attribute leaves the cells purest, down to the last one."""
+    # A cell's number is a sum of random multiples of its codes, so a drop is one subtraction.
+    weights = np.random.default_rng(0).integers(2**63, size=len(start))
+    terms = {column: codes[column] * weight for column, weight in zip(start, weights, strict=True)}
+    n_classes = int(y.max()) + 1
+
+    def bits(cell_numbers: np.ndarray) -> float:
+        cells, found = pd.factorize(cell_numbers)
+        counts = np.bincount(cells * n_classes + y, minlength=len(found) * n_classes)
+        return float(coded_bits(counts.reshape(-1, n_classes), PURITY_PRIOR).sum().round(6))
+
+    subset = list(start)
+    while subset:
+        yield list(subset)
+        numbers = np.sum([terms[column] for column in subset], axis=0)
+        subset.remove(min(reversed(subset), key=lambda column: bits(numbers - terms[column])))
+
+
+def _projection(subset: list[int], codes: Codes, y: Codes) -> Relation:
+    """The class whose cells shorten the labels most, after paying to say which cells they are."""
+    cells, counts = tally_cells(codes[subset].T, y, int(y.max()) + 1)
+    has_class = (counts > 0).T
+    total, inside, sizes = counts.sum(axis=0), has_class @ counts, has_class.sum(axis=1)
+    listing = coded_bits(np.column_stack([sizes, len(cells) - sizes]))
+    naming = log2(comb(len(codes), len(subset)))
+    saved = coded_bits(total) - coded_bits(inside) - coded_bits(total - inside) - listing - naming
+    return Relation(subset, cells[has_class[saved.argmax()]], float(saved.max()))
+
+
+def _as_condition(relation: Relation, sample: Sample) -> Condition:
+    attributes = tuple(sample.problem.attributes[column] for column in relation.subset)
+    table = Table(attributes, relation.cells, np.ones(len(relation.cells), dtype=bool))
+    outputs = output_codes(table, sample.codes[relation.subset].T)
+    columns = {one.name: column for one, column in zip(attributes, relation.subset, strict=True)}
+    return Condition(table, columns, pack(outputs == 1), pack(outputs != MISSING))

@@ -1,0 +1,121 @@
+"""Zheng's X-of-N: at each node of a tree, a count of how many of some conditions hold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from math import comb, log2
+
+import numpy as np
+
+from cifeatures.data.row_sets import RowSet, count
+from cifeatures.features.expressions import XOfN
+from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.greedy.method import NodeByNode
+from cifeatures.methods.greedy.settings import MAX_LITERALS, PATIENCE, SPLITS
+from cifeatures.methods.greedy.tree import is_worthwhile
+from cifeatures.methods.information import Splits, coded_bits
+
+
+@dataclass(frozen=True)
+class Counted:
+    """Some conditions, as a question with a branch for each number of them that hold."""
+
+    parts: tuple[Condition, ...]
+
+    @property
+    def expression(self) -> XOfN:
+        ordered = sorted(self.parts, key=lambda part: part.subset)
+        return XOfN(tuple(part.expression for part in ordered))
+
+    @property
+    def subset(self) -> tuple[int, ...]:
+        return tuple(sorted({column for part in self.parts for column in part.subset}))
+
+    @cached_property
+    def branches(self) -> RowSet:
+        branches = np.zeros((len(self.parts) + 1, len(self.parts[0].holds)), dtype=np.uint64)
+        branches[0] = ~branches[0]
+        for part in self.parts:
+            holds, fails = part.branches
+            branches[1:] = (branches[1:] & fails) | (branches[:-1] & holds)
+            branches[0] &= fails
+        return branches
+
+    def split(self, labels: Labels) -> Splits:
+        return Splits(count(self.branches[:, None, None] & labels.by_class), labels.n_rows)
+
+
+class ZhengXofN(NodeByNode):
+    """After Zheng (2000). Its features are counts, with a value from 0 to N."""
+
+    title = "Zheng's X-of-N-style"
+    summary = "Counts how many of some conditions hold, at each node of a tree. Suits m-of-n."
+    settings = (MAX_LITERALS, PATIENCE, SPLITS)
+
+    def __init__(
+        self,
+        *,
+        max_literals: int = 12,
+        patience: int = 5,
+        max_steps: int = 30,
+        random_state: int | None = None,
+    ) -> None:
+        self.max_literals = max_literals
+        self.patience = patience
+        self.max_steps = max_steps
+        self.random_state = random_state
+
+    def _chooser(self, sample: Sample) -> Callable[[Labels], Counted | None]:
+        return partial(self._best_count, sample.literals)
+
+    def _best_count(self, literals: Conditions, labels: Labels) -> Counted | None:
+        """Delete a condition if that gives the best set yet of the smaller size; else add one."""
+        gain = partial(_gain, labels=labels)
+        saving = partial(_bits_saved, labels=labels, n_literals=len(literals))
+        current = best = Counted((literals[labels.splits(literals).gain().argmax()],))
+        best_gain_by_size = {1: gain(current)}
+        while len(current.parts) < min(self.max_literals, len(best.parts) + self.patience):
+            longer = _best_addition(current, literals, labels)
+            if longer is None:
+                break
+            current = longer
+            while True:
+                size = len(current.parts)
+                best_gain_by_size[size] = max(gain(current), best_gain_by_size.get(size, 0))
+                best = max(best, current, key=saving)
+                if size == 1:
+                    break
+                shorter = max(_deletions(current), key=gain)
+                if gain(shorter) <= best_gain_by_size[size - 1]:
+                    break
+                current = shorter
+        return best if saving(best) > 0 and is_worthwhile(best.split(labels)) else None
+
+
+def _best_addition(current: Counted, literals: Conditions, labels: Labels) -> Counted | None:
+    """Adding a literal moves the rows where it holds up by one branch."""
+    counts = np.zeros((len(current.branches) + 1, len(literals), *labels.by_class.shape[:2]), int)
+    for number, rows in enumerate(current.branches):
+        holding, failing = labels.within(rows).splits(literals).counts
+        counts[number] += failing
+        counts[number + 1] += holding
+    gains = Splits(counts, labels.n_rows).gain()
+    for part in current.parts:
+        position = literals.index(part)
+        gains[[position, position ^ 1]] = -np.inf  # it and its negation
+    return Counted((*current.parts, literals[gains.argmax()])) if gains.max() >= 0 else None
+
+
+def _deletions(current: Counted) -> list[Counted]:
+    return [Counted(current.parts[:i] + current.parts[i + 1 :]) for i in range(len(current.parts))]
+
+
+def _gain(counted: Counted, labels: Labels) -> float:
+    return float(counted.split(labels).gain())
+
+
+def _bits_saved(counted: Counted, labels: Labels, n_literals: int) -> float:
+    """On the labels of the rows that it can count, less the cost of naming its conditions."""
+    counts = counted.split(labels).counts[:, 0]
+    naming = log2(comb(n_literals, len(counted.parts)))
+    return float(coded_bits(counts.sum(axis=0)) - coded_bits(counts).sum() - naming)
