@@ -1,15 +1,19 @@
-"""One feature as a formula, a map and a truth table."""
+"""One feature as a formula, a map or a chart of its output, and a truth table."""
 
+from collections.abc import Mapping
 from html import escape
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from cifeatures.dashboard import karnaugh
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.data.attributes import Value
 from cifeatures.evaluation.recovery import Match
-from cifeatures.features.feature import Feature
+from cifeatures.features.feature import DiscreteFeature, Feature
+from cifeatures.features.numeric import MAX_CELLS, NumericFeature
 
 MAX_HELD = 12  # attributes that may be held fixed beside a map
 MAX_TABLE_ROWS = 20_000
@@ -19,12 +23,7 @@ def show_feature(feature: Feature, study: Study, scope: str) -> None:
     st.code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
     table = feature.truth_table()
     kinds = table.iloc[:, -1]
-    n_pure, n_mixed = int((kinds == "pure").sum()), int((kinds == "mixed").sum())
-    facts = (
-        f"{counted(len(feature.attributes), 'attribute')}, {n_pure:,} pure cells, {n_mixed:,} mixed"
-    )
-    n_unseen = feature.n_cells - n_pure - n_mixed
-    facts += f", {n_unseen:,} unseen." if n_unseen < 10**9 else ", over a billion unseen."
+    facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
     if feature.evidence is not None:
         facts = f"**Evidence: {feature.evidence:,.0f} bits.** {facts}"
     st.caption(
@@ -34,11 +33,15 @@ def show_feature(feature: Feature, study: Study, scope: str) -> None:
         if feature.evidence is not None
         else None,
     )
-    mapped = karnaugh.mapped_inputs(feature)
+    mapped = karnaugh.mapped_inputs(feature) if isinstance(feature, DiscreteFeature) else ()
     wide = len(mapped) > 6 or any(attribute.n_levels > 8 for attribute in mapped)
     left, right = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
     with left:
-        _show_map(feature, study, scope)
+        if isinstance(feature, DiscreteFeature):
+            _show_map(feature, study, scope)
+        elif isinstance(feature, NumericFeature):
+            chart = band_chart(feature, study.colours)
+            st.plotly_chart(chart, config={"displayModeBar": False}, key=f"{scope} bands")
     with right:
         shown = st.pills(
             "Truth table",
@@ -51,10 +54,46 @@ def show_feature(feature: Feature, study: Study, scope: str) -> None:
         height = min(38 + 28 * len(rows), 300)
         st.dataframe(rows[:MAX_TABLE_ROWS], hide_index=True, height=height, row_height=28)
         if len(table) < feature.n_cells:
-            st.caption(f"Only cells seen in training are listed, up to {MAX_TABLE_ROWS:,}.")
+            limit = MAX_TABLE_ROWS if feature.outputs else MAX_CELLS
+            st.caption(f"Only cells seen in training are listed, up to {limit:,}.")
 
 
-def _show_map(feature: Feature, study: Study, scope: str) -> None:
+def _cell_facts(feature: Feature, kinds: pd.Series) -> str:
+    if not feature.outputs:
+        return "with a number as its output"
+    n_pure, n_mixed = int((kinds == "pure").sum()), int((kinds == "mixed").sum())
+    n_unseen = feature.n_cells - n_pure - n_mixed
+    unseen = f"{n_unseen:,}" if n_unseen < 10**9 else "over a billion"
+    return f"{n_pure:,} pure cells, {n_mixed:,} mixed, {unseen} unseen"
+
+
+def band_chart(feature: NumericFeature, colours: Mapping[Value, str]) -> go.Figure:
+    """A bar for each range of the output, shared out among its training rows' classes."""
+    places = list(range(feature.bands.n_levels))
+    bars = [
+        go.Bar(
+            x=counts,
+            y=places,
+            orientation="h",
+            marker_color=colours[label],
+            name=escape(str(label), quote=False),
+            hovertemplate="%{x} rows",
+        )
+        for label, counts in zip(feature.classes, feature.band_counts.T, strict=True)
+    ]
+    ranges = [escape(str(label), quote=False) for label in feature.bands.labels]
+    layout = {
+        "barmode": "stack",
+        "showlegend": False,
+        "xaxis": {"title": "training rows, by class", "fixedrange": True},
+        "yaxis": {"title": "output", "tickvals": places, "ticktext": ranges, "fixedrange": True},
+        "height": 90 + 24 * len(places),
+        "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
+    }
+    return go.Figure(bars, layout)
+
+
+def _show_map(feature: DiscreteFeature, study: Study, scope: str) -> None:
     mapped = karnaugh.mapped_inputs(feature)
     others = [attribute for attribute in feature.inputs if attribute not in mapped]
     if len(others) > MAX_HELD:
@@ -77,6 +116,8 @@ def _show_map(feature: Feature, study: Study, scope: str) -> None:
 
 def map_key(feature: Feature, study: Study) -> str:
     """How to read a cell, with a made-up example of each kind."""
+    if not feature.outputs:  # it has a chart in place of a map
+        return ""
     labels = feature.classes
     examples = {
         "pure: one class": (1, [0] * (len(labels) - 1) + [7]),

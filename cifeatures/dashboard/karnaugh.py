@@ -7,12 +7,12 @@ import numpy as np
 
 from cifeatures.data.attributes import Discrete, Value
 from cifeatures.features.cells import count_cells, find_cells
-from cifeatures.features.feature import Feature, cell_kinds, output_codes
+from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, output_codes
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
 
 
-def mapped_inputs(feature: Feature) -> tuple[Discrete, ...]:
+def mapped_inputs(feature: DiscreteFeature) -> tuple[Discrete, ...]:
     """The attributes that fit on one map. Each of the others has to be held at one value."""
     mapped: list[Discrete] = []
     for attribute in feature.inputs:
@@ -30,7 +30,9 @@ def gray_order(attributes: Sequence[Discrete]) -> list[tuple[int, ...]]:
     return [(code, *tail) for code in codes for tail in (rest[::-1] if code % 2 else rest)]
 
 
-def karnaugh_map(feature: Feature, held: Mapping[str, int], colours: Mapping[Value, str]) -> str:
+def karnaugh_map(
+    feature: DiscreteFeature, held: Mapping[str, int], colours: Mapping[Value, str]
+) -> str:
     """An HTML table. `held` gives a code for each attribute that is not on the map."""
     mapped = mapped_inputs(feature)
     down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
@@ -41,8 +43,11 @@ def karnaugh_map(feature: Feature, held: Mapping[str, int], colours: Mapping[Val
     no_rows = np.zeros((1, len(feature.classes)), dtype=np.int64)
     counts = np.vstack([feature.seen_counts, no_rows])[find_cells(feature.seen_cells, cells)]
     outputs = output_codes(feature.expression, cells)
+    is_boolean = feature.outputs == BOOLEAN
     drawn = iter(
-        cell_html(feature.outputs[output], dict(zip(feature.classes, n, strict=True)), colours)
+        cell_html(
+            feature.outputs[output], dict(zip(feature.classes, n, strict=True)), colours, is_boolean
+        )
         for output, n in zip(outputs, counts.tolist(), strict=True)
     )
 
@@ -60,7 +65,9 @@ def karnaugh_map(feature: Feature, held: Mapping[str, int], colours: Mapping[Val
     return f'<div class="ci-scroll"><table class="ci-map">{body}</table></div>'
 
 
-def cell_html(output: Value, counts: Mapping[Value, int], colours: Mapping[Value, str]) -> str:
+def cell_html(
+    output: Value, counts: Mapping[Value, int], colours: Mapping[Value, str], marks_one: bool = True
+) -> str:
     """The output above the class counts, on a background shared out among the classes."""
     kind, total = cell_kinds(np.array([list(counts.values())]))[0], sum(counts.values())
     stripes, start = [], 0.0
@@ -70,10 +77,11 @@ def cell_html(output: Value, counts: Mapping[Value, int], colours: Mapping[Value
             start += count / total
     style = f"background:linear-gradient(90deg,{','.join(stripes)})" if stripes else ""
     shown = " : ".join(map(str, counts.values())) if len(counts) <= MAX_CLASSES_SHOWN else total
+    mark = "one" if marks_one and output == 1 else ""
     tip = "\n".join([kind, *(f"class {label}: {n} rows" for label, n in counts.items() if n)])
     return (
         f'<td class="{kind}" style="{style}" title="{escape(tip)}">'
-        f'<b class="{"one" * (output == 1)}">{escape(str(output))}</b><br>{shown}</td>'
+        f'<b class="{mark}">{escape(str(output))}</b><br>{shown}</td>'
     )
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
-from cifeatures.data.attributes import Binned, Discrete, Value
+from cifeatures.data.attributes import Binned, Discrete, Numeric, Value
 from cifeatures.data.reading import spelling
 from cifeatures.exports.source import literal
+from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
 from cifeatures.features.expressions import (
     And,
     Compare,
@@ -17,10 +18,17 @@ from cifeatures.features.expressions import (
     Table,
     XOfN,
 )
-from cifeatures.features.feature import Feature
+from cifeatures.features.feature import DiscreteFeature, Feature
+from cifeatures.features.numeric import NumericFeature
 from cifeatures.trees.text import printable
 
-Variables = Mapping[Discrete, str]  # the variable that holds each attribute's column
+Variables = Mapping[Discrete | Numeric, str]  # the variable that holds each attribute's column
+
+_OPERATIONS = {
+    "/": "_divide({}, {})",
+    "%": "_remainder({}, {})",
+    "<=": "np.where({} <= {}, 1.0, 0.0)",
+}
 
 
 def pandas_function(features: Sequence[Feature]) -> str:
@@ -30,20 +38,26 @@ def pandas_function(features: Sequence[Feature]) -> str:
     lines = [f"{variable} = {_reading(one)}" for one, variable in variables.items()]
     for feature in features:
         inputs = ", ".join(variables[one] for one in feature.inputs)
-        name, outputs = literal(feature.name), literal(feature.outputs)
+        name, outputs = literal(feature.name), literal(feature.outputs or None)
         lines += [
             "",
             printable(f"# {feature.name}: {feature.formula}"),
-            f"output = {_computing(feature.simplified, variables)}",
+            f"output = {_output(feature, variables)}",
             f"_add(result, {name}, output, {outputs}, [{inputs}])",
         ]
     body = "".join(f"    {line}\n" if line else "\n" for line in lines)
-    template = files(__package__).joinpath("templates/function.py.txt").read_text("utf-8")
-    return template.replace("    # BODY\n", body)
+    source = _template("function").replace("    # BODY\n", body)
+    return source if all(one.outputs for one in features) else source + _template("arithmetic")
 
 
-def _reading(attribute: Discrete) -> str:
+def _template(name: str) -> str:
+    return files(__package__).joinpath(f"templates/{name}.py.txt").read_text("utf-8")
+
+
+def _reading(attribute: Discrete | Numeric) -> str:
     column = f"table[{literal(attribute.name)}]"
+    if isinstance(attribute, Numeric):
+        return f"_held(_numbers({column}))"
     if isinstance(attribute, Binned):
         return f"_interval({column}, {literal(attribute.thresholds)})"
     return f"_nominal({column}, {literal(attribute.values)}{_leniency(attribute.values)})"
@@ -59,6 +73,28 @@ def _leniency(values: Sequence[Value]) -> str:
     if all(map(spelling.is_word, texts)) and not spelling.case_groups(texts):
         return ", str.casefold"
     return ""
+
+
+def _output(feature: Feature, variables: Variables) -> str:
+    if isinstance(feature, DiscreteFeature):
+        return _computing(feature.simplified, variables)
+    if isinstance(feature, NumericFeature):
+        return _calculating(feature.expression, variables)
+    raise TypeError(f"There is no pandas form for {type(feature).__name__}.")
+
+
+def _calculating(expression: Arithmetic, variables: Variables) -> str:
+    match expression:
+        case Number(attribute):
+            return variables[attribute]
+        case Constant():
+            return literal(float(expression.evaluate({})))
+        case Indicator():
+            return f"{_computing(expression.test, variables)}.to_numpy(float)"
+        case Operation(left, operator, right):
+            form = _OPERATIONS.get(operator, f"_held({{}} {operator} {{}})")
+            return form.format(_calculating(left, variables), _calculating(right, variables))
+    raise TypeError(f"There is no pandas form for {type(expression).__name__}.")
 
 
 def _computing(expression: Expression, variables: Variables) -> str:

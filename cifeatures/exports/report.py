@@ -12,6 +12,7 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.evaluation.comparison import Comparison, CrossValidation
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature
+from cifeatures.features.numeric import NumericFeature
 from cifeatures.methods.registry import METHODS
 from cifeatures.palette import FEATURE, class_colours
 from cifeatures.trees.classifier import C45Classifier
@@ -44,7 +45,7 @@ def report_html(
         n_training=model.tree.root.counts.sum(),
         comparison=comparison,
         cross_validation=cross_validation,
-        features=[(feature, _shown_cells(feature)) for feature in model.features],
+        features=[(feature, _shown_cells(feature), _bands(feature)) for feature in model.features],
         trees=[
             ("Without the features", plain.tree_, tree_svg(plain.tree_, None, colours)),
             ("With the features", model.tree, tree_svg(model.tree, model.formulas, colours)),
@@ -61,6 +62,10 @@ def majority_rate(folds: Sequence[Comparison]) -> float:
     """The accuracy of always guessing the commonest class, over the rows of all the folds."""
     sizes = [len(fold.before.actual) for fold in folds]
     return float(np.average([fold.majority_rate for fold in folds], weights=sizes))
+
+
+def _bands(feature: Feature) -> Any:
+    return feature.band_table() if isinstance(feature, NumericFeature) else None
 
 
 def _shown_cells(feature: Feature) -> Any:

@@ -1,15 +1,18 @@
 """A constructed feature, whichever method made it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from math import inf
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import MISSING, Codes, Discrete, Value
+from cifeatures.data.attributes import MISSING, Codes, Discrete, Numeric, Value
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.features.cells import (
     MAX_FULL_TABLE,
@@ -24,71 +27,60 @@ from cifeatures.features.simplify import simplify
 BOOLEAN: tuple[Value, ...] = (0, 1)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Feature:
+class Feature(ABC):
     """A new column, computed from a few attributes.
 
     It is missing on a row where one of them is missing or has a value that training never saw.
     """
 
     name: str
-    expression: Expression
     classes: tuple[Value, ...]
-    seen_cells: Codes  # (n_seen, n_inputs): the combinations that training rows had
-    seen_counts: NDArray[np.int64]  # (n_seen, n_classes): how many rows of each class had them
-    outputs: tuple[Value, ...] = BOOLEAN
-    evidence: float | None = None  # bits saved on the training labels, if the method measures it
+    outputs: tuple[Value, ...] = ()  # the values that it can take; empty if it gives any number
+    evidence: float | None  # bits saved on the training labels, if the method measures it
 
     @property
-    def inputs(self) -> tuple[Discrete, ...]:
-        return self.expression.inputs
+    @abstractmethod
+    def inputs(self) -> tuple[Discrete | Numeric, ...]:
+        """The attributes that it reads, each once."""
+
+    @property
+    @abstractmethod
+    def formula(self) -> str:
+        """docs/formulas.md has the grammar."""
+
+    @abstractmethod
+    def _column(self, X: pd.DataFrame) -> Any:
+        """Its output on each row of `X`."""
+
+    @abstractmethod
+    def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
+        """For the listed cells: each input's values, the outputs, and training rows by class."""
 
     @property
     def attributes(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.inputs)
 
     @property
-    def n_cells(self) -> int:
-        return count_cells(self.inputs)
-
-    @cached_property
-    def simplified(self) -> Expression:
-        """The shortest equivalent expression that we can find."""
-        if isinstance(self.expression, Table) and self.outputs == BOOLEAN:
-            return simplify(self.expression)
-        return self.expression
-
-    @property
-    def formula(self) -> str:
-        return str(self.simplified)
+    def n_cells(self) -> float:
+        """How many combinations of values it can be given: infinity, if it reads numbers."""
+        discrete = [one for one in self.inputs if not isinstance(one, Numeric)]
+        return count_cells(discrete) if len(discrete) == len(self.inputs) else inf
 
     def evaluate(self, X: pd.DataFrame) -> pd.Series:
-        """The feature's column for the rows of `X`, with `outputs` as its categories."""
+        """The feature's column for the rows of `X`: categories from `outputs`, or else floats."""
         X = as_frame(X)
         require_columns(X, self.attributes)
-        rows = np.column_stack([one.encode(X[one.name]) for one in self.inputs])
-        codes = output_codes(self.expression, rows)
-        values = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(self.outputs)))
-        return pd.Series(values, index=X.index, name=self.name)
-
-    def cell_counts(self) -> tuple[Codes, Codes, NDArray[np.int64]]:
-        """The truth table as arrays: cells, their output codes, and training rows by class."""
-        cells = all_cells(self.inputs) if self.n_cells <= MAX_FULL_TABLE else self.seen_cells
-        counts = np.zeros((len(cells), len(self.classes)), dtype=np.int64)
-        counts[find_cells(cells, self.seen_cells)] = self.seen_counts
-        return cells, output_codes(self.expression, cells), counts
+        return pd.Series(self._column(X), index=X.index, name=self.name)
 
     def truth_table(self) -> pd.DataFrame:
         """A row a cell: its values, its output, its training rows by class, and its kind.
 
-        The kind is "pure", "mixed" or "unseen". Past 4,096 cells, unseen ones are left out.
+        The kind is "pure", "mixed" or "unseen". Past 4,096 cells, unseen ones are left out. A
+        feature with a numeric output lists only seen cells, and at most 256 of them.
         """
-        cells, outputs, counts = self.cell_counts()
-        table = {
-            attribute.name: pd.Index(attribute.labels)[codes]
-            for attribute, codes in zip(self.inputs, cells.T, strict=True)
-        }
-        table[unused_name("output", table)] = pd.Index(self.outputs)[outputs]
+        values, outputs, counts = self._cells()
+        table = dict(zip(self.attributes, values, strict=True))
+        table[unused_name("output", table)] = outputs
         for label, n_rows in zip(self.classes, counts.T, strict=True):
             table[unused_name(f"n({label})", table)] = n_rows
         table[unused_name("kind", table)] = pd.Index(cell_kinds(counts))
@@ -106,6 +98,52 @@ class Feature:
             f"{self.truth_table().to_html(index=False, max_rows=32)}"
             "</div>"
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DiscreteFeature(Feature):
+    """A feature whose output is one of a few values: 0 or 1, a class, or a count."""
+
+    name: str
+    expression: Expression
+    classes: tuple[Value, ...]
+    seen_cells: Codes  # (n_seen, n_inputs): the combinations that training rows had
+    seen_counts: NDArray[np.int64]  # (n_seen, n_classes): how many rows of each class had them
+    outputs: tuple[Value, ...] = BOOLEAN
+    evidence: float | None = None
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        return self.expression.inputs
+
+    @cached_property
+    def simplified(self) -> Expression:
+        """The shortest equivalent expression that we can find."""
+        if isinstance(self.expression, Table) and self.outputs == BOOLEAN:
+            return simplify(self.expression)
+        return self.expression
+
+    @property
+    def formula(self) -> str:
+        return str(self.simplified)
+
+    def cell_counts(self) -> tuple[Codes, Codes, NDArray[np.int64]]:
+        """The truth table as arrays: cells, their output codes, and training rows by class."""
+        cells = all_cells(self.inputs) if self.n_cells <= MAX_FULL_TABLE else self.seen_cells
+        counts = np.zeros((len(cells), len(self.classes)), dtype=np.int64)
+        counts[find_cells(cells, self.seen_cells)] = self.seen_counts
+        return cells, output_codes(self.expression, cells), counts
+
+    def _column(self, X: pd.DataFrame) -> Any:
+        rows = np.column_stack([one.encode(X[one.name]) for one in self.inputs])
+        codes = output_codes(self.expression, rows)
+        return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(self.outputs)))
+
+    def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
+        cells, outputs, counts = self.cell_counts()
+        by_input = zip(self.inputs, cells.T, strict=True)
+        values = [pd.Index(attribute.labels)[codes] for attribute, codes in by_input]
+        return values, pd.Index(self.outputs)[outputs], counts
 
 
 def output_codes(expression: Expression, rows: Codes) -> Codes:

@@ -54,6 +54,22 @@ def simplify(table: Table) -> Expression:
     return expression if _size(expression)[0] <= limit else table
 
 
+def shortened(expression: Expression, order: Sequence[Discrete]) -> Expression:
+    """The Boolean `expression`, or an equal one found from its table if that is no longer.
+
+    The table's attributes come in `order`.
+    """
+    inputs = set(expression.inputs)
+    attributes = tuple(attribute for attribute in order if attribute in inputs)
+    if count_cells(attributes) > MAX_FULL_TABLE:
+        return expression
+    cells = all_cells(attributes)
+    columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
+    found = simplify(Table(attributes, cells, expression.evaluate(columns)))
+    is_better = not isinstance(found, Table) and _size(found)[0] <= _size(expression)[0]
+    return found if is_better else expression
+
+
 def essential(table: Table) -> Table:
     """A fully listed `table` without the attributes that never change its output.
 

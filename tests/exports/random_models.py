@@ -5,11 +5,18 @@ import pandas as pd
 
 from cifeatures import MFE2GA, C45Classifier, Model
 from cifeatures.data.attributes import Binned
+from cifeatures.features.arithmetic import Operation
 from cifeatures.features.cells import all_cells
-from cifeatures.features.expressions import And, Not, Table
-from cifeatures.features.feature import Feature, tally_cells
+from cifeatures.features.expressions import And, Not, Table, XOfN
+from cifeatures.features.feature import DiscreteFeature, tally_cells
+from cifeatures.features.numeric import NumericFeature
 from cifeatures.features.representation import Representation
-from tests.features.random_features import random_attributes, random_expression, random_table
+from tests.features.random_features import (
+    random_arithmetic,
+    random_attributes,
+    random_expression,
+    random_table,
+)
 
 
 def random_rows(rng, attributes, n_rows, with_new_values=False):
@@ -41,12 +48,19 @@ def random_model(seed):
         (random_table(rng, attributes[1:]), (0, 1)),
         (And((Not(sparse), random_expression(rng, attributes[4:]))), (0, 1)),
         (Table(attributes[:2], some, np.array([2, 0, 1]), default=2), classes),
+        (XOfN(tuple(random_expression(rng, [one]) for one in attributes[:3])), (0, 1, 2, 3)),
     ]
     features = []
     for number, (expression, outputs) in enumerate(expressions, start=1):
         rows = np.column_stack([one.encode(X[one.name]) for one in expression.inputs])
         seen = tally_cells(rows, y, len(classes))
-        features.append(Feature(f"F{number}", expression, classes, *seen, outputs, number / 3))
+        features.append(
+            DiscreteFeature(f"F{number}", expression, classes, *seen, outputs, number / 3)
+        )
+    while len(features) < 8:
+        sides = [random_arithmetic(rng, attributes, depth=3) for _ in range(2)]
+        if (total := Operation(sides[0], "+", sides[1])).inputs:
+            features.append(NumericFeature.of(f"F{len(features) + 1}", total, X, y, classes))
     representation = Representation(tuple(X.columns[1:]), tuple(features))
     labels = pd.Categorical(np.array(classes)[y], categories=classes[::-1])
     classifier = C45Classifier(min_leaf=10).fit(representation.apply(X), pd.Series(labels))

@@ -20,7 +20,7 @@ from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.script import run_script
 from cifeatures.features.expressions import Is
-from cifeatures.features.feature import Feature
+from cifeatures.features.feature import DiscreteFeature
 from tests.exports.random_models import random_model
 
 HOSTILE = '\'"""\\\n\rraise SystemExit  # {0} \x00\u2028\n    # BODY\n'
@@ -34,7 +34,7 @@ def load_function(features):
 
 def has_first_level(attribute, name="F1"):
     nothing = np.zeros((0, 1), dtype=np.int32)
-    return Feature(name, Is(attribute, frozenset({0})), ("class",), nothing, nothing)
+    return DiscreteFeature(name, Is(attribute, frozenset({0})), ("class",), nothing, nothing)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.features.formula_reader import ARITHMETIC, held
+
 FROZEN = Path(__file__).parent / "frozen"
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 
@@ -19,6 +21,8 @@ def values_of(attribute):
 
 
 def level_of(attribute, text):
+    if attribute["type"] == "numeric":
+        return float(text) if text else None
     if attribute["type"] == "binned":
         return sum(float(text) > cut for cut in attribute["thresholds"]) if text else None
     spellings = [str(value) for value in values_of(attribute)]
@@ -28,7 +32,16 @@ def level_of(attribute, text):
 def evaluate(expression, attributes, levels):
     parts = [evaluate(part, attributes, levels) for part in expression.get("parts", [])]
     match expression:
-        case {"type": "is", "attribute": name}:
+        case {"type": "number", "attribute": name}:
+            return held(levels[name])
+        case {"type": "constant", "value": value}:
+            return held(value)
+        case {"type": "operation", "left": left, "right": right}:
+            sides = (float(evaluate(side, attributes, levels)) for side in (left, right))
+            return held(ARITHMETIC[expression["operator"]](*sides))
+        case {"type": "x_of_n"}:
+            return sum(parts)
+        case {"type": "is" | "indicator", "attribute": name}:
             return levels[name] in expression["levels"]
         case {"type": "compare", "left": left, "right": right}:
             sides = (values_of(attributes[name])[levels[name]] for name in (left, right))
@@ -52,7 +65,8 @@ def output_of(feature, row):
     levels = {name: level_of(one, row[name]) for name, one in attributes.items()}
     if None in levels.values():
         return ""
-    return str(feature["outputs"][evaluate(feature["expression"], attributes, levels)])
+    result = evaluate(feature["expression"], attributes, levels)
+    return str(feature["outputs"][result] if feature["outputs"] else result + 0.0)
 
 
 def probabilities(tree, row, position=0):
@@ -74,9 +88,10 @@ def probabilities(tree, row, position=0):
     return np.array(node["weights"]) / sum(node["weights"])
 
 
-def test_the_documented_rules_give_the_frozen_results():
-    model = json.loads((FROZEN / "version_1.json").read_bytes())
-    rows = list(csv.DictReader((FROZEN / "version_1.csv").read_text("utf-8").splitlines()))
+@pytest.mark.parametrize("name", ["version_1", "version_1_numbers"])
+def test_the_documented_rules_give_the_frozen_results(name):
+    model = json.loads((FROZEN / f"{name}.json").read_bytes())
+    rows = list(csv.DictReader((FROZEN / f"{name}.csv").read_text("utf-8").splitlines()))
     assert len(rows) == 60
     for row in rows:
         for feature in model["features"]:

@@ -38,6 +38,19 @@ def test_a_version_1_file_still_gives_the_same_columns_and_predictions():
     np.testing.assert_allclose(model.predict_proba(X), shares, atol=1e-8)
 
 
+def test_a_version_1_file_still_gives_the_same_counts_and_numbers():
+    model = load_model(FROZEN / "version_1_numbers.json")
+    table = pd.read_csv(FROZEN / "version_1_numbers.csv")
+    X, expected = table.loc[:, :"age"], table[["F1", "F2", "F3"]]
+    pd.testing.assert_frame_equal(model.transform(X)[["F1", "F2", "F3"]].astype(float), expected)
+    assert model.predict(X).tolist() == table["prediction"].tolist()
+    assert model.formulas == {
+        "F1": 'count(colour = "red", smoker, age > 40)',
+        "F2": "`mass (kg)` / (height * height) - [smoker] * (-2.5)",
+        "F3": 'age % height + [age <= `mass (kg)`] + [colour != "blue"]',
+    }
+
+
 def test_a_version_1_file_opens_whole():
     model = load_model(FROZEN / "version_1.json")
     assert (model.data_name, model.target, model.method) == ("robots.csv", "fit", "MFE2GA")
@@ -120,8 +133,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     assert [one.read_text() for one in tmp_path.iterdir()] == ["precious"]
 
 
-def edited(path, value):
-    document = place = json.loads((FROZEN / "version_1.json").read_bytes())
+def edited(path, value, name="version_1"):
+    document = place = json.loads((FROZEN / f"{name}.json").read_bytes())
     for key in path[:-1]:
         place = place[key]
     place[path[-1]] = value
@@ -183,20 +196,21 @@ def paths_in(item, path=()):
             yield from paths_in(item[key], (*path, key))
 
 
-def test_any_edit_gives_a_working_model_or_our_own_error():
-    rng, (X, _) = random.Random(0), frozen_rows()
-    paths = list(paths_in(json.loads((FROZEN / "version_1.json").read_bytes())))
+@pytest.mark.parametrize("name", ["version_1", "version_1_numbers"])
+def test_any_edit_gives_a_working_model_or_our_own_error(name):
+    rng, X = random.Random(0), pd.read_csv(FROZEN / f"{name}.csv", dtype=str).loc[:, :"age"]
+    paths = list(paths_in(json.loads((FROZEN / f"{name}.json").read_bytes())))
     junk = [None, True, -1, 0, 1, 3, 2**31, 10**30, 1e308, 0.5, "", "a", "F1", "age", [], [0], {}]
     n_opened = 0
     for _ in range(700):
         try:
-            model = model_from_json(edited(rng.choice(paths), rng.choice(junk)))
+            model = model_from_json(edited(rng.choice(paths), rng.choice(junk), name))
             model.predict(X)
         except DataError:
             continue
         tree_text(model.tree, model.formulas)
         compile(pandas_function(model.features), "features.py", "exec")
         for feature in model.features:
-            feature.cell_counts()
+            feature.truth_table()
         n_opened += 1
     assert 50 < n_opened < 350

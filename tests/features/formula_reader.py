@@ -5,10 +5,33 @@ import operator
 import re
 
 TOKEN = re.compile(
-    r'\s*(`(?:[^`]|``)*`|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\w+|<=|!=|[=<>(){},])'
+    r'\s*(`(?:[^`]|``)*`|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\w+|<=|!=|[=<>(){},\[\]+*/%-])'
 )
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 COMPARISONS[">"] = operator.gt
+
+
+ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if b else 1.0,
+    "%": lambda a, b: a % b if b else 0.0,
+    "<=": lambda a, b: float(a <= b),
+}
+
+
+def held(number):
+    return min(max(float(number), -1e38), 1e38)
+
+
+def number_from(formula, row):
+    """The output of a count or a sum."""
+    assert not TOKEN.sub("", formula), formula
+    reader = _Reader(TOKEN.findall(formula), row)
+    result = reader.n_holding() if reader.take("count") else reader.sum()
+    assert reader.tokens == [""], formula
+    return result
 
 
 def holds(formula, row):
@@ -79,6 +102,26 @@ class _Reader:
             left = right
         assert results or left in (0, 1)
         return all(results) if results else left == 1
+
+    def chain(self, read, signs):
+        result = read()
+        while sign := self.take(*signs):
+            result = held(ARITHMETIC[sign](result, read()))
+        return result
+
+    def sum(self):
+        return self.chain(lambda: self.chain(self.number, "*/%"), "+-")
+
+    def number(self):
+        if self.tokens[0] == "(":
+            return self.bracketed(self.sum, "(", ")")[0]
+        if not self.take("["):
+            return held(self.operand())
+        first, second = self.tokens[:2]
+        is_test = first == "not" or (first != "[" and second in ("]", "=", "!=", "in", "not"))
+        result = self.factor() if is_test else self.chain(self.sum, ["<="])
+        self.expect("]")
+        return float(result)
 
     def operand(self):
         token = self.tokens.pop(0)

@@ -4,7 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from cifeatures.data.attributes import Binned, Nominal
+from cifeatures.data.attributes import Binned, Nominal, Numeric
+from cifeatures.features.arithmetic import OPERATIONS, Constant, Indicator, Number, Operation
 from cifeatures.features.cells import all_cells
 from cifeatures.features.expressions import And, Compare, Count, Is, Not, Or, Table
 
@@ -45,6 +46,21 @@ def random_expression(rng, attributes):
     parts = tuple(random_expression(rng, attributes[start:stop]) for start, stop in groups)
     counts = frozenset(rng.permutation(len(parts) + 1)[: rng.integers(1, len(parts) + 1)].tolist())
     return [And(parts), Or(parts), Count(parts, counts), Not(Count(parts, counts))][rng.integers(4)]
+
+
+def random_arithmetic(rng, attributes, depth, join=Operation):
+    """A binned attribute is read as a number."""
+    if depth:
+        left, right = (
+            random_arithmetic(rng, attributes, rng.integers(depth), join) for _ in range(2)
+        )
+        return join(left, str(rng.choice(list(OPERATIONS))), right)
+    attribute = attributes[rng.integers(len(attributes))]
+    if rng.random() < 0.3:
+        return Constant(float(rng.choice([0, 1, 1, -2.5, 1e30])))
+    if isinstance(attribute, Binned):
+        return Number(Numeric(attribute.name))
+    return Indicator(attribute, random_expression(rng, [attribute]).codes)
 
 
 def random_table(rng, attributes):

@@ -6,7 +6,7 @@ from cifeatures.data.attributes import Binned, Nominal
 from cifeatures.errors import DataError
 from cifeatures.features.cells import all_cells
 from cifeatures.features.expressions import Table
-from cifeatures.features.feature import Feature, tally_cells
+from cifeatures.features.feature import DiscreteFeature, tally_cells
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def feature():
     attributes = (Nominal("<b>colour", ("blue", "<i>red")), Binned("dose", (1.5,)))
     table = Table(attributes, all_cells(attributes), np.array([False, True, True, True]))
     rows, y = np.array([[0, 0], [0, 1], [0, 1], [1, 0], [-1, 0]]), np.array([0, 0, 1, 1, 1])
-    return Feature("F1", table, ("no", "yes"), *tally_cells(rows, y, 2), evidence=3.14)
+    return DiscreteFeature("F1", table, ("no", "yes"), *tally_cells(rows, y, 2), evidence=3.14)
 
 
 def test_a_missing_or_new_value_gives_a_missing_output(feature):

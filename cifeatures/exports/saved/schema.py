@@ -7,7 +7,7 @@ Long tables are flat lists of numbers, which keeps the memory that a file can ta
 from math import prod
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 FORMAT = "cifeatures-model"
 VERSION = 1
@@ -89,18 +89,46 @@ Expression = Is | Compare | Not | And | Or | Count | XOfN | Table
 Parts = Annotated[list[Expression], Meta(min_length=1)]
 
 
+class Number(Struct, tag="number"):
+    attribute: str
+
+
+class Constant(Struct, tag="constant"):
+    value: float
+
+
+class Indicator(Struct, tag="indicator"):
+    attribute: str
+    levels: list[Position]
+
+
+class Operation(Struct, tag="operation"):
+    left: "Arithmetic"
+    operator: Literal["+", "-", "*", "/", "%", "<="]
+    right: "Arithmetic"
+
+
+Arithmetic = Number | Constant | Indicator | Operation
+
+
+class Bands(Struct):
+    thresholds: list[float | Infinity]
+    counts: list[RowCount]
+
+
 class Training(Struct):
     classes: Values
-    cells: list[Position]
+    cells: list[float]
     counts: list[RowCount]
+    bands: Bands | UnsetType = UNSET  # a feature with a numeric output has them
 
 
 class Feature(Struct):
     name: str
     formula: str
-    attributes: Annotated[list[Nominal | Binned], Meta(min_length=1)]
-    outputs: Values
-    expression: Expression
+    attributes: Annotated[list[Nominal | Binned | Numeric], Meta(min_length=1)]
+    outputs: Values | None
+    expression: Expression | Arithmetic
     evidence: float | None
     training: Training
 

@@ -12,6 +12,7 @@ from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
 from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
+from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
 from cifeatures.features.cells import all_cells
 from cifeatures.features.expressions import (
     And,
@@ -24,7 +25,8 @@ from cifeatures.features.expressions import (
     Table,
     XOfN,
 )
-from cifeatures.features.feature import Feature
+from cifeatures.features.feature import DiscreteFeature, Feature
+from cifeatures.features.numeric import NumericFeature
 from cifeatures.trees.tree import Tree
 
 
@@ -48,17 +50,41 @@ def model_to_json(model: Model) -> bytes:
 
 
 def _feature(feature: Feature) -> schema.Feature:
-    cells, counts = feature.seen_cells.ravel().tolist(), feature.seen_counts.ravel().tolist()
+    if not isinstance(feature, DiscreteFeature | NumericFeature):
+        raise TypeError(f"The saved format has no form for {type(feature).__name__}.")
+    cells: list[Any] = feature.seen_cells.ravel().tolist()
+    training = schema.Training(
+        _values(feature.classes), cells, feature.seen_counts.ravel().tolist()
+    )
+    expression: schema.Expression | schema.Arithmetic
+    if isinstance(feature, NumericFeature):
+        expression, by_band = _arithmetic(feature.expression), feature.band_counts.ravel().tolist()
+        training.bands = schema.Bands(_values(feature.bands.thresholds), by_band)
+    else:
+        expression = _expression(feature.expression)
     has_evidence = feature.evidence is not None and np.isfinite(feature.evidence)
     return schema.Feature(
         name=feature.name,
         formula=feature.formula,
         attributes=[_attribute(attribute) for attribute in feature.inputs],
-        outputs=_values(feature.outputs),
-        expression=_expression(feature.expression),
+        outputs=_values(feature.outputs) or None,
+        expression=expression,
         evidence=_value(feature.evidence) if has_evidence else None,
-        training=schema.Training(_values(feature.classes), cells, counts),
+        training=training,
     )
+
+
+def _arithmetic(expression: Arithmetic) -> schema.Arithmetic:
+    match expression:
+        case Number(attribute):
+            return schema.Number(attribute.name)
+        case Constant(value):
+            return schema.Constant(float(value))
+        case Indicator(attribute, codes):
+            return schema.Indicator(attribute.name, sorted(map(int, codes)))
+        case Operation(left, operator, right):
+            return schema.Operation(_arithmetic(left), operator, _arithmetic(right))  # type: ignore[arg-type]
+    raise TypeError(f"The saved format has no form for {type(expression).__name__}.")
 
 
 def _expression(expression: Expression) -> schema.Expression:
