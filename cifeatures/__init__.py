@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from cifeatures.exports.saved import save_model as save_model
     from cifeatures.interactions.scan import scan_interactions as scan_interactions
     from cifeatures.methods.constructor import FeatureConstructor as FeatureConstructor
+    from cifeatures.methods.evolutionary import GAP as GAP
+    from cifeatures.methods.evolutionary import GCI as GCI
+    from cifeatures.methods.evolutionary import GPCI as GPCI
+    from cifeatures.methods.evolutionary import Gabret as Gabret
+    from cifeatures.methods.evolutionary import LarsenGA as LarsenGA
+    from cifeatures.methods.evolutionary import OteroGP as OteroGP
+    from cifeatures.methods.evolutionary import RitthoffGA as RitthoffGA
     from cifeatures.methods.flip import FLIP as FLIP
     from cifeatures.methods.greedy import FRINGE as FRINGE
     from cifeatures.methods.greedy import GALA as GALA
@@ -48,6 +55,13 @@ _HOMES = {
     "GALA": "methods.greedy",
     "MRP": "methods.greedy",
     "ZhengXofN": "methods.greedy",
+    "LarsenGA": "methods.evolutionary",
+    "GPCI": "methods.evolutionary",
+    "GCI": "methods.evolutionary",
+    "GAP": "methods.evolutionary",
+    "Gabret": "methods.evolutionary",
+    "OteroGP": "methods.evolutionary",
+    "RitthoffGA": "methods.evolutionary",
     "Model": "exports.model",
     "load_model": "exports.saved",
     "save_model": "exports.saved",

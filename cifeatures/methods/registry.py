@@ -1,6 +1,6 @@
 """Every method that the dashboard and the command line offer, by its short name."""
 
-from cifeatures.methods import greedy
+from cifeatures.methods import evolutionary, greedy
 from cifeatures.methods.base import Method
 from cifeatures.methods.constructor import FeatureConstructor
 from cifeatures.methods.flip import FLIP
@@ -19,5 +19,12 @@ METHODS: dict[str, type[Method]] = {
     "gala": greedy.GALA,
     "mrp": greedy.MRP,
     "zheng": greedy.ZhengXofN,
+    "larsen": evolutionary.LarsenGA,
+    "gpci": evolutionary.GPCI,
+    "gci": evolutionary.GCI,
+    "gap": evolutionary.GAP,
+    "gabret": evolutionary.Gabret,
+    "otero": evolutionary.OteroGP,
+    "ritthoff": evolutionary.RitthoffGA,
 }
 PAPER, RECOMMENDED = "mfe2ga", "constructor"

@@ -1,0 +1,180 @@
+"""Methods that judge features in company, by how well C4.5 does with them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cifeatures.data.attributes import Binned
+from cifeatures.methods.evolutionary.breeding import (
+    GrowingSubsets,
+    InvertedParseTrees,
+    ParseTrees,
+    Subsets,
+)
+from cifeatures.methods.evolutionary.engine import (
+    Evolutionary,
+    Progress,
+    Stage,
+    every_original,
+    originals,
+)
+from cifeatures.methods.evolutionary.fitness import Accuracy
+from cifeatures.methods.evolutionary.languages import Algebra, Language, Logic
+from cifeatures.methods.evolutionary.parse_trees import Individual, is_leaf
+from cifeatures.methods.evolutionary.settings import (
+    MAX_FEATURES,
+    MODULES,
+    N_FOLDS,
+    OPERATOR_SETS,
+    OPERATORS,
+    SHARED,
+    STAGE_GENERATIONS,
+)
+from cifeatures.methods.problem import Problem
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Wrapper(Evolutionary):
+    """Every individual costs a cross-validation, so populations are small."""
+
+    fitness_label = Accuracy.label
+
+    population_size: int = 24
+    mutation_rate: float = 0.7
+    max_generations: int = 15
+    patience: int = 6
+    max_size: int = 15
+    size_penalty: float = 0.0005
+    max_rows: int = 600
+    max_attributes: int = 60
+    n_folds: int = 3
+
+    def _select(
+        self, language: Language, random: Random, best: Individual, offered: Individual, limit: int
+    ) -> Stage:
+        """Evolve masks over the `best` columns so far and those `offered` too."""
+        best = tuple(dict.fromkeys((tree[0], 0) if is_leaf(tree) else tree for tree in best))
+        pool = tuple(dict.fromkeys(best + offered))
+        return self._stage(
+            Subsets(language, random, self.max_size, pool),
+            Accuracy(language, self.n_folds),
+            seeds=list(dict.fromkeys([best, offered or best, pool])),
+            n_generations=limit,
+        )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GCI(Wrapper):
+    """Genetic programming of one feature over chosen operators, after Bensusan and Kuscu (1996)."""
+
+    title = "GCI-style"
+    summary = "Evolves the one formula, over operators you choose, that helps C4.5 most."
+    settings = (*SHARED, N_FOLDS, OPERATORS)
+
+    population_size: int = 40
+    max_generations: int = 12
+    operators: str = "auto"
+
+    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
+        return _chosen_language(self.operators, problem, rows)
+
+    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+        yield from self._stage(
+            ParseTrees(language, random, self.max_size, depths=range(1, 3)),
+            Accuracy(language, self.n_folds, beside=originals(language.usable)),
+            beside=every_original(language),
+        )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GAP(Wrapper):
+    """Genetic programming and then genetic selection, after Smith and Bull (2003)."""
+
+    title = "GAP-style"
+    summary = "Evolves an arithmetic expression for each attribute, then selects the useful ones."
+    settings = (*SHARED, N_FOLDS, STAGE_GENERATIONS, MAX_FEATURES)
+
+    max_generations: int = 100
+    crossover_rate: float = 0.6
+    tournament_size: int = 8
+    stage_generations: int = 8
+    max_features: int = 20
+
+    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
+        return Algebra(problem, ("+", "-", "*", "/", "%"), rows)
+
+    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+        n_trees = min(len(language.usable), self.max_features)
+        winner = yield from self._stage(
+            InvertedParseTrees(language, random, self.max_size, n_trees, depths=range(3)),
+            Accuracy(language, self.n_folds),
+            n_generations=self.stage_generations,
+        )
+        offered = originals(language.usable)
+        yield from self._select(language, random, winner, offered, self.stage_generations)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Gabret(Wrapper):
+    """Genetic selection and construction in turn, after Vafaie and De Jong (1998)."""
+
+    title = "Gabret-style"
+    summary = "Selects attributes, evolves a set of formulas to go with them, and selects again."
+    settings = (*SHARED, N_FOLDS, STAGE_GENERATIONS, MAX_FEATURES, OPERATORS, MODULES)
+
+    max_generations: int = 100
+    stage_generations: int = 6
+    max_features: int = 4
+    operators: str = "auto"
+    modules: str = "select-construct-select"
+
+    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
+        return _chosen_language(self.operators, problem, rows)
+
+    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+        columns = originals(language.usable)
+        for module in self.modules.split("-"):
+            if module == "select":
+                columns = yield from self._select(
+                    language, random, columns, (), self.stage_generations
+                )
+            else:
+                columns += yield from self._stage(
+                    ParseTrees(language, random, self.max_size, self.max_features, range(1, 3)),
+                    Accuracy(language, self.n_folds, beside=columns),
+                    beside=columns,
+                    n_generations=self.stage_generations,
+                )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RitthoffGA(Wrapper):
+    """Selection and generation of features in one GA, after Ritthoff and others (2002)."""
+
+    title = "Ritthoff-style"
+    summary = "Evolves sets of attributes that now and then gain a sum, product or reciprocal."
+    settings = (*SHARED, N_FOLDS)
+
+    max_generations: int = 18
+    patience: int = 10
+    crossover_rate: float = 0.5
+    tournament_size: int = 6
+
+    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
+        return Algebra(problem, ("+", "*", "reciprocal"), rows)
+
+    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+        pool = originals(language.usable)
+        breeding = GrowingSubsets(language, random, self.max_size, pool)
+        yield from self._stage(breeding, Accuracy(language, self.n_folds), seeds=[pool])
+
+
+def _chosen_language(operators: str, problem: Problem, rows: NDArray[np.intp]) -> Language:
+    if operators == "auto":
+        n_measured = sum(isinstance(attribute, Binned) for attribute in problem.attributes)
+        operators = "arithmetic" if 2 * n_measured > len(problem.attributes) else "logic"
+    language = Algebra if operators == "arithmetic" else Logic
+    return language(problem, OPERATOR_SETS[operators], rows)

@@ -1,0 +1,39 @@
+"""Koza's parse trees, as nested tuples, and the ways to cut and graft them.
+
+A leaf is (attribute, test): a column's position, and which of its terminals is meant. Any other
+node is (operator, operand, ...). An individual is a tuple of trees.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+Tree = tuple[Any, ...]
+Individual = tuple[Tree, ...]
+Path = tuple[int, ...]  # the way from the root to a node
+
+
+def is_leaf(tree: Tree) -> bool:
+    return type(tree[0]) is int
+
+
+def size(tree: Tree) -> int:
+    return 1 if is_leaf(tree) else 1 + sum(map(size, tree[1:]))
+
+
+def attributes_of(tree: Tree) -> set[int]:
+    return {tree[0]} if is_leaf(tree) else set().union(*map(attributes_of, tree[1:]))
+
+
+def subtrees(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
+    yield path, tree
+    if not is_leaf(tree):
+        for place in range(1, len(tree)):
+            yield from subtrees(tree[place], (*path, place))
+
+
+def grafted(tree: Tree, path: Path, graft: Tree) -> Tree:
+    """`tree` with `graft` in place of the subtree at `path`."""
+    if not path:
+        return graft
+    place = path[0]
+    return (*tree[:place], grafted(tree[place], path[1:], graft), *tree[place + 1 :])
