@@ -6,6 +6,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import karnaugh
 from cifeatures.dashboard.study import Study
@@ -19,8 +20,11 @@ MAX_HELD = 12  # attributes that may be held fixed beside a map
 MAX_TABLE_ROWS = 20_000
 
 
-def show_feature(feature: Feature, study: Study, scope: str) -> None:
-    st.code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
+def show_feature(
+    feature: Feature, study: Study, scope: str, top: DeltaGenerator | None = None
+) -> None:
+    """The formula goes in `top`, if a page wants something beside it."""
+    (top or st).code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
     table = feature.truth_table()
     kinds = table.iloc[:, -1]
     facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
@@ -81,7 +85,7 @@ def band_chart(feature: NumericFeature, colours: Mapping[Value, str]) -> go.Figu
         )
         for label, counts in zip(feature.classes, feature.band_counts.T, strict=True)
     ]
-    ranges = [escape(str(label), quote=False) for label in feature.bands.labels]
+    ranges = [escape(str(label), quote=False) for label in feature.band_table().index]
     layout = {
         "barmode": "stack",
         "showlegend": False,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, Value
+from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, Value, plain_value
 from cifeatures.data.binning import round_between
 from cifeatures.features.arithmetic import Arithmetic, Inputs, Numbers, held
 from cifeatures.features.cells import find_cells
@@ -65,7 +65,11 @@ class NumericFeature(Feature):
     def band_table(self) -> pd.DataFrame:
         """Training rows by class, with a row for each range of the output."""
         names = [f"n({label})" for label in self.classes]
-        return pd.DataFrame(self.band_counts, index=list(self.bands.labels), columns=names)
+        labels = self.bands.labels
+        outputs = np.unique(output_numbers(self.expression, self.reads, self.seen_cells))
+        if len(outputs) == len(labels) and self.seen_counts.sum() == self.band_counts.sum():
+            labels = tuple(map(plain_value, outputs))  # each range holds just one number
+        return pd.DataFrame(self.band_counts, index=list(labels), columns=names)
 
     def _column(self, X: pd.DataFrame) -> Numbers:
         return output_numbers(self.expression, self.reads, numbers_over(self.inputs, X))

@@ -84,7 +84,9 @@ def test_a_missing_or_new_value_gives_missing_even_where_it_would_not_matter():
 
 def test_a_small_truth_table_lists_every_complete_row_in_order_of_output():
     X = pd.DataFrame({"a": [3, 1, 3, 3, None], "b": [1, 5, 1, 2, 1]})
-    table = feature_of(Operation(A, "-", B), X, np.array([0, 1, 1, 1, 0])).truth_table()
+    feature = feature_of(Operation(A, "-", B), X, np.array([0, 1, 1, 1, 0]))
+    assert feature.band_table()["n(yes)"].to_dict() == {-4: 1, 1: 1, 2: 1}
+    table = feature.truth_table()
     assert list(table) == ["a", "b", "output", "n(no)", "n(yes)", "kind"]
     assert table.to_numpy().tolist() == [
         [1, 5, -4, 0, 1, "pure"],
