@@ -16,6 +16,10 @@ ASSETS = Path(str(files("cifeatures.dashboard")))
 def main() -> None:
     st.set_page_config(page_title="cifeatures", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(ASSETS / "style.css")
+    if "link" in st.query_params:
+        from cifeatures.dashboard.link_view import open_link  # it imports the whole library
+
+        open_link()
     try:
         st.navigation(all_pages(), position="top").run()
     except DataError as error:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, search_form, session
+from cifeatures.dashboard import link_view, navigation, search_form, session
 from cifeatures.dashboard.live_view import show_run
 from cifeatures.dashboard.run import State
 from cifeatures.dashboard.study import Study, describe_method
@@ -61,8 +61,10 @@ with settings:
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         transport(state)
+        st.space("stretch")
+        if run and state is not State.FAILED:
+            link_view.offer_link(run)
         if run and run.frames and state is State.FINISHED:
-            st.space("stretch")
             navigation.next_step("Read the features", "features")
     if run is None:
         explain(study)
@@ -71,6 +73,7 @@ with stage:
         navigation.next_step("Back to the data", "data", primary=False)
     else:
         run.speed = search_form.speed()
+        link_view.confirm_link(run)
         show_run(run, moving)
         if search_form.chosen_method(study).get_params() != run.method.get_params():
             st.caption(":material/info: The settings have changed. They apply from the next run.")

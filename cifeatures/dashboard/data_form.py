@@ -186,6 +186,33 @@ def split_controls(source: Source) -> tuple[float, int]:
     return percent / 100, seed
 
 
+def restore(study: Study) -> None:
+    """Switch to a study of a sample, and set the controls above so that they give it back."""
+    source, table, columns = study.source, study.table, study.choices.columns
+    scope, target = f"{source.token} {{}}", study.dataset.target
+    earlier = {name: columns[name] for name in ("target", "cut") if name in columns}
+    classes = _dataset(table, earlier).y.drop_duplicates().sort_values().tolist()
+    positive = columns.get("positive", classes[-1] if len(classes) == 2 else None)
+    types = {**table.types, **columns.get("types", {})}
+    del types[target]
+    values = {
+        f"{scope} target": target,
+        f"{scope} cut": columns.get("cut", 2),
+        f"{scope} {earlier} positive": positive if positive in classes else None,
+        f"{scope} {target} aside": [name for name, kind in types.items() if kind == "ignore"],
+        f"{scope} {target} swapped": [
+            name
+            for name, kind in types.items()
+            if kind != "ignore" and (kind == "numeric") != (table.types[name] == "numeric")
+        ],
+        f"{source.token} share": round(100 * study.choices.training_share),
+        f"{source.token} shuffle": study.choices.split_seed,
+    }
+    st.session_state.update(values)
+    session.choose_source(source)
+    session.adopt_study(study)
+
+
 def class_balance(study: Study) -> str:
     sizes, colours = study.dataset.y.value_counts().to_dict(), study.colours
     bar = "".join(

@@ -31,9 +31,12 @@ def gray_order(attributes: Sequence[Discrete]) -> list[tuple[int, ...]]:
 
 
 def karnaugh_map(
-    feature: DiscreteFeature, held: Mapping[str, int], colours: Mapping[Value, str]
+    feature: DiscreteFeature,
+    held: Mapping[str, int],
+    colours: Mapping[Value, str],
+    lit: Mapping[str, int] | None = None,
 ) -> str:
-    """An HTML table. `held` gives a code for each attribute that is not on the map."""
+    """An HTML table. `held` has a code for each attribute off the map; `lit`, one cell's codes."""
     mapped = mapped_inputs(feature)
     down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
     lines, columns = gray_order(down), gray_order(across)
@@ -46,9 +49,13 @@ def karnaugh_map(
     is_boolean = feature.outputs == BOOLEAN
     drawn = iter(
         cell_html(
-            feature.outputs[output], dict(zip(feature.classes, n, strict=True)), colours, is_boolean
+            feature.outputs[output],
+            dict(zip(feature.classes, n, strict=True)),
+            colours,
+            is_boolean,
+            place == lit,
         )
-        for output, n in zip(outputs, counts.tolist(), strict=True)
+        for output, n, place in zip(outputs, counts.tolist(), places, strict=True)
     )
 
     rows = []
@@ -66,7 +73,11 @@ def karnaugh_map(
 
 
 def cell_html(
-    output: Value, counts: Mapping[Value, int], colours: Mapping[Value, str], marks_one: bool = True
+    output: Value,
+    counts: Mapping[Value, int],
+    colours: Mapping[Value, str],
+    marks_one: bool = True,
+    is_lit: bool = False,
 ) -> str:
     """The output above the class counts, on a background shared out among the classes."""
     kind, total = cell_kinds(np.array([list(counts.values())]))[0], sum(counts.values())
@@ -80,7 +91,7 @@ def cell_html(
     mark = "one" if marks_one and output == 1 else ""
     tip = "\n".join([kind, *(f"class {label}: {n} rows" for label, n in counts.items() if n)])
     return (
-        f'<td class="{kind}" style="{style}" title="{escape(tip)}">'
+        f'<td class="{kind}{" lit" * is_lit}" style="{style}" title="{escape(tip)}">'
         f'<b class="{mark}">{escape(str(output))}</b><br>{shown}</td>'
     )
 

@@ -29,6 +29,17 @@ def chosen_method(study: Study) -> Method:
     return method.set_params(**values)
 
 
+def restore(study: Study, name: str, method: Method) -> None:
+    """Set the controls so that `chosen_method` gives `method`, whose short name is `name`."""
+    values = {
+        f"{name} {setting.name}": getattr(method, setting.name) for setting in method.settings
+    }
+    values |= {_method_key(study): name, "seed": method.random_state}
+    if name in _other_methods():
+        values |= {_method_key(study): MORE, "other method": name}
+    st.session_state.update(values)
+
+
 def offer_run(label: str, method_name: str | None = None) -> None:
     """A button that starts a search and goes to watch it."""
     if st.button(label, type="primary", icon=":material/play_arrow:"):

@@ -1,8 +1,10 @@
 """A run as a script that repeats it."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
+from cifeatures.builder import Recipe
 from cifeatures.exports.source import literal
 from cifeatures.methods.base import Method
 
@@ -39,24 +41,31 @@ def run_script(
     method: Method,
     *,
     file: str | bytes | None = None,
-    sample: str | None = None,
+    sample: str | Recipe | None = None,
     reading: Mapping[str, Any] | None = None,
     choices: Mapping[str, Any] | None = None,
     training_share: float,
     split_seed: int,
 ) -> str:
-    """The script for a run on a `file` (its path, or its bytes) or a built-in `sample` (its key).
+    """The script for a run on a `file` (its path, or its bytes) or a `sample` (its key or recipe).
 
     `reading` holds the keyword arguments of `read_table`, and `choices` those of `make_dataset`.
     """
     if (file is None) == (sample is None):
         raise TypeError("Give either a file or a sample.")
     table = _call("read_table", literal(file), reading or {})
+    sample_import = ""
+    if isinstance(sample, Recipe):
+        sample_import = "from cifeatures.builder import Recipe\n"
+        table = _call("Recipe", "", asdict(sample)) + ".sample().read()"
+    elif sample:
+        sample_import = "from cifeatures.data.samples import SAMPLES\n"
+        table = f"SAMPLES[{literal(sample)}].read()"
     return SCRIPT.format(
         method_name=type(method).__name__,
         reading_imports="make_dataset" if sample else "make_dataset, read_table",
-        sample_import="from cifeatures.data.samples import SAMPLES\n" if sample else "",
-        table=f"SAMPLES[{literal(sample)}].read()" if sample else table,
+        sample_import=sample_import,
+        table=table,
         data=_call("make_dataset", "table", choices or {}),
         split=_call("split_rows", "data.y", {"training_share": training_share, "seed": split_seed}),
         method=_call(type(method).__name__, "", method.get_params(deep=False), show_none=True),

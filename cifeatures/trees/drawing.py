@@ -3,7 +3,7 @@
 Text and edges use the colour of the surrounding text, to suit light and dark pages alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 from textwrap import wrap
@@ -15,6 +15,9 @@ from cifeatures.trees.tree import Node, Tree
 
 MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed up, not drawn
 LETTER, LINE, GAP, STEM = 7.25, 14, 5, 8  # pixels; the font is 12 px monospace
+FADED = 0.45  # the opacity of what a followed row does not reach
+
+Path = Mapping[Node, float]  # from `row_path`
 
 
 @dataclass
@@ -24,6 +27,7 @@ class _Box:
     lines: list[str]
     formula: str | None = None
     children: list["_Box"] = field(default_factory=list)
+    share: float | None = None  # of the followed row, if there is one
     x: float = 0
     y: float = 0  # of its middle
 
@@ -41,10 +45,23 @@ def tree_svg(
     formulas: Mapping[str, str] | None = None,
     colours: Mapping[Value, str] | None = None,
     max_depth: int | None = None,
+    path: Path | None = None,
 ) -> str:
-    """Draw `tree`, highlighting the columns that have `formulas`. `colours` is by class."""
-    depth = min(_drawable_depth(tree), MAX_DEPTH if max_depth is None else max_depth)
-    root = _make_box(tree.root, "", formulas or {}, depth)
+    """Draw `tree`, highlighting the columns that have `formulas`. `colours` is by class.
+
+    A row's `path` is lit, and is drawn even below `max_depth`.
+    """
+    lit = path or {}
+    depth = _drawable_depth(tree, lambda _: True)
+    depth = depth if max_depth is None else min(depth, max_depth)
+    lit_depth = _drawable_depth(tree, lit.__contains__)
+    root = _make_box(
+        tree.root,
+        "",
+        formulas or {},
+        lambda node: node.depth < depth or (node in lit and node.depth < lit_depth),
+        lit,
+    )
     width, height = _place(root, x=2, top=0)
     colours = colours or class_colours(tree.classes)
     shapes = "".join(_draw(root, [colours[label] for label in tree.classes]))
@@ -56,10 +73,10 @@ def tree_svg(
     )
 
 
-def _drawable_depth(tree: Tree) -> int:
+def _drawable_depth(tree: Tree, opens: Callable[[Node], bool]) -> int:
     level, n_nodes, depth = [tree.root], 1, 0
     while level and depth < MAX_DEPTH:
-        level = [child for node in level for child in node.children[:MAX_BRANCHES]]
+        level = [child for node in filter(opens, level) for child in node.children[:MAX_BRANCHES]]
         n_nodes += len(level)
         if n_nodes > MAX_NODES:
             break
@@ -67,22 +84,29 @@ def _drawable_depth(tree: Tree) -> int:
     return depth
 
 
-def _make_box(node: Node, branch: str, formulas: Mapping[str, str], max_depth: int) -> _Box:
+def _make_box(
+    node: Node, branch: str, formulas: Mapping[str, str], opens: Callable[[Node], bool], path: Path
+) -> _Box:
+    share = path.get(node, 0.0) if path else None
+    if share and share < 1:
+        branch += f" · {share:.0%}" if share >= 0.01 else " · <1%"
     if node.attribute is None:
-        return _Box(node, branch, [f"{_cut(str(node.label))} ({node.counts.sum():.0f})"])
-    box = _Box(node, branch, [_cut(node.attribute)], formulas.get(node.attribute))
+        label = f"{_cut(str(node.label))} ({node.counts.sum():.0f})"
+        return _Box(node, branch, [label], share=share)
+    box = _Box(node, branch, [_cut(node.attribute)], formulas.get(node.attribute), share=share)
     if box.formula is not None:
         box.lines = wrap(f"{node.attribute}: {box.formula}", 27, max_lines=4, placeholder=" …")
     children = node.children
-    if node.depth >= max_depth:
+    if not opens(node):
         box.lines[-1] += " ⋯"
         return box
     if len(children) > MAX_BRANCHES:
         box.lines.append(f"{MAX_BRANCHES} of {len(children)} branches")
     truth = {"= 0": "false", "= 1": "true"} if box.formula and len(children) == 2 else {}
-    for child in children[:MAX_BRANCHES]:
+    shown = set(sorted(children, key=lambda child: child not in path)[:MAX_BRANCHES])
+    for child in filter(shown.__contains__, children):
         text = truth.get(child.branch, _cut(child.branch.removeprefix("= ")))
-        box.children.append(_make_box(child, text, formulas, max_depth))
+        box.children.append(_make_box(child, text, formulas, opens, path))
     return box
 
 
@@ -102,12 +126,16 @@ def _place(box: _Box, x: float, top: float) -> tuple[float, float]:
 def _draw(box: _Box, colours: list[str]) -> list[str]:
     shapes = [_draw_node(box, colours)]
     start = box.x + box.width
-    for child in box.children:
+    for child in sorted(box.children, key=lambda child: bool(child.share)):  # lit ones on top
         label_x = child.x - 6 - _text_width(child.branch)
+        stroke, ink = f'stroke="{NEUTRAL}"', f'opacity="{FADED if child.share == 0 else 0.8}"'
+        if child.share:
+            dashes = ' stroke-dasharray="4 2"' * (child.share < 1)
+            stroke, ink = f'stroke="currentColor" stroke-width="3"{dashes}', 'font-weight="bold"'
         shapes.append(
             f'<path d="M{start:.0f} {box.y:.0f}h{STEM}V{child.y:.0f}H{label_x - 2:.0f}" '
-            f'fill="none" stroke="{NEUTRAL}"/>'
-            f'<text x="{label_x:.0f}" y="{child.y + 4:.0f}" opacity=".8">'
+            f'fill="none" {stroke}/>'
+            f'<text x="{label_x:.0f}" y="{child.y + 4:.0f}" {ink}>'
             f"{escape(child.branch)}</text>"
         )
         shapes += _draw(child, colours)
@@ -139,7 +167,14 @@ def _draw_node(box: _Box, colours: list[str]) -> str:
         )
         left += length
     corner = f"{box.x:.0f} {box.y - box.height / 2:.0f}"
-    return f'<g class="node" transform="translate({corner})">{"".join(parts)}</g>'
+    marks = f'class="node" opacity="{FADED}"' if box.share == 0 else 'class="node"'
+    if box.share:
+        marks = 'class="node lit" font-weight="bold"'
+        if node.is_leaf:
+            size = f'width="{box.width + 2:.0f}" height="{box.height + 2:.0f}" rx="5"'
+            ring = 'fill="none" stroke="currentColor" stroke-width="2"'
+            parts.append(f'<rect x="-1" y="-1" {size} {ring}/>')
+    return f'<g {marks} transform="translate({corner})">{"".join(parts)}</g>'
 
 
 def _cut(text: str, length: int = 24) -> str:

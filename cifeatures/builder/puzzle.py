@@ -1,0 +1,118 @@
+"""A concept in disguise: a table that shows its answer only to someone who learns it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.builder.recipe import Recipe, draw, kinds_of, look_alikes
+from cifeatures.builder.structure import true_subsets
+from cifeatures.data.attributes import Binned, Discrete, Nominal, Value
+from cifeatures.data.simulations import with_label_noise
+from cifeatures.features.expressions import (
+    Compare,
+    Compound,
+    Expression,
+    Is,
+    Not,
+    column_text,
+    is_bit,
+    value_text,
+)
+
+SCALE = (np.arange(1001) / 10).tolist()  # of every numeric column
+
+
+@dataclass(frozen=True, eq=False)
+class Puzzle:
+    table: pd.DataFrame
+    answer: Expression  # over the table's own columns and values
+    key: str  # for the teacher
+
+
+def make_puzzle(recipe: Recipe) -> Puzzle:
+    """Columns get neutral names and values and a random order. The rows are drawn afresh."""
+    rng = np.random.default_rng(list(recipe.digest))
+    relevant = recipe.expression.inputs
+    # A set of values that only a relevant column had would single it out.
+    n_irrelevant = recipe.n_irrelevant and max(recipe.n_irrelevant, len(kinds_of(relevant)))
+    attributes = [*relevant, *look_alikes(relevant, n_irrelevant)]
+    ordered = _ordered_values(recipe.expression)
+    codes = {  # shared by columns with the same values, which the formula may compare
+        one.labels: np.arange(one.n_levels)
+        if is_bit(one) or one.labels in ordered
+        else rng.permutation(one.n_levels)
+        for one in kinds_of(relevant)
+    }
+    disguises: dict[str, Discrete] = {}
+    for number, position in enumerate(rng.permutation(len(attributes)), start=1):
+        one, name = attributes[position], f"a{number}"
+        disguises[one.name] = (
+            Nominal(name, tuple(codes[one.labels].tolist()))
+            if isinstance(one, Nominal)
+            else Binned(name, _random_thresholds(one.n_levels, rng))
+        )
+    answer = _in_disguise(recipe.expression, disguises)
+    space = {
+        one.name: range(one.n_levels) if isinstance(one, Nominal) else SCALE
+        for one in disguises.values()
+    }
+    table = with_label_noise(draw(answer, space, recipe.n_rows, rng), recipe.noise, rng)
+    return Puzzle(table, answer, _key(recipe, answer, disguises, table))
+
+
+def _random_thresholds(n_ranges: int, rng: np.random.Generator) -> tuple[float, ...]:
+    """Near to even, so that no range is rare."""
+    places = np.arange(1, n_ranges) + rng.uniform(-0.3, 0.3, n_ranges - 1)
+    return tuple((100 * places / n_ranges).round().tolist())
+
+
+def _ordered_values(expression: Expression) -> set[tuple[Value, ...]]:
+    match expression:
+        case Compare(left, "<" | "<=", _):
+            return {left.values}
+        case Not(part):
+            return _ordered_values(part)
+        case Compound(parts):
+            return set().union(*map(_ordered_values, parts))
+    return set()
+
+
+def _in_disguise(expression: Expression, disguises: Mapping) -> Expression:
+    """A disguise keeps each value's code, so only the attributes need replacing."""
+    match expression:
+        case Is(attribute, codes):
+            return Is(disguises[attribute.name], codes)
+        case Compare(left, operator, right):
+            return Compare(disguises[left.name], operator, disguises[right.name])
+        case Not(part):
+            return Not(_in_disguise(part, disguises))
+        case Compound(parts):
+            return replace(expression, parts=tuple(_in_disguise(one, disguises) for one in parts))
+    raise TypeError(f"A parsed formula has no {type(expression).__name__}.")
+
+
+def _key(
+    recipe: Recipe, answer: Expression, disguises: Mapping[str, Discrete], table: pd.DataFrame
+) -> str:
+    relevant = {one.name for one in answer.inputs}
+    irrelevant = [one.name for one in disguises.values() if one.name not in relevant]
+    lines = [
+        "Answer key",
+        f"For the puzzle whose first row is {table[:1].to_csv(header=False, index=False).strip()}",
+        "",
+        f"The class is 1 where: {answer}",
+        f"True subsets: {'; '.join(', '.join(subset) for subset in true_subsets(answer))}",
+        f"Irrelevant: {', '.join(irrelevant) or 'none'}",
+        f"Flipped labels: {round(recipe.noise * len(table)):,} of {len(table):,}",
+        "",
+        f"As you wrote it: {recipe.expression}",
+    ]
+    for one in recipe.expression.inputs:
+        disguise = disguises[one.name]
+        text = value_text if isinstance(one, Nominal) else str
+        pairs = zip(one.labels, disguise.labels, strict=True)
+        meanings = ", ".join(f"{text(old)} as {new}" for old, new in pairs)
+        lines.append(f"  {column_text(one.name)} is {disguise.name}, with {meanings}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,150 @@
+"""A formula and a few numbers, from which a sample is made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from itertools import count, cycle, islice
+from math import floor, log10
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.builder.structure import true_subsets
+from cifeatures.data.attributes import Binned, Discrete, Nominal
+from cifeatures.data.concepts import Concept
+from cifeatures.data.reading import RawTable, make_dataset, read_table
+from cifeatures.data.samples import Sample
+from cifeatures.data.simulations import with_label_noise
+from cifeatures.errors import DataError
+from cifeatures.features.expressions import Expression
+from cifeatures.features.parsing import parse_condition
+from cifeatures.methods.settings import Setting
+
+MAX_COLUMNS = 24
+TRAINING_SHARE = 0.3
+N_STEPS = 1000  # a numeric column's range has at least this many values
+LIMITS = (
+    Setting(
+        "n_irrelevant", "Irrelevant attributes", "Columns that say nothing about the class.", 0, 40
+    ),
+    Setting("n_rows", "Rows", "Each is drawn at random, so some may repeat.", 100, 10_000),
+    Setting("noise", "Label noise", "The share of rows whose class is flipped.", 0.0, 0.4),
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The class is 1 where `formula` holds. The same recipe always gives the same rows."""
+
+    formula: str
+    n_irrelevant: int = 8
+    n_rows: int = 1000
+    noise: float = 0.0
+
+    def __post_init__(self) -> None:
+        for limit in LIMITS:
+            limit.check(getattr(self, limit.name))
+
+    @cached_property
+    def expression(self) -> Expression:
+        expression = parse_condition(self.formula)
+        if not str(expression).isprintable():
+            raise DataError("A name or value has a character that cannot be shown. Retype it.")
+        if len(expression.inputs) > MAX_COLUMNS:
+            raise DataError(
+                f"The formula names {len(expression.inputs)} columns; the limit is {MAX_COLUMNS}."
+            )
+        if any(one.name.strip().lower() == "class" for one in expression.inputs):
+            raise DataError("'class' is the name of the column to predict. Choose another name.")
+        return expression
+
+    @property
+    def digest(self) -> bytes:
+        parts = str(self.expression), self.n_irrelevant, self.n_rows, float(self.noise)
+        return sha256(repr(parts).encode()).digest()
+
+    def rows(self, rng: np.random.Generator) -> pd.DataFrame:
+        """The formula's columns, the irrelevant ones, and `class`."""
+        relevant = self.expression.inputs
+        attributes = [*relevant, *look_alikes(relevant, self.n_irrelevant)]
+        space = {one.name: possible_values(one) for one in attributes}
+        return with_label_noise(draw(self.expression, space, self.n_rows, rng), self.noise, rng)
+
+    def sample(self) -> "BuiltSample":
+        subsets, answer = true_subsets(self.expression), str(self.expression)
+        key, title, why_hard = f"built_{self.digest.hex()[:16]}", "Built concept", ""
+        return BuiltSample(
+            key, title, title, why_hard, answer, subsets, TRAINING_SHARE, self.rows, self
+        )
+
+
+@dataclass(frozen=True)
+class BuiltSample(Sample):
+    generate: Callable[[np.random.Generator], pd.DataFrame] = field(compare=False)
+    recipe: Recipe = field(compare=False)  # `key` stands for it, however it was spaced
+
+    @property
+    def file_name(self) -> str:
+        return "built_concept.csv"
+
+    def read(self) -> RawTable:
+        """As any file is read, but refused if that changes what the formula says of a row."""
+        content = self.as_csv()
+        table = read_table(content, name=self.file_name, header=True, separator=",", missing=())
+        drawn = self.generate(np.random.default_rng(0))
+        X = make_dataset(table).X
+        for one in self.recipe.expression.inputs:
+            if one.name not in X or (one.encode(X[one.name]) != one.encode(drawn[one.name])).any():
+                raise DataError(
+                    f"The column {one.name!r} would not read back from a file as it was written. "
+                    "Give it a plainer name, and values that differ by more than spacing or case."
+                )
+        return table
+
+
+def look_alikes(relevant: Sequence[Discrete], n: int) -> list[Discrete]:
+    """Columns x1, x2, ... with the values of the relevant ones, each set of values in turn."""
+    taken = {one.name for one in relevant}
+    names = (name for number in count(1) if (name := f"x{number}") not in taken)
+    models = islice(cycle(kinds_of(relevant)), n)
+    return [replace(model, name=name) for model, name in zip(models, names, strict=False)]
+
+
+def kinds_of(attributes: Sequence[Discrete]) -> list[Discrete]:
+    return list({one.labels: one for one in attributes}.values())
+
+
+def possible_values(attribute: Discrete) -> list:
+    """For a numeric column, round numbers from well below its thresholds to well above."""
+    if isinstance(attribute, Nominal):
+        return list(attribute.values)
+    low, high = _span(attribute)
+    digits = -floor(log10((high - low) / N_STEPS))
+    return np.unique(np.linspace(low, high, 20 * N_STEPS).round(digits) + 0.0).tolist()
+
+
+def draw(
+    expression: Expression, space: dict, n_rows: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Rows drawn evenly from `space`, which has each column's values, and their class."""
+
+    def rule(rows: pd.DataFrame) -> pd.Series:
+        codes = {one.name: one.encode(rows[one.name]) for one in expression.inputs}
+        return pd.Series(expression.evaluate(codes))
+
+    rows = Concept(space, rule, str(expression), ()).draw(n_rows, rng)
+    if rows["class"].nunique() == 1:
+        outcome = "true" if rows["class"].iloc[0] else "false"
+        raise DataError(
+            f"The formula is {outcome} on all {n_rows:,} rows, so there is nothing to learn. "
+            "Change it, or draw more rows if the other class is only rare."
+        )
+    return rows
+
+
+def _span(attribute: Binned) -> tuple[float, float]:
+    first, last = attribute.thresholds[0], attribute.thresholds[-1]
+    margin = (last - first) / max(attribute.n_levels - 2, 1) or abs(first) or 1.0
+    margin = max(margin, 1e-9)
+    return max(first - margin, 0) if first > 0 else first - margin, last + margin

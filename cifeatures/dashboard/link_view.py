@@ -1,0 +1,146 @@
+"""Offering a result as a link, and opening one."""
+
+from dataclasses import asdict
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from cifeatures.builder import BuiltSample, Recipe
+from cifeatures.dashboard import concept_form, data_form, search_form, session
+from cifeatures.dashboard.job import State
+from cifeatures.dashboard.run import Frame, Run
+from cifeatures.dashboard.study import Choices, Result, Source, Study
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.errors import DataError
+from cifeatures.exports.link import (
+    Columns,
+    Concept,
+    Link,
+    fingerprint,
+    link_settings,
+    read_link,
+    write_link,
+)
+from cifeatures.methods.base import Method
+from cifeatures.methods.registry import METHODS
+
+PARAMETER, SPEED = "link", "Fast"
+
+
+class LinkedRun(Run):
+    """A run that stops where the link's sender stopped theirs."""
+
+    def __init__(self, link: Link, study: Study, method: Method) -> None:
+        self.link = link
+        super().__init__(study, method, search_form.SPEEDS[SPEED], paused=False)
+
+    def _keep(self, result: Frame) -> float:
+        # A long step is reported more than once, so only what follows it shows that it is whole.
+        halt, snapshot = self.link.halted_at, result.snapshot
+        reached = halt is not None and self.frames and self.frames[-1].snapshot.step >= halt
+        if reached and (snapshot.step > self.frames[-1].snapshot.step or snapshot.stop_reason):
+            self._change(State.FINISHED)
+            return 0
+        return super()._keep(result)
+
+
+def link_text(result: Result) -> str:
+    choices, method = result.study.choices, result.method
+    origin = choices.source.origin
+    if origin is None:
+        raise DataError(
+            "Your own data never goes into a link, not even its column names. To share this "
+            "result, send the report, or the script together with your file."
+        )
+    if getattr(method, "time_budget", None) is not None:
+        raise DataError(
+            "With a time budget the result depends on the machine, so a link could not repeat "
+            "it. Clear the budget under Advanced and run again."
+        )
+    link = Link(
+        data=Concept(**asdict(origin)) if isinstance(origin, Recipe) else origin,
+        columns=Columns(**choices.columns),
+        training_percent=round(100 * choices.training_share),
+        shuffle=choices.split_seed,
+        method=next(name for name, kind in METHODS.items() if kind is type(method)),
+        settings=link_settings(method),
+        seed=method.random_state or 0,
+        halted_at=None if result.snapshot.stop_reason else result.snapshot.step,
+        check=_fingerprint(result),
+    )
+    link.unfitted_method()  # never offer what would be refused
+    return write_link(link)
+
+
+def study_of(link: Link) -> Study:
+    source, columns = Source.of(link.sample()), link.column_options()
+    table = source.read()
+    target = columns.get("target", table.target)
+    if not {target, *columns.get("types", ())} <= set(table.columns):
+        raise DataError(f"It names a column that {source.name} does not have.")
+    choices = Choices(source, {}, columns, link.training_percent / 100, link.shuffle)
+    study = Study.of(choices, table)
+    if study.dataset.target_is_numeric:
+        raise DataError("Its target holds numbers, and it does not say how to cut them.")
+    return study
+
+
+def show_link(result: Result) -> None:
+    try:
+        text = link_text(result)
+    except DataError as error:
+        st.caption(f":material/link_off: {markdown_text(error)}")
+        return
+    address = urljoin(st.context.url or "", f"evolve?{PARAMETER}={text}")
+    st.code(address, language=None)
+    note = "Copy it with the button at its right. It repeats this run from the start."
+    if isinstance(result.study.source.sample, BuiltSample):
+        note += " It shows your formula, so do not send it with a puzzle."
+    if address.startswith(("http://127.0.0.1", "http://localhost")):
+        note += " This address is local: others need cifeatures running on their own machine."
+    st.caption(note)
+
+
+def offer_link(run: Run) -> None:
+    """A button that shows the link, once a run stands still."""
+    if not run.is_moving and (result := run.result()):
+        with st.popover("Share", icon=":material/link:", help="A link that repeats this run."):
+            show_link(result)
+
+
+def confirm_link(run: Run) -> None:
+    """Say whether a run that a link began came out as its sender's did."""
+    if not isinstance(run, LinkedRun):
+        return
+    result, message = run.result(), "Opened from a link."
+    if run.is_over and result and run.link.check:
+        message += " **The features are the same as its sender's.**"
+        if _fingerprint(result) != run.link.check:
+            message = (
+                "**These features differ from those of the link's sender.** The run was stopped "
+                "at another point, or the link comes from a release that searched differently."
+            )
+    st.caption(f":material/link: {message}")
+
+
+def open_link() -> None:
+    """Set every control as the link in the address says, and start its run."""
+    try:
+        link = read_link(st.query_params[PARAMETER])
+        study = study_of(link)
+        method = link.unfitted_method(study.classes[-1])
+    except DataError as error:
+        st.error(f"This link cannot be opened. {markdown_text(error)}", icon=":material/link_off:")
+        return
+    del st.query_params[PARAMETER]  # or the address would go on describing an earlier run
+    data_form.restore(study)
+    search_form.restore(study, link.method, method)
+    if isinstance(study.source.origin, Recipe):
+        concept_form.restore(study.source.origin)
+    st.session_state["speed"] = SPEED
+    session.adopt_run(LinkedRun(link, study, method))
+
+
+def _fingerprint(result: Result) -> str:
+    representation, X = result.snapshot.representation, result.study.dataset.X
+    return session.remember("fingerprint", result, lambda: fingerprint(representation, X))

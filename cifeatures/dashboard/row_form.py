@@ -1,0 +1,113 @@
+"""The controls that pick one row of a result's table, and change its values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
+
+MAX_BOXES, NUMBER = 36, "followed row"
+
+
+def pick_row(result: Result) -> int:
+    """A position in the dataset. Rows are numbered from 1, as the Data page lists them."""
+    comparison, test = result.comparison, result.study.split.test
+    before, after = comparison.before.hits, comparison.after.hits
+    put_right = test[~before & after]
+    if st.session_state.get("followed study") is not result.study:
+        st.session_state["followed study"] = result.study
+        st.session_state[NUMBER] = int([*put_right, *test][0]) + 1
+    n_rows = len(result.study.dataset.y)
+    number = st.number_input(
+        "Row",
+        1,
+        n_rows,
+        help=f"Any of the {n_rows:,} rows that have a class.",
+        key=NUMBER,
+        persist_state="session",
+        width=150,
+    )
+    for label, rows, about in (
+        ("Next test row", test, "that neither tree has seen"),
+        ("Next one put right", put_right, "that only the tree with features gets right"),
+        ("Next one missed", test[~after], "that the tree with features gets wrong"),
+    ):
+        following = [*rows[rows >= number][:1], *rows[:1], 0][0]
+        st.button(
+            f"{label} ({len(rows):,})",
+            key=label,
+            help=f"A test row {about}.",
+            disabled=not len(rows),
+            on_click=st.session_state.update,
+            args=({NUMBER: int(following) + 1},),
+        )
+    return number - 1
+
+
+def edit_row(result: Result, position: int, columns: Sequence[str]) -> tuple[pd.DataFrame, bool]:
+    """A box for each of `columns`. Returns the row as they have it, and whether that is new."""
+    X = result.study.dataset.X
+    row, is_changed = X.iloc[[position]].copy(), False
+    is_fresh = st.session_state.get("row in boxes") != (result.study, position)
+    if is_fresh:
+        for key in [key for key in st.session_state if str(key).startswith("row box ")]:
+            del st.session_state[key]
+        st.session_state["row in boxes"] = result.study, position
+        st.session_state["row edition"] = st.session_state.get("row edition", 0) + 1
+    longest = max((len(name) for name in columns[:MAX_BOXES]), default=0)
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+        for name in columns[:MAX_BOXES]:
+            key = f"row box {st.session_state['row edition']} {name}"
+            box = _number_box if is_numeric(X[name]) else _value_box
+            if (new := box(X[name], row[name], key, longest)) is not None:
+                row[name], is_changed = new, True
+    if len(columns) > MAX_BOXES:
+        st.caption(f"{len(columns) - MAX_BOXES:,} more columns keep the picked row's values.")
+    return row, is_changed
+
+
+def forget_edits() -> None:
+    st.session_state.pop("row in boxes", None)
+
+
+def _value_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> Any:
+    """The new value, or None if it stands as it was."""
+    attribute = Nominal.of(column)
+    own = int(attribute.encode(cell)[0])
+    texts = [*map(str, attribute.values), "missing"]
+    code = st.selectbox(
+        markdown_text(column.name),
+        [*range(attribute.n_levels), MISSING],
+        own % len(texts),
+        texts.__getitem__,
+        key,
+        persist_state="session",
+        width=_width(longest, *map(len, texts)),
+    )
+    kind = pd.CategoricalDtype(pd.Index(attribute.values))
+    return None if code == own else pd.Categorical.from_codes([code], dtype=kind)
+
+
+def _number_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> float | None:
+    own = float(Numeric(str(column.name)).encode(cell)[0])
+    shown = own if np.isfinite(own) else None
+    st.session_state.setdefault(key, shown)  # a box with no default of its own can be emptied
+    number = st.number_input(
+        markdown_text(column.name),
+        value=None,
+        format="%g",
+        placeholder="missing" if shown is not None or np.isnan(own) else str(own),
+        key=key,
+        persist_state="session",
+        width=_width(longest, 10),
+    )
+    return None if number == shown else np.nan if number is None else number
+
+
+def _width(*n_letters: int) -> int:
+    return min(48 + 7 * max(n_letters), 165)

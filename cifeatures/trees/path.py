@@ -1,0 +1,36 @@
+"""Where one row goes in a tree."""
+
+import numpy as np
+import pandas as pd
+
+from cifeatures.data.attributes import MISSING, Nominal
+from cifeatures.trees.tree import Node, Tree
+from cifeatures.trees.workspace import TOLERANCE
+
+
+def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
+    """The share of a one-row table that reaches each node, parents first; unreached are left out.
+
+    A row without the tested value goes down every branch, in the shares that training rows did.
+    """
+    tested = set(tree.tested_columns)
+    values = {
+        one.name: one.encode(row[one.name])[0] for one in tree.attributes if one.name in tested
+    }
+    shares, waiting = {}, [(tree.root, 1.0)]
+    while waiting:
+        node, share = waiting.pop()
+        shares[node] = share
+        if node.attribute is None:
+            continue
+        value, is_nominal = (
+            values[node.attribute],
+            isinstance(tree.attributes[tree.tests[node.index]], Nominal),
+        )
+        if value == MISSING if is_nominal else np.isnan(value):
+            taken = [child for child in node.children if not child.is_empty]
+            waiting += [(one, share * float(one.counts.sum() / node.counts.sum())) for one in taken]
+        else:
+            branch = value if is_nominal else value > tree.thresholds[node.index] + TOLERANCE
+            waiting.append((node.children[int(branch)], share))
+    return shares

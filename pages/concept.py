@@ -1,0 +1,116 @@
+"""Build a concept, see how a plain tree fares on it, and study it or set it as a puzzle."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import streamlit as st
+
+from cifeatures.builder import Recipe, make_puzzle
+from cifeatures.builder.structure import as_feature
+from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form, session
+from cifeatures.dashboard.downloads import download
+from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.tree_view import show_tree
+from cifeatures.errors import DataError
+from cifeatures.evaluation.comparison import Score, score_tree
+from cifeatures.exports.spreadsheets import csv_bytes
+from cifeatures.features.parsing import FormulaError
+from cifeatures.trees.drawing import tree_svg
+
+
+def build(recipe: Recipe) -> tuple[Study, Score]:
+    """The tree is scored on the validation rows, since people tune the concept against it."""
+    sample = recipe.sample()
+    study = Study.of(
+        Choices(Source.of(sample), training_share=sample.training_share), sample.read()
+    )
+    data, split = study.dataset, study.split
+    return study, score_tree(data.X, data.y, split.training, split.validation)
+
+
+def show_concept(recipe: Recipe, study: Study) -> None:
+    st.subheader("The concept", anchor=False)
+    st.code(str(recipe.expression), language=None, wrap_lines=True)
+    feature = as_feature(recipe.expression, *study.training_rows())
+    mapped = karnaugh.mapped_inputs(feature)
+    held = [one for one in feature.inputs if one not in mapped]
+    st.html(karnaugh.karnaugh_map(feature, {one.name: 0 for one in held}, study.colours))
+    note = "Each cell shows the formula's answer, above its training rows of class 0 : 1."
+    if held:
+        note += (
+            f" This is the slice where {listed(f'{one.name} is {one.labels[0]}' for one in held)}."
+        )
+    st.caption(markdown_text(note))
+    st.html(data_form.class_balance(study))
+
+
+def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
+    tree = score.classifier.tree_
+    st.subheader("A plain tree", anchor=False)
+    guess = (score.actual == study.training_rows()[1].mode()[0]).mean()
+    with st.container(horizontal=True, gap="medium"):
+        for label, value, about in (
+            ("Accuracy", f"{score.accuracy:.0%}", f"On {len(score.actual):,} validation rows."),
+            ("Guessing", f"{guess:.0%}", "The accuracy of always naming the commonest class."),
+            ("Nodes", f"{tree.n_nodes:,}", "The size of the pruned C4.5 tree."),
+        ):
+            st.metric(label, value, help=about, width="content")
+    show_tree(tree_svg(tree, colours=study.colours), 300, key="plain tree")
+    relevant = {one.name for one in recipe.expression.inputs}
+    n_misled = len(set(tree.tested_columns) - relevant)
+    st.caption(
+        f"Grown on {len(study.split.training):,} of the rows. "
+        f"It tests {counted(n_misled, 'irrelevant attribute')}."
+    )
+
+
+def offer_puzzle(recipe: Recipe) -> None:
+    with st.popover("Set as a puzzle", icon=":material/extension:", help="A CSV for students."):
+        st.markdown(
+            "Fresh rows of this concept, with neutral names and values and the columns shuffled. "
+            "Give students the puzzle, and keep the key."
+        )
+        try:
+            puzzle = session.remember("puzzle", recipe, lambda: make_puzzle(recipe))
+        except DataError as error:  # a rare class may be missing from its own rows
+            st.warning(markdown_text(error))
+            return
+        with st.container(horizontal=True):
+            download("Puzzle", "puzzle.csv", lambda: csv_bytes(puzzle.table))
+            download("Answer key", "answer_key.txt", lambda: puzzle.key)
+
+
+st.html(Path(str(files("cifeatures.dashboard") / "concept.css")))
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Build a concept")
+controls, stage = st.columns([3, 7], gap="medium")
+with controls, st.container(gap="xsmall"):
+    formula = concept_form.formula_control()
+    message = st.container()
+    recipe = Recipe(formula, *concept_form.size_controls())
+
+if not formula.strip():
+    stage.info("Type a formula, pick an example, or click a table until it has both 0s and 1s.")
+    st.stop()
+try:
+    study, score = session.remember("concept", recipe, lambda: build(recipe))
+except DataError as error:
+    message.error(markdown_text(error), icon=":material/error:")
+    if isinstance(error, FormulaError):
+        message.code(error.pointer(formula, reach=18), language=None)
+    stage.info("The concept and its tree will appear here once the formula is mended.")
+    st.stop()
+
+with heading:
+    offer_puzzle(recipe)
+    about = "Make this the table on the Data page, and search it."
+    if st.button("Find its features", help=about, type="primary", icon=":material/play_arrow:"):
+        data_form.restore(study)
+        search_form.start_run(study)
+        st.switch_page(navigation.page("evolve"))
+left, right = stage.columns(2, border=True)
+with left, st.container(gap="xsmall"):
+    show_concept(recipe, study)
+with right, st.container(gap="xsmall"):
+    show_plain_tree(recipe, study, score)
