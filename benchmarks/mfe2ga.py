@@ -1,54 +1,86 @@
-"""The paper's protocol: 18 concepts, 205 training rows, 20 runs. `python -m benchmarks.mfe2ga`"""
+"""The papers' experiments against their targets. `python -m benchmarks.mfe2ga [--jobs N]`
+
+`cifeatures reproduce` prints the full tables.
+"""
 
 import argparse
+import sys
 import time
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
-from sklearn.pipeline import make_pipeline
 
-from cifeatures import MFE2GA, C45Classifier
-from cifeatures.data.concepts import PAPER_CONCEPTS, Concept
-from cifeatures.evaluation.recovery import match_subsets
+from cifeatures.data.concepts import PAPER_CONCEPTS
+from cifeatures.data.related_tasks import PAPER_FAMILIES
+from cifeatures.evaluation.papers import EXPERIMENTS
+from cifeatures.evaluation.papers.experiment import N_REPEATS, Run, carry_out
+from cifeatures.evaluation.papers.flip_figures import ALPHA, curves_of
+from cifeatures.evaluation.papers.protocol import runs_of
+from cifeatures.evaluation.papers.published import ACCURACY, BASELINES, GA, TABLE_3_CONCEPTS
+from cifeatures.evaluation.papers.tables import TOLERANCE
 
-# Tables 2 and 3 of Shafti and Pérez (2005), in the order of PAPER_CONCEPTS.
-PUBLISHED = (100, 100, 96.7, 100, 85.8, 71.7, 93.1, 93.8, 89.3, 89.7, 91.1, 92.5)
-PUBLISHED += (99.1, 92.8, 99.8, 99.6, 96.4, 92.2)
+MAX_SECONDS = 30
 
 
-def run(concept: Concept, seed: int) -> dict[str, float]:
-    rows = concept.all_rows().sample(frac=1, random_state=seed)
-    X, y = rows.drop(columns="class"), rows["class"]
+def records_of(runs: Sequence[Run], n_jobs: int) -> pd.DataFrame:
+    return pd.DataFrame(record for _, records in carry_out(runs, n_jobs) for record in records)
+
+
+def concept_records(
+    concepts: Sequence[str], systems: Sequence[str], options: argparse.Namespace
+) -> pd.DataFrame:
+    runs = [run for n in range(options.runs) for run in runs_of(concepts, systems, options.seed, n)]
+    records = records_of(runs, options.jobs)
+    places = zip(records["concept"], records["system"], strict=True)
+    return records.assign(published=[ACCURACY[at][0] for at in places])
+
+
+def own_column(options: argparse.Namespace) -> bool:
+    next(runs_of(PAPER_CONCEPTS, [GA], 0, 0))()  # compiles the kernels, if they are not on disk
     start = time.perf_counter()
-    model = make_pipeline(MFE2GA(random_state=seed), C45Classifier()).fit(X[:205], y[:205])
-    accuracy = model.score(X[205:], y[205:])
+    records = concept_records(list(PAPER_CONCEPTS), [GA], options)
     seconds = time.perf_counter() - start
-    return {
-        "ours": 100 * accuracy,
-        "exact subsets, %": 100
-        * all(m.exact for m in match_subsets(concept.subsets, model[0].features_)),
-        "generations": model[0].n_steps_,
-        "ms a run": 1000 * seconds,
-    }
+    records["ms a run"] = 1000 * records["seconds"]
+    shown = ["published", "accuracy", "exact", "generations", "ms a run"]
+    table = records.groupby("concept", sort=False)[shown].mean()
+    table.loc["mean"] = table.mean()
+    print(table.round(1).to_string())
+    text = f"{len(records)} runs of MFE2/GA in {seconds:.1f} s, with the start of the workers"
+    return check(text, seconds < MAX_SECONDS)
+
+
+def baselines(options: argparse.Namespace) -> bool:
+    records = concept_records(TABLE_3_CONCEPTS, BASELINES, options)
+    means = records.groupby(["concept", "system"])[["accuracy", "published"]].mean()
+    gaps = (means["accuracy"] - means["published"]).abs()
+    text = f"Table 3's {len(gaps)} baselines are within {gaps.max():.1f} points of the paper"
+    return check(text, gaps.max() <= TOLERANCE)
+
+
+def unseen_tasks(options: argparse.Namespace) -> bool:
+    plan = EXPERIMENTS["flip-figures"].plan(options.runs, options.seed, with_default=False)
+    records, met = records_of(plan.runs, options.jobs), True
+    for family in PAPER_FAMILIES:
+        curves = curves_of(records, family)["FLIP"]
+        (r_s, p), errors = curves.spearman().loc["unseen"], curves.means()["unseen"]
+        text = f"FLIP's unseen error goes from {errors.iloc[0]:.1%} to {errors.iloc[-1]:.1%}"
+        met &= check(f"{text}, r_s {r_s:.3f} ({family})", p < ALPHA)
+    return met
+
+
+def check(text: str, met: bool) -> bool:
+    print(f"{'met' if met else 'MISSED':<8}{text}")
+    return bool(met)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=N_REPEATS)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    rng = np.random.default_rng(options.seed)
-    run(PAPER_CONCEPTS["cp(4,9)"], 0)  # compiles the kernels
-    means = {
-        name: pd.DataFrame(
-            run(concept, seed) for seed in rng.integers(2**31, size=options.runs)
-        ).mean()
-        for name, concept in PAPER_CONCEPTS.items()
-    }
-    table = pd.DataFrame(means).T
-    table.insert(0, "paper", PUBLISHED)
-    table.loc["mean"] = table.mean()
-    print(table.round(1).to_string())
+    met = [target(options) for target in (own_column, baselines, unseen_tasks)]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 DEFAULT_METHOD = "constructor"
+EXPERIMENTS = ("table2", "table3", "crossovers", "recovery", "flip-example", "flip-figures")
 SETTING = "setting:"  # starts the name under which a method's own option is stored
 
 EXAMPLES = """\
@@ -16,6 +17,7 @@ examples:
   cifeatures construct votes.csv --save model.json
   cifeatures apply model.json new.csv --output predicted.xlsx
   cifeatures compare votes.csv --report report.html
+  cifeatures reproduce table3
 
 Each command has its own --help."""
 
@@ -54,10 +56,17 @@ def parse(argv: Sequence[str]) -> Namespace:
         "score a decision tree with and without constructed features",
         "Scores come only from rows that the search never saw.",
     )
+    reproduce = command(
+        "reproduce",
+        "[EXPERIMENT ...]",
+        "run the experiments of the MFE2/GA and FLIP papers again",
+        "Fresh numbers are printed beside the published ones, with a verdict on each claim.",
+    )
     command("methods", "", "list the methods and the options that each one takes")
     _describe_construct(construct)
     _describe_apply(apply)
     _describe_compare(compare)
+    _describe_reproduce(reproduce)
 
     wanted = _peek(argv)
     searching = {"construct": construct, "compare": compare}.get(wanted.command)
@@ -114,6 +123,22 @@ def _describe_compare(parser: ArgumentParser) -> None:
     )
     add.add_argument("--test", metavar="FILE", help="train on every row, and test on this file")
     _output_group(parser)("--report", metavar="FILE.html", help="a page with trees and scores")
+
+
+def _describe_reproduce(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "experiments",
+        nargs="*",
+        type=_experiment,
+        metavar="EXPERIMENT",
+        help=f"{', '.join(EXPERIMENTS)} (default: all, which takes minutes)",
+    )
+    add("--papers-only", action="store_true", help="leave out the default search, which is slower")
+    add = partial(add, metavar="N")
+    add("--runs", type=_whole(2), default=20, help="of each concept or set-up (default: 20)")
+    add("--seed", type=_whole(0), default=0, help="one seed, one result (default: 0)")
+    add("--jobs", type=_whole(1), default=-1, help="processes to use (default: one a core)")
 
 
 def _add_file(parser: ArgumentParser) -> None:
@@ -187,6 +212,12 @@ def _whole(low: int, high: int | None = None) -> Callable[[str], int]:
         return int(text)
 
     return whole
+
+
+def _experiment(text: str) -> str:
+    if text not in EXPERIMENTS:
+        raise ArgumentTypeError(f"expected one of {', '.join(EXPERIMENTS)}, not {text!r}")
+    return text
 
 
 def _separator(text: str) -> str:

@@ -40,10 +40,14 @@ def start(
     ended: threading.Event | None = None,
 ) -> None:
     """Replace the work in `slot`, which outlives page switches, and redraw the page."""
-    if earlier := work_in(slot):
-        earlier.job.stop()
+    discard(slot)
     st.session_state[f"work {slot}"] = Work(Job(source, ended), total, unit, made_by, about)
     st.rerun()
+
+
+def discard(slot: str) -> None:
+    if work := st.session_state.pop(f"work {slot}", None):
+        work.job.stop()
 
 
 def buttons(slot: str, label: str, help: str, disabled: bool = False) -> bool:
@@ -98,6 +102,6 @@ def _update(work: Work[T], draw: Callable[[Work[T], list[T]], None], moving: boo
             min(len(results) / work.total, 1.0),
             f"{'Stopped' if len(results) < work.total else 'Finished'}: {count}",
         )
+    st.caption(markdown_text(work.made_by))
     if results:
         draw(work, results)
-    st.caption(markdown_text(work.made_by))

@@ -6,25 +6,53 @@ import streamlit as st
 
 from cifeatures.locations import APP_ROOT
 
-_PAGES = {
-    "data": ("1 Data", ":material/table:"),
-    "evolve": ("2 Evolve", ":material/genetics:"),
-    "features": ("3 Features", ":material/function:"),
-    "compare": ("4 Compare", ":material/account_tree:"),
-    "export": ("Export", ":material/download:"),
-    "apply": ("Apply", ":material/batch_prediction:"),
+LESSONS = (
+    "Where trees fail",
+    "A subset becomes a table",
+    "Be the search",
+    "Breeding",
+    "Greedy or global",
+    "Fooling yourself",
+    "Features that transfer",
+)
+# The nameless group stands in the bar itself, and each of the others is a menu.
+_GROUPS = {
+    "": {
+        "start": ("Start", ":material/home:"),
+        "data": ("1 Data", ":material/table:"),
+        "evolve": ("2 Evolve", ":material/genetics:"),
+        "features": ("3 Features", ":material/function:"),
+        "compare": ("4 Compare", ":material/account_tree:"),
+    },
+    "Learn": {
+        **{f"lesson_{n}": (title, f":material/counter_{n}:") for n, title in enumerate(LESSONS, 1)},
+        "concept": ("Build a concept", ":material/construction:"),
+    },
+    "Explore": {
+        "follow": ("Follow a row", ":material/route:"),
+    },
+    "Experiments": {
+        "race": ("Race", ":material/sports_score:"),
+        "multitask": ("Multi-task", ":material/stacks:"),
+        "papers": ("Papers", ":material/article:"),
+    },
+    "Share": {
+        "export": ("Export", ":material/download:"),
+        "apply": ("Apply", ":material/batch_prediction:"),
+    },
 }
+_PAGES = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
 
 
 def page(name: str) -> st.Page:
     title, icon = _PAGES[name]
     return st.Page(
-        APP_ROOT / "pages" / f"{name}.py", title=title, icon=icon, default=name == "data"
+        APP_ROOT / "pages" / f"{name}.py", title=title, icon=icon, default=name == "start"
     )
 
 
-def all_pages() -> list[st.Page]:
-    return [page(name) for name in _PAGES]
+def all_pages() -> dict[str, list[st.Page]]:
+    return {title: list(map(page, group)) for title, group in _GROUPS.items()}
 
 
 def next_step(label: str, name: str, primary: bool = True) -> None:

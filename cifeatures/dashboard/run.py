@@ -106,4 +106,4 @@ class Run(Job[Frame]):
 
 
 def _best_of(snapshot: Snapshot) -> object:
-    return snapshot.subsets, snapshot.best_fitness
+    return snapshot.subsets, snapshot.best_fitness, snapshot.beam

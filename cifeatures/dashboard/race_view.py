@@ -1,0 +1,91 @@
+"""The results of a race, as far as it has got."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard.downloads import download
+from cifeatures.dashboard.estimate_charts import show_dots, show_lines
+from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
+from cifeatures.evaluation.standings import refusals, standings, verdict
+from cifeatures.exports.spreadsheets import csv_bytes
+
+
+def show_race(work: Work[Heat], heats: list[Heat]) -> None:
+    for method, reason in refusals(heats).items():
+        st.warning(f"**{method} dropped out.** {markdown_text(reason)}", icon=":material/block:")
+    table = standings(heats)
+    if table.empty:
+        return
+    methods, whole = list(work.about.methods), table[table["share"] == 1]
+    if not whole.empty:
+        st.markdown(verdict(whole))
+        _show_accuracies(whole, methods)
+    if len(table) > len(whole):
+        _show_curves(table, methods)
+    st.subheader("Size and time", anchor=False)
+    st.dataframe(_readable(whole), hide_index=True, row_height=28, height="content")
+    st.caption(
+        "Gain is in points of accuracy over the same learner without construction. Times are the "
+        "processor's, for one fold. A method's construction is shared by all its learners."
+    )
+    if work.job.is_over:
+        download("Results as CSV", "race.csv", lambda: csv_bytes(table))
+
+
+def _points(table: pd.DataFrame, row: str) -> pd.DataFrame:
+    percent = 100 * table[["accuracy", "accuracy low", "accuracy high"]]
+    points = percent.set_axis(["value", "low", "high"], axis="columns")
+    return points.assign(row=table[row], series=table["method"])
+
+
+def _show_accuracies(table: pd.DataFrame, methods: Sequence[str]) -> None:
+    st.subheader("Accuracy", anchor=False, help="Over all the folds, with 95% intervals.")
+    span = (100 * table["accuracy low"].min(), 100)
+    with st.grid(2, min_column_width=300):
+        for learner, rows in table.groupby("learner", sort=False):
+            with st.container(gap="xxsmall"):
+                st.markdown(f"**{learner}**")
+                label = "accuracy and 95% interval, %"
+                show_dots(_points(rows, "method"), label, methods, methods, span)
+
+
+def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
+    st.subheader(
+        "Learning curves",
+        anchor=False,
+        help="Construction and learning are done again on fewer rows, and tested on the same ones.",
+    )
+    # While folds arrive, methods may differ by a row in their mean, which would split a tick.
+    table = table.assign(rows=table.groupby("share")["training rows"].transform("max"))
+    with st.grid(2, min_column_width=300):
+        for learner, rows in table.groupby("learner", sort=False):
+            with st.container(gap="xxsmall"):
+                st.markdown(f"**{learner}**")
+                points = _points(rows, "rows")
+                show_lines(points, "training rows", "accuracy, %", methods)
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    def interval(row: pd.Series, name: str, sign: str = "") -> str:
+        value, low, high = (f"{100 * row[name + end]:{sign}.1f}" for end in ("", " low", " high"))
+        return "" if pd.isna(row[name]) else f"{value} ({low} to {high})"
+
+    return pd.DataFrame(
+        {
+            "learner": row["learner"],
+            "method": row["method"],
+            "accuracy, %": interval(row, "accuracy"),
+            "gain": interval(row, "gain", "+"),
+            "features": "" if row["method"] == NO_CONSTRUCTION else f"{row['features']:.1f}",
+            "size": f"{row['size']:,.0f} {row['size unit']}",
+            "construct": f"{1000 * row['seconds to construct']:,.0f} ms",
+            "learn": f"{1000 * row['seconds to learn']:,.0f} ms",
+            "folds": row["folds"],
+        }
+        for _, rows in table.groupby("learner", sort=False)
+        for _, row in rows.iterrows()
+    )

@@ -1,0 +1,124 @@
+"""An experiment from one of the two papers, run afresh beside what was published."""
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard import job_view
+from cifeatures.dashboard.downloads import download
+from cifeatures.dashboard.estimate_charts import show_exhibit
+from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.evaluation.papers import EXPERIMENTS
+from cifeatures.evaluation.papers.experiment import (
+    N_REPEATS,
+    NOT_REPRODUCED,
+    PARTLY,
+    REPRODUCED,
+    Experiment,
+    Records,
+    Report,
+    Run,
+    carry_out,
+)
+from cifeatures.exports.spreadsheets import csv_bytes
+
+BADGES = {
+    REPRODUCED: "green-badge[:material/check:",
+    PARTLY: "yellow-badge[:material/contrast:",
+    NOT_REPRODUCED: "red-badge[:material/close:",
+}
+
+
+def show_report(experiment: Experiment, report: Report, waiting: str) -> None:
+    st.subheader(
+        "The paper's claims", anchor=False, help="Each verdict is computed from the fresh numbers."
+    )
+    for statement, _ in experiment.claims:
+        finding = report.findings.get(statement)
+        badge = (
+            f"{BADGES[finding.verdict]} {finding.verdict}" if finding else f"gray-badge[{waiting}"
+        )
+        with st.container(gap="xxsmall"):
+            st.markdown(f":{badge}] {markdown_text(statement)}")
+            if finding:
+                st.caption(markdown_text(finding.evidence))
+    with st.container():  # always there, so that the charts below keep their places
+        if report.caveat:
+            st.caption(f":material/info: {report.caveat}")
+    figures = [
+        exhibit for exhibit in report.exhibits if exhibit.kind != "table" and report.n_repeats
+    ]
+    with st.grid(2, min_column_width=300):
+        for exhibit in figures:
+            with st.container(gap="xxsmall"):
+                show_exhibit(exhibit)
+    for exhibit in report.exhibits:
+        if exhibit.kind == "table":
+            with st.container(gap="xxsmall"):
+                show_exhibit(exhibit)
+
+
+def show_work(work: Work[tuple[Run, Records]], results: list[tuple[Run, Records]]) -> None:
+    plan = work.about
+    report = plan.report(dict(results))
+    show_report(plan.experiment, report, "Too few runs yet")
+    if work.job.is_over:
+        tables = {exhibit.title: exhibit.frame() for exhibit in report.exhibits}
+        table = pd.concat(tables, names=["exhibit"]).reset_index("exhibit")
+        download("Results as CSV", "papers.csv", lambda: csv_bytes(table))
+
+
+settings, stage = st.columns([1, 3], gap="large")
+with settings:
+    st.title("Papers")
+    name = st.radio(
+        "Experiment",
+        list(EXPERIMENTS),
+        format_func=lambda name: EXPERIMENTS[name].title,
+        help="MFE2/GA is by Shafti and Pérez (2005), and FLIP is by Drake.",
+        key="papers experiment",
+        persist_state="session",
+    )
+    experiment, slot = EXPERIMENTS[name], f"papers {name}"
+    with_default = st.toggle(
+        "Add the default search",
+        True,
+        help="Our own method, on the same rows. The experiment is quicker without it.",
+        key="papers default",
+        persist_state="session",
+    )
+    left, right = st.columns(2)
+    n_repeats = left.number_input(
+        "Repeats",
+        2,
+        100,
+        N_REPEATS,
+        help="Of each concept or set-up. The MFE2/GA paper made 20; fewer are quicker and rougher.",
+        key="papers repeats",
+        disabled=not experiment.is_random,
+        persist_state="session",
+    )
+    seed = right.number_input(
+        "Seed",
+        0,
+        help="The same seed gives the same result, here and from `cifeatures reproduce`.",
+        key="papers seed",
+        disabled=not experiment.is_random,
+        persist_state="session",
+    )
+
+with stage:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        if job_view.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
+            plan = experiment.plan(n_repeats, seed, with_default)
+            made_by = (
+                experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
+            )
+            job_view.start(slot, carry_out(plan.runs), len(plan.runs), "runs", made_by, plan)
+        st.caption(markdown_text(experiment.protocol))
+    if job_view.work_in(slot) is None:
+        st.info("Press **Start** to run this experiment afresh and put each claim to the test.")
+        show_report(experiment, experiment.plan().report({}), "Not run")
+    job_view.follow(slot, show_work)
+    st.subheader("What the paper leaves out", anchor=False)
+    st.markdown("\n".join(f"- {markdown_text(gap)}" for gap in experiment.left_out))

@@ -1,0 +1,127 @@
+"""An experiment: methods and final learners against each other, on the same folds."""
+
+import threading
+
+import streamlit as st
+
+from cifeatures.dashboard import job_view, session
+from cifeatures.dashboard.race_view import show_race
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.evaluation.learners import LEARNERS
+from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Race, some_rows
+from cifeatures.methods.base import Method
+from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
+
+SLOT = "race"
+ROW_LIMITS = (500, 2000, 5000, 20_000, 100_000)
+
+
+def entrant(name: str, study: Study) -> tuple[str, Method | None]:
+    if name == NO_CONSTRUCTION:
+        return name, None
+    method = METHODS[name]()
+    if "positive_class" in method.get_params():
+        method.set_params(positive_class=study.classes[-1])
+    return method.title, method
+
+
+def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
+    X, y = (study.dataset.X, study.dataset.y) if rows == "all rows" else study.training_rows()
+    chosen = some_rows(y, most_rows / len(y), race.seed)
+    if len(chosen) < len(y):
+        rows = f"a sample of {len(chosen):,} from {rows}"
+    made_by = (
+        f"{min(race.n_folds, len(chosen))} folds of {rows} · default settings · seed {race.seed} · "
+        f"{study.describe()}"
+    )
+    ended = threading.Event()
+    heats = race.run(X.iloc[chosen], y.iloc[chosen], called_off=ended.is_set)
+    job_view.start(SLOT, heats, race.n_heats(len(chosen)), "heats", made_by, race, ended)
+
+
+study = session.study()
+settings, stage = st.columns([1, 3], gap="large")
+with settings:
+    st.title("Race")
+    with st.container(gap="xsmall"):
+        names = st.multiselect(
+            "Methods",
+            [NO_CONSTRUCTION, *METHODS],
+            [NO_CONSTRUCTION, RECOMMENDED, PAPER, "flip"],
+            lambda name: METHODS[name].title if name in METHODS else name,
+            help="Each constructs features once a fold, with its default settings.",
+            key="race methods",
+            persist_state="session",
+        )
+        learners = st.multiselect(
+            "Final learners",
+            list(LEARNERS),
+            ["c45", "neighbours", "bayes", "logistic"],
+            lambda name: LEARNERS[name].title,
+            help="Each learns from every method's features. The forest and boosting are "
+            "references: strong, but not readable.",
+            key="race learners",
+            persist_state="session",
+        )
+        rows = st.selectbox(
+            "Rows to fold",
+            ["the training rows", "all rows"],
+            int(study.choices.training_share >= 0.5),
+            help="Folding only the training rows keeps the problem as hard as on the other pages.",
+            key=f"race rows {study.choices.training_share}",
+            persist_state="session",
+        )
+        curves = st.toggle(
+            "Learning curves",
+            True,
+            help="Afterwards, race again on a half, a quarter and an eighth of the training rows.",
+            key="race curves",
+            persist_state="session",
+        )
+        with st.expander("Advanced"):
+            n_folds = st.number_input(
+                "Folds",
+                2,
+                20,
+                5,
+                help="Each fold is the test once. More folds take longer.",
+                key="race folds",
+                persist_state="session",
+            )
+            most_rows = st.selectbox(
+                "Most rows",
+                ROW_LIMITS,
+                1,
+                "{:,}".format,
+                help="Of a longer table, a random sample of this many rows is raced.",
+                key="race most rows",
+                persist_state="session",
+            )
+            seed = st.number_input(
+                "Seed",
+                0,
+                help="The same seed, data and settings give the same result.",
+                key="race seed",
+                persist_state="session",
+            )
+
+with stage:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        ready = bool(names and learners)
+        if job_view.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
+            methods = dict(entrant(name, study) for name in names)
+            race = Race(methods, learners, n_folds, CURVE_SHARES if curves else (1.0,), seed)
+            start(race, study, rows, most_rows)
+        st.caption(markdown_text(f"Data: {study.source.name}. The Data page changes it."))
+    if not ready:
+        st.info("Choose at least one method and one final learner.")
+    elif job_view.work_in(SLOT) is None:
+        st.info("Press **Start** to see which methods help which learners on this table.")
+        st.markdown(
+            "Every method gets the same **folds**. In each, it constructs features from the "
+            "training rows, and every **final learner** is trained with them and tested on the "
+            "rest. Results appear as they finish."
+        )
+        st.caption(markdown_text(study.describe()))
+    job_view.follow(SLOT, show_race)

@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cifeatures import FLIP, MFE2GA, DataError
+from cifeatures.data.concepts import MONKS_1
+from cifeatures.data.related_tasks import RelatedCNFs
+from cifeatures.evaluation.comparison import cross_validate
+from cifeatures.evaluation.learners import LEARNERS, AsNumbers
+from cifeatures.evaluation.multitask import GeneratedTasks
+from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
+from cifeatures.evaluation.sharing import compare_on_tasks
+from cifeatures.evaluation.standings import accuracy_over_folds, refusals, standings
+
+ROBOTS = MONKS_1.all_rows().sample(150, random_state=0)
+X, y = ROBOTS.drop(columns="class"), ROBOTS["class"]
+QUICK = MFE2GA(max_generations=30, random_state=0)
+
+
+def test_c45_scores_as_in_cross_validation():
+    race = Race({NO_CONSTRUCTION: None, "ga": QUICK}, ["c45"], n_folds=3, seed=4)
+    table, folds = standings(race.run(X, y)), cross_validate(QUICK, X, y, 3, seed=4)
+    assert tuple(table["accuracy"]) == folds.accuracies()
+    assert tuple(table.loc[1, ["gain", "gain low", "gain high"]]) == folds.difference
+
+
+def test_construction_is_done_once_a_fold_and_never_sees_its_test_rows():
+    seen = []
+
+    class Spy(FLIP):
+        def search(self, X, y):
+            seen.append(set(X.index))
+            return super().search(X, y)
+
+    list(Race({"spy": Spy()}, ["c45", "bayes"], 3, shares=(1, 0.5)).run(X, y))
+    assert [len(rows) for rows in seen] == [100] * 3 + [50] * 3
+    assert all(sum(row in rows for rows in seen[:3]) == 2 for row in X.index)
+    assert all(half < whole for whole, half in zip(seen[:3], seen[3:], strict=True))
+
+
+def test_workers_do_not_change_the_result():
+    race = Race({"ga": MFE2GA(max_generations=5)}, ["neighbours", "net"], 3, (1, 0.5))
+    one, two = (standings(race.run(X, y, n_jobs)).iloc[:, :-2] for n_jobs in (1, 2))
+    assert one.equals(two)
+
+
+def test_every_learner_takes_a_messy_table_and_a_refusal_stops_nobody():
+    rng = np.random.default_rng(0)
+    kind = pd.Series(rng.choice(["cat", "dog", "eel"], 120))
+    table = pd.DataFrame(
+        {
+            "weight": kind.map({"cat": 4.0, "dog": 20, "eel": 1}).mask(rng.random(120) < 0.1),
+            "sound": kind.str.upper().mask(rng.random(120) < 0.1),
+            "ratio": np.where(rng.random(120) < 0.1, np.inf, 1.0),
+            "empty": np.nan,
+            "rare": ["once", *["usual"] * 119],
+        }
+    )
+    race = Race({"ga": QUICK, NO_CONSTRUCTION: None}, list(LEARNERS), 2)
+    heats = list(race.run(table, kind.mask(kind.index == 5)))
+    assert "3 classes" in refusals(heats)["ga"]
+    results = standings(heats)
+    assert len(results) == len(LEARNERS)
+    assert results["accuracy"].min() > 0.85
+    assert results["size"].min() > 0
+
+
+def test_four_rows_are_enough():
+    race = Race({"flip": FLIP()}, ["c45", "neighbours", "logistic"], 5, (1, 0.125))
+    heats = list(race.run(X[:4], [0, 0, 0, 1]))
+    assert len(heats) == race.n_heats(4) == 8
+    assert standings(heats)["folds"].eq(4).all()
+
+
+def test_gaps_are_filled_from_the_training_rows_only():
+    encoder = AsNumbers().fit(pd.DataFrame({"dose": [1.0, 2, 3], "ward": ["a", "b", "a"]}))
+    new = pd.DataFrame({"dose": [np.nan, 1000, 1000], "ward": ["z", "a", "b"]})
+    assert encoder.transform(new)[0].tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("truth", [0.5, 0.8, 0.98])
+def test_intervals_cover_the_true_accuracy(truth):
+    samples = np.random.default_rng(0).random((300, 5, 20)) < truth
+    _, low, high = np.transpose([accuracy_over_folds(list(folds)) for folds in samples])
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.95
+    assert np.mean(high - low) < 0.45
+
+
+def test_a_race_can_be_called_off_in_mid_search():
+    endless = MFE2GA(max_generations=10**9, patience=10**9)
+    assert not next(Race({"ga": endless}).run(X, y, called_off=lambda: True)).scores
+
+
+def test_an_unknown_learner_is_named():
+    with pytest.raises(DataError, match="no learner 'svm'"):
+        Race({NO_CONSTRUCTION: None}, ["svm"])
+
+
+def test_the_one_shared_clause_is_found_and_explains_the_unseen_task():
+    tasks = GeneratedTasks(RelatedCNFs(1, 2, 1, 6), max_shown=2, n_training=100)
+    *_, last = compare_on_tasks([FLIP(3)], tasks, n_trials=2)
+    assert last.curves.n_trials == 2
+    assert last.shared.iloc[0].tolist() == pytest.approx([0.811] * 3, abs=0.04)  # H(1/4)
