@@ -30,13 +30,15 @@ def choose_model() -> Model | None:
             "Use the current result instead", on_click=st.session_state.pop, args=("saved model",)
         )
     origin = "Saved model" if model else "Current result"
-    model = model or (result and result.model)
+    model = model or (result.model if result else None)
     if model is None:
         st.info("Open a saved model, or run a search first and its result will be used.")
         return None
+    made_by = f"{model.method}, seed {model.settings.get('random_state')}"
+    made_by += ", then edited by hand" * bool(model.representation.edits)
     st.caption(
         markdown_text(
-            f"{origin}: {model.method}, seed {model.settings.get('random_state')}, predicting "
+            f"{origin}: {'made by hand' if model.method == 'NoSearch' else made_by}, predicting "
             f"{model.target or 'the class'} from {model.data_name or 'its training data'}. "
             f"It reads {listed(attribute.name for attribute in model.attributes) or 'no columns'}."
         )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cifeatures.dashboard import navigation, still_charts
 from cifeatures.dashboard.data_form import class_key
-from cifeatures.dashboard.results import explain_no_features, require_result
+from cifeatures.dashboard.results import explain_no_features, explain_test_rows, require_result
 from cifeatures.dashboard.search_form import offer_run
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.dashboard.verdict_view import cross_validation_section, show_verdict
@@ -52,12 +52,13 @@ with st.spinner("Growing both trees"):
     comparison = result.comparison
 trees = comparison.before, comparison.after
 
+explain_test_rows(result)
 if result.features:
     show_verdict(comparison.difference, comparison.verdict)
 else:
     explain_no_features(result)
 no_gain = comparison.difference.estimate <= 0 and comparison.after.accuracy < 1
-if no_gain and isinstance(result.method, MFE2GA):
+if no_gain and result.scores_as_found and isinstance(result.method, MFE2GA):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("MFE2/GA needs clean labels and small tables.", width="content")
         offer_run("Try the default search", RECOMMENDED)

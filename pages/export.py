@@ -1,11 +1,14 @@
 """Take a result away: as data, a saved model, code, trees or a report."""
 
+import re
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cifeatures.dashboard import session
 from cifeatures.dashboard.downloads import download, table_downloads
+from cifeatures.dashboard.link_view import show_link
 from cifeatures.dashboard.results import explain_no_features, require_result
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.verdict_view import finished_cross_validation
@@ -24,6 +27,12 @@ def card(title: str, purpose: str) -> DeltaGenerator:
     return panel.container(horizontal=True, gap="xsmall")
 
 
+def report() -> str:
+    seen_tests.add(study.source.rows_key)  # it shows the test scores
+    scores = comparison, validation
+    return report_html(model, study.dataset, *scores, study.colours, result.edited_after_test)
+
+
 st.title("Export")
 result = require_result()
 study, features, model, comparison = result.study, result.features, result.model, result.comparison
@@ -35,11 +44,11 @@ with card(
     "Report", "The data, settings, features, trees and scores, on one page that opens offline."
 ):
     validation = finished_cross_validation(result)
-    download(
-        "HTML",
-        "report.html",
-        lambda: report_html(model, study.dataset, comparison, validation, study.colours),
-    )
+    seen_tests = session.seen_tests()  # a download is made outside the session
+    download("HTML", "report.html", report)
+
+with cards.card("Link"):
+    show_link(result)
 
 with card(
     "Data with features", "Every row and column of the table, and then a column for each feature."
@@ -57,7 +66,10 @@ with card(
     "A function that adds the features using only pandas, and a script that repeats this run.",
 ):
     download("Function", "add_features.py", lambda: pandas_function(features))
-    download("Script", "repeat_run.py", result.script)
+    if not result.is_hand_made:
+        download("Script", "repeat_run.py", result.script)
+    if result.edits:
+        st.caption("The function has your edits. A script can only repeat a search, without them.")
 
 with card("Trees", "As indented text, or as DOT for Graphviz."):
     for side, score in (("with", comparison.after), ("without", comparison.before)):
@@ -67,13 +79,14 @@ with card("Trees", "As indented text, or as DOT for Graphviz."):
 
 if features:
     with card("Truth tables", "A CSV for each feature, with a row for each cell."):
-        for feature in features:
+        for number, feature in enumerate(features, start=1):
+            stem = re.sub(r"\W+", "_", feature.name)
             download(
                 markdown_text(feature.name),
-                f"{feature.name}_truth_table.csv",
+                f"{stem if stem == feature.name else f'{stem}-{number}'}_truth_table.csv",
                 partial(truth_table_csv, feature),
             )
     with st.expander("Read the function"):
         st.code(pandas_function(features)[:20_000], height=400)
-with st.expander("Read the script"):
-    st.code(result.script()[:20_000], wrap_lines=True)
+if not result.is_hand_made:
+    st.expander("Read the script").code(result.script()[:20_000], wrap_lines=True)

@@ -1,8 +1,8 @@
-"""Step 3: read the constructed features."""
+"""Step 3: read the constructed features, and edit them."""
 
 import streamlit as st
 
-from cifeatures.dashboard import feature_view, navigation
+from cifeatures.dashboard import feature_editor, feature_view, navigation
 from cifeatures.dashboard.data_form import class_key
 from cifeatures.dashboard.results import explain_no_features, require_result
 from cifeatures.dashboard.text import counted, markdown_text
@@ -17,6 +17,7 @@ features, study, sample = result.features, result.study, result.study.source.sam
 with heading:
     navigation.next_step("Compare the trees", "compare")
 
+feature_editor.show_edits(result)
 if not features:
     explain_no_features(result)
 
@@ -26,6 +27,7 @@ if sample and sample.subsets is not None and "target" not in study.choices.colum
     summary = f"{n_exact} of {counted(len(matches), 'true subset')} found exactly"
     if not matches:
         summary = "There is nothing to find" + (", so these features are false" if features else "")
+    summary += "" if result.scores_as_found else ", counting your edits"
     with st.expander(summary, expanded=len(matches) <= 3, icon=":material/fact_check:"):
         st.markdown(markdown_text(f"True answer: {sample.answer}"))
         if matches:
@@ -33,9 +35,15 @@ if sample and sample.subsets is not None and "target" not in study.choices.colum
 
 if features:
     st.html(feature_view.map_key(features[0], study) + class_key(study))
-    first = 0
-    if len(features) > FEATURES_A_PAGE:
-        first = FEATURES_A_PAGE * (st.pagination(-(-len(features) // FEATURES_A_PAGE)) - 1)
-    for feature in features[first : first + FEATURES_A_PAGE]:
-        with st.container(border=True, gap="xsmall"):
-            feature_view.show_feature(feature, study, scope=f"{id(result)} {feature.name}")
+entries, first = list(enumerate(result.draft.entries)), 0
+if len(entries) > FEATURES_A_PAGE:
+    first = FEATURES_A_PAGE * (st.pagination(-(-len(entries) // FEATURES_A_PAGE)) - 1)
+for position, (feature, _, is_on) in entries[first : first + FEATURES_A_PAGE]:
+    if not is_on:
+        feature_editor.show_switched_off(feature, position)
+        continue
+    with st.container(border=True, gap="xsmall"):
+        top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+        feature_view.show_feature(feature, study, f"{id(result)} {position}", top)
+        with top:
+            feature_editor.edit_button(result, position)

@@ -187,15 +187,18 @@ def split_controls(source: Source) -> tuple[float, int]:
 
 
 def restore(study: Study) -> None:
-    """Switch to a study of a sample, and set the controls above so that they give it back."""
+    """Switch to `study`, and set the controls above so that they give it back."""
     source, table, columns = study.source, study.table, study.choices.columns
-    scope, target = f"{source.token} {{}}", study.dataset.target
+    reading = study.choices.reading
+    scope, target = f"{source.token} {reading}", study.dataset.target
     earlier = {name: columns[name] for name in ("target", "cut") if name in columns}
     classes = _dataset(table, earlier).y.drop_duplicates().sort_values().tolist()
     positive = columns.get("positive", classes[-1] if len(classes) == 2 else None)
     types = {**table.types, **columns.get("types", {})}
     del types[target]
     values = {
+        **{f"{source.token} {name}": reading.get(name) for name in (*_READING_CHOICES, "sheet")},
+        f"{source.token} missing": ", ".join(reading.get("missing", ())),
         f"{scope} target": target,
         f"{scope} cut": columns.get("cut", 2),
         f"{scope} {earlier} positive": positive if positive in classes else None,

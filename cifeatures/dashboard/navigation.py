@@ -16,7 +16,7 @@ LESSONS = (
     "Features that transfer",
 )
 # The nameless group stands in the bar itself, and each of the others is a menu.
-_GROUPS = {
+GROUPS = {
     "": {
         "start": ("Start", ":material/home:"),
         "data": ("1 Data", ":material/table:"),
@@ -29,7 +29,10 @@ _GROUPS = {
         "concept": ("Build a concept", ":material/construction:"),
     },
     "Explore": {
+        "interactions": ("Interactions", ":material/hub:"),
         "follow": ("Follow a row", ":material/route:"),
+        "past_runs": ("Past runs", ":material/history:"),
+        "sweep": ("Sweep", ":material/tune:"),
     },
     "Experiments": {
         "race": ("Race", ":material/sports_score:"),
@@ -41,7 +44,7 @@ _GROUPS = {
         "apply": ("Apply", ":material/batch_prediction:"),
     },
 }
-_PAGES = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
+_PAGES = {name: entry for group in GROUPS.values() for name, entry in group.items()}
 
 
 def page(name: str) -> st.Page:
@@ -52,7 +55,7 @@ def page(name: str) -> st.Page:
 
 
 def all_pages() -> dict[str, list[st.Page]]:
-    return {title: list(map(page, group)) for title, group in _GROUPS.items()}
+    return {title: list(map(page, group)) for title, group in GROUPS.items()}
 
 
 def next_step(label: str, name: str, primary: bool = True) -> None:

@@ -39,9 +39,30 @@ def explain_no_features(result: Result) -> None:
         "feature, so the tree stays as it was. Either the attributes act one at a time, or there "
         "are too few training rows to tell."
     )
-    if not result.snapshot.stop_reason:
+    if result.draft.entries:
+        message = "**Every feature is switched off.** Switch one on again on the Features page."
+    elif result.is_hand_made:
+        message = "**No features yet.** Make one on the Interactions page, or run a search."
+    elif not result.snapshot.stop_reason:
         message = "**No features yet.** The search was halted before it found any."
     st.info(message, icon=":material/search_off:")
+
+
+def explain_test_rows(result: Result) -> None:
+    """Goes with any test score. It says whether the rows were unseen by whoever made edits."""
+    session.note_test_seen(result.study)
+    if result.edited_after_test:
+        st.warning(
+            "**These test rows are no longer unseen.** You edited the features after seeing a "
+            "test score on this table, so the scores with features may be too high. For a fair "
+            "score, undo the edits or apply the model to new rows.",
+            icon=":material/visibility:",
+        )
+    elif not result.scores_as_found:
+        st.caption(
+            ":material/visibility_off: You edited the features before seeing any test score on "
+            "this table, so the test rows were really unseen. A further edit would use them."
+        )
 
 
 @st.fragment(run_every=0.3)

@@ -1,13 +1,15 @@
 """One person's state, which outlives page switches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from cifeatures.dashboard.history import History
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Choices, Result, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
+from cifeatures.features.editing import Draft
 
 T = TypeVar("T")
 
@@ -35,21 +37,62 @@ def adopt_study(new: Study) -> None:
         current.stop()
 
 
+def history() -> History:
+    return st.session_state.setdefault("history", History())
+
+
 def run() -> Run | None:
-    return st.session_state.get("run")
+    return history().run()
 
 
 def adopt_run(new: Run) -> None:
-    if current := run():
-        current.stop()
-    st.session_state["earlier result"] = result()
-    st.session_state["run"] = new
+    history().start(new.study, new)
 
 
 def result() -> Result | None:
-    """The latest run's result or, if that run came to nothing, the one before it."""
-    current = run()
-    return (current.result() if current else None) or st.session_state.get("earlier result")
+    """The latest run's result, with any edits. If that run came to nothing, the one before it."""
+    record = history().shown()
+    return record.result() if record else None
+
+
+def edit(change: Callable[[Draft], Draft]) -> None:
+    """Edit the result's features. A paused search stops, since its next step would replace them."""
+    if (record := history().shown()) and (before := record.result()):
+        record.edited = before.edited(change(before.draft), has_seen_test(before.study))
+        if record.run:
+            record.run.stop()
+
+
+def undo_edit(every: bool = False) -> None:
+    if (record := history().shown()) and (edited := record.edited):
+        record.edited = edited.original if every else edited.undone(has_seen_test(edited.study))
+
+
+def add_feature(attributes: Sequence[str]) -> None:
+    """A table over `attributes` joins the result for the current data, or else starts one."""
+    if current := run():
+        current.stop()
+    latest = result()
+    if latest and latest.study.choices == study().choices:
+        edit(lambda draft: draft.with_new_feature(attributes))
+    else:
+        blank = Result.by_hand(study())
+        made = blank.edited(blank.draft.with_new_feature(attributes), has_seen_test(blank.study))
+        history().start(blank.study).edited = made
+
+
+def seen_tests() -> set[object]:
+    """The `rows_key` of each source for which this person has been shown a test score."""
+    return st.session_state.setdefault("tests seen", set())
+
+
+def note_test_seen(scored: Study) -> None:
+    """Call on showing a test score. It counts for every split, since their test rows overlap."""
+    seen_tests().add(scored.source.rows_key)
+
+
+def has_seen_test(scored: Study) -> bool:
+    return scored.source.rows_key in seen_tests()
 
 
 def remember(slot: str, key: object, compute: Callable[[], T]) -> T:

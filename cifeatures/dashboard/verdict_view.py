@@ -21,16 +21,23 @@ def show_verdict(difference: Difference, sentence: str) -> None:
 
 def finished_cross_validation(result: Result) -> CrossValidation | None:
     work = job_view.work_in(SLOT)
-    if work and work.about is result and len(work.job.results) == work.total:
+    applies = work and work.about is result.original and result.scores_as_found
+    if work and applies and len(work.job.results) == work.total:
         return CrossValidation(work.job.results)
     return None
 
 
 def cross_validation_section(result: Result) -> None:
-    study = result.study
+    study, is_edited, result = result.study, not result.scores_as_found, result.original
     if (earlier := job_view.work_in(SLOT)) and earlier.about is not result:
         job_view.discard(SLOT)
     st.subheader("Cross-validation", anchor=False)
+    if is_edited or result.is_hand_made:
+        st.caption(
+            "Cross-validation makes the features afresh in each fold, and cannot redo what you did "
+            "by hand. To cross-validate, run a search, or undo your edits on the Features page."
+        )
+        return
     st.caption(
         "One split can be lucky. Here both trees are tested on the same folds, and the search is "
         "run again inside each fold with this result's settings."

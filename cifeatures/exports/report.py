@@ -13,6 +13,7 @@ from cifeatures.evaluation.comparison import Comparison, CrossValidation
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature
 from cifeatures.features.numeric import NumericFeature
+from cifeatures.methods.no_search import NoSearch
 from cifeatures.methods.registry import METHODS
 from cifeatures.palette import FEATURE, class_colours
 from cifeatures.trees.classifier import C45Classifier
@@ -27,11 +28,13 @@ def report_html(
     comparison: Comparison | None = None,
     cross_validation: CrossValidation | None = None,
     colours: Mapping[Value, str] | None = None,
+    edited_after_test: bool = False,
 ) -> str:
     """`comparison` scores `model` on held-out rows. Without one, it was fitted on all of `data`."""
     plain = comparison.before.classifier if comparison else C45Classifier().fit(data.X, data.y)
     colours = {**class_colours(model.tree.classes), **(colours or {})}
     titles = {method.__name__: method.title for method in METHODS.values()}
+    titles[NoSearch.__name__] = NoSearch.title
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -40,6 +43,9 @@ def report_html(
     return environment.from_string(template).render(
         model=model,
         method=titles.get(model.method, model.method),
+        searched=model.method != NoSearch.__name__,
+        edits=model.representation.edits,
+        edited_after_test=edited_after_test,
         data=data,
         class_sizes=[(label, n) for label, n in data.y.value_counts(sort=False).items() if n],
         n_training=model.tree.root.counts.sum(),

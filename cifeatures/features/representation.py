@@ -14,6 +14,7 @@ class Representation:
 
     kept: tuple[str, ...]
     features: tuple[Feature, ...]
+    edits: tuple[str, ...] = ()  # a sentence for each change that a person made after the search
 
     @property
     def names(self) -> tuple[str, ...]:

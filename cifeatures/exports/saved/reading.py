@@ -49,7 +49,8 @@ def model_from_json(content: bytes) -> Model:
 
 
 def _model(saved: schema.Model) -> Model:
-    representation = Representation(tuple(saved.kept), tuple(map(read_feature, saved.features)))
+    features = tuple(map(read_feature, saved.features))
+    representation = Representation(tuple(saved.kept), features, tuple(saved.edits or ()))
     require_distinct(representation.names, "column names")
     tree = _tree(saved.tree)
     tested = {attribute.name for attribute in tree.attributes}

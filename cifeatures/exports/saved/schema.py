@@ -171,3 +171,4 @@ class Model(Header):
     kept: list[str]
     features: list[Feature]
     tree: Tree
+    edits: list[str] | UnsetType = UNSET

@@ -39,6 +39,7 @@ def model_to_json(model: Model) -> bytes:
         kept=list(model.representation.kept),
         features=[_feature(feature) for feature in model.features],
         tree=_tree(model.tree, model.tree_settings),
+        edits=list(model.representation.edits) or msgspec.UNSET,
     )
     content = (_laid_out(msgspec.to_builtins(saved)) + "\n").encode(errors="replace")
     if len(content) > schema.MAX_BYTES:

@@ -1,0 +1,102 @@
+"""What a scan found: the top sets, each attribute alone and jointly, and the pairs."""
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard import explore_charts, session
+from cifeatures.dashboard.scanning import TOP, Scan
+from cifeatures.dashboard.still_charts import QUIET
+from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.errors import DataError
+
+SETS_A_PAGE, MAX_ATTRIBUTES = 6, 16
+LEAST_SCALE = 0.05  # bits a row
+
+
+def show_scan(scan: Scan) -> None:
+    sets, gains = session.remember("scanned", (scan, len(scan.results)), lambda: _tables(scan))
+    left, middle, right = st.columns([5, 4, 5], gap="medium")
+    shown = gains[:MAX_ATTRIBUTES]
+    some = f" The top {len(shown)} of {len(gains):,}." if len(shown) < len(gains) else ""
+    with left:
+        _heading("Top sets", "What a set tells about the class beyond its parts, in bits a row.")
+        _show_sets(sets[:TOP], scan)
+    with middle:
+        _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
+        st.plotly_chart(explore_charts.gain_chart(shown), config=QUIET)
+    with right:
+        _heading("Pairs", "Stronger colour: the two tell more together than apart.", _PAIRS)
+        names = shown["attribute"].sort_index().tolist()
+        scale = sets["interaction_bits"].max() / 2 if len(sets) else 0
+        chart = explore_charts.pair_map(
+            scan.survey.pair_interactions(names), max(scale, LEAST_SCALE)
+        )
+        st.plotly_chart(chart, config=QUIET)
+    with st.expander("Every attribute, as a table"):
+        numbers = st.column_config.NumberColumn(format="%.3f")
+        st.dataframe(
+            gains.assign(partners=gains["partners"].map(listed)),
+            hide_index=True,
+            column_config={"alone": numbers, "jointly": numbers},
+        )
+
+
+_JOINTLY = (
+    "Jointly is the most that an attribute adds to any one other, or to the rest of a top set. "
+    "Both gains are less what chance alone would give."
+)
+_PAIRS = (
+    "A pair's gain, less the gains of its two attributes. An interaction of three or more "
+    "attributes may show in no pair."
+)
+
+
+def _tables(scan: Scan) -> tuple[pd.DataFrame, pd.DataFrame]:
+    sets = scan.best_sets()
+    return sets, scan.survey.alone_and_jointly([*scan.partners, *sets["attributes"]])
+
+
+def _heading(title: str, meaning: str, help: str | None = None) -> None:
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{title}**", help=help)
+        st.caption(meaning)
+
+
+def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
+    if sets.empty:
+        st.info("No set tells more than its parts. Try larger sets, or more training rows.")
+        return
+    result = session.result()
+    features = result.features if result and result.study.choices == scan.study.choices else ()
+    made = {frozenset(feature.attributes): feature.name for feature in features}
+    rows, first = st.container(gap="xsmall"), 0
+    if len(sets) > SETS_A_PAGE:
+        n_pages = -(-len(sets) // SETS_A_PAGE)
+        first = SETS_A_PAGE * (st.pagination(n_pages, key=f"sets of {id(scan)}") - 1)
+    for number, found in enumerate(sets[first : first + SETS_A_PAGE].to_dict("records")):
+        attributes, chance = found["attributes"], found.get("p_value")
+        facts = f"{found['interaction_bits']:.3f} of its {found['total_bits']:.3f} bits"
+        facts += f" · p = {chance:.2g}" if pd.notna(chance) else ""
+        with rows.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(
+                f"{markdown_text(listed(attributes))}  \n:small[:gray[{facts}]]", width="stretch"
+            )
+            name = made.get(frozenset(attributes))
+            pressed = st.button(
+                f"Is {markdown_text(name)}" if name else "Make a feature",
+                key=f"make {first + number}",
+                help="Adds a table over these attributes to the current result, filled from the "
+                "training rows. A search that is under way stops.",
+                icon=":material/check:" if name else ":material/add:",
+                size="small",
+                disabled=bool(name),
+            )
+        if pressed:
+            try:
+                session.add_feature(attributes)
+            except DataError as error:
+                rows.error(markdown_text(error), icon=":material/error:")
+            else:
+                st.rerun()
+    if "p_value" not in sets:
+        st.caption("Some set always comes top, even in noise. Ask for p-values to tell.")

@@ -1,0 +1,204 @@
+"""One setting at several values, each over several seeds, and how often each subset recurs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from time import thread_time
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import clone
+
+from cifeatures.errors import DataError
+from cifeatures.evaluation.comparison import compare_trees
+from cifeatures.evaluation.splitting import Rows, split_rows
+from cifeatures.features.representation import Representation
+from cifeatures.methods.base import Method
+from cifeatures.methods.settings import Setting
+
+# A resample repeats no row, since a description length would take the repeats for evidence.
+RESAMPLE_SHARE = 0.8
+
+LABEL_NOISE = Setting(
+    "label_noise",
+    "Label noise",
+    "The share of training rows that are given a wrong class. Validation rows keep theirs.",
+    low=0.0,
+    high=0.5,
+)
+TRAINING_ROWS = Setting(
+    "share_of_training_rows",
+    "Training rows",
+    "The share of the training rows that the search and the trees may use.",
+    low=0.01,
+    high=1.0,
+)
+
+Labelled = tuple[pd.DataFrame, pd.Series]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One search, and the trees with and without its features on the validation rows."""
+
+    value: float
+    seed: int
+    resampled: bool
+    n_training: int
+    accuracy: float
+    accuracy_without: float
+    nodes: int
+    nodes_without: int
+    steps: int
+    seconds: float  # of processor time, to search
+    subsets: tuple[tuple[str, ...], ...]  # each feature's attributes, in the table's order
+
+
+def sweepable(method: Method) -> dict[str, Setting]:
+    """The method's own main settings, and then two that change the data."""
+    names = ("population_size", "mutation_rate", method.step_limit)
+    own = [setting for setting in method.settings if setting.name in names]
+    return {setting.name: setting for setting in (*own, LABEL_NOISE, TRAINING_ROWS)}
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Every value gets the same seeds. With `resample`, each trial is run again on fewer rows."""
+
+    method: Method
+    setting: str  # a key of `sweepable(method)`
+    values: Sequence[float]
+    n_seeds: int = 5
+    resample: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        settings = sweepable(self.method)
+        if self.setting not in settings:
+            raise DataError(
+                f"{self.method.title} cannot sweep {self.setting!r}. Use {', '.join(settings)}."
+            )
+        if not self.values or self.n_seeds < 1:
+            raise DataError("A sweep needs at least one value and one seed.")
+        for value in self.values:
+            settings[self.setting].check(value)
+
+    @property
+    def n_trials(self) -> int:
+        return self.n_seeds * len(self.values) * (1 + self.resample)
+
+    def run(
+        self,
+        training: Labelled,
+        validation: Labelled,
+        n_jobs: int = 1,
+        called_off: Callable[[], bool] = lambda: False,
+    ) -> Iterator[Trial]:
+        """Each trial as it is ready, a seed at a time. Once `called_off`, no more arrive."""
+        X = pd.concat([training[0], validation[0]], ignore_index=True)
+        y = pd.concat([training[1], validation[1]], ignore_index=True)
+        seeds = np.random.default_rng(self.seed).integers(2**31, size=self.n_seeds).tolist()
+        jobs = (
+            delayed(self._trial)(X, y, len(training[1]), value, seed, resampled, called_off)
+            for seed in seeds
+            for resampled in (False, True)[: 1 + self.resample]
+            for value in self.values
+        )
+        return filter(None, Parallel(n_jobs, return_as="generator", prefer="threads")(jobs))
+
+    def _trial(
+        self,
+        X: pd.DataFrame,
+        y: pd.Series,
+        n_training: int,
+        value: float,
+        seed: int,
+        resampled: bool,
+        called_off: Callable[[], bool],
+    ) -> Trial | None:
+        """The first `n_training` rows are the training rows."""
+        if called_off():
+            return None
+        method = clone(self.method).set_params(random_state=seed)
+        training, validation = np.arange(n_training), np.arange(n_training, len(y))
+        rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
+        if self.setting == TRAINING_ROWS.name:
+            training = _share_of(training, y, value, rng)
+        elif self.setting == LABEL_NOISE.name:
+            y = with_wrong_labels(y, training, value, rng)
+        else:
+            method.set_params(**{self.setting: value})
+        if resampled:
+            training = _share_of(training, y, RESAMPLE_SHARE, rng)
+
+        found, steps, start = Representation(tuple(X.columns), ()), 0, thread_time()
+        if y.iloc[training].nunique() > 1:  # noise may wipe out a rare class
+            for _ in method.search(X.iloc[training], y.iloc[training]):
+                if called_off():
+                    return None
+            found, steps = method.representation_, method.n_steps_
+        seconds = thread_time() - start
+        trees = compare_trees(found, X, y, training, validation)
+        read = (set(feature.attributes) for feature in found.features)
+        return Trial(
+            value,
+            seed,
+            resampled,
+            len(training),
+            trees.after.accuracy,
+            trees.before.accuracy,
+            trees.after.classifier.n_nodes_,
+            trees.before.classifier.n_nodes_,
+            steps,
+            seconds,
+            tuple(tuple(filter(names.__contains__, X.columns)) for names in read),
+        )
+
+
+def with_wrong_labels(
+    y: pd.Series, rows: Rows, share: float, rng: np.random.Generator
+) -> pd.Series:
+    """A copy in which `share` of `rows` have another class. With one seed, smaller shares nest."""
+    codes, classes = pd.factorize(y.iloc[rows])
+    order, shifts = rng.permutation(len(rows)), rng.integers(1, max(len(classes), 2), len(rows))
+    wrong = order[: round(share * len(rows))]
+    noisy = y.copy()
+    noisy.iloc[rows[wrong]] = classes[(codes + shifts)[wrong] % len(classes)].to_numpy()
+    return noisy
+
+
+def _share_of(rows: Rows, y: pd.Series, share: float, rng: np.random.Generator) -> Rows:
+    seed = int(rng.integers(2**31))
+    if share == 1 or len(rows) < 4:
+        return rows
+    return rows[split_rows(y.iloc[rows], share, seed).training]
+
+
+def trial_table(trials: Sequence[Trial], setting: str) -> pd.DataFrame:
+    """A row a trial, with the values in a column named `setting`."""
+    rows = [
+        asdict(trial) | {"subsets": "; ".join(", ".join(subset) for subset in trial.subsets)}
+        for trial in trials
+    ]
+    names = {name: f"validation_{name}" for name in ("accuracy", "accuracy_without")}
+    return pd.DataFrame(rows).rename(columns={"value": setting, **names})
+
+
+def recurrence(trials: Sequence[Trial]) -> pd.DataFrame:
+    """The share of searches that made a feature of exactly each `subset`, commonest first.
+
+    `seeds` counts the trials on all the rows, and `resamples` the others. Either is NaN if there
+    are no such trials.
+    """
+
+    def counts(some: Sequence[Trial]) -> Counter[tuple[str, ...]]:
+        return Counter(subset for trial in some for subset in dict.fromkeys(trial.subsets))
+
+    subsets = [subset for subset, _ in counts(trials).most_common()]
+    table = pd.DataFrame({"subset": pd.Series(subsets, dtype=object)})
+    for column, resampled in (("seeds", False), ("resamples", True)):
+        some = [trial for trial in trials if trial.resampled == resampled]
+        found = counts(some)
+        table[column] = [found[subset] / len(some) if some else np.nan for subset in subsets]
+    return table

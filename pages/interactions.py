@@ -1,0 +1,116 @@
+"""Before any search: which attributes tell more about the class together than apart."""
+
+from math import comb
+
+import streamlit as st
+
+from cifeatures.dashboard import navigation, session
+from cifeatures.dashboard.scan_view import show_scan
+from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, rough_time, seconds_for
+from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.interactions.survey import Survey
+
+SECONDS_UNASKED = 1.5  # a scan this short starts by itself
+SHUFFLES = {0: "none", 19: "19 shuffles", 99: "99 shuffles", 999: "999 shuffles"}
+
+
+def prepare() -> tuple[Survey, int]:
+    """The survey, and the largest sets that can be scanned in a moment (1 if none can)."""
+    survey = Survey(*study.training_rows())
+    sizes = range(2, min(len(survey.names), 4) + 1)
+    quick = (size for size in sizes if seconds_for(survey, size, 0) <= SECONDS_UNASKED)
+    return survey, max(quick, default=1)
+
+
+def start(largest: int, n_shuffles: int) -> None:
+    st.session_state["scan"] = Scan(study, survey, largest, n_shuffles)
+
+
+@st.fragment(run_every=0.3)
+def wait_for(scan: Scan) -> None:
+    scan.tend()
+    if not scan.is_moving:
+        st.rerun()
+    st.progress(scan.share_done, f"Scanning sets of {scan.order}: {scan.share_done:.0%}")
+
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Interactions")
+study = session.study()
+with st.spinner("Looking at each attribute"):
+    survey, quick_size = session.remember("survey", study.choices, prepare)
+if (result := session.result()) and result.features and result.study.choices == study.choices:
+    with heading:
+        navigation.next_step(f"Read {counted(len(result.features), 'feature')}", "features", False)
+
+scan: Scan | None = st.session_state.get("scan")
+if scan and scan.survey is not survey:
+    st.session_state.pop("scan").stop()
+if "scan" not in st.session_state and quick_size > 1:
+    start(quick_size, 0)
+scan = st.session_state.get("scan")
+moving = bool(scan and scan.is_moving)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    largest = st.segmented_control(
+        "Largest set",
+        range(2, min(len(survey.names), 5) + 1),
+        default=max(quick_size, 2),
+        required=True,
+        help="Every set of up to this many attributes is tried.",
+        key=f"largest set {study.source.token} {len(survey.names)}",
+        persist_state="session",
+    )
+    n_shuffles = st.selectbox(
+        "p-values",
+        list(SHUFFLES),
+        format_func=SHUFFLES.__getitem__,
+        help="Scans again with the classes shuffled. p is how often the best set of the same size "
+        "then does as well. Each shuffle takes as long as the scan.",
+        key="shuffles",
+        persist_state="session",
+        width=150,
+    )
+    seconds = seconds_for(survey, largest, n_shuffles)
+    st.button(
+        "Scan",
+        help="Try every set, on the training rows only.",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=moving or seconds > MAX_SECONDS,
+        on_click=start,
+        args=(largest, n_shuffles),
+    )
+    st.button(
+        "Stop",
+        help="Keeps the best sets so far.",
+        icon=":material/stop:",
+        disabled=not moving,
+        on_click=scan.halt if scan else None,
+    )
+    n_sets = sum(comb(len(survey.names), size) for size in range(2, largest + 1))
+    st.caption(f"{counted(n_sets, 'set')}: {rough_time(seconds)}.", width="content")
+
+if seconds > MAX_SECONDS:
+    st.warning(
+        f"That scan would take {rough_time(seconds)}, and the limit is {MAX_SECONDS // 60} "
+        "minutes. Choose smaller sets or fewer shuffles, or set columns aside on the Data page. "
+        "The search on the Evolve page does not need to try every set.",
+        icon=":material/hourglass_disabled:",
+    )
+if scan is None:
+    st.info("Press **Scan** to see which attributes tell more together than apart.")
+elif moving:
+    wait_for(scan)
+else:
+    if scan.error:
+        st.error(markdown_text(scan.error), icon=":material/error:")
+    elif not scan.is_whole:
+        st.info(f"Stopped among the sets of {scan.order}, so a better set may have been missed.")
+    if scan.results:
+        show_scan(scan)
+        shuffles = f" · {SHUFFLES[scan.n_permutations]}" if scan.n_permutations else ""
+        made_by = f"Sets of up to {scan.largest}, on the training rows{shuffles}"
+        st.caption(markdown_text(f"{made_by} · {study.describe()}"))
+if survey.left_out:
+    st.caption(markdown_text(f"Left out for having too many values: {listed(survey.left_out)}."))

@@ -1,0 +1,121 @@
+"""This visitor's runs side by side, and the way back to any of them."""
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.builder import Recipe
+from cifeatures.dashboard import concept_form, data_form, navigation, search_form, session
+from cifeatures.dashboard.explore_charts import overlay_chart
+from cifeatures.dashboard.history import MAX_RUNS, Record
+from cifeatures.dashboard.run import Run
+from cifeatures.dashboard.still_charts import QUIET
+from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.methods.registry import METHODS
+
+FIRST_OVERLAID = 5
+
+
+def restore(record: Record) -> None:
+    session.history().make_current(record)
+    data_form.restore(record.study)
+    if isinstance(origin := record.study.source.origin, Recipe):
+        concept_form.restore(origin)
+    if run := record.run:
+        name = next(name for name, kind in METHODS.items() if kind is type(run.method))
+        search_form.restore(record.study, name, run.method)
+
+
+def show_record(record: Record, result: Result, overlaid: bool) -> bool:
+    """Returns whether its curves are wanted."""
+    is_current = record is session.history().shown()
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
+        wanted = st.checkbox(
+            f"**Run {record.number}**",
+            overlaid and record.run is not None,
+            help="Tick to draw its curves." if record.run else "With no search, it has no curves.",
+            disabled=record.run is None,
+            key=f"overlay {record.number} {overlaid}",
+            persist_state="session",
+            width=110,
+        )
+        search = result.describe_search()
+        if record.run and not record.run.is_over:
+            search = search.replace("halted by hand", "unfinished")
+        st.markdown(
+            f"{markdown_text(search)}  \n:small[{markdown_text(record.study.describe())}]",
+            width="stretch",
+        )
+        sizes = (
+            counted(len(result.features), "feature"),
+            counted(result.validation.classifier.n_nodes_, "node"),
+        )
+        st.markdown(
+            f"**{result.validation.accuracy:.1%}**, from {record.study.plain_validation:.1%}  \n"
+            f":small[{', '.join(sizes)}]",
+            width=150,
+        )
+        st.button(
+            "Restore",
+            key=f"restore {record.number}",
+            help="Bring back its data, its controls and its result, with any edits.",
+            icon=":material/check:" if is_current else ":material/history:",
+            on_click=restore,
+            args=(record,),
+        )
+    return wanted
+
+
+def show_curves(runs: dict[int, Run]) -> None:
+    """Fitness has other units for other methods and rows, so it is drawn only for like runs."""
+    newest = next(iter(runs.values()))
+    step_names = {run.method.step_name for run in runs.values()}
+    step = step_names.pop() if len(step_names) == 1 else "step"
+    accuracy, fitness = {}, {}
+    for number, run in sorted(runs.items()):
+        frames = list(run.frames)
+        run.validation(frames[-1])
+        steps = [frame.snapshot.step for frame in frames]
+        accuracy[number] = pd.Series([frame.validation for frame in frames], steps).dropna()
+        if type(run.method) is type(newest.method) and run.study.choices == newest.study.choices:
+            fitness[number] = pd.Series([frame.snapshot.best_fitness for frame in frames], steps)
+    left, right = curves.columns(2, gap="large")
+    left.plotly_chart(overlay_chart(accuracy, step, "validation accuracy", ".0%"), config=QUIET)
+    method = newest.method
+    right.plotly_chart(overlay_chart(fitness, method.step_name, "best fitness", ""), config=QUIET)
+    note = f"{'Higher' if method.higher_is_better else 'Lower'} is better."
+    if len(fitness) < len(runs):
+        note += f" Only runs with the method and data of run {max(runs)} share its scale."
+    right.caption(note)
+    if any(run.study.choices != newest.study.choices for run in runs.values()):
+        left.caption("These runs differ in their data, so not all are scored on the same rows.")
+
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Past runs")
+records = sorted(session.history().records, key=lambda record: -record.number)
+results = {record: result for record in records if (result := record.result())}
+if not results:
+    st.info("Each search that you run will be listed here, to compare and to restore.")
+    search_form.offer_run("Find features")
+    st.stop()
+
+with heading:
+    current = session.history().shown() or records[0]
+    navigation.next_step(f"Read the features of run {current.number}", "features", primary=False)
+curves = st.container()
+st.caption(
+    "Scores are **validation** accuracy with the features, from that without them. Choosing among "
+    "runs uses those rows up, so the test rows are saved for Compare."
+)
+with st.container(gap="xsmall"), st.spinner("Scoring the runs"):
+    chosen = {
+        record.number: record.run
+        for place, (record, result) in enumerate(results.items())
+        if show_record(record, result, place < FIRST_OVERLAID) and record.run
+    }
+st.caption(f"Up to {MAX_RUNS} runs are kept, or fewer of large tables, until you reload the page.")
+if chosen:
+    show_curves(chosen)
+else:
+    curves.info("Tick the runs of a search to overlay their curves.")

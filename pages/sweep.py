@@ -1,0 +1,85 @@
+"""An experiment on one setting: several values, several seeds, and the subsets that recur."""
+
+import threading
+from functools import partial
+
+import streamlit as st
+
+from cifeatures.dashboard import job_view, navigation, search_form, session
+from cifeatures.dashboard.study import describe_method
+from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
+from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, sweepable
+
+SLOT = "sweep"
+
+
+def start(sweep: Sweep) -> None:
+    data, held_out, ended = study.dataset, study.split.validation, threading.Event()
+    validation = data.X.iloc[held_out], data.y.iloc[held_out]
+    trials = sweep.run(study.training_rows(), validation, called_off=ended.is_set)
+    made_by = (
+        f"A dot is one seed, and a line joins the means. {setting.label} over "
+        f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"
+    )
+    job_view.start(SLOT, trials, sweep.n_trials, "searches", made_by, sweep, ended)
+
+
+study = session.study()
+method = search_form.chosen_method(study)
+settings = sweepable(method)
+controls, stage = st.columns([1, 3], gap="large")
+with controls:
+    st.title("Sweep")
+    name = st.selectbox(
+        "Setting",
+        list(settings),
+        format_func=lambda name: settings[name].label,
+        help="The one thing to vary. The rest stay as they are on the Evolve page.",
+        key=f"swept {method.title}",
+        persist_state="session",
+    )
+    setting = settings[name]
+    values = st.multiselect(
+        "Values",
+        *values_on_offer(setting),
+        format_func=partial(value_text, setting),
+        help=setting.help,
+        key=f"swept {method.title} {name}",
+        persist_state="session",
+        wrap=True,
+    )
+    n_seeds = st.slider(
+        "Seeds",
+        1,
+        20,
+        5,
+        help="How many searches at each value. Their seeds are drawn from the Evolve page's.",
+        key="swept seeds",
+        persist_state="session",
+    )
+    resample = st.toggle(
+        "Resample too",
+        True,
+        help=f"Repeat each search on a random {RESAMPLE_SHARE:.0%} of its rows, to see whether "
+        "the same subsets come back. It takes twice as long.",
+        key="swept resamples",
+        persist_state="session",
+    )
+    st.caption(markdown_text(f"{method.title}, on {study.source.name}."))
+    navigation.next_step("Change the method", "evolve", primary=False)
+
+with stage:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        if job_view.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
+            start(Sweep(method, name, sorted(values), n_seeds, resample, method.random_state or 0))
+    if not values:
+        st.info("Choose at least one value.")
+    elif job_view.work_in(SLOT) is None:
+        st.info("Press **Start** to see how much this setting matters, and how much is luck.")
+        st.markdown(
+            "Each value is searched with several **seeds**, and scored on the validation rows. "
+            "The test rows are never used, so you may choose a value by what you see here."
+        )
+        st.caption(markdown_text(f"{describe_method(method)} · {study.describe()}"))
+    job_view.follow(SLOT, show_sweep)
