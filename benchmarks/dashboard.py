@@ -1,7 +1,8 @@
 """How soon and how smoothly the dashboard answers, in Chromium: `python -m benchmarks.dashboard`
 
-A launch is timed from starting the server, through opening the page and pressing "Find
-features", until the best individual and its validation accuracy are on screen.
+A launch is timed from starting the server, through opening the Start page (for an upload, the
+Data page) and pressing "Find features", until the best individual and its validation accuracy
+are on screen. The Start page's own picture is timed in launches of its own.
 """
 
 import argparse
@@ -44,7 +45,7 @@ def wait_for_text(page: Page, text: str) -> None:
 def launch(browser, kernels: str, own_file: bool = False) -> float:
     start = time.perf_counter()
     with serve(NUMBA_CACHE_DIR=kernels) as url:
-        page = open_page(browser, url)
+        page = open_page(browser, f"{url}/data" if own_file else url)
         if own_file:  # uploads open on the default search, which has its own kernels
             upload(page, "robots.csv", MONKS_1.all_rows().to_csv(index=False).encode())
             wait_for_text(page, "432 rows")
@@ -53,6 +54,16 @@ def launch(browser, kernels: str, own_file: bool = False) -> float:
         wait_for_text(page, "Validation accuracy")
         seconds = time.perf_counter() - start
         wait_for_text(page, "Finished at")
+        page.close()
+    return seconds
+
+
+def front_page(browser, kernels: str) -> float:
+    start = time.perf_counter()
+    with serve(NUMBA_CACHE_DIR=kernels) as url:
+        page = open_page(browser, url)
+        wait_for_text(page, "Now the tree is tiny")
+        seconds = time.perf_counter() - start
         page.close()
     return seconds
 
@@ -87,6 +98,8 @@ def main() -> None:
                 later = [launch(browser, kernels, own_file) for _ in range(repeats)]
                 print(f"later launches, {name}: {median(later):.1f} s")
                 if not own_file:
+                    fronts = [front_page(browser, kernels) for _ in range(repeats)]
+                    print(f"later launches, the Start page's picture: {median(fronts):.1f} s")
                     watch_and_stop(browser, kernels, repeats)
 
 

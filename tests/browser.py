@@ -13,6 +13,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from cifeatures.dashboard.navigation import GROUPS
+
 ROOT = Path(__file__).parent.parent
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -81,6 +83,10 @@ def button(page, label):
 
 
 def go_to(page, title):
+    """Open a page from the bar at the top, or from the menu that holds it."""
+    for menu, group in GROUPS.items():
+        if menu and title in (entry[0] for entry in group.values()):
+            page.get_by_test_id("stHeader").get_by_text(menu, exact=True).first.click()
     page.get_by_role("link", name=title).first.click()
 
 

@@ -11,14 +11,14 @@ def server(browser):
 
 @pytest.fixture
 def page(browser, server):
-    """A new visitor. Whatever the test does, the browser must talk to nobody but the server."""
+    """A new visitor on the Data page. The browser must talk to nobody but the server."""
     page = open_page(browser, "about:blank")
     outside = []
     page.route(
         lambda url: not url.startswith(server),
         lambda route: (outside.append(route.request.url), route.abort()),
     )
-    page.goto(server)
+    page.goto(f"{server}/data")
     yield page
     assert page.get_by_test_id("stException").count() == 0
     page.close()

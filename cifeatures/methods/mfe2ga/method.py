@@ -10,7 +10,7 @@ from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method, Snapshot
-from cifeatures.methods.evolution import Offspring, evolve, tournament
+from cifeatures.methods.evolution import Generation, Offspring, evolve, tournament
 from cifeatures.methods.information import information_gain
 from cifeatures.methods.mfe2ga.fitness import TERMS, Fitness
 from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
@@ -68,7 +68,10 @@ class MFE2GA(Method):
         self.positive_class = positive_class
         self.random_state = random_state
 
-    def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
+    def generations(
+        self, problem: Problem, rng: Generator, record_lineage: bool = False
+    ) -> tuple[Tables, Bits, Iterator[Generation]]:
+        """The run's tables, which of its rows are positive, and its generations."""
         positive = problem.y == self._positive_code(problem.classes)
         tables = Tables(problem, positive, self.table_share, rng)
         shape = (self.population_size, self.max_subsets, len(problem.attributes))
@@ -81,7 +84,12 @@ class MFE2GA(Method):
             max_generations=self.max_generations,
             patience=self.patience,
             rng=rng,
+            record_lineage=record_lineage,
         )
+        return tables, positive, generations
+
+    def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
+        tables, _, generations = self.generations(problem, rng)
         for generation in generations:
             best = generation.population[0].copy()
             yield Snapshot(

@@ -1,0 +1,55 @@
+"""A run of MFE2/GA with every generation kept, so that it can be played against and traced."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from cifeatures.errors import DataError
+from cifeatures.lessons.puzzle import SEED, Puzzle
+from cifeatures.methods.evolution import Generation, Scores
+from cifeatures.methods.mfe2ga import MFE2GA
+from cifeatures.methods.mfe2ga.fitness import Fitness
+from cifeatures.methods.mfe2ga.operators import Bits
+from cifeatures.methods.mfe2ga.tables import Tables
+
+ROUNDING = 1e-12  # fitnesses closer than this are equal
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedRun:
+    tables: Tables
+    positive: Bits
+    generations: Sequence[Generation]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.tables.problem.names
+
+    @property
+    def max_subsets(self) -> int:
+        return self.generations[0].population.shape[1]
+
+    def score(self, subsets: Sequence[Sequence[str]]) -> Scores:
+        """The terms of the fitness that this run would give an individual with these subsets."""
+        rows = [np.isin(self.names, list(subset)) for subset in subsets if subset]
+        if not rows:
+            raise DataError("An individual needs at least one subset with an attribute in it.")
+        return Fitness(self.tables, self.positive, len(rows))(np.array([rows]))[0]
+
+    def first_to_reach(self, fitness: float) -> Generation | None:
+        """The first generation whose best is at least that good."""
+        return next((one for one in self.generations if one.fitness[0] <= fitness + ROUNDING), None)
+
+    def best_subsets(self, generation: Generation) -> list[list[str]]:
+        names = np.array(self.names)
+        return [names[bits].tolist() for bits in generation.population[0] if bits.any()]
+
+
+@cache
+def recorded_run(puzzle: Puzzle) -> RecordedRun:
+    """The same run as `MFE2GA(random_state=SEED)` makes on the puzzle's training rows."""
+    rng = np.random.default_rng(SEED)
+    tables, positive, generations = MFE2GA().generations(puzzle.problem, rng, record_lineage=True)
+    return RecordedRun(tables, positive, list(generations))

@@ -1,0 +1,74 @@
+"""Lesson 7: features that transfer to a new task."""
+
+import streamlit as st
+
+from cifeatures.dashboard.lessons import frame, pictures
+from cifeatures.dashboard.lessons.pool import pool_table
+from cifeatures.data.related_tasks import PAPER_FAMILIES
+from cifeatures.lessons.puzzle import SEED
+from cifeatures.lessons.transfer import BEAM_WIDTH, N_TRIALS, TASKS, transfer
+
+CLOSE = 0.01  # errors that differ by less are the same
+
+
+def set_up_the_experiment() -> str:
+    """Fill in the Multi-task page's controls, whose keys end in their labels."""
+    source, family = next(iter(PAPER_FAMILIES)), TASKS.family
+    values = {
+        "source": source,
+        "methods": ["flip"],
+        f"{source} Clauses in a task": family.n_clauses,
+        f"{source} Literals in a clause": family.clause_length,
+        f"{source} Clauses in the pool": family.pool_size,
+        f"{source} Attributes": family.n_attributes,
+        " Training rows": TASKS.n_training,
+        " Most tasks shown": TASKS.max_shown,
+        " Trials": N_TRIALS,
+        " Beam width": BEAM_WIDTH,
+        " Seed": SEED,
+    }
+    st.session_state.update({f"multitask {name}": value for name, value in values.items()})
+    return "multitask"
+
+
+words, picture = frame.begin(7)
+with words:
+    st.markdown(
+        "A **task** is one thing to predict. Each of these is true when all its building blocks "
+        "(●) are. A search called FLIP studies some tasks, and hands its features to a tree for a "
+        "**new task** that it never saw."
+    )
+    result = frame.prepared(transfer)
+    first, last = result.errors[0], result.errors[-1]
+    options = ["Fewer mistakes", "More mistakes", "About as many"]
+    answered = frame.predict(
+        f"With features from {TASKS.max_shown} other tasks, that tree makes…",
+        options,
+        options[2 if abs(first - last) < CLOSE else int(last > first)],
+        f"Its mistakes go from {first:.1%} to {last:.1%}. Related tasks share building blocks, so "
+        "what helps some can help the next.",
+        {"lesson 7 shown": TASKS.max_shown},
+    )
+    frame.end(7, set_up_the_experiment)
+
+with picture:
+    n_shown = st.slider(
+        "Tasks that FLIP may study",
+        0,
+        TASKS.max_shown,
+        width=400,
+        **frame.kept("lesson 7 shown", "It sees their rows and classes, never their blocks."),
+    )
+    heights = [
+        (str(n), error if answered or n <= n_shown else None, n == n_shown)
+        for n, error in enumerate(result.errors)
+    ]
+    mistakes = pictures.panel(
+        "Mistakes on the new task<small>by the number of tasks studied</small>",
+        pictures.columns(heights, max(result.errors), ".1%"),
+    )
+    frame.draw(pool_table(result, n_shown) + mistakes)
+    st.caption(
+        f"The bars are means over {N_TRIALS} sets of tasks, and the table is the first set · "
+        f"{TASKS.n_training} training rows · FLIP, beam width {BEAM_WIDTH}, seed {SEED}"
+    )

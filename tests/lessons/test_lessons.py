@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from sklearn.metrics import mutual_info_score
+
+from cifeatures.errors import DataError
+from cifeatures.lessons.births import ancestry, births, examples, improvements
+from cifeatures.lessons.blindness import first_question, piles, repeats, single_gains
+from cifeatures.lessons.noise import audits
+from cifeatures.lessons.puzzle import SEED, load_puzzle, stages
+from cifeatures.lessons.recorded_run import recorded_run
+from cifeatures.lessons.tables import fill_table
+from cifeatures.lessons.transfer import TASKS, holds, transfer
+from cifeatures.methods.mfe2ga.operators import OPERATORS
+
+
+@pytest.fixture
+def run():
+    return recorded_run(load_puzzle("two_parities"))
+
+
+def test_piles_and_gains_agree_with_pandas_and_scikit_learn():
+    puzzle = load_puzzle("xor")
+    X, y = puzzle.training_rows
+    for name, gain in single_gains(puzzle).items():
+        assert gain == pytest.approx(mutual_info_score(X[name], y) / np.log(2), abs=1e-9)
+    pair = piles(puzzle, ["a4", "a5"])
+    assert pair.gain > 0.99
+    assert pair.counts["a4 = 0, a5 = 1"] == [0, ((X["a4"] == 0) & (X["a5"] == 1)).sum()]
+    assert first_question(puzzle) not in ("a4", "a5")  # or the lesson would not make its point
+
+
+def test_each_term_is_repeated_once_for_each_way_that_the_earlier_ones_fail():
+    assert [len(repeats(n).copies) for n in (1, 2, 3)] == [1, 3, 9]
+
+
+@pytest.mark.parametrize("subset", ["tie", "head body", "head body jacket tie"])
+def test_a_table_keeps_every_ticked_attribute_and_counts_its_cells(subset):
+    puzzle, names = load_puzzle("monks_1"), subset.split()
+    X, y = puzzle.training_rows
+    feature, n_cells = fill_table(puzzle, frozenset(names))
+    n_classes = y.groupby([X[name] for name in names], observed=True).transform("nunique")
+    kinds = n_classes[~X.duplicated(names)]
+    assert list(feature.attributes) == names
+    assert (n_cells["pure"], n_cells["mixed"]) == ((kinds == 1).sum(), (kinds == 2).sum())
+    assert sum(n_cells.values()) == X[names].nunique().prod()
+    in_pure = n_classes == 1
+    assert feature.evaluate(X)[in_pure].tolist() == y[in_pure].tolist()
+
+
+def test_the_recorded_run_is_the_methods_own_and_scores_by_hand_alike(run):
+    snapshots = load_puzzle("two_parities").search("mfe2ga")
+    assert [one.best_fitness for one in snapshots] == [one.fitness[0] for one in run.generations]
+    for generation in run.generations[::20]:
+        assert run.score([[], *run.best_subsets(generation)]) == pytest.approx(generation.terms[0])
+    # Formula 1 by hand: two features, one tuple that is only positive, and 7 of 12 attributes.
+    truth = run.score([["a2", "a3", "a4"], ["a7", "a8", "a9", "a10"]])
+    assert truth == pytest.approx([2 / (410 * 3), 0, 7 / 24])
+    reached = run.first_to_reach(truth.sum())
+    assert reached.fitness[0] <= truth.sum() < run.generations[reached.number - 1].fitness[0]
+    assert run.first_to_reach(0) is None
+    with pytest.raises(DataError):
+        run.score([[], []])
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_marked_bits_explain_each_child(run, operator):
+    shown = examples(run, operator, 10)
+    assert len(shown) == 10
+    for birth in shown:
+        first, child, changed = birth.parents[0].bits, birth.child.bits, birth.changed()
+        if operator == "attribute mutation":
+            assert (first ^ changed == child).all()
+        elif operator == "attribute crossover":
+            start, last = np.flatnonzero(changed)[[0, -1]]
+            tail = first.ravel()[first.size - (child.size - last - 1) :]
+            spliced = [*first.ravel()[:start], *birth.parents[1].bits[birth.donated()], *tail]
+            assert spliced == child.ravel().tolist()
+        else:
+            assert all(row in first.tolist() for row in child[~changed[:, 0]].tolist())
+        if operator == "subset crossover":
+            dealt = birth.parents[1].bits[birth.donated()[:, 0]]
+            assert set(map(bytes, dealt)) == set(map(bytes, child[changed[:, 0]]))
+
+
+def test_the_ancestry_is_an_unbroken_line_from_the_first_generation_to_the_winner(run):
+    line = ancestry(run)
+    known = [bits[bits.any(axis=1)].tolist() for bits in run.generations[0].population]
+    for birth in line:
+        assert any(parent.bits.tolist() in known for parent in birth.parents)
+        known = [birth.child.bits.tolist()]
+    assert line[-1].child.fitness == run.generations[-1].fitness[0]
+
+
+def test_improvements_are_counted_as_birth_by_birth(run):
+    end = run.first_to_reach(run.generations[-1].fitness[0]).number
+    bred = [birth for birth in births(run) if birth.generation <= end]
+    fitter = [b for b in bred if all(b.child.fitness < one.fitness - 1e-9 for one in b.parents)]
+    assert improvements(run) == (len(fitter), len(bred))
+
+
+def test_greedy_search_suits_the_dnf_but_not_the_parities():
+    def accuracy(key, method):
+        return stages(load_puzzle(key), method, 5)[-1].comparison.after.accuracy
+
+    assert accuracy("dnf", "fringe") == accuracy("two_parities", "mfe2ga") == 1
+    assert accuracy("two_parities", "fringe") < 0.9
+
+
+def test_both_checks_catch_noise_and_pass_a_real_rule():
+    noise, real = (audits(load_puzzle(key, 0.1), 5)[-1] for key in ("pure_noise", "xor"))
+    assert noise.training_accuracy > 0.9 and noise.test_accuracy < 0.6 and noise.bits_saved < 0
+    assert real.test_accuracy == 1 and real.bits_saved > 0
+    assert sum(noise.bits_without.values()) == pytest.approx(100, abs=8)  # a bit a coin flip
+
+
+def test_the_pictured_tasks_are_the_first_trials_and_features_transfer():
+    result = transfer()
+    X, Y, *_ = TASKS.trial(np.random.default_rng(SEED).spawn(1)[0])
+    for task, (_, y) in zip(result.tasks, Y.items(), strict=True):
+        assert (np.all([holds(clause, X) for clause in task], axis=0) == y).all()
+    assert not result.found[0] and result.found[1] <= set(result.tasks[0])
+    assert result.found[-1] & set(result.tasks[-1])
+    assert result.errors[-1] < result.errors[0] / 2
