@@ -80,9 +80,8 @@ def main() -> None:
         parser.error(f"no suite {unknown.pop()!r} with these options; try {', '.join(available)}")
     warnings.simplefilter("ignore")  # the peers' own
     threadpool_limits(1)
-    for task in list(tasks.varied(np.random.default_rng(0)))[-2:]:
-        measure("ours", task, 0)  # compiles the kernels
-    measure("MFE2/GA", next(tasks.paper(np.random.default_rng(0))), 0)
+    for name in ("ours", "MFE2/GA"):  # compiles the kernels
+        measure(name, next(tasks.paper(np.random.default_rng(0), noise=0.2)), 0)
 
     for title in options.suites or available:
         make_tasks, n_runs, peers = available[title]

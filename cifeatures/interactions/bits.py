@@ -17,6 +17,8 @@ Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
+STRIDE = 8  # columns
+
 
 class Layout(NamedTuple):
     """Where each row's bit lies."""
@@ -44,9 +46,15 @@ class Layout(NamedTuple):
         return packed.view(np.uint64) & self.everyone
 
 
-def side_by_side(columns: list[Words], n_words: int) -> Words:
-    """Blocks of (n_columns, n_words) as one (n_words, n_columns): the order that `tally` reads."""
-    return np.ascontiguousarray(np.vstack([np.empty((0, n_words), np.uint64), *columns]).T)
+def aligned_zeros(n_lines: int, n_columns: int) -> Words:
+    """Zeros, padded so that each line starts a cache line and is a whole number of strides.
+
+    Vector loads then never straddle two cache lines, and loops leave no scalar remainder.
+    """
+    n_columns += -n_columns % STRIDE
+    words = np.zeros(n_lines * n_columns + 8, np.uint64)
+    start = -words.ctypes.data % 64 // 8
+    return words[start : start + n_lines * n_columns].reshape(n_lines, n_columns)
 
 
 @intrinsic

@@ -5,12 +5,20 @@ from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln, xlogy
 
-from cifeatures.compiling import kernel
+from cifeatures.compiling import kernel, subroutine
 from cifeatures.data.attributes import Codes
-from cifeatures.interactions.bits import Floats, Integers, Layout, Words, side_by_side, tally
+from cifeatures.interactions.bits import (
+    STRIDE,
+    Floats,
+    Integers,
+    Layout,
+    Words,
+    aligned_zeros,
+    size,
+    tally,
+)
 
 
 class CellCode(NamedTuple):
@@ -41,33 +49,38 @@ class CellCode(NamedTuple):
 
 
 class PackedTable(NamedTuple):
-    """A yes/no column for each value of each attribute."""
+    """A yes/no column for each value of each attribute but its last, which is what is left."""
 
-    columns: Words  # (n_words, n_columns)
+    columns: Words  # (n_words, n_columns), from `aligned_zeros`
     starts: Integers  # attribute a has the columns from starts[a] up to starts[a + 1]
     edges: Integers
     everyone: Words
 
     @classmethod
     def of(cls, codes: Iterable[Codes], layout: Layout) -> "PackedTable":
-        """Pack each attribute's codes. Only values that occur get a column; missing is one."""
+        """Pack each attribute's codes. Only values that occur count, and missing is one of them."""
         blocks = []
         for column in map(layout.arrange, codes):
-            values = np.flatnonzero(np.bincount(column + 1)) - 1
+            values = np.flatnonzero(np.bincount(column + 1))[:-1] - 1
             blocks.append(layout.pack(column == values[:, None]))
         starts = np.cumsum([0, *map(len, blocks)], dtype=np.int64)
-        return cls(side_by_side(blocks, len(layout.everyone)), starts, *layout[1:])
+        columns = aligned_zeros(len(layout.everyone), starts[-1])
+        columns[:, : starts[-1]] = np.vstack(blocks).T
+        return cls(columns, starts, layout.edges, layout.everyone)
 
     @property
     def n_attributes(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def mean_levels(self) -> float:
+        return 1 + int(self.starts[-1]) / self.n_attributes
+
     def work(self, order: int) -> float:
         """Roughly the word operations that one subset of this order takes."""
-        n_words, n_columns = self.columns.shape
-        n_levels = n_columns / self.n_attributes
-        n_cells = min(n_levels ** (order - 1), 64 * n_words) * n_levels
-        return n_cells * (n_words + 8 * len(self.edges))
+        n_words, n_levels = len(self.columns), self.mean_levels
+        n_prefix_cells = min(n_levels ** (order - 1), 64 * n_words)
+        return n_prefix_cells * n_levels * (n_words + 8 * len(self.edges))
 
     def extension_bits(self, prefixes: Integers, code: CellCode, onward: bool) -> Floats:
         """[i, a]: the labels' bits given the attributes prefixes[i] and a.
@@ -91,10 +104,9 @@ class PackedTable(NamedTuple):
     ) -> None:
         n_words, n_columns = self.columns.shape
         masks = np.empty((prefixes.shape[1] + 1, n_words), np.uint64)
-        masks[0] = self.everyone
-        counts = np.empty((len(self.edges), n_columns), np.int64)
-        scratch = masks, np.empty(len(masks), np.int64), counts, np.empty(n_columns)
-        _table_bits(prefixes, firsts, span, *self[:3], *code, *scratch, bits)
+        cursor, sizes = np.empty(len(masks), np.int64), np.empty((2, len(self.edges)), np.int64)
+        counts = aligned_zeros(len(self.edges), n_columns).view(np.int64)
+        _table_bits(prefixes, firsts, span, *self, *code, masks, cursor, sizes, counts, bits)
 
 
 def prefix_blocks(n_items: int, order: int, block_size: int) -> Iterator[Integers]:
@@ -105,12 +117,15 @@ def prefix_blocks(n_items: int, order: int, block_size: int) -> Iterator[Integer
         yield items.reshape(len(block), order - 1)
 
 
-def lowest(scores: NDArray[np.floating], n: int) -> Integers:
-    """The flat positions of the `n` lowest finite scores, lowest first."""
-    flat = scores.ravel()
-    cutoff = np.partition(flat, n - 1)[n - 1] if n < len(flat) else np.inf
-    places = np.flatnonzero(flat <= cutoff if cutoff < np.inf else flat < cutoff)
-    return places[flat[places].argsort(kind="stable")[:n]]
+def lowest(scores: Floats, n: int) -> Integers:
+    """The flat positions of a matrix's `n` lowest finite scores, lowest first."""
+    line_bests = scores.min(axis=1)
+    if n < len(line_bests):  # n lines have a score this low, so no higher one is needed
+        cutoff = np.partition(line_bests, n - 1)[n - 1]
+    else:
+        cutoff = np.partition(scores, min(n, scores.size) - 1, axis=None)[min(n, scores.size) - 1]
+    places = np.flatnonzero(scores <= cutoff if cutoff < np.inf else scores < cutoff)
+    return places[scores.ravel()[places].argsort(kind="stable")[:n]]
 
 
 @kernel
@@ -121,53 +136,106 @@ def _table_bits(
     columns: Words,
     starts: Integers,
     edges: Integers,
+    everyone: Words,
     whole: Floats,
     part: Floats,
     masks: Words,
     cursor: Integers,
+    sizes: Integers,
     counts: Integers,
-    column_bits: Floats,
     bits: Floats,
 ) -> None:
-    """Walk each prefix's non-empty cells depth first, splitting each by `span` last attributes."""
+    """Walk each prefix's non-empty cells depth first, splitting each by `span` last attributes.
+
+    masks[d] has the rows that the prefix's attribute d has yet to hand down, value by value.
+    """
     length, n_classes = prefixes.shape[1], len(edges) - 1
     for i in range(len(prefixes)):
         first, last = firsts[i], min(firsts[i] + span, len(starts) - 1)
-        start, stop = np.uint64(starts[first]), np.uint64(starts[last])
-        for j in range(start, stop):
-            column_bits[j] = 0.0
+        low, high = starts[first] // STRIDE * STRIDE, -(-starts[last] // STRIDE) * STRIDE
+        offset = first if span == 1 else 0
+        for attribute in range(first, last):
+            bits[i, attribute - offset] = 0.0
+        for w in range(len(everyone)):
+            masks[0, w] = everyone[w]
         depth, cursor[0] = 0, 0
         while depth >= 0:
-            if depth == length:  # masks[depth] is one cell of the prefix
-                tally(masks[depth], columns, edges, starts[first], starts[last], counts)
-                if n_classes == 2:
-                    for j in range(start, stop):
-                        n0, n1 = np.uint64(counts[0, j]), np.uint64(counts[1, j])
-                        column_bits[j] += whole[n0 + n1] - part[n0] - part[n1]
-                else:
-                    for j in range(start, stop):
-                        n_rows, parts = 0, 0.0
-                        for c in range(n_classes):
-                            n_rows += counts[c, j]
-                            parts += part[counts[c, j]]
-                        column_bits[j] += whole[n_rows] - parts
-                depth -= 1
+            if depth < length:
+                column = starts[prefixes[i, depth]] + cursor[depth]
+                n_left = starts[prefixes[i, depth] + 1] - column
+                cursor[depth] += 1
+                any_row = np.uint64(0)
+                for w in range(len(everyone)):
+                    word = masks[depth, w] & columns[w, column] if n_left > 0 else masks[depth, w]
+                    masks[depth, w] ^= word
+                    masks[depth + 1, w] = word
+                    any_row |= word
+                if any_row:
+                    depth += 1
+                    cursor[depth] = 0
+                elif n_left <= 0:
+                    depth -= 1
                 continue
-            column = starts[prefixes[i, depth]] + cursor[depth]
-            if column == starts[prefixes[i, depth] + 1]:
-                depth -= 1
-                continue
-            cursor[depth] += 1
-            any_row = np.uint64(0)
-            for w in range(len(columns)):
-                word = masks[depth, w] & columns[w, column]
-                masks[depth + 1, w] = word
-                any_row |= word
-            if any_row:
-                depth += 1
-                cursor[depth] = 0
-        for attribute in range(first, last):
-            total = 0.0
-            for j in range(np.uint64(starts[attribute]), np.uint64(starts[attribute + 1])):
-                total += column_bits[j]
-            bits[i, attribute if span > 1 else 0] = total
+
+            tally(masks[depth], columns, edges, low, high, counts)
+            for c in range(n_classes):
+                sizes[0, c] = size(masks[depth], edges[c], edges[c + 1])
+            if n_classes == 2:
+                _add_two_class_bits(
+                    first, last, offset, starts, whole, part, sizes, counts, bits[i]
+                )
+            else:
+                _add_bits(first, last, offset, starts, whole, part, sizes, counts, bits[i])
+            depth -= 1
+
+
+@subroutine
+def _add_bits(
+    first: int,
+    last: int,
+    offset: int,
+    starts: Integers,
+    whole: Floats,
+    part: Floats,
+    sizes: Integers,
+    counts: Integers,
+    bits: Floats,
+) -> None:
+    """For each attribute, add the bits of the cells that it cuts one cell of `sizes[0]` into."""
+    n_classes, rest = len(counts) - 1, sizes[1]
+    for attribute in range(first, last):
+        total = 0.0
+        for c in range(n_classes):
+            rest[c] = sizes[0, c]
+        for j in range(starts[attribute], starts[attribute + 1] + 1):
+            n_rows = 0
+            for c in range(n_classes):
+                n = counts[c, j] if j < starts[attribute + 1] else rest[c]
+                n_rows, total = n_rows + n, total - part[n]
+                rest[c] -= n
+            total += whole[n_rows]
+        bits[attribute - offset] += total
+
+
+@subroutine
+def _add_two_class_bits(
+    first: int,
+    last: int,
+    offset: int,
+    starts: Integers,
+    whole: Floats,
+    part: Floats,
+    sizes: Integers,
+    counts: Integers,
+    bits: Floats,
+) -> None:
+    """`_add_bits` with the loops over classes written out, and unsigned indices, for speed."""
+    size0, size1, one = np.uint64(sizes[0, 0]), np.uint64(sizes[0, 1]), np.uint64(1)
+    for attribute in range(np.uint64(first), np.uint64(last)):
+        total, rest0, rest1 = 0.0, size0, size1
+        for j in range(np.uint64(starts[attribute]), np.uint64(starts[attribute + one])):
+            n0, n1 = np.uint64(counts[0, j]), np.uint64(counts[1, j])
+            total += whole[n0 + n1] - part[n0] - part[n1]
+            rest0, rest1 = rest0 - n0, rest1 - n1
+        total += whole[rest0 + rest1] - part[rest0] - part[rest1]
+        bits[attribute - np.uint64(offset)] += total

@@ -64,6 +64,14 @@ def test_the_formula_is_the_true_rule(concept, n_rows, noise, formula):
     assert fitted.representation_.kept == ()
 
 
+def test_the_pieces_of_a_feature_follow_it():
+    concept = PAPER_CONCEPTS["P(3,6) or (2)"]
+    whole, *pieces = fit(*drawn(concept, 300)).features_
+    assert whole.formula == concept.answer
+    assert {piece.attributes for piece in pieces} == set(concept.subsets)
+    assert all(0 < piece.evidence <= whole.evidence for piece in pieces)
+
+
 def test_a_multiplexer_is_learned():
     assert accuracy(*drawn(multiplexer(4), 3000), 2000) == 1
 
@@ -75,6 +83,17 @@ def test_the_xor_of_two_tables_is_learned(hard):
 def test_several_classes():
     X = table(1500, 8, 3)
     assert accuracy(X, (X["a1"] + X["a4"] + X["a6"]) % 3, 500) == 1
+
+
+def test_several_targets_give_their_parts_and_add_up_the_evidence():
+    X = table(400, 10, 2)
+    a, b, c = X["a0"] | X["a1"] | X["a2"], X["a3"] ^ X["a4"], X["a5"] | X["a6"] | X["a7"]
+    fitted = fit(X, pd.DataFrame({"ab": a & b, "ac": a & c, "constant": 0, "b": b}))
+    formulas = [feature.formula for feature in fitted.features_]
+    assert formulas[0] == "odd(a3, a4)"
+    assert sorted(formulas[1:]) == ["a0 or a1 or a2", "a5 or a6 or a7"]
+    assert fitted.features_[0].evidence > fit(X, b).features_[0].evidence + 100
+    assert fitted.representation_.kept == tuple(X.columns)
 
 
 def test_a_rare_class():

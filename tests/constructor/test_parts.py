@@ -23,7 +23,8 @@ from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposals import Proposer
 from cifeatures.methods.constructor.result import express
 from cifeatures.methods.constructor.sample import Sample
-from cifeatures.methods.constructor.targets import Target, entropy, paths, replaced, target_at
+from cifeatures.methods.constructor.structure import paths, replaced
+from cifeatures.methods.constructor.targets import Target, entropy, target_at
 from cifeatures.methods.problem import Problem
 
 

@@ -9,7 +9,8 @@ from random import Random
 
 from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup, join
 from cifeatures.methods.constructor.proposals import Proposer, State
-from cifeatures.methods.constructor.targets import Target, paths, refit_lookups, replaced, target_at
+from cifeatures.methods.constructor.structure import paths, replaced
+from cifeatures.methods.constructor.targets import Target, refit_lookups, target_at
 
 JOINS = ("and", "or", "parity")
 DUAL = {"and": "or", "or": "and"}

@@ -15,7 +15,8 @@ from cifeatures.methods.constructor.sample import Rows, Sample
 
 Cell = tuple[int, ...]
 
-SHAPE_BITS = 1.5  # saying which shape a compound condition has
+SHAPE_BITS = 1.5  # saying which shape a condition has
+MIXING_BITS = 1.5  # saying that a gate has both literals and larger parts
 
 
 class Condition(ABC):
@@ -152,28 +153,12 @@ class Gate(Compound):
 
     def _price(self) -> float:
         literals = [part for part in self.parts if isinstance(part, Literal)]
-        n_parts, n_literals = len(self.parts), len(literals)
-        bits = SHAPE_BITS + size_bits(n_parts) + counts_bits(n_parts, self.counts)
-        bits += sum([part.price for part in self.parts if not isinstance(part, Literal)])
-        bits -= log2(factorial(n_parts - n_literals))  # the order of parts says nothing
-        if not literals:
-            return bits + (n_parts - 1) * (self.shape != "parity")
-
-        questions = [literal.question for literal in literals]
-        if len({a for one in questions for a in one.attributes}) == n_literals and all(
-            len(one.attributes) == 1 for one in questions
-        ):
-            bits += naming_bits(self.sample, n_literals)
-        else:
-            bits += sum([naming_bits(self.sample, len(one.attributes)) for one in questions])
-            bits -= log2(factorial(n_literals))
-        details = [one.detail_bits + (self.shape != "parity") for one in questions]
-        if n_literals > 2 and max(details) > 0:  # one bit says whether all ask the same thing
-            same = {(one.question.codes, one.question.operator, one.positive) for one in literals}
-            bits += max(details) + 2 if len(same) == 1 else sum(details) + 0.4
-        else:
-            bits += sum(details)
-        return bits + (n_parts - n_literals - 1) * (self.shape != "parity")
+        others = [part for part in self.parts if not isinstance(part, Literal)]
+        bits = SHAPE_BITS + size_bits(len(self.parts)) + counts_bits(len(self.parts), self.counts)
+        sign_bits = float(self.shape != "parity")  # for each part: as it is, or negated
+        # Negating every part gives nothing new: "and" becomes "or", and counts are mirrored.
+        bits += MIXING_BITS * bool(literals and others) - sign_bits
+        return bits + _literals_bits(literals, sign_bits) + _parts_bits(others, sign_bits)
 
 
 def gate(parts: Sequence[Condition], counts: Iterable[int]) -> Condition:
@@ -254,7 +239,41 @@ def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
     if shape_of(n_parts, counts) != "count":
         return 0.0
     n_changes = sum((k in counts) != (k + 1 in counts) for k in range(n_parts))
+    if len(counts) in (1, n_parts):  # exactly one count, or all but one
+        return log2(n_parts) + 1
     return min(log2(comb(n_parts, n_changes)) + n_changes / 2, n_parts + 1)
+
+
+def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
+    """Which attributes they ask about, in no particular order, and what each asks."""
+    if not literals:
+        return 0.0
+    sample, n = literals[0].sample, len(literals)
+    named = [attribute for literal in literals for attribute in literal.attributes]
+    if len(named) == len(set(named)) == n:
+        bits = naming_bits(sample, n)
+    else:
+        bits = sum([naming_bits(sample, len(one.attributes)) for one in literals])
+        bits -= log2(factorial(n))
+    details = [literal.question.detail_bits + sign_bits for literal in literals]
+    if n < 3 or not any(details):
+        return bits + sum(details)
+    asked = {(one.question.codes, one.question.operator, one.positive) for one in literals}
+    # One time in four they all ask the same thing, which then need be said only once.
+    return bits + (2 + max(details) if len(asked) == 1 else log2(4 / 3) + sum(details))
+
+
+def _parts_bits(parts: list[Condition], sign_bits: float) -> float:
+    """Their own prices, in no particular order. Parts that share no attribute cost less."""
+    bits = sum([part.price + sign_bits for part in parts]) - log2(factorial(len(parts)))
+    sizes = [len(part.attributes) for part in parts]
+    if len(parts) < 2 or sum(sizes) > len(frozenset().union(*[one.attributes for one in parts])):
+        return bits
+    n_left = len(parts[0].sample.attributes)
+    for size in sizes:  # each chooses only among the attributes that are left
+        bits += log2(comb(n_left, size)) - naming_bits(parts[0].sample, size)
+        n_left -= size
+    return bits
 
 
 def naming_bits(sample: Sample, n_named: int) -> float:

@@ -33,8 +33,8 @@ def factored(
     """Tables over attributes from `pool`, joined in this `shape`, that fit the target."""
     yes, no = (sample.places(rows, MAX_ROWS_A_SIDE) for rows in target)
     rows = sample.layout.slots[np.concatenate([yes, no])]
-    codes = sample.problem.codes[np.ix_([sample.columns[a] for a in pool], rows)]
-    codes = np.ascontiguousarray(codes.clip(min=0), dtype=np.uint8)
+    chosen_codes = sample.problem.codes[np.ix_([sample.columns[a] for a in pool], rows)]
+    codes = np.ascontiguousarray(chosen_codes.clip(min=0), dtype=np.uint8)
     n_tables, n_rows = 3 if shape == "choice" else 2, len(rows)
 
     # Line 0 of each state array is the walk's place, 1 its trial step and 2 its best place.

@@ -15,12 +15,14 @@ from cifeatures.data.attributes import Binned, Numeric
 from cifeatures.methods.constructor.conditions import Condition, Literal, naming_bits
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
+from cifeatures.methods.constructor.structure import pieces
 from cifeatures.methods.constructor.targets import Target
 
 TERMS = ("features", "tree", "remaining labels")
 
-ENTRY_BITS = 3.0  # for having any feature: each bit halves the bound on a find by chance
+ENTRY_BITS = 2.0  # for having any feature: each bit halves the bound on a find by chance
 MAX_ORIGINAL_TESTS = 600
+FINER_BUDGET = 50_000  # words of finer thresholds, which every node of every tree reads
 N_QUANTILES = 12
 
 Features = tuple[Condition, ...]
@@ -52,15 +54,24 @@ class Individual:
 
     @cached_property
     def subsets(self) -> tuple[tuple[int, ...], ...]:
-        """Each feature's attributes, as positions in the user's table."""
+        """The attributes of each feature and of its pieces, as positions in the user's table."""
         columns = self.sample.columns
-        return tuple(tuple(columns[a] for a in sorted(one.attributes)) for one in self.features)
+        shown = [*self.features, *(part for one in self.features for _, part in pieces(one))]
+        return tuple(tuple(columns[a] for a in sorted(one.attributes)) for one in shown)
+
+    @cached_property
+    def feature_columns(self) -> list[int]:
+        """The user's columns that some feature reads."""
+        return list({self.sample.columns[a] for one in self.features for a in one.attributes})
 
     @cached_property
     def is_exact(self) -> bool:
         """Whether the tree gets every training row right."""
         leaves = (node for node in self.tree.nodes() if self.tree.test[node] == LEAF)
         return all(max(self.tree.sizes[leaf]) == sum(self.tree.sizes[leaf]) for leaf in leaves)
+
+    def without(self, feature: Condition) -> Features:
+        return tuple(one for one in self.features if one is not feature)
 
     def holds(self, test: int) -> Rows:
         if test < len(self.features):
@@ -195,9 +206,10 @@ def _originals(sample: Sample) -> list[Original]:
         column = sample.columns[question.attributes[0]]
         holds = Literal(sample, index).column
         originals.append(Original(holds, naming + question.detail_bits, column, index))
-    for attribute in sorted(sample.incomplete):
-        known_rows = sample.known(frozenset([attribute]))
-        originals.append(Original(known_rows, naming, sample.columns[attribute], None))
+    for gappy in sorted(sample.incomplete):
+        known_rows = sample.known(frozenset([gappy]))
+        originals.append(Original(known_rows, naming, sample.columns[gappy], None))
+    finer = []
     for column, attribute in enumerate(sample.problem.attributes):
         if isinstance(attribute, Binned):
             numbers = Numeric(attribute.name).encode(sample.problem.X[attribute.name])
@@ -206,7 +218,14 @@ def _originals(sample: Sample) -> list[Original]:
             ranks = np.arange(1, N_QUANTILES) * len(known) // N_QUANTILES
             cuts = np.unique(known[ranks]) if len(known) else known
             for words in sample.layout.pack(numbers > cuts[:, None]):
-                originals.append(Original(as_rows(words), naming + log2(len(cuts)), column, None))
-    if len(originals) > MAX_ORIGINAL_TESTS:
-        originals.sort(key=lambda original: sample.split_bits(original.holds))
-    return originals[:MAX_ORIGINAL_TESTS]
+                finer.append(Original(as_rows(words), naming + log2(len(cuts)), column, None))
+    n_finer = min(MAX_ORIGINAL_TESTS // 2, FINER_BUDGET // sample.n_words)
+    return _most_telling(sample, originals, MAX_ORIGINAL_TESTS) + _most_telling(
+        sample, finer, n_finer
+    )
+
+
+def _most_telling(sample: Sample, tests: list[Original], limit: int) -> list[Original]:
+    if len(tests) <= limit:
+        return tests
+    return sorted(tests, key=lambda test: sample.split_bits(test.holds))[:limit]

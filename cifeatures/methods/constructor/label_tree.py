@@ -8,7 +8,7 @@ from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers, Words, size, tally
 from cifeatures.interactions.tables import CellCode
 
-MAX_NODES = 1023
+MAX_NODES = 511
 NODE_BITS = 1.0  # saying whether a node is a leaf
 LEAF = -1
 
@@ -36,15 +36,20 @@ class TreeGrower:
         self.edges, self.everyone, self.code = edges, everyone, code
 
     def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
-        """The cheapest tree that greedy growth finds, when testing column j costs prices[j]."""
+        """The cheapest tree that greedy growth finds, when testing column j costs prices[j].
+
+        The first `n_features` columns are features.
+        """
         n_classes = len(self.edges) - 1
         masks = np.empty((MAX_NODES, len(self.everyone)), np.uint64)
         masks[0] = self.everyone
         counts = np.empty((n_classes, len(prices)), np.int64)
         links, bits = np.empty((3, MAX_NODES), np.int64), np.empty((2, MAX_NODES))
         sizes = np.empty((MAX_NODES, n_classes), np.int64)
-        space = masks, counts, links, sizes, bits
-        n_nodes = _grow(columns, prices, n_features, self.edges, *self.code, *space)
+        whole, part = self.code
+        n_nodes = _grow(
+            columns, prices, n_features, self.edges, whole, part, masks, counts, links, sizes, bits
+        )
         test, child, _ = links[:, :n_nodes].tolist()
         return LabelTree(test, child, sizes[:n_nodes].tolist(), *bits[:, 0].tolist())
 
@@ -63,7 +68,11 @@ def _grow(
     sizes: Integers,
     bits: Floats,
 ) -> int:
-    """Split greedily, going one split past the last that paid; then prune what did not pay."""
+    """Split greedily, going up to two splits past the last that paid; then prune.
+
+    A split that does not pay must be on a feature, or at least shorten the labels. Otherwise
+    the tree would stumble by luck on interactions that C4.5 cannot find.
+    """
     test, child, n_losses = links[0], links[1], links[2]
     tree_bits, label_bits = bits[0], bits[1]
     n_classes, n_columns = len(edges) - 1, len(prices)
@@ -88,9 +97,7 @@ def _grow(
                 if split_bits < best_bits and 0 < n_true < n_rows:
                     best, best_bits = j, split_bits
         paid = best_bits + 2 * NODE_BITS < label_bits[node]
-        if best != LEAF and (
-            paid or best < n_features or best_bits - prices[best] < label_bits[node]
-        ):
+        if best != LEAF and (best < n_features or best_bits - prices[best] < label_bits[node]):
             test[node], child[node] = best, n_nodes
             n_losses[n_nodes] = n_losses[n_nodes + 1] = 0 if paid else n_losses[node] + 1
             for w in range(len(columns)):

@@ -20,7 +20,7 @@ from cifeatures.methods.constructor.sample import CELL_FEE, Rows, Sample
 from cifeatures.methods.constructor.targets import Target
 
 MAX_WORK = 1e8  # word operations for one node
-MAX_NODES = 600
+MAX_NODES = 1100
 
 Step = tuple[int, int]  # an attribute and its value
 
@@ -32,21 +32,20 @@ def lookahead_terms(proposer: Proposer, target: Target) -> Iterator[list[Conditi
         return
     n_yes, n_no = target.sizes(sample.everyone)
     terms: list[Condition] = []
-    waiting: list[tuple[tuple[Step, ...], Rows]] = [((), sample.everyone)]
-    for _ in range(MAX_NODES):
-        if not waiting:
-            yield terms
-            return
-        path, rows = waiting.pop()
-        attribute = _best_attribute(proposer, target.within(rows))
+    nodes: list[tuple[tuple[Step, ...], Rows]] = [((), sample.everyone)]
+    for path, rows in nodes:  # breadth first: the list grows as it is read
+        attribute = (
+            _best_attribute(proposer, target.within(rows)) if len(nodes) < MAX_NODES else None
+        )
         if attribute is not None:
             for code, having in enumerate(sample.values(attribute)):
-                waiting.append(((*path, (attribute, code)), rows & having))
+                nodes.append(((*path, (attribute, code)), rows & having))
             yield None
             continue
         yes, no = target.sizes(rows)
         if path and yes * n_no > no * n_yes:
             terms.append(join("and", [_has_value(sample, step) for step in sorted(path)]))
+    yield terms
 
 
 def _best_attribute(proposer: Proposer, target: Target) -> int | None:
@@ -62,7 +61,7 @@ def _best_attribute(proposer: Proposer, target: Target) -> int | None:
     paired = np.minimum(paired, paired.T)
     np.fill_diagonal(paired, alone)
 
-    freedom = np.diff(table.starts) - 1
+    freedom = np.diff(table.starts)
     freedoms = np.outer(freedom, freedom)
     synergy = alone[:, None] + alone - paired - unsplit + (CELL_FEE - 0.75) * freedoms
     splits = unsplit - alone != 0  # false for attributes that are constant on these rows

@@ -11,21 +11,21 @@ from itertools import islice
 from numpy.random import Generator
 
 from cifeatures.methods.constructor.composing import JOINS, extensions, state_of, tidied
-from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup, join
+from cifeatures.methods.constructor.conditions import (
+    Choice,
+    Compound,
+    Condition,
+    Gate,
+    Literal,
+    Lookup,
+    join,
+)
 from cifeatures.methods.constructor.factoring import TRUTHS, factored
 from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposals import Proposer, State
-from cifeatures.methods.constructor.targets import (
-    Path,
-    Target,
-    fit_count,
-    has_lookup,
-    paths,
-    refit_lookups,
-    replaced,
-    target_at,
-)
+from cifeatures.methods.constructor.structure import Path, has_lookup, paths, replaced
+from cifeatures.methods.constructor.targets import Target, fit_count, refit_lookups, target_at
 
 N_TRIED = 2  # new feature sets scored for one child
 N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
@@ -46,6 +46,7 @@ class Breeder:
             self.extend: 3,
             self.refit: 4,
             self.shrink: 2,
+            self.drop: 0.5,
             self.merge: 1,
             self.tidy: 0.6,
         }
@@ -81,6 +82,14 @@ class Breeder:
                 break
         return child
 
+    def prune(self, child: Individual) -> Individual:
+        """Drop each feature that does not pay for itself."""
+        for feature in child.features[::-1]:
+            if feature in child.features:
+                other = self.fitness.individual(child.without(feature))
+                child = other if other.bits <= child.bits else child
+        return child
+
     def add(self, parent: Individual) -> Iterator[Features]:
         """A new feature for the rows at one node of the tree."""
         for condition in self.proposer.propose(self._family(), self._node_target(parent)):
@@ -89,8 +98,11 @@ class Breeder:
     def build_up(self, parent: Individual) -> Iterator[Features]:
         """A new feature of several parts, the first of which need not pay for itself."""
         target = self._node_target(parent)
-        start = self._start(self._family(), target)
-        for condition in self._extensions(start, target) if start else ():
+        family = self._family()
+        start = self._start(family, target)
+        if self.random.random() < 0.6:
+            family = self._family()
+        for condition in self._extensions(start, family, target) if start else ():
             yield (*parent.features, condition)
 
     def factor(self, parent: Individual) -> Iterator[Features]:
@@ -102,8 +114,8 @@ class Breeder:
         if min(target.sizes(self.sample.everyone)) < 5:
             return
         if len(attributes) < 4 or self.random.random() < 0.7:
-            for condition in islice(self.proposer.propose("table", target), 6):
-                attributes |= condition.attributes
+            for table in islice(self.proposer.propose("table", target), 6):
+                attributes |= table.attributes
             every = range(len(self.sample.attributes))
             for attribute in self.random.sample(every, min(len(every), POOL_SIZE)):
                 if len(attributes) < POOL_SIZE:
@@ -119,7 +131,7 @@ class Breeder:
         """Join something new to a feature, or to a part of one."""
         if parent.features:
             position, path, part, target = self._site(parent)
-            for condition in self._extensions(part, target):
+            for condition in self._extensions(part, self._family(), target):
                 yield _with(parent, position, condition, path)
 
     def refit(self, parent: Individual) -> Iterator[Features]:
@@ -136,17 +148,19 @@ class Breeder:
             yield _with(parent, position, condition, path)
 
     def shrink(self, parent: Individual) -> Iterator[Features]:
-        """Drop a feature, take one apart, or remove the piece that is missed least."""
-        if not parent.features:
-            return
-        position, path, part, target = self._site(parent)
-        others = parent.features[:position] + parent.features[position + 1 :]
-        for smaller in sorted(self._reductions(part, target), key=target.cost)[:2]:
-            yield _with(parent, position, smaller, path)
-        yield others
-        whole = parent.features[position]
-        if isinstance(whole, Gate) and whole.shape in ("and", "or"):
-            yield others + tuple(one for one in whole.parts if len(one.attributes) > 1)
+        """Remove the piece of a feature that is missed least."""
+        if parent.features:
+            position, path, part, target = self._site(parent)
+            for smaller in sorted(self._reductions(part, target), key=target.cost)[:3]:
+                yield _with(parent, position, smaller, path)
+
+    def drop(self, parent: Individual) -> Iterator[Features]:
+        """Drop a feature, or leave only its parts."""
+        if parent.features:
+            whole = self.random.choice(parent.features)
+            yield parent.without(whole)
+            if isinstance(whole, Compound):
+                yield parent.without(whole) + whole.parts
 
     def tidy(self, parent: Individual) -> Iterator[Features]:
         """Go over the parts of one feature, and give each the best small change."""
@@ -177,8 +191,8 @@ class Breeder:
         rank = int(self.random.expovariate(0.4))
         return [None, *islice(self.proposer.propose(family, target), rank + 1)][-1]
 
-    def _extensions(self, condition: Condition, target: Target) -> list[Condition]:
-        shape, family = self.random.choice(JOINS), self._family()
+    def _extensions(self, condition: Condition, family: str, target: Target) -> list[Condition]:
+        shape = self.random.choice(JOINS)
         if shape == "parity" and family == "parity":  # that would be a longer parity
             family = "table"
         shape = {"term": "or", "clause": "and"}.get(family, shape)

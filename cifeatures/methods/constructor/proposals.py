@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cifeatures.interactions.bits import Floats, Integers, Layout, Words, gather
+from cifeatures.interactions.bits import Floats, Integers, Layout, aligned_zeros, gather
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
 from cifeatures.methods.constructor import beam
 from cifeatures.methods.constructor.conditions import (
@@ -106,9 +106,11 @@ class Proposer:
         return target.oriented(join("parity" if family == "parity" else "and", literals))
 
     def table_for(self, target: Target, max_rows: int = MAX_ROWS_A_SIDE) -> PackedTable:
-        """The attributes' values on the target's rows alone, with `yes` as class 0."""
-        columns, layout = self._gathered(self.sample.table.columns, target, max_rows)
-        return PackedTable(columns, self.sample.table.starts, layout.edges, layout.everyone)
+        """The attributes' values on the target's rows alone."""
+        whole, layout = self.sample.table, self._layout(target, max_rows)
+        columns = aligned_zeros(len(layout.everyone), whole.columns.shape[1])
+        gather(whole.columns, layout.slots, columns)
+        return PackedTable(columns, whole.starts, layout.edges, layout.everyone)
 
     def scorer(self, family: str, target: Target) -> Scorer:
         shape, code = FAMILIES[family].shape, self.sample.proposal_code
@@ -118,7 +120,9 @@ class Proposer:
             return Scorer(partial(table.extension_bits, code=code), table.work, np.zeros(n), n)
         if family == "clause":
             target = Target(target.no, target.yes)
-        columns, layout = self._gathered(self.sample.question_columns, target, MAX_ROWS_A_SIDE)
+        layout = self._layout(target, MAX_ROWS_A_SIDE)
+        columns = np.zeros((len(layout.everyone), len(self.sample.questions)), np.uint64)
+        gather(self.sample.question_columns, layout.slots, columns)
         return Scorer(
             partial(beam.gate_bits, shape, columns, layout, code.part),
             lambda size: (len(columns) + 16) * (2 * size if family == "count" else 1),
@@ -165,11 +169,9 @@ class Proposer:
             naming = naming_bits(self.sample, min(size, n_attributes))
         return naming + size_bits(size) + size * FAMILIES[family].bits_an_item
 
-    def _gathered(self, columns: Words, target: Target, max_rows: int) -> tuple[Words, Layout]:
-        layout = Layout.of([self.sample.places(rows, max_rows) for rows in target])
-        gathered = np.zeros((len(layout.everyone), columns.shape[1]), np.uint64)
-        gather(columns, layout.slots, gathered)
-        return gathered, layout
+    def _layout(self, target: Target, max_rows: int) -> Layout:
+        """Where the target's rows go when they are repacked, with `yes` as class 0."""
+        return Layout.of([self.sample.places(rows, max_rows) for rows in target])
 
 
 def _every_prefix(n_choices: int, size: int, as_items: bool) -> Iterable[Integers]:

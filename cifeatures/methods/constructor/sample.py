@@ -23,6 +23,7 @@ Rows = int
 MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
 MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
 MAX_COMPARED_PAIRS = 2_000
+N_COMPARISONS = 24  # of each operator
 CELL_FEE = 1.3  # what proposals expect a table's cell to cost, in bits
 
 
@@ -165,10 +166,9 @@ class Sample:
                 if ordered:
                     found.append((Question((a, b), frozenset(), "<", 2.0), less))
                     found.append((Question((b, a), frozenset(), "<", 2.0), greater))
-        limit = max(32, len(self.attributes) // 2)
-        if len(found) > limit:
-            found.sort(key=lambda pair: self.split_bits(pair[1]) + pair[0].detail_bits)
-        return found[:limit]
+        found.sort(key=lambda pair: self.split_bits(pair[1]))
+        by_operator = ([one for one in found if one[0].operator == sign] for sign in "=<")
+        return [one for best_first in by_operator for one in best_first[:N_COMPARISONS]]
 
 
 def as_rows(words: Words) -> Rows:

@@ -18,6 +18,7 @@ from cifeatures.methods.evolution import Offspring, Population, evolve
 from cifeatures.methods.problem import Problem
 
 SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
+NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
 BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
 
 Finished = tuple[int, str | None]  # a generation's number, and why it is the last if it is
@@ -67,12 +68,12 @@ class Search:
                 yield None
                 continue
             best = self.population[0]
-            if best.bits < best_bits - 1e-6:
+            if best.bits < best_bits * (1 - NEGLIGIBLE):
                 best_bits, improved_at = best.bits, generation
             waited = (generation - improved_at) / patience
             reason = None
             if waited >= 1:
-                reason = f"the best fitness did not change for {patience} generations"
+                reason = f"the best fitness hardly changed for {patience} generations"
             elif self._is_solved() and waited >= best.bits / BITS_WORTH_FULL_PATIENCE:
                 reason = "a short description gets every training row right"
             elif generation == max_generations:
@@ -86,6 +87,8 @@ class Search:
         return best.bits < SHORT_BITS_A_ROW * best.sample.n_rows and best.is_exact
 
     def _admit(self, seed: Individual) -> None:
+        if seed.bits < self.population[0].bits:
+            seed = self._breeder.prune(seed)
         if all(seed.key != member.key for member in self.population):
             self.population = sorted([*self.population, seed], key=lambda one: one.bits)
             del self.population[self.size :]
@@ -101,6 +104,8 @@ class Search:
                 child, operator = self._breeder.mutate(parent)
             else:
                 child, operator = self._breeder.cross(parent, parents[place ^ 1])
+            if child.bits < self.population[0].bits:
+                child = self._breeder.prune(child)
             children.append(self.population[place - 2] if child.key in present else child)
             present.add(child.key)
             operators.append(operator)

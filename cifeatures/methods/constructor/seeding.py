@@ -1,28 +1,30 @@
 """The first population: the best that one thorough look at the whole table finds."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from math import comb
 
 from numpy.random import Generator
 
 from cifeatures.interactions.scan import cheapest_subsets
 from cifeatures.methods.constructor.composing import extensions
-from cifeatures.methods.constructor.conditions import join
+from cifeatures.methods.constructor.conditions import Condition, join
 from cifeatures.methods.constructor.elimination import solved_parities
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.lookahead import lookahead_terms
 from cifeatures.methods.constructor.proposals import BUDGET, FAMILIES, Proposer
-from cifeatures.methods.constructor.targets import Target
+from cifeatures.methods.constructor.targets import Target, entropy
 
 MAX_CLASSES_SEEDED = 4
-N_A_FAMILY = 2
-N_STARTS = 3
+N_A_FAMILY = {"parity": 5, "count": 3, "and": 2, "table": 2}
+N_STARTS, N_MIXED_STARTS = 7, 3
 
 # Word operations for all subsets of one size; one core does about ten billion a second.
 PARITY_BUDGET = 1e8
 PAIR_BUDGET = 2e11
 TABLE_BUDGET = 3e9
+
+Start = tuple[str, Condition]  # with its family
 
 
 def seeds(proposer: Proposer, n_jobs: int, rng: Generator) -> Iterator[Features]:
@@ -32,26 +34,43 @@ def seeds(proposer: Proposer, n_jobs: int, rng: Generator) -> Iterator[Features]
     classes = sample.classes[1:] if len(sample.classes) == 2 else largest
     targets = [Target(rows, sample.everyone ^ rows) for rows in classes]
     for target in targets:
-        yield from _proposed(proposer, target, PARITY_BUDGET / len(targets))
-        yield from ((parity,) for parity in solved_parities(sample, target, rng))
+        starts = _singles(proposer, target, PARITY_BUDGET / len(targets))
+        conditions = chain(
+            (start for _, start in starts[:N_STARTS]),
+            solved_parities(sample, target, rng),
+            _joined(proposer, starts, target),
+            _nested(proposer, starts[0][1], target) if starts and len(targets) == 1 else (),
+        )
+        yield from ((condition,) for condition in conditions)
         yield from _covers(proposer, target)
     yield from _scanned(proposer, targets, n_jobs)
 
 
-def _proposed(proposer: Proposer, target: Target, parity_budget: float) -> Iterator[Features]:
-    """Each family's best, and then the most promising of those with more parts."""
+def _singles(proposer: Proposer, target: Target, parity_budget: float = BUDGET) -> list[Start]:
+    """The best few conditions of each family, the best fitting first."""
     starts = []
     for family in ("parity", "count", "and", "table"):
-        proposals = proposer.propose(
-            family, target, (), parity_budget if family == "parity" else BUDGET
-        )
-        conditions = list(islice(proposals, N_A_FAMILY))
-        yield from ((condition,) for condition in conditions)
-        starts += [(target.cost(one), family, one) for one in conditions[:1]]
-    for _, own_family, start in sorted(starts, key=lambda one: one[0])[:N_STARTS]:
-        for family in dict.fromkeys([own_family, "parity", "count"]):
+        budget = parity_budget if family == "parity" else BUDGET
+        proposals = islice(proposer.propose(family, target, (), budget), N_A_FAMILY[family])
+        starts += [(family, condition) for condition in proposals]
+    return sorted(starts, key=lambda start: target.cost(start[1]))
+
+
+def _joined(proposer: Proposer, starts: list[Start], target: Target) -> Iterator[Condition]:
+    """Each start with more parts of its own family; the first few also with other families."""
+    for rank, (own_family, start) in enumerate(starts[:N_STARTS]):
+        others = ["parity", "count"] if rank < N_MIXED_STARTS else []
+        for family in dict.fromkeys([own_family, *others]):
             for shape in ("and", "or"):
-                yield tuple(extensions(proposer, start, shape, family, target)[:1])
+                yield from extensions(proposer, start, shape, family, target)[:1]
+
+
+def _nested(proposer: Proposer, first: Condition, target: Target) -> Iterator[Condition]:
+    """`first`, and a joined condition for the side of it that is less pure."""
+    sides = {"and": target.within(first.holds), "or": target.within(~first.holds)}
+    shape = max(sides, key=lambda shape: entropy(*sides[shape].sizes(first.sample.everyone)))
+    for rest in _joined(proposer, _singles(proposer, sides[shape]), sides[shape]):
+        yield join(shape, [first, rest])
 
 
 def _covers(proposer: Proposer, target: Target) -> Iterator[Features]:
@@ -71,7 +90,7 @@ def _scanned(proposer: Proposer, targets: list[Target], n_jobs: int) -> Iterator
     n = table.n_attributes
     for order in range(2, min(FAMILIES["table"].max_size, n) + 1):
         work = comb(n, order) * table.work(order)
-        too_sparse = (table.starts[-1] / n) ** order > sample.n_rows / 2
+        too_sparse = table.mean_levels**order > sample.n_rows / 2
         if too_sparse or work > (PAIR_BUDGET if order == 2 else TABLE_BUDGET):
             return
         if work > BUDGET or len(targets) > 1:

@@ -32,7 +32,7 @@ SETTINGS = (
     Setting(
         "patience",
         "Patience",
-        "The search stops when the best fitness has not changed for this many generations.",
+        "The search stops when the best fitness has hardly changed for this many generations.",
         low=1,
         advanced=False,
         slider=(1, 100, 1),

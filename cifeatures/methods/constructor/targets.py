@@ -3,7 +3,7 @@
 Fitting to a target is how each condition is fitted given all the others.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
@@ -17,8 +17,7 @@ from cifeatures.methods.constructor.conditions import (
     rows_by_count,
 )
 from cifeatures.methods.constructor.sample import Rows, Sample
-
-Path = tuple[int, ...]  # from a condition down to one of its parts
+from cifeatures.methods.constructor.structure import Path, has_lookup
 
 
 class Target(NamedTuple):
@@ -101,33 +100,11 @@ def refit_lookups(condition: Condition, target: Target) -> Condition:
     return condition
 
 
-def has_lookup(condition: Condition) -> bool:
-    if isinstance(condition, Compound):
-        return any(map(has_lookup, condition.parts))
-    return isinstance(condition, Lookup)
-
-
-def paths(condition: Condition, above: Path = ()) -> Iterator[tuple[Path, Condition]]:
-    """The condition and every part inside it."""
-    yield above, condition
-    if isinstance(condition, Compound):
-        for position, part in enumerate(condition.parts):
-            yield from paths(part, (*above, position))
-
-
 def target_at(condition: Condition, path: Path, target: Target) -> Target:
     for position in path:
         assert isinstance(condition, Compound)
         target, condition = target.for_part(condition, position), condition.parts[position]
     return target
-
-
-def replaced(condition: Condition, path: Path, new: Condition) -> Condition:
-    if not path:
-        return new
-    assert isinstance(condition, Compound)
-    part = replaced(condition.parts[path[0]], path[1:], new)
-    return condition.with_part(path[0], part).plain()
 
 
 def _gains(cells: list[tuple[int, int]]) -> list[float]:
