@@ -87,7 +87,7 @@ def go_to(page, title):
     for menu, group in GROUPS.items():
         if menu and title in (entry[0] for entry in group.values()):
             page.get_by_test_id("stHeader").get_by_text(menu, exact=True).first.click()
-    page.get_by_role("link", name=title).first.click()
+    page.locator("a:visible").filter(has_text=title).first.click()
 
 
 def upload(page, name, content, box=0):

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from cifeatures.dashboard.navigation import LESSONS
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.lessons.recorded_run import recorded_run
 from cifeatures.lessons.transfer import transfer
@@ -10,9 +11,9 @@ from tests.browser import button, go_to
 
 
 @pytest.fixture
-def lesson(page, server):
+def lesson(page):
     def open_lesson(number):
-        page.goto(f"{server}/lesson_{number}")
+        go_to(page, LESSONS[number - 1])
         expect(page.locator(".ls, .ls-map")).to_be_visible()
         return page
 
