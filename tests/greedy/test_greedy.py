@@ -131,7 +131,9 @@ def test_description_length_finds_nothing_in_noise(method):
 
 def test_only_as_many_features_as_can_be_saved_are_handed_on(monkeypatch):
     X, y = draw(DNF, 1000)
-    all_three = [feature.formula for feature in greedy.GALA().fit(X, y).features_]
+    all_three = [feature.formula for feature in greedy.Greedy3(random_state=0).fit(X, y).features_]
     monkeypatch.setattr(greedy.method, "MAX_TABLE_NUMBERS", 2 * 8 * (3 + 2))
     assert set(all_three) == TERMS
-    assert [feature.formula for feature in greedy.GALA().fit(X, y).features_] == all_three[:2]
+    assert [
+        feature.formula for feature in greedy.Greedy3(random_state=0).fit(X, y).features_
+    ] == all_three[:2]
