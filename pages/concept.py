@@ -56,7 +56,7 @@ def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
             ("Nodes", f"{tree.n_nodes:,}", "The size of the pruned C4.5 tree."),
         ):
             st.metric(label, value, help=about, width="content")
-    show_tree(tree_svg(tree, colours=study.colours), 300, key="plain tree")
+    show_tree(tree_svg(tree, colours=study.colours), 380, key="plain tree")
     relevant = {one.name for one in recipe.expression.inputs}
     n_misled = len(set(tree.tested_columns) - relevant)
     st.caption(
@@ -87,7 +87,6 @@ heading.title("Build a concept")
 controls, stage = st.columns([3, 7], gap="medium")
 with controls, st.container(gap="xsmall"):
     formula = concept_form.formula_control()
-    message = st.container()
     recipe = Recipe(formula, *concept_form.size_controls())
 
 if not formula.strip():
@@ -96,10 +95,9 @@ if not formula.strip():
 try:
     study, score = session.remember("concept", recipe, lambda: build(recipe))
 except DataError as error:
-    message.error(markdown_text(error), icon=":material/error:")
+    stage.error(markdown_text(error), icon=":material/error:")
     if isinstance(error, FormulaError):
-        message.code(error.pointer(formula, reach=18), language=None)
-    stage.info("The concept and its tree will appear here once the formula is mended.")
+        stage.code(error.pointer(formula), language=None)
     st.stop()
 
 with heading:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import karnaugh, row_form
-from cifeatures.dashboard.results import explain_no_features, require_result
+from cifeatures.dashboard.results import explain_no_features, explain_test_rows, require_result
 from cifeatures.dashboard.text import counted, listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.data.attributes import MISSING, Value, plain_value
@@ -63,6 +63,7 @@ def show_cell(feature: Feature, row: pd.DataFrame, is_tested: bool) -> None:
 st.html(Path(str(files("cifeatures.dashboard") / "follow.css")))
 st.title("Follow a row")
 result = require_result()
+explain_test_rows(result)  # the buttons count test rows right and wrong
 study, features = result.study, result.features
 plain, helped = (
     side.classifier.tree_ for side in (result.comparison.before, result.comparison.after)
@@ -76,7 +77,7 @@ used.update(name for feature in features for name in feature.attributes)
 row, is_typed = row_form.edit_row(
     result, position, [name for name in study.dataset.X.columns if name in used]
 )
-with_features = result.snapshot.representation.apply(row)
+with_features = result.representation.apply(row)
 
 actual = None if is_typed else plain_value(study.dataset.y.iloc[position])
 part = next(name for name, rows in study.split._asdict().items() if position in rows)
@@ -92,7 +93,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
 with top:
     st.space("stretch")
     whole = st.toggle(
-        "Whole trees",
+        "Other branches",
         help="Also draw the subtrees that the row does not enter, which show as ⋯.",
         key="follow whole",
         persist_state="session",

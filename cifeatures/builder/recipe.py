@@ -26,7 +26,11 @@ TRAINING_SHARE = 0.3
 N_STEPS = 1000  # a numeric column's range has at least this many values
 LIMITS = (
     Setting(
-        "n_irrelevant", "Irrelevant attributes", "Columns that say nothing about the class.", 0, 40
+        "n_irrelevant",
+        "Irrelevant attributes",
+        "Columns x1, x2, … that say nothing about the class.",
+        0,
+        40,
     ),
     Setting("n_rows", "Rows", "Each is drawn at random, so some may repeat.", 100, 10_000),
     Setting("noise", "Label noise", "The share of rows whose class is flipped.", 0.0, 0.4),
@@ -73,9 +77,11 @@ class Recipe:
 
     def sample(self) -> "BuiltSample":
         subsets, answer = true_subsets(self.expression), str(self.expression)
-        key, title, why_hard = f"built_{self.digest.hex()[:16]}", "Built concept", ""
+        title = f"Built concept {answer if len(answer) <= 50 else answer[:49] + '…'}"
+        title += f" with {self.noise:.0%} noise" * (self.noise > 0)
+        key = f"built_{self.digest.hex()[:16]}"
         return BuiltSample(
-            key, title, title, why_hard, answer, subsets, TRAINING_SHARE, self.rows, self
+            key, title, "Built", "", answer, subsets, TRAINING_SHARE, self.rows, self
         )
 
 

@@ -37,7 +37,7 @@ def formula_control() -> str:
         "Say when the class is 1",
         [TYPED, CLICKED],
         required=True,
-        help="Each way keeps its own concept.",
+        help="Each way remembers its own concept.",
         **_kept("way", TYPED),
     )
     return _typed() if way == TYPED else _clicked()

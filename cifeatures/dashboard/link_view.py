@@ -47,6 +47,8 @@ class LinkedRun(Run):
 def link_text(result: Result) -> str:
     choices, method = result.study.choices, result.method
     origin = choices.source.origin
+    if result.is_hand_made:
+        raise DataError("A link repeats a search, and none was run. Send the saved model instead.")
     if origin is None:
         raise DataError(
             "Your own data never goes into a link, not even its column names. To share this "
@@ -93,7 +95,9 @@ def show_link(result: Result) -> None:
         return
     address = urljoin(st.context.url or "", f"evolve?{PARAMETER}={text}")
     st.code(address, language=None)
-    note = "Copy it with the button at its right. It repeats this run from the start."
+    note = "It repeats this run from the start. Point at it for a copy button."
+    if result.edits:
+        note += " **It leaves out your edits.** The saved model has them."
     if isinstance(result.study.source.sample, BuiltSample):
         note += " It shows your formula, so do not send it with a puzzle."
     if address.startswith(("http://127.0.0.1", "http://localhost")):
@@ -103,8 +107,8 @@ def show_link(result: Result) -> None:
 
 def offer_link(run: Run) -> None:
     """A button that shows the link, once a run stands still."""
-    if not run.is_moving and (result := run.result()):
-        with st.popover("Share", icon=":material/link:", help="A link that repeats this run."):
+    if not run.is_moving and run.result() and (result := session.result()):
+        with st.popover("Link", icon=":material/link:", help="Share this run."):
             show_link(result)
 
 

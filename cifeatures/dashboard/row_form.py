@@ -60,7 +60,7 @@ def edit_row(result: Result, position: int, columns: Sequence[str]) -> tuple[pd.
         st.session_state["row in boxes"] = result.study, position
         st.session_state["row edition"] = st.session_state.get("row edition", 0) + 1
     longest = max((len(name) for name in columns[:MAX_BOXES]), default=0)
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", key="row-boxes"):
         for name in columns[:MAX_BOXES]:
             key = f"row box {st.session_state['row edition']} {name}"
             box = _number_box if is_numeric(X[name]) else _value_box

@@ -19,6 +19,7 @@ def test_the_leaves_on_a_path_add_up_to_the_prediction():
     X = pd.DataFrame({"x": rng.normal(size=400).round(1), "z": rng.normal(size=400)})
     X["c"] = rng.choice(list("abcd"), 400)
     X["d"] = np.where(X["x"] > 0, rng.choice(list("pq"), 400), rng.choice(list("qr"), 400))
+    X["d"] = pd.Categorical(X["d"], list("pqrs"))  # no training row has "s"
     y = ((X["x"] > 0) & (X["d"] == "p")) | ((X["z"] > 0) & X["c"].isin(["a", "b"]) & (X["x"] <= 0))
     tree = C45Classifier().fit(X.mask(rng.random(X.shape) < 0.05), y).tree_
     rows = X.assign(d=rng.choice(list("pqrs"), 400)).mask(rng.random(X.shape) < 0.2)[:150]
