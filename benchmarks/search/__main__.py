@@ -28,21 +28,21 @@ Suite = tuple[Callable[[Generator], Iterator[Task]], int, tuple[str, ...]]  # ta
 
 def suites(public: Path | None, weka: Path | None) -> dict[str, Suite]:
     found: dict[str, Suite] = {
-        "paper": (tasks.paper, 20, QUICK_PEERS + SLOW_PEERS),
-        "noisy": (partial(tasks.paper, noise=0.1), 20, QUICK_PEERS + SLOW_PEERS),
-        "tables": (tasks.random_tables, 50, (*QUICK_PEERS, "boosting")),
-        "three-tables": (partial(tasks.random_tables, hard=True), 20, QUICK_PEERS),
-        "random-labels": (tasks.random_labels, 20, ()),
-        "wide": (tasks.wide, 10, ("C4.5", "boosting")),
+        "paper": (tasks.paper, 10, QUICK_PEERS + SLOW_PEERS),
+        "noisy": (partial(tasks.paper, noise=0.1), 10, QUICK_PEERS + SLOW_PEERS),
+        "tables": (tasks.random_tables, 25, (*QUICK_PEERS, "boosting")),
+        "three-tables": (partial(tasks.random_tables, hard=True), 10, QUICK_PEERS),
+        "random-labels": (tasks.random_labels, 10, ()),
+        "wide": (tasks.wide, 5, ("C4.5", "boosting")),
         "record": (tasks.record, 3, ("C4.5",)),
-        "varied": (tasks.varied, 5, ("C4.5",)),
+        "varied": (tasks.varied, 3, ("C4.5",)),
         "bundled": (tasks.bundled, 1, ("C4.5",)),
         "large": (tasks.large, 1, ()),
     }
     if public:
         found["public"] = (lambda _: tasks.public(public), 1, ("C4.5", "forest", "boosting"))
     if weka:
-        found["ordinary"] = (partial(tasks.ordinary, folder=weka), 3, ("C4.5",))
+        found["ordinary"] = (partial(tasks.ordinary, folder=weka), 2, ("C4.5",))
     return found
 
 
@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--public", type=Path, help="the 19 public data sets, with peers.csv")
     parser.add_argument("--weka", type=Path, help="Weka's example ARFF files")
     parser.add_argument("--runs", type=int, help="by default, each suite's own number")
-    parser.add_argument("--slow-runs", type=int, default=2, help="runs for the slow peers")
+    parser.add_argument("--slow-runs", type=int, default=1, help="runs for the slow peers")
     parser.add_argument("--no-peers", action="store_true", help="compare with C4.5 only")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()

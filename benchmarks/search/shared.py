@@ -14,7 +14,7 @@ from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, ta
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     for title, family in PAPER_FAMILIES.items():

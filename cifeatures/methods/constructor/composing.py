@@ -51,7 +51,7 @@ def tidied(proposer: Proposer, whole: Condition, target: Target, random: Random)
         part = dict(paths(whole)).get(path)  # an earlier change may have moved it
         family, near = state_of(part) if part else ("", ())
         if near:
-            proposals = islice(proposer.propose(family, target_at(whole, path, target), near), 2)
+            proposals = islice(proposer.propose(family, target_at(whole, path, target), near), 5)
             whole = min(
                 [whole, *(replaced(whole, path, new) for new in proposals)], key=target.cost
             )

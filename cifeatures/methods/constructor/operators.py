@@ -83,11 +83,13 @@ class Breeder:
         return child
 
     def prune(self, child: Individual) -> Individual:
-        """Drop each feature that does not pay for itself."""
+        """Drop each feature that does not pay for itself, and tidy those of an exact fit."""
         for feature in child.features[::-1]:
             if feature in child.features:
                 other = self.fitness.individual(child.without(feature))
                 child = other if other.bits <= child.bits else child
+        for features in filter(self.fitness.is_new, self.tidy(child)) if child.is_exact else ():
+            child = min(child, self.fitness.individual(features), key=lambda one: one.bits)
         return child
 
     def add(self, parent: Individual) -> Iterator[Features]:
