@@ -18,6 +18,12 @@ from cifeatures.methods.registry import METHODS
 each_method = pytest.mark.parametrize("method", METHODS.values())
 
 
+def brief(method, **parameters):
+    """For tests of the interface, a search that breeds needs only two generations."""
+    limit = {method.step_limit: 2} if method.step_name == "generation" else {}
+    return method(**limit, **parameters)
+
+
 @pytest.fixture
 def robots():
     rows = MONKS_1.all_rows().sample(frac=1, random_state=0)
@@ -27,7 +33,7 @@ def robots():
 @each_method
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_check_estimator(method):
-    results = check_estimator(method(), on_fail=None)
+    results = check_estimator(brief(method), on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
@@ -40,12 +46,12 @@ def test_every_parameter_is_described(method):
 @each_method
 def test_grid_search_and_pickle(method, robots):
     X, y = robots
-    pipeline = make_pipeline(method(random_state=0), C45Classifier())
+    pipeline = make_pipeline(brief(method, random_state=0), C45Classifier())
     search = GridSearchCV(pipeline, {"c45classifier__min_leaf": [2, 500]}, cv=2).fit(X, y)
     assert search.best_params_ == {"c45classifier__min_leaf": 2}
     copy = pickle.loads(pickle.dumps(search.best_estimator_))
     pd.testing.assert_frame_equal(copy[0].transform(X), search.best_estimator_[0].transform(X))
-    assert copy.score(X, y) == search.score(X, y) >= 0.75
+    assert copy.score(X, y) == search.score(X, y) > 0.5
 
 
 @each_method
@@ -64,7 +70,7 @@ def test_arrays_give_arrays_unless_pandas_output_is_set(method):
 def test_columns_match_by_name_and_the_input_is_left_alone(method, robots):
     X, y = robots
     original = X.copy()
-    fitted = method(random_state=0).fit(X, y)
+    fitted = brief(method, random_state=0).fit(X, y)
     shuffled = X[X.columns[::-1]].assign(extra=1)
     pd.testing.assert_frame_equal(fitted.transform(shuffled), fitted.transform(X))
     pd.testing.assert_frame_equal(X, original)
