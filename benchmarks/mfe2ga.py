@@ -20,6 +20,7 @@ from cifeatures.evaluation.papers.published import ACCURACY, BASELINES, GA, TABL
 from cifeatures.evaluation.papers.tables import TOLERANCE
 
 MAX_SECONDS = 30
+BASELINE_RUNS = 100  # a mean of 20 has a standard error of up to a point, a third of the tolerance
 
 
 def records_of(runs: Sequence[Run], n_jobs: int) -> pd.DataFrame:
@@ -27,9 +28,9 @@ def records_of(runs: Sequence[Run], n_jobs: int) -> pd.DataFrame:
 
 
 def concept_records(
-    concepts: Sequence[str], systems: Sequence[str], options: argparse.Namespace
+    concepts: Sequence[str], systems: Sequence[str], n_runs: int, options: argparse.Namespace
 ) -> pd.DataFrame:
-    runs = [run for n in range(options.runs) for run in runs_of(concepts, systems, options.seed, n)]
+    runs = [run for n in range(n_runs) for run in runs_of(concepts, systems, options.seed, n)]
     records = records_of(runs, options.jobs)
     places = zip(records["concept"], records["system"], strict=True)
     return records.assign(published=[ACCURACY[at][0] for at in places])
@@ -38,7 +39,7 @@ def concept_records(
 def own_column(options: argparse.Namespace) -> bool:
     next(runs_of(PAPER_CONCEPTS, [GA], 0, 0))()  # compiles the kernels, if they are not on disk
     start = time.perf_counter()
-    records = concept_records(list(PAPER_CONCEPTS), [GA], options)
+    records = concept_records(list(PAPER_CONCEPTS), [GA], options.runs, options)
     seconds = time.perf_counter() - start
     records["ms a run"] = 1000 * records["seconds"]
     shown = ["published", "accuracy", "exact", "generations", "ms a run"]
@@ -46,15 +47,16 @@ def own_column(options: argparse.Namespace) -> bool:
     table.loc["mean"] = table.mean()
     print(table.round(1).to_string())
     text = f"{len(records)} runs of MFE2/GA in {seconds:.1f} s, with the start of the workers"
+    text += f" ({records['seconds'].sum():.1f} s of processor time in the runs)"
     return check(text, seconds < MAX_SECONDS)
 
 
 def baselines(options: argparse.Namespace) -> bool:
-    records = concept_records(TABLE_3_CONCEPTS, BASELINES, options)
+    records = concept_records(TABLE_3_CONCEPTS, BASELINES, BASELINE_RUNS, options)
     means = records.groupby(["concept", "system"])[["accuracy", "published"]].mean()
     gaps = (means["accuracy"] - means["published"]).abs()
     text = f"Table 3's {len(gaps)} baselines are within {gaps.max():.1f} points of the paper"
-    return check(text, gaps.max() <= TOLERANCE)
+    return check(f"{text} ({BASELINE_RUNS} runs each)", gaps.max() <= TOLERANCE)
 
 
 def unseen_tasks(options: argparse.Namespace) -> bool:

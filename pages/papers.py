@@ -62,7 +62,7 @@ def show_work(work: Work[tuple[Run, Records]], results: list[tuple[Run, Records]
     plan = work.about
     report = plan.report(dict(results))
     show_report(plan.experiment, report, "Too few runs yet")
-    if work.job.is_over:
+    if work.is_final:
         tables = {exhibit.title: exhibit.frame() for exhibit in report.exhibits}
         table = pd.concat(tables, names=["exhibit"]).reset_index("exhibit")
         download("Results as CSV", "papers.csv", lambda: csv_bytes(table))

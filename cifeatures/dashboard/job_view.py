@@ -10,12 +10,12 @@ import streamlit as st
 from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.text import markdown_text
 
-SECONDS_BETWEEN_UPDATES = 0.5
+SECONDS_BETWEEN_UPDATES = 1.0  # a redraw takes the processor from the work
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Work(Generic[T]):
     """A job, with what a page says about it."""
 
@@ -24,6 +24,7 @@ class Work(Generic[T]):
     unit: str  # what they are, such as "folds"
     made_by: str  # the data and settings, as plain text
     about: Any = None  # whatever the page needs in order to draw the results
+    is_final: bool = False  # the page will not redraw by itself, so a download stays valid
 
 
 def work_in(slot: str) -> Work | None:
@@ -91,7 +92,7 @@ def _update(work: Work[T], draw: Callable[[Work[T], list[T]], None], moving: boo
     job.tend()
     if moving and not job.is_moving:
         st.rerun()
-    results = list(job.results)
+    work.is_final, results = not moving, list(job.results)
     count = f"{len(results):,} of {work.total:,} {work.unit}"
     if job.state is State.FAILED:
         st.error(markdown_text(job.error), icon=":material/error:")

@@ -40,7 +40,7 @@ def show_progress(work: Work[Progress], results: list[Progress]) -> None:
         st.markdown(f"**{title}** found {counted(n, 'feature')}{first}.")
         if n:
             show_table(gain_table(result.shared[:MAX_FEATURES]))
-    if work.job.is_over:
+    if work.is_final:
         tables = [
             figure.frame().assign(task=task) for task, figure in zip(TASKS, figures, strict=True)
         ]

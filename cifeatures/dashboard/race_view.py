@@ -32,7 +32,7 @@ def show_race(work: Work[Heat], heats: list[Heat]) -> None:
         "Gain is in points of accuracy over the same learner without construction. Times are the "
         "processor's, for one fold. A method's construction is shared by all its learners."
     )
-    if work.job.is_over:
+    if work.is_final:
         download("Results as CSV", "race.csv", lambda: csv_bytes(table))
 
 
