@@ -17,6 +17,7 @@ from cifeatures.trees.path import row_path
 from cifeatures.trees.tree import Node, Tree
 
 FEATURES_A_PAGE = 6
+CELLS_IN_HALF_A_PAGE = 18  # a larger map could scroll its lit cell out of sight
 
 
 def show_prediction(title: str, tree: Tree, row: pd.DataFrame, actual: Value | None) -> None:
@@ -81,7 +82,7 @@ with_features = result.representation.apply(row)
 
 actual = None if is_typed else plain_value(study.dataset.y.iloc[position])
 part = next(name for name, rows in study.split._asdict().items() if position in rows)
-with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     shown = "unknown" if actual is None else markdown_text(actual)
     st.metric("True class", shown, width="content")
     show_prediction("Without features", plain, row, actual)
@@ -121,7 +122,9 @@ tested = {node.attribute for node in paths[1]}
 ordered, first = sorted(features, key=lambda feature: feature.name not in tested), 0
 if len(ordered) > FEATURES_A_PAGE:
     first = FEATURES_A_PAGE * (st.pagination(-(-len(ordered) // FEATURES_A_PAGE)) - 1)
-cards = st.grid(2, min_column_width=340)
-for feature in ordered[first : first + FEATURES_A_PAGE]:
+listed_now = ordered[first : first + FEATURES_A_PAGE]
+is_wide = any(one.outputs and one.n_cells > CELLS_IN_HALF_A_PAGE for one in listed_now)
+cards = st.container() if is_wide else st.grid(2, min_column_width=340)
+for feature in listed_now:
     with cards.container(border=True, gap="xsmall"):
         show_cell(feature, row, feature.name in tested)

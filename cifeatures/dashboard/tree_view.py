@@ -30,7 +30,7 @@ export default function ({ data, parentElement }) {
     scale = next
     svg.style.width = width * scale + "px"
     svg.style.height = height * scale + "px"
-    pane.scrollTop = svg.dataset.rootY * scale - data.height / 2
+    pane.scrollTop = svg.dataset.focusY * scale - data.height / 2
   }
   zoomTo(Math.max(whole(), 0.85))  // any smaller and the labels cannot be read
   for (const button of parentElement.querySelectorAll("button"))

@@ -65,9 +65,12 @@ def tree_svg(
     width, height = _place(root, x=2, top=0)
     colours = colours or class_colours(tree.classes)
     shapes = "".join(_draw(root, [colours[label] for label in tree.classes]))
+    focus = root  # what a viewer scrolls to: the root, or the end of the row's main path
+    while lit and focus.children:
+        focus = max(focus.children, key=lambda child: child.share or 0)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '
-        f'height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" data-root-y="{root.y:.0f}" '
+        f'height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" data-focus-y="{focus.y:.0f}" '
         f'aria-label="A decision tree of {tree.n_nodes} nodes" fill="currentColor" '
         f'font-size="12" font-family="\'Source Code Pro\', monospace">{shapes}</svg>'
     )
