@@ -70,7 +70,8 @@ def tree_svg(
         focus = max(focus.children, key=lambda child: child.share or 0)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '
-        f'height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" data-focus-y="{focus.y:.0f}" '
+        f'height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" '
+        f'data-focus-y="{focus.y:.0f}" '
         f'aria-label="A decision tree of {tree.n_nodes} nodes" fill="currentColor" '
         f'font-size="12" font-family="\'Source Code Pro\', monospace">{shapes}</svg>'
     )
