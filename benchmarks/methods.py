@@ -8,13 +8,12 @@ import pandas as pd
 
 from cifeatures import C45Classifier
 from cifeatures.data.concepts import MONKS_1, MONKS_2, PAPER_CONCEPTS, dnf, multiplexer, span
+from cifeatures.evaluation.papers.published import ACCURACY, MRP, TABLE_2_CONCEPTS
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 
 N_TRAINING = 205
 PLAIN = "C4.5 alone"
-# Table 2 of Shafti and Pérez (2005), for the first twelve of PAPER_CONCEPTS.
-PUBLISHED_MRP = (99.0, 89.9, 91.7, 97.3, 92.0, 81.3, 90.5, 87.6, 79.0, 97.1, 95.9, 80.4)
 OTHER_CONCEPTS = {
     "DNF": dnf(span(1, 3), span(4, 6), span(7, 9), n_attributes=12),
     "multiplexer 11": multiplexer(3),
@@ -49,7 +48,9 @@ def on_concepts(keys: list[str], seeds: range) -> None:
         columns[key] = accuracies
     table = pd.DataFrame(columns)
     if "mrp" in keys:
-        table["MRP, published"] = pd.Series(PUBLISHED_MRP, index=list(PAPER_CONCEPTS)[:12])
+        table["MRP, published"] = pd.Series(
+            {name: ACCURACY[name, MRP][0] for name in TABLE_2_CONCEPTS}
+        )
     print(table.round(1).to_string(na_rep=""))
 
 

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cifeatures.dashboard import link_view, navigation, search_form, session
+from cifeatures.dashboard.job import State
 from cifeatures.dashboard.live_view import show_run
-from cifeatures.dashboard.run import State
 from cifeatures.dashboard.study import Study, describe_method
 from cifeatures.dashboard.text import markdown_text
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from cifeatures.dashboard import live_charts
-from cifeatures.dashboard.run import Frame, Run, State
+from cifeatures.dashboard.job import State
+from cifeatures.dashboard.run import Frame, Run
 
 SECONDS_BETWEEN_UPDATES = 0.1
 CHART_HEIGHT = 250
