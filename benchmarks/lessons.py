@@ -1,8 +1,8 @@
 """How soon every control of every lesson answers, in Chromium: `python -m benchmarks.lessons`
 
-Each option is clicked and each slider is walked through its values, once, on a fresh server, so
-no answer comes from an earlier click. The clock runs in the browser, from the press until the
-new picture has been painted and the page's script has ended. Exits with 1 if any is too slow.
+On a fresh server, each button is clicked, each slider is walked through its values and each
+question gets a guess. The clock runs in the browser, from the press until the page's script has
+ended and the new picture has been painted. Exits with 1 if any answer is too slow.
 """
 
 import sys
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import median
 
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Locator, Page, expect
 
 from cifeatures.dashboard.navigation import LESSONS
 from tests.browser import chromium, go_to, open_page, serve
@@ -21,19 +21,22 @@ IDLE = "[data-test-script-state=notRunning]"
 START_CLOCK = """(idle) => {
   const shown = () => [...document.querySelectorAll(".ls, .ls-map, [data-testid=stAlert]")]
     .map((one) => one.innerHTML).join()
-  const before = shown()
+  const before = shown(), listening = new AbortController()
   window.answered = new Promise((done, fail) => {
     const pressed = ({ timeStamp }) => {
-      const look = () => {
-        if (shown() !== before && document.querySelector(idle))
-          setTimeout(() => done((performance.now() - timeStamp) / 1000))  // after the paint
-        else if (performance.now() - timeStamp > 20000) fail("The picture did not change.")
-        else requestAnimationFrame(look)
-      }
-      requestAnimationFrame(look)
+      listening.abort()
+      const watcher = new MutationObserver(() => {
+        if (!document.querySelector(idle) || shown() === before) return
+        watcher.disconnect()
+        requestAnimationFrame(() =>  // a timer that is set in a frame fires after its paint
+          setTimeout(() => done((performance.now() - timeStamp) / 1000)))
+      })
+      watcher.observe(document.body, { subtree: true, childList: true, attributes: true,
+        characterData: true })
+      setTimeout(fail, 20000, "The picture did not change.")
     }
     for (const kind of ["click", "keydown"])
-      addEventListener(kind, pressed, { capture: true, once: true })
+      addEventListener(kind, pressed, { capture: true, signal: listening.signal })
   })
 }"""
 
@@ -47,7 +50,7 @@ def timed(page: Page, press: Callable[[], None]) -> float:
 
 def clicks(page: Page, options: Locator) -> Iterator[float]:
     for option in options.all():
-        yield timed(page, partial(option.click, force=True))
+        yield timed(page, option.click)
 
 
 def slides(page: Page) -> Iterator[float]:
@@ -65,11 +68,14 @@ def try_everything(page: Page) -> dict[str, list[float]]:
     for view in views.all() or [None]:
         if view and not view.is_checked():
             seconds["button"] += clicks(page, view)
+            expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
         seconds["button"] += clicks(page, picture.locator("button[aria-pressed]"))
         seconds["slider"] += slides(page)
-        guesses = page.locator(".st-key-predict").get_by_role("radio")
-        if not any(guess.is_checked() for guess in guesses.all()):
-            seconds["guess"] += clicks(page, guesses)
+        guesses = page.locator(".st-key-predict [role=radiogroup] label")
+        if not guesses.locator("input:checked").count():
+            seconds["guess"] += clicks(page, guesses.first)
+    if not seconds["guess"] or not seconds["button"] + seconds["slider"]:
+        raise RuntimeError("The lesson's controls were not found.")
     return {kind: times for kind, times in seconds.items() if times}
 
 
@@ -87,6 +93,8 @@ def main() -> None:
             go_to(page, title)
             page.get_by_role("heading", name=title).wait_for()
             page.locator(f"{IDLE} .st-key-picture :is(.ls, .ls-map)").wait_for()
+            page.locator(".st-key-predict").get_by_role("radio").first.wait_for(state="attached")
+            expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # controls load lazily
             print(f"lesson {number}: first opened in {time.perf_counter() - start:.1f} s")
             for kind, times in try_everything(page).items():
                 print(f"  {kind}, {summary(times)}")

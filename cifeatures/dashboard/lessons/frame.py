@@ -20,8 +20,12 @@ def use_style() -> None:
 
 
 def draw(html: str) -> None:
-    """Unlike st.html, this lets SVG through. `html` must hold no user's text."""
-    st.markdown(f'<div class="ls">{html}</div>', unsafe_allow_html=True)
+    """`html` must hold no user's text."""
+    html = f'<div class="ls">{html}</div>'
+    if "<svg" in html:  # st.html is quicker, but it strips SVG
+        st.markdown(html, unsafe_allow_html=True)
+    else:
+        st.html(html)
 
 
 def begin(number: int) -> tuple[DeltaGenerator, DeltaGenerator]:
