@@ -37,6 +37,7 @@ def wait_for(scan: Scan) -> None:
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Interactions")
 study = session.study()
+st.caption("Which attributes tell more about the class together than apart? This needs no search.")
 with st.spinner("Looking at each attribute"):
     survey, quick_size = session.remember("survey", study.choices, prepare)
 if (result := session.result()) and result.features and result.study.choices == study.choices:
@@ -99,7 +100,7 @@ if seconds > MAX_SECONDS:
         icon=":material/hourglass_disabled:",
     )
 if scan is None:
-    st.info("Press **Scan** to see which attributes tell more together than apart.")
+    st.info("Even the pairs of this table take a while. Press **Scan** to start.")
 elif moving:
     wait_for(scan)
 else:

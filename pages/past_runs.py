@@ -28,12 +28,14 @@ def restore(record: Record) -> None:
 
 def show_record(record: Record, result: Result, overlaid: bool) -> bool:
     """Returns whether its curves are wanted."""
-    is_current = record is session.history().shown()
+    badge = ":violet-badge[current] " if record is session.history().shown() else ""
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
         wanted = st.checkbox(
             f"**Run {record.number}**",
             overlaid and record.run is not None,
-            help="Tick to draw its curves." if record.run else "With no search, it has no curves.",
+            help="Tick to draw its search's curves, which leave out any edits."
+            if record.run
+            else "With no search, it has no curves.",
             disabled=record.run is None,
             key=f"overlay {record.number} {overlaid}",
             persist_state="session",
@@ -43,7 +45,7 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
         if record.run and not record.run.is_over:
             search = search.replace("halted by hand", "unfinished")
         st.markdown(
-            f"{markdown_text(search)}  \n:small[{markdown_text(record.study.describe())}]",
+            f"{badge}{markdown_text(search)}  \n:small[{markdown_text(record.study.describe())}]",
             width="stretch",
         )
         sizes = (
@@ -51,15 +53,15 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             counted(result.validation.classifier.n_nodes_, "node"),
         )
         st.markdown(
-            f"**{result.validation.accuracy:.1%}**, from {record.study.plain_validation:.1%}  \n"
+            f"**{result.validation.accuracy:.1%}** ({record.study.plain_validation:.1%} without)  \n"
             f":small[{', '.join(sizes)}]",
-            width=150,
+            width=175,
         )
         st.button(
             "Restore",
             key=f"restore {record.number}",
             help="Bring back its data, its controls and its result, with any edits.",
-            icon=":material/check:" if is_current else ":material/history:",
+            icon=":material/history:",
             on_click=restore,
             args=(record,),
         )
@@ -105,8 +107,8 @@ with heading:
     navigation.next_step(f"Read the features of run {current.number}", "features", primary=False)
 curves = st.container()
 st.caption(
-    "Scores are **validation** accuracy with the features, from that without them. Choosing among "
-    "runs uses those rows up, so the test rows are saved for Compare."
+    "Scores are **validation** accuracy, with the features and without. Choosing among runs uses "
+    "those rows up, so the test rows are saved for Compare."
 )
 with st.container(gap="xsmall"), st.spinner("Scoring the runs"):
     chosen = {

@@ -110,7 +110,8 @@ def sweep_chart(x: str, values: Sequence[str], y: str, tick_format: str) -> dict
 
     def by_tree(choices: Sequence[object]) -> dict[str, Any]:
         scale = {"domain": trees, "range": list(choices)}
-        return {"field": "tree", "scale": scale, "legend": {"orient": "bottom", "title": None}}
+        legend = {"orient": "bottom", "title": None, "symbolStrokeWidth": 0, "symbolOpacity": 1}
+        return {"field": "tree", "scale": scale, "legend": legend}
 
     score = {
         "field": "score",

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import session
@@ -111,6 +110,8 @@ def _editor(result: Result, position: int, scope: str) -> None:
             ":material/visibility: You have seen a test score on this table. After any change but "
             "a new name, the test rows no longer count as unseen."
         )
+    if (run := session.run()) and not run.is_over:
+        st.caption(":material/stop: The search is paused. An edit stops it, and keeps this result.")
     with st.container(horizontal=True):
         if st.button("Save", type="primary", help="You can undo it.", disabled=not draft) and draft:
             _finish(lambda _: draft)
@@ -130,7 +131,8 @@ def _cell_editor(feature: Feature, key: str) -> dict[int, Value]:
         return {}
     table, place = feature.truth_table(), len(feature.inputs)
     # Columns go by position, since Streamlit gives some names a meaning of its own.
-    shown = pd.DataFrame({f"c{i}": table.iloc[:, i].astype(str) for i in range(table.shape[1])})
+    shown = table.set_axis([f"c{i}" for i in range(table.shape[1])], axis="columns")
+    shown = shown.astype({f"c{i}": str for i in range(place + 1)})
     config = {
         str(column): st.column_config.Column(name, disabled=True)
         for column, name in zip(shown, table.columns, strict=True)

@@ -19,7 +19,7 @@ def show_scan(scan: Scan) -> None:
     shown = gains[:MAX_ATTRIBUTES]
     some = f" The top {len(shown)} of {len(gains):,}." if len(shown) < len(gains) else ""
     with left:
-        _heading("Top sets", "What a set tells about the class beyond its parts, in bits a row.")
+        _heading("Top sets", "Interaction is what a set tells beyond its parts.", _SETS)
         _show_sets(sets[:TOP], scan)
     with middle:
         _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
@@ -41,6 +41,10 @@ def show_scan(scan: Scan) -> None:
         )
 
 
+_SETS = (
+    "Total is the set's gain, in bits a row. Interaction is what is left of that once the best "
+    "split of the set into two parts has had its say."
+)
 _JOINTLY = (
     "Jointly is the most that an attribute adds to any one other, or to the rest of a top set. "
     "Both gains are less what chance alone would give."
@@ -75,12 +79,10 @@ def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
         first = SETS_A_PAGE * (st.pagination(n_pages, key=f"sets of {id(scan)}") - 1)
     for number, found in enumerate(sets[first : first + SETS_A_PAGE].to_dict("records")):
         attributes, chance = found["attributes"], found.get("p_value")
-        facts = f"{found['interaction_bits']:.3f} of its {found['total_bits']:.3f} bits"
+        facts = f"interaction **{found['interaction_bits']:.3f}** · total {found['total_bits']:.3f}"
         facts += f" · p = {chance:.2g}" if pd.notna(chance) else ""
         with rows.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(
-                f"{markdown_text(listed(attributes))}  \n:small[:gray[{facts}]]", width="stretch"
-            )
+            st.markdown(f"{markdown_text(listed(attributes))}  \n:small[{facts}]", width="stretch")
             name = made.get(frozenset(attributes))
             pressed = st.button(
                 f"Is {markdown_text(name)}" if name else "Make a feature",

@@ -58,9 +58,11 @@ def result() -> Result | None:
 def edit(change: Callable[[Draft], Draft]) -> None:
     """Edit the result's features. A paused search stops, since its next step would replace them."""
     if (record := history().shown()) and (before := record.result()):
-        record.edited = before.edited(change(before.draft), has_seen_test(before.study))
-        if record.run:
-            record.run.stop()
+        after = before.edited(change(before.draft), has_seen_test(before.study))
+        if after is not before:
+            record.edited = after
+            if record.run:
+                record.run.stop()
 
 
 def undo_edit(every: bool = False) -> None:
