@@ -17,16 +17,17 @@ import pandas as pd
 from cifeatures import scan_interactions
 
 
-def least_seconds(run: Callable[[], object], n_repeats: int) -> float:
+def least_seconds(run: Callable[[], object], n_repeats: int) -> tuple[float, float]:
+    """By the wall clock and in CPU time; on a busy machine only the second means anything."""
     times = []
     for _ in range(n_repeats):
-        start = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         run()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+    return min(wall for wall, _ in times), min(cpu for _, cpu in times)
 
 
-def bitepi_seconds(X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> float:
+def bitepi_seconds(X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> tuple[float, float]:
     from bitepi import Epistasis
 
     samples = [f"s{row}" for row in range(len(X))]
@@ -56,9 +57,8 @@ def main() -> None:
     }
     if not options.no_peers:
         seconds["BitEpi, 1 thread"] = bitepi_seconds(X, y, options.repeats)
-    for name, taken in seconds.items():
-        rate = comb(options.columns, 3) / taken / 1e6
-        print(f"{name:20} {taken:6.2f} s {rate:6.2f} million triples a second")
+    rates = comb(options.columns, 3) / 1e6 / pd.DataFrame(seconds, index=["wall", "CPU"]).T
+    print(f"million triples a second\n{rates.round(2).to_string()}")
 
 
 if __name__ == "__main__":
