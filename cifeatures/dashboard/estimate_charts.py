@@ -113,7 +113,9 @@ def _whiskers_and_dots(channel: str, axis: Spec, series: Sequence[str], legend: 
             "field": "series",
             "type": "nominal",
             "scale": {"domain": list(series), "range": list(islice(cycle(choices), len(series)))},
-            "legend": {"orient": "bottom", "title": None, "columns": 2} if legend else None,
+            "legend": {"orient": "bottom", "title": None, "columns": 2, "symbolOpacity": 1}
+            if legend
+            else None,
         }
 
     whiskers = {

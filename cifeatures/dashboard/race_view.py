@@ -24,8 +24,10 @@ def show_race(work: Work[Heat], heats: list[Heat]) -> None:
     if not whole.empty:
         st.markdown(verdict(whole))
         _show_accuracies(whole, methods)
-    if len(table) > len(whole):
-        _show_curves(table, methods)
+    # A point joins its curve once it has every fold: with two, its interval fills the chart.
+    points = table[table["folds"] == table.groupby("method")["folds"].transform("max")]
+    if len(points) > len(whole):
+        _show_curves(points, methods)
     st.subheader("Size and time", anchor=False)
     st.dataframe(_readable(whole), hide_index=True, row_height=28, height="content")
     st.caption(

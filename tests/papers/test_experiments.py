@@ -55,7 +55,7 @@ def test_flips_verdicts_follow_the_numbers():
         return {"errors": np.column_stack([np.full(11, 0.3), unseen])}
 
     figures = verdicts("flip-figures", errors)[:4]
-    assert figures == [REPRODUCED, REPRODUCED, NOT_REPRODUCED, REPRODUCED]
+    assert figures == [PARTLY, REPRODUCED, NOT_REPRODUCED, REPRODUCED]
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

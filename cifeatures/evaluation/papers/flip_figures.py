@@ -31,6 +31,7 @@ from cifeatures.methods.flip import FLIP
 from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 ALPHA = 0.05
+TOLERANCE = 0.3  # about the standard error of a coefficient from 11 points
 _TASKS = GeneratedTasks(PAPER_FAMILIES[published.EASIER])
 _METHODS = {FLIP.title: FLIP(PAPER_BEAM_WIDTH), DEFAULT_SEARCH: METHODS[RECOMMENDED]()}
 
@@ -95,7 +96,7 @@ def _trend(figure: str, records: pd.DataFrame) -> Finding:
     fresh, p = (curves.spearman()[name][task] for name in ("r_s", "p"))
     errors = curves.means()[task]
     return Finding(
-        verdict_on([(p < ALPHA) == is_significant]),
+        verdict_on([(p < ALPHA) == is_significant, abs(fresh - r_s) <= TOLERANCE]),
         f"Spearman's coefficient is {fresh:.3f} (one-sided p = {p:.2g}) against the published "
         f"{r_s:.3f}. The error is {errors.iloc[0]:.1%} with no task shown, {errors.iloc[1]:.1%} "
         f"with one and {errors.iloc[-1]:.1%} with {len(errors) - 1}.",
