@@ -6,14 +6,14 @@ import streamlit as st
 from cifeatures.builder import Recipe
 from cifeatures.dashboard import concept_form, data_form, navigation, search_form, session
 from cifeatures.dashboard.explore_charts import overlay_chart
-from cifeatures.dashboard.history import MAX_RUNS, Record
+from cifeatures.dashboard.history import MAX_RUNS, Record, validation_curve
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.study import Result
 from cifeatures.dashboard.text import counted, markdown_text
 from cifeatures.methods.registry import METHODS
 
-FIRST_OVERLAID = 5
+FIRST_OVERLAID, SECONDS_TO_MEASURE = 5, 2
 
 
 def restore(record: Record) -> None:
@@ -52,11 +52,8 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             counted(len(result.features), "feature"),
             counted(result.validation.classifier.n_nodes_, "node"),
         )
-        st.markdown(
-            f"**{result.validation.accuracy:.1%}** ({record.study.plain_validation:.1%} without)  \n"
-            f":small[{', '.join(sizes)}]",
-            width=175,
-        )
+        scores = f"**{result.validation.accuracy:.1%}** ({record.study.plain_validation:.1%}"
+        st.markdown(f"{scores} without)  \n:small[{', '.join(sizes)}]", width=175)
         st.button(
             "Restore",
             key=f"restore {record.number}",
@@ -76,9 +73,8 @@ def show_curves(runs: dict[int, Run]) -> None:
     accuracy, fitness = {}, {}
     for number, run in sorted(runs.items()):
         frames = list(run.frames)
-        run.validation(frames[-1])
         steps = [frame.snapshot.step for frame in frames]
-        accuracy[number] = pd.Series([frame.validation for frame in frames], steps).dropna()
+        accuracy[number] = validation_curve(run, SECONDS_TO_MEASURE / len(runs))
         if type(run.method) is type(newest.method) and run.study.choices == newest.study.choices:
             fitness[number] = pd.Series([frame.snapshot.best_fitness for frame in frames], steps)
     left, right = curves.columns(2, gap="large")

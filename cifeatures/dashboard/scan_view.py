@@ -25,13 +25,13 @@ def show_scan(scan: Scan) -> None:
         _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
         st.plotly_chart(explore_charts.gain_chart(shown), config=QUIET)
     with right:
-        _heading("Pairs", "Stronger colour: the two tell more together than apart.", _PAIRS)
-        names = shown["attribute"].sort_index().tolist()
-        scale = sets["interaction_bits"].max() / 2 if len(sets) else 0
-        chart = explore_charts.pair_map(
-            scan.survey.pair_interactions(names), max(scale, LEAST_SCALE)
-        )
-        st.plotly_chart(chart, config=QUIET)
+        pairs = scan.survey.pair_interactions(shown["attribute"].sort_index().tolist())
+        scale = max(sets["interaction_bits"].max() / 2 if len(sets) else 0, LEAST_SCALE)
+        meaning = "Stronger colour: the two tell more together than apart."
+        if not (pairs > scale / 4).any(axis=None):
+            meaning = "No pair stands out. A larger set still may."
+        _heading("Pairs", meaning, _PAIRS)
+        st.plotly_chart(explore_charts.pair_map(pairs, scale), config=QUIET)
     with st.expander("Every attribute, as a table"):
         numbers = st.column_config.NumberColumn(format="%.3f")
         st.dataframe(

@@ -79,6 +79,16 @@ def test_the_history_forgets_the_runs_longest_out_of_use(monkeypatch):
     assert [record.number for record in past.records] == [4, 5]
 
 
+def test_a_past_curve_has_every_rise_however_fast_the_run_was():
+    run = finished(Run(STUDY, MFE2GA(max_generations=8, random_state=0), float("inf"), False))
+    every = [run.validation(frame) for frame in run.frames]
+    for frame in run.frames:
+        frame.validation = None
+    assert history.validation_curve(run, seconds=0).index.tolist() == [8]
+    curve = history.validation_curve(run, seconds=float("inf"))
+    assert curve.reindex(range(9)).ffill().tolist() == every
+
+
 def test_a_run_that_fails_leaves_the_result_before_it():
     past = History()
     by_hand = past.start(STUDY)
