@@ -28,6 +28,8 @@ def entrant(name: str, study: Study) -> tuple[str, Method | None]:
 
 def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
     X, y = (study.dataset.X, study.dataset.y) if rows == "all rows" else study.training_rows()
+    if rows == "all rows":
+        session.note_test_seen(study)
     chosen = some_rows(y, most_rows / len(y), race.seed)
     if len(chosen) < len(y):
         rows = f"a sample of {len(chosen):,} from {rows}"
