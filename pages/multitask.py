@@ -101,9 +101,9 @@ with settings:
         names = st.multiselect(
             "Methods",
             able,
-            able,
+            ["flip"],
             lambda name: METHODS[name].title,
-            help="Those that can learn from several targets at once.",
+            help="Those that can learn from several targets at once. FLIP is the quickest.",
             key=f"{SLOT} methods",
             persist_state="session",
         )
