@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from cifeatures.dashboard.navigation import all_pages
-from cifeatures.dashboard.startup import lifespan
+from cifeatures.dashboard.startup import lifespan, wait_for_imports
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
 
@@ -16,6 +16,7 @@ ASSETS = Path(str(files("cifeatures.dashboard")))
 def main() -> None:
     st.set_page_config(page_title="cifeatures", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(ASSETS / "style.css")
+    wait_for_imports()
     if "link" in st.query_params:
         from cifeatures.dashboard.link_view import open_link  # it imports the whole library
 

@@ -5,7 +5,8 @@ import streamlit as st
 from cifeatures.dashboard import link_view, navigation, search_form, session
 from cifeatures.dashboard.job import State
 from cifeatures.dashboard.live_view import show_run
-from cifeatures.dashboard.study import Study, describe_method
+from cifeatures.dashboard.result import describe_method
+from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
 
 
@@ -20,14 +21,15 @@ def press(action: str) -> None:
 
 def transport(state: State | None) -> None:
     under_way = state in (State.RUNNING, State.PAUSED)
-    for label, action, icon, enabled in (
-        ("Run", "resume", "play_arrow", state is not State.RUNNING),
-        ("Pause", "pause", "pause", state is State.RUNNING),
-        ("Step", "step", "skip_next", True),
-        ("Stop", "stop", "stop", under_way),
+    for label, action, icon, enabled, about in (
+        ("Run", "resume", "play_arrow", state is not State.RUNNING, "Start, or go on."),
+        ("Pause", "pause", "pause", state is State.RUNNING, "Wait, and look around."),
+        ("Step", "step", "skip_next", True, "Take one step, then pause."),
+        ("Stop", "stop", "stop", under_way, "End now, with the best so far."),
     ):
         st.button(
             label,
+            help=about,
             icon=f":material/{icon}:",
             type="primary" if label == "Run" and state is not State.FINISHED else "secondary",
             disabled=not enabled,

@@ -7,9 +7,9 @@ from cifeatures.builder import Recipe
 from cifeatures.dashboard import concept_form, data_form, navigation, search_form, session
 from cifeatures.dashboard.explore_charts import overlay_chart
 from cifeatures.dashboard.history import MAX_RUNS, Record, validation_curve
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.still_charts import QUIET
-from cifeatures.dashboard.study import Result
 from cifeatures.dashboard.text import counted, markdown_text
 from cifeatures.methods.registry import METHODS
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from cifeatures.dashboard import job_view, navigation, search_form, session
-from cifeatures.dashboard.study import describe_method
+from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
 from cifeatures.dashboard.text import counted, markdown_text
 from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, sweepable

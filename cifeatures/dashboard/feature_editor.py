@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from cifeatures.dashboard import session
-from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError

@@ -6,8 +6,9 @@ from itertools import groupby
 
 import pandas as pd
 
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
-from cifeatures.dashboard.study import Result, Study
+from cifeatures.dashboard.study import Study
 
 MAX_RUNS = 20
 MAX_CELLS = 50_000_000  # of data, over all runs: each run holds its own copy of the training rows

@@ -8,8 +8,9 @@ import streamlit as st
 from cifeatures.builder import BuiltSample, Recipe
 from cifeatures.dashboard import concept_form, data_form, search_form, session
 from cifeatures.dashboard.job import State
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Frame, Run
-from cifeatures.dashboard.study import Choices, Result, Source, Study
+from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
 from cifeatures.exports.link import (

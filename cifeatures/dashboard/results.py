@@ -3,9 +3,9 @@
 import streamlit as st
 
 from cifeatures.dashboard import session
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.search_form import offer_run
-from cifeatures.dashboard.study import Result
 from cifeatures.dashboard.text import markdown_text
 
 

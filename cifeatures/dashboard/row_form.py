@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from sklearn.base import clone
 
 from cifeatures.dashboard.job import Job, State
-from cifeatures.dashboard.study import Result, Study
+from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.study import Study
 from cifeatures.evaluation.comparison import score_tree
 from cifeatures.methods.base import Method, Snapshot
 

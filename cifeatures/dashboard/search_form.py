@@ -77,6 +77,7 @@ def method_controls(study: Study) -> None:
         default=_first_method(study),
         required=True,
         format_func=lambda name: "More" if name == MORE else METHODS[name].title,
+        help="The paper's method, the one to trust with your own data, or any other.",
         key=_method_key(study),
         persist_state="session",
     )
@@ -109,6 +110,7 @@ def method_controls(study: Study) -> None:
                 _control(setting, defaults[setting.name], f"{name} {setting.name}")
     st.button(
         "Reset to the paper's values" if name == PAPER else "Reset to the defaults",
+        help="Puts back every setting of this method. The seed stays.",
         icon=":material/restart_alt:",
         on_click=st.session_state.update,
         args=({f"{name} {setting.name}": defaults[setting.name] for setting in method.settings},),

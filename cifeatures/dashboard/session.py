@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from cifeatures.dashboard.history import History
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
-from cifeatures.dashboard.study import Choices, Result, Source, Study
+from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 from cifeatures.features.editing import Draft
 

@@ -13,18 +13,29 @@ import streamlit as st
 import cifeatures
 
 SECONDS_IF_COMPILED = 1.0  # kernels that take longer than this to arrive are being compiled
+_IMPORTED = threading.Event()
+_IMPORTED.set()
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    _IMPORTED.clear()
     threading.Thread(target=_warm_up, name="cifeatures-warm-up", daemon=True).start()
     yield
 
 
+def wait_for_imports() -> None:
+    """Two threads that import pandas or scikit-learn at once can each get half a module."""
+    _IMPORTED.wait()
+
+
 def _warm_up() -> None:
-    from cifeatures.methods.registry import PAPER, RECOMMENDED
-    from cifeatures.methods.warm_up import warm_up
-    from cifeatures.trees.classifier import C45Classifier
+    try:
+        from cifeatures.methods.registry import PAPER, RECOMMENDED
+        from cifeatures.methods.warm_up import warm_up
+        from cifeatures.trees.classifier import C45Classifier
+    finally:
+        _IMPORTED.set()
 
     gc.freeze()  # otherwise each collection walks all that was imported, and live updates stutter
     # A process compiles one kernel at a time, so on a first launch another takes a share.

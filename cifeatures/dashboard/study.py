@@ -1,13 +1,12 @@
-"""What a person has chosen to study, and what a search made of it."""
+"""What a person has chosen to study."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 import pandas as pd
-from sklearn.base import clone
 
 from cifeatures.builder import BuiltSample, Recipe
 from cifeatures.dashboard.text import counted, listed
@@ -16,24 +15,12 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.data.samples import Sample
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import Comparison, Score, compare_trees, score_tree
+from cifeatures.evaluation.comparison import score_tree
 from cifeatures.evaluation.splitting import Split, split_rows
-from cifeatures.exports.model import Model
-from cifeatures.exports.script import run_script
-from cifeatures.features.editing import Draft
-from cifeatures.features.feature import Feature
-from cifeatures.features.representation import Representation
-from cifeatures.methods.base import Method, Snapshot
-from cifeatures.methods.no_search import NoSearch, nothing_found
 from cifeatures.palette import class_colours
-from cifeatures.trees.rules import C45RulesClassifier
 
 MAX_CLASSES = 100
-MAX_UNDO = 50
 PASTED = "Pasted text"
-_WITHOUT_EDITS = (
-    "# This repeats the search alone. It cannot redo the edits made by hand afterwards.\n"
-)
 
 
 @dataclass(frozen=True)
@@ -131,139 +118,3 @@ class Study:
             f"{counted(data.X.shape[1], 'attribute')}{aside} · {len(self.split.training):,} of "
             f"{len(data.y):,} rows for training (shuffle {self.choices.split_seed})"
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    study: Study
-    method: Method  # unfitted
-    snapshot: Snapshot  # the search's own; `representation` has the edits too
-    drafts: tuple[Draft, ...] = ()  # after each edit by hand, the latest last
-    unedited: "Result | None" = None  # set if there are drafts
-    edited_after_test: bool = False  # whether a test score may have guided the edits
-
-    @classmethod
-    def by_hand(cls, study: Study) -> "Result":
-        """A result with no search and no features, for a person to add to."""
-        return cls(study, NoSearch(), nothing_found(tuple(study.dataset.X.columns)))
-
-    @property
-    def is_hand_made(self) -> bool:
-        return isinstance(self.method, NoSearch)
-
-    @property
-    def original(self) -> "Result":
-        return self.unedited or self
-
-    @cached_property
-    def draft(self) -> Draft:
-        if self.drafts:
-            return self.drafts[-1]
-        found, study = self.snapshot.representation, self.study
-        return Draft.of(found, *study.training_rows(), reserved=study.table.columns)
-
-    @property
-    def representation(self) -> Representation:
-        return self.draft.representation if self.drafts else self.snapshot.representation
-
-    @property
-    def features(self) -> tuple[Feature, ...]:
-        return self.representation.features
-
-    @property
-    def edits(self) -> tuple[str, ...]:
-        return self.representation.edits
-
-    @property
-    def scores_as_found(self) -> bool:
-        """Whether the features are the search's, under whatever names."""
-        return not self.drafts or self.draft.computes_same_as(self.original.draft)
-
-    def edited(self, draft: Draft, test_seen: bool) -> "Result":
-        if draft.entries == self.draft.entries:
-            return self
-        return self._with_drafts((*self.drafts, draft)[-MAX_UNDO:], test_seen)
-
-    def undone(self, test_seen: bool) -> "Result":
-        """Without the last edit. Past `MAX_UNDO` of them, the next step back is to the search."""
-        if len(self.drafts) < 2:
-            return self.original
-        return self._with_drafts(self.drafts[:-1], test_seen)
-
-    def _with_drafts(self, drafts: tuple[Draft, ...], test_seen: bool) -> "Result":
-        """Choosing between two versions uses the test rows too, even if it is done by undoing."""
-        chosen = self.edited_after_test or (
-            test_seen and not drafts[-1].computes_same_as(self.draft)
-        )
-        guided = chosen and not drafts[-1].computes_same_as(self.original.draft)
-        return replace(self, drafts=drafts, unedited=self.original, edited_after_test=guided)
-
-    @cached_property
-    def validation(self) -> Score:
-        """The tree with the features, on the rows that people may choose by."""
-        data, split = self.study.dataset, self.study.split
-        X = self.representation.apply(data.X)
-        return score_tree(X, data.y, split.training, split.validation)
-
-    @cached_property
-    def comparison(self) -> Comparison:
-        data, (training, _, test) = self.study.dataset, self.study.split
-        return compare_trees(self.representation, data.X, data.y, training, test)
-
-    @cached_property
-    def rule_scores(self) -> tuple[Score, ...]:
-        """C4.5Rules without the features and with them, on the test rows."""
-        data, (training, _, test) = self.study.dataset, self.study.split
-        tables = data.X, self.representation.apply(data.X)
-        return tuple(score_tree(X, data.y, training, test, C45RulesClassifier) for X in tables)
-
-    @cached_property
-    def model(self) -> Model:
-        data, tree = self.study.dataset, self.comparison.after.classifier
-        return Model.from_parts(
-            self.representation, tree, self.reproducing_method, data.name, data.target
-        )
-
-    def script(self) -> str:
-        """Only for a result that a search made."""
-        choices, source = self.study.choices, self.study.source
-        return _WITHOUT_EDITS * bool(self.edits) + run_script(
-            self.reproducing_method,
-            file=None
-            if source.sample
-            else source.content
-            if source.name == PASTED
-            else source.name,
-            sample=source.origin,
-            reading={**choices.reading, "names": source.names_file},
-            choices=choices.columns,
-            training_share=choices.training_share,
-            split_seed=choices.split_seed,
-        )
-
-    @property
-    def reproducing_method(self) -> Method:
-        """A method that ends where this search did, even if a person stopped it."""
-        if self.snapshot.stop_reason:
-            return self.method
-        return clone(self.method).set_params(**{self.method.step_limit: self.snapshot.step})
-
-    def describe_search(self) -> str:
-        if self.is_hand_made:
-            return "Made by hand, with no search"
-        ending = "ended" if self.snapshot.stop_reason else "halted by hand"
-        step = f"{self.method.step_name} {self.snapshot.step}"
-        edited = " · then edited by hand" if self.edits else ""
-        return f"{describe_method(self.method)} · {ending} at {step}{edited}"
-
-
-def describe_method(method: Method) -> str:
-    defaults, used = type(method)().get_params(), method.get_params()
-    changed = [
-        f"{setting.label.lower()} {used[setting.name]}"
-        for setting in method.settings
-        if used[setting.name] != defaults[setting.name]
-    ]
-    return (
-        f"{method.title} · {', '.join(changed) or 'default settings'} · seed {method.random_state}"
-    )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cifeatures.dashboard import job_view, still_charts
-from cifeatures.dashboard.study import Result
+from cifeatures.dashboard.result import Result
 from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
 from cifeatures.evaluation.difference import Difference
 

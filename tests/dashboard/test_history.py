@@ -5,9 +5,10 @@ import pytest
 from cifeatures import MFE2GA
 from cifeatures.dashboard import history
 from cifeatures.dashboard.history import History
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.scanning import Scan
-from cifeatures.dashboard.study import Choices, Result, Source, Study
+from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 from cifeatures.exports.report import report_html
 from cifeatures.interactions.survey import Survey

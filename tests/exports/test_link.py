@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from cifeatures.dashboard.link_view import LinkedRun, link_text, study_of
-from cifeatures.dashboard.study import Choices, Result, Source, Study
+from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.errors import DataError
 from cifeatures.exports.link import fingerprint, link_settings, read_link
 from cifeatures.methods.registry import METHODS
