@@ -85,12 +85,14 @@ class PackedTable(NamedTuple):
     def extension_bits(self, prefixes: Integers, code: CellCode, onward: bool) -> Floats:
         """[i, a]: the labels' bits given the attributes prefixes[i] and a.
 
-        With `onward`, only attributes after a prefix's last are tried; the rest are infinite.
+        A prefix's own attributes get infinity, and with `onward` so do all before its last.
         """
         n_prefixes, length = prefixes.shape
         firsts = prefixes[:, -1] + 1 if onward and length else np.zeros(n_prefixes, np.int64)
         bits = np.full((n_prefixes, self.n_attributes), np.inf)
         self._fill(prefixes, firsts, self.n_attributes, code, bits)
+        if not onward:
+            np.put_along_axis(bits, prefixes, np.inf, axis=1)
         return bits
 
     def subset_bits(self, subsets: Integers, code: CellCode) -> Floats:

@@ -107,6 +107,16 @@ def test_the_first_parity_proposed_is_the_cheapest_of_all():
     assert target.cost(first) == pytest.approx(min(map(target.cost, every)))
 
 
+def test_no_proposed_table_names_an_attribute_twice(sample):
+    proposer, target = Proposer(sample), Target(sample.classes[0], sample.classes[1])
+    tables = [
+        *proposer.propose("table", target, (0, 1)),
+        *proposer.propose("table", target, (), 1e4),
+    ]
+    assert len(tables) > 12
+    assert all(len(table.subset) == len(table.attributes) for table in tables)
+
+
 def test_a_regular_shape_costs_less_than_the_same_table():
     sample = sample_of(list(product(range(2), repeat=6)), [0, 1] * 32)
     literals = [Literal(sample, i) for i in range(5)]
