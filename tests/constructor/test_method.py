@@ -9,6 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 from cifeatures import C45Classifier, FeatureConstructor
 from cifeatures.data.concepts import MONKS_1, MONKS_2, PAPER_CONCEPTS, multiplexer, parities, span
+from cifeatures.exports.model import Model
+from cifeatures.exports.saved import model_from_json, model_to_json
 from cifeatures.interactions import scan
 from cifeatures.methods.constructor import method, sample
 
@@ -202,6 +204,26 @@ def test_sampling_a_long_table_keeps_every_row_of_a_rare_class(monkeypatch):
     X = table(6000, 10, 2)
     y = X[["a0", "a1", "a2", "a3"]].all(axis="columns") & (X["a4"] ^ X["a5"]) & (X["a6"] ^ X["a7"])
     assert accuracy(X, y, 5000) == 1
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_small_mixed_tables_give_models_that_can_be_saved(seed):
+    rng = np.random.default_rng(seed)
+    kinds = [
+        rng.random(120),
+        rng.integers(2, size=120),
+        rng.choice(list("uvw"), 120),
+        rng.integers(20, 70, 120),
+        rng.choice(np.array(["p", "q", None]), 120),
+    ]
+    X = pd.DataFrame({f"c{k}": kinds[k] for k in rng.permutation(5)[: 1 + seed % 5]})
+    halves = [column.rank(pct=True) > 0.5 for _, column in X.items()]
+    y = (halves[0] ^ halves[-1] * (len(halves) > 1) ^ (rng.random(120) < 0.05)).astype(int)
+    fitted = fit(X, y, patience=3)
+    tree = C45Classifier().fit(fitted.transform(X), y)
+    assert all(len(set(one.attributes)) == len(one.attributes) for one in fitted.features_)
+    saved = model_to_json(Model.from_parts(fitted.representation_, tree, fitted, "table", "y"))
+    assert list(model_from_json(saved).predict(X)) == list(tree.predict(fitted.transform(X)))
 
 
 def test_columns_that_cannot_be_searched_do_no_harm():

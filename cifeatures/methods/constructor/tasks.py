@@ -19,7 +19,11 @@ def problems_by_task(problem: Problem) -> list[Problem]:
 def run_together(
     searches: list[Search], max_generations: int, patience: int
 ) -> Iterator[Finished | None]:
-    """As `Search.run`. A generation finishes when every search that still runs has bred it."""
+    """As `Search.run`. A generation finishes when every search that still runs has bred it.
+
+    The searches share the patience: a part that one misses, another is likely to find.
+    """
+    patience = -(-patience // len(searches))
     running = {search: search.run(max_generations, patience) for search in searches}
     while running:
         for search, steps in list(running.items()):
