@@ -46,6 +46,8 @@ def test_spellings_merge_into_the_commonest(values):
         ["2", "3", "5more"],
         ["007", "7", "07"],
         ["Na", "K", "Cl"],
+        ["250.1", "250.10", "401.9", "401.90"],
+        ["$5", "€5", "£5"],
     ],
 )
 def test_no_category_is_merged_or_lost(values):
@@ -156,3 +158,51 @@ def test_types_can_be_overridden():
         read(text, types={"word": "numeric"})
     with pytest.raises(DataError, match="must be nominal"):
         read(text, types={"word": "text"})
+
+
+def column_of(cells, separator=";"):
+    rows = (f"{cell}{separator}{'pq'[i % 2]}\n" for i, cell in enumerate(cells))
+    return f"v{separator}class\n" + "".join(rows)
+
+
+WHOLE = [100 + i * 7 % 90 for i in range(280)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "last", "note"),
+    [
+        ([705, "2.426", "8.414"], ";", 8414, "thousands separator"),
+        ([705, "2.426", "8.414"], "\t", 8.414, "decimal point"),
+        ([705, "2.426", "8.414"], ",", 8.414, None),
+        ([*WHOLE, "12,500"], ";", 12.5, "decimal comma"),
+        ([*WHOLE, "12,500"], "\t", 12500, "thousands separator"),
+        ([*WHOLE[:120], *(f"{n},6" for n in WHOLE[:179]), "82,6"], ";", 82.6, None),
+        ([*(f"1.{n}" for n in WHOLE), "0.5", "2.426"], ";", 2.426, None),
+        ([*(f"1,{n}" for n in WHOLE), "1,234,567", "2,426"], ";", 2426, None),
+    ],
+)
+def test_the_decimal_mark_is_found_in_any_row(cells, separator, last, note):
+    data = read(column_of(cells, separator))
+    assert data.X["v"].iloc[-1] == last
+    assert told(data, note, "set the decimal mark") if note else not told(data, "decimal mark")
+
+
+def test_codes_that_are_one_number_are_reported():
+    assert told(read(csv_of(v=["250.1", "250.10", "401.9"])), "Kept '250.1', '250.10' apart")
+    many = read(column_of([*(f"{n}.5" for n in WHOLE[:50]), "250.10", *WHOLE, "250.1"]))
+    assert told(many, "'250.1', '250.10' as one number")
+
+
+def test_two_currencies_are_not_one_scale():
+    data = read(csv_of(v=[*(f"${n}" for n in WHOLE[:59]), "¥500"], w=[1, 2]))
+    assert data.set_aside == {"v": "numbers in different units: '$', '¥'"}
+
+
+def test_a_late_zip_code_keeps_its_zero():
+    assert "02134" in categories(read(column_of([*(f"94{n}" for n in WHOLE), "02134"])))
+
+
+@pytest.mark.parametrize("mark", ["-999", "-999.0"])
+def test_a_number_as_a_mark_matches_however_it_is_written(mark):
+    text = csv_of(v=[*np.arange(19) + 0.5, "-999.00"], w=["1.0", "2.0", "-999.0", "-999"])
+    assert read(text, missing=[mark]).X.isna().sum().tolist() == [3, 30]

@@ -70,3 +70,24 @@ def test_the_whole_table_keeps_text_as_written():
     )
     text = "id,serial,dose,class\n" + body + "030,1,<0.1,\n"
     assert read_table(text.encode()).to_frame().to_csv(index=False, lineterminator="\n") == text
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["250.10", "401.9", "3.25"],
+        ["+49171549419", "+4930123456"],
+        ["96%", "4.5%"],
+        ["$5", "$7.25"],
+        ["1.5", "unknown", "7", "?"],
+        [*map(str, range(5, 900, 7)), "007"],
+    ],
+)
+def test_the_whole_table_loses_nothing(cells):
+    text = "v,class\n" + "".join(f"{cell},p\n{cell},q\n" for cell in cells)
+    assert read_table(text.encode()).to_frame().to_csv(index=False, lineterminator="\n") == text
+
+
+def test_plain_numbers_stay_numbers_in_the_whole_table():
+    frame = read_table(b"a;b;class\n2,50;1,5;p\n3,25;?;q\n").to_frame()
+    assert frame[["a", "b"]].to_numpy().tolist() == [[2.5, 1.5], [3.25, "?"]]

@@ -180,3 +180,16 @@ def test_tabs_that_only_line_columns_up(odd_row):
 
 def test_a_last_example_called_total_is_kept():
     assert len(read("sight,class\n" + "Partial,1\nNone,0\n" * 6 + "Total,1\n").y) == 13
+
+
+@pytest.mark.parametrize(
+    ("last", "n_rows"),
+    [
+        ("Average,44.2,0.51,0.47", 20),
+        ("Mean:,44.2,0.51,0.47\nSD,5.9,0.5,0.5", 20),
+        ("Max,71,1,0", 21),
+    ],
+)
+def test_summary_rows_are_not_examples(last, n_rows):
+    body = "".join(f"Ann{i},{30 + i},{i % 2},{i // 10}\n" for i in range(20))
+    assert read_table(f"name,age,smokes,class\n{body}{last}\n".encode()).n_rows == n_rows

@@ -19,9 +19,13 @@ from cifeatures.data.attributes import MAX_CODES, Value
 from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import Declared, listed
 from cifeatures.data.reading.numbers import (
+    SIGNS,
     NumberArray,
     guess_decimal,
+    has_uneven_zeros,
     is_number,
+    marked_texts,
+    parse_integers,
     parse_numbers,
     shared_unit,
 )
@@ -102,34 +106,99 @@ class Column:
         return shared_unit(self.sample)
 
     @cached
+    def mostly_numbers(self) -> bool:
+        return 2 * sum(map(is_number, self.sample)) > len(self.sample)
+
+    @cached
+    def _integers(self) -> NumberArray | None:
+        return parse_integers(self.cells)
+
+    @cached
+    def marked(self) -> list[str]:
+        """Texts with a point or comma. Later rows are searched if the first do not tell."""
+
+        def bare(texts: list[str]) -> list[str]:
+            return [text.removesuffix(self.unit) for text in texts if "." in text or "," in text]
+
+        found = bare(self.sample)
+        if len(self.sample) <= MAX_CODES or guess_decimal(found):
+            return found
+        could_hold_more = (self.unit or self.mostly_numbers) and self._integers is None
+        return bare(marked_texts(self.cells)) if could_hold_more else found
+
+    @cached
     def decimal(self) -> str:
-        bare = (text.removesuffix(self.unit) for text in self.sample)
-        own = None if self.style.decimal_is_given else guess_decimal(bare)
+        own = None if self.style.decimal_is_given else guess_decimal(self.marked)
         return own or self.style.decimal
 
     @cached
+    def missing(self) -> frozenset[str] | None:
+        """The marks that were given, and the other ways this column writes them: -999.0."""
+        given = self.style.missing
+        if not given or not (numbers := [mark for mark in given if is_number(mark)]):
+            return given
+        wanted = [parse_numbers(pa.array([n]), guess_decimal([n]) or self.decimal) for n in numbers]
+        texts = pa.array(self.distinct.texts, pa.string())
+        same = texts.filter(np.isin(parse_numbers(texts, self.decimal), wanted)).to_pylist()
+        return given.union(text for text in same if not _PADDED.fullmatch(text))
+
+    @cached
+    def signs(self) -> list[str]:
+        """The currency and percent signs on the numbers."""
+        if set(SIGNS).isdisjoint("".join(self.sample)) or not self.mostly_numbers:
+            return []
+        return [sign for sign in SIGNS if pc.any(pc.match_substring(self.cells, sign)).as_py()]
+
+    @cached
+    def twins(self) -> list[str]:
+        """Two texts such as 250.1 and 250.10, which are one number but may be two codes."""
+        first = self.sample if len(self.sample) <= MAX_CODES else self.cells[:SAMPLE].to_pylist()
+        if self.marked and has_uneven_zeros(first, self.decimal):
+            seen: dict[str, str] = {}
+            for text in self.distinct.texts:
+                has_fraction = text.partition(self.decimal)[2].isdigit()
+                if has_fraction and (other := seen.setdefault(text.rstrip("0"), text)) != text:
+                    return sorted([other, text])
+        return []
+
+    @cached
     def numbers(self) -> Numbers:
-        values = parse_numbers(self.cells, self.decimal, self.style.not_numbers, self.unit)
+        not_numbers = self.missing or self.style.not_numbers
+        if not any(mark[-1:].isdigit() for mark in not_numbers) and self._integers is not None:
+            return Numbers(self._integers, (), {})
+        values = parse_numbers(self.cells, self.decimal, not_numbers, self.unit)
         others: Counter[str] = Counter()
         if (absent := np.isnan(values)).any():
             texts, counts = (
                 pc.utf8_trim_whitespace(self.cells.filter(absent)).value_counts().flatten()
             )
             others.update(dict(zip(texts.to_pylist(), counts.to_pylist(), strict=True)))
-        marks = tuple(sorted(self.style.not_numbers.intersection(others)))
+        marks = tuple(sorted(not_numbers.intersection(others)))
         return Numbers(values, marks, {t: n for t, n in others.items() if t not in marks})
 
     @cached
     def looks_numeric(self) -> bool:
-        """Whether most values are numbers, and none would lose digits as one."""
+        """Whether most values are numbers, and none would lose its meaning as one."""
         sample = self.sample
         if self.unit:
             return len(sample) > MAX_CODES and not all(
                 text[: -len(self.unit)].isdigit() for text in sample
             )
-        return 2 * sum(map(is_number, sample)) > len(sample) and not any(
-            map(_PADDED.fullmatch, sample)
-        )
+        if not self.mostly_numbers or len(self.signs) > 1:
+            return False
+        are_few = len(sample) <= min(MAX_CODES, len(self) / 2)
+        return not (are_few and self.twins) and not self._is_padded()
+
+    def _is_padded(self) -> bool:
+        """Among codes of one width, such as zip codes, a padded one shows as a smaller number."""
+        texts, widths = self.sample, set(map(len, self.sample))
+        if len(texts) > MAX_CODES and len(widths) == 1 and all(map(str.isdigit, texts)):
+            smaller = self.numbers.values < 10.0 ** (min(widths.pop(), 16) - 1)
+            if smaller.any():
+                texts = texts + [
+                    text.strip() for text in self.cells.filter(smaller).unique().to_pylist()
+                ]
+        return any(map(_PADDED.fullmatch, texts))
 
     @cached
     def labels(self) -> Labels:
@@ -143,7 +212,7 @@ class Column:
 
     def _name_values(self, found: set[str]) -> tuple[dict[str, Value], list[str]]:
         """Each text that is not missing -> its label; and what a person should be told."""
-        given = self.style.missing
+        given = self.missing
         if given is None and self.declared.values:
             given = spelling.MISSING_AMONG_CODES.difference(self.declared.values)
         marks = spelling.MISSING_AMONG_CODES if given is None else given
@@ -168,6 +237,8 @@ class Column:
             notes.append(
                 f"Kept {listed(min(map(sorted, groups)))} apart, as case may carry meaning,"
             )
+        if self.twins:
+            notes.append(f"Kept {listed(self.twins)} apart, as they may be different codes,")
         if given is None and (kept := sorted(values & {"NA", "None", "-", "."})):
             notes.append(f"Kept {listed(kept)} as a value, not as missing,")
         return {text: merged.get(text, text) for text in values}, notes

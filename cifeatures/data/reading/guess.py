@@ -99,6 +99,8 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
         return "id"
     if not guessing:
         return ""
+    if len(column.signs) > 1 and n_values > MANY_ROWS:
+        return f"numbers in different units: {listed(column.signs)}"
     if column.looks_numeric and n_values > max(MANY_ROWS, n_known / 2) and column.numbers.strays:
         return f"numbers mixed with text: {listed(column.numbers.strays, 3)}"
     wordy = sum(len(text.split()) for text in sample) >= 4 * len(sample) > 0

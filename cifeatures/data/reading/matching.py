@@ -38,7 +38,7 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
         spelling.is_yes_no(known) or known.keys() == {"0", "1"}
     )
     numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal)
-    marks = column.style.missing
+    marks = column.missing
     if marks is None:
         marks = (
             spelling.MISSING_AMONG_CODES

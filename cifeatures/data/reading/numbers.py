@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 NumberArray = NDArray[Any]  # float64, or int64 if every text is an integer
 
 _SPACES = " \u00a0\u202f'’"  # each of these groups thousands somewhere
+SIGNS = "$€£¥₹%"
 # Applied in order before a text is parsed: (pattern, replacement).
 _REWRITES = (
-    (r"[ \xa0]*[$€£¥₹%][ \xa0]*", ""),
+    (rf"[ \xa0]*[{SIGNS}][ \xa0]*", ""),
     ("−", "-"),
     (r"^\(([0-9][0-9.,' ]*)\)$", r"-\1"),  # accountants' negatives
     (r"^([0-9][0-9.,' ]*)-$", r"-\1"),
@@ -57,6 +58,27 @@ def guess_decimal(texts: Iterable[str]) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
+def marked_texts(texts: pa.Array) -> list[str]:
+    """A few texts with a point or comma; if possible, not ones like 1,250 that read both ways."""
+    marked = texts.filter(pc.match_substring_regex(texts, "[0-9][.,]|[.,][0-9]"))
+    unclear = pc.match_substring_regex(marked, r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$")
+    found = marked.filter(pc.invert(unclear))[:100].to_pylist() + marked[:20].to_pylist()
+    return [text.strip() for text in found]
+
+
+def has_uneven_zeros(texts: Iterable[str], decimal: str) -> bool:
+    """True of 250.10 beside 401.9: a program would drop such zeros, or pad every number."""
+    fractions = [part for text in texts if (part := text.partition(decimal)[2]).isdigit()]
+    padded = any(len(part) > 1 and part[-1] == "0" for part in fractions)
+    return padded and len(set(map(len, fractions))) > 1
+
+
+def are_plain(texts: pa.Array) -> NDArray[Any]:
+    """For each text of a number, whether the number says it all: not so for +49, 007 or 96%."""
+    pattern = rf"^\s*(\+|-?0[0-9])|[{SIGNS}]|^\s*-?[0-9]{{16}}"
+    return ~pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
 def shared_unit(texts: Iterable[str]) -> str:
     """The unit that follows every number, as in 5 mg and 7.5 mg; "" if there is no such unit."""
     units = set()
@@ -68,15 +90,23 @@ def shared_unit(texts: Iterable[str]) -> str:
     return units.pop() if len(units) == 1 else ""
 
 
+def parse_integers(texts: pa.Array) -> NumberArray | None:
+    """The numbers, if every text is a bare integer."""
+    with suppress(pa.ArrowInvalid):
+        if all(text.removeprefix("-").isdigit() for text in texts[:20].to_pylist()):
+            return texts.cast(pa.int64()).to_numpy(zero_copy_only=False)
+    return None
+
+
 def parse_numbers(
     texts: pa.Array, decimal: str, marks: Collection[str] = (), unit: str = ""
 ) -> NumberArray:
     """Each text's number, or NaN. `marks` are texts that mean "missing"."""
     first = texts[:20].to_pylist()
     if not any(mark[-1:].isdigit() or mark in first for mark in marks):
+        if (integers := parse_integers(texts)) is not None:
+            return integers
         with suppress(pa.ArrowInvalid):  # most columns need nothing more
-            if all(text.removeprefix("-").isdigit() for text in first):
-                return texts.cast(pa.int64()).to_numpy(zero_copy_only=False)
             if decimal == ".":
                 return _cast(texts)
     if any(text != text.strip() for text in first):

@@ -12,7 +12,9 @@ from cifeatures.data.reading.spelling import MISSING_AMONG_NUMBERS, fold
 
 Row = Sequence[str]
 MAX_TITLE_ROWS = 100
-_TOTALS = ("total", "totals", "grand total", "sum")
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean")
+_SUMMARIES = ("median", "min", "minimum", "max", "maximum", "count")
+_SUMMARIES += ("sd", "std", "stdev", "std dev", "standard deviation", "variance")
 
 
 def is_header(row: Row, body: Sequence[Row]) -> bool:
@@ -121,10 +123,22 @@ def count_footers(last: Sequence[Row], top: Sequence[Row], n_rows: int) -> int:
 
 def _is_footer(row: Row, above: Sequence[Row]) -> bool:
     cells = list(filter(None, row))
-    if cells and fold(cells[0]).rstrip(":") in _TOTALS:
+    label = fold(cells[0]).rstrip(":") if cells else ""
+    # Max may be a name and SD a state, so these must also break a column's pattern.
+    if label in _TOTALS or (label in _SUMMARIES and _breaks_a_column(row, above)):
         is_new = (all(other[i] != cell for other in above) for i, cell in enumerate(row) if cell)
         return all(map(is_number, cells[1:])) and sum(is_new) >= min(2, len(cells))
     if len(cells) != 1 or not row[0]:
         return False
     most_words = max(len(other[0].split()) for other in above)
     return len(row[0].split()) > max(most_words, 1) or ": " in row[0] or row[0][0] in "#-=`*"
+
+
+def _breaks_a_column(row: Row, above: Sequence[Row]) -> bool:
+    """Whether a cell is text below numbers, a number below text, or new below a few codes."""
+    for cell, *column in zip(row, *above, strict=False):
+        if cell and cell not in column:
+            few = len(set(column)) <= min(3, len(column) / 4)
+            if few or is_number(cell) != _are_numbers(column):
+                return True
+    return False

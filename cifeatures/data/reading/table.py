@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from cifeatures.data.attributes import Binned, Nominal, Numeric
+from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
 from cifeatures.data.reading.cells import Cells, Declared, listed
 from cifeatures.data.reading.column import Column, ColumnType, Style, for_each
 from cifeatures.data.reading.guess import guess_target, guess_type
 from cifeatures.data.reading.matching import match_numbers, match_values
-from cifeatures.data.reading.numbers import decimals_of, guess_decimal
+from cifeatures.data.reading.numbers import are_plain, decimals_of, guess_decimal, has_uneven_zeros
 from cifeatures.errors import DataError
 
 Attribute = Nominal | Numeric | Binned
@@ -38,6 +39,8 @@ class RawTable:
     reasons: Mapping[str, str]  # why each "ignore" column is ignored
     layout_notes: tuple[str, ...] = field(repr=False)
     cells: Mapping[str, Column] = field(repr=False)
+    given_missing: tuple[str, ...] | None = field(default=None, repr=False)
+    empty_columns: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -53,7 +56,7 @@ class RawTable:
         return (*self.layout_notes, *notes)
 
     def to_frame(self, like: Sequence[Attribute] = ()) -> pd.DataFrame:
-        """All rows and columns: numbers where a column holds nothing else, otherwise its text.
+        """All rows and columns: plain numbers as numbers, and everything else as written.
 
         Columns that `like` names are instead read as those attributes were in training.
         """
@@ -69,30 +72,44 @@ class RawTable:
                 values[name] = match_values(column, attribute)
             elif attribute is not None:
                 values[name] = match_numbers(column)
-            elif self._holds_only_numbers(column):
-                values[name] = column.number_series
             else:
-                values[name] = column.as_text()
+                values[name] = _as_written(column, self.types[name])
         return pd.DataFrame(values)
 
-    def _holds_only_numbers(self, column: Column) -> bool:
-        if self.types[column.name] == "nominal":
-            labels = column.labels
-            return labels.values.categories.dtype.kind == "i" and not labels.marks
-        numeric = self.types[column.name] == "numeric"
-        return numeric and not (column.numbers.strays or column.unit)
+
+def _as_written(column: Column, kind: ColumnType) -> pd.Series:
+    """Text, unless the column's numbers lose nothing as numbers. Marks among them stay text."""
+    are_codes = kind == "nominal" and column.labels.values.categories.dtype.kind == "i"
+    if not (are_codes or kind == "numeric") or column.unit:
+        return column.as_text()
+    values, marks, strays = column.numbers
+    absent = np.isnan(values)
+    if not (are_plain(column.cells) | absent).all() or (
+        column.marked and has_uneven_zeros(column.distinct.texts, column.decimal)
+    ):
+        return column.as_text()
+    if not (strays or any(marks) or (are_codes and marks)):
+        return column.number_series
+    cells = column.as_text().to_numpy(object, copy=True)
+    cells[~absent] = [plain_value(value) for value in values[~absent].tolist()]
+    return pd.Series(cells, dtype=object)
 
 
 def build_table(
-    name: str, cells: Cells, decimal: str | None, missing: Iterable[str] | None
+    name: str,
+    cells: Cells,
+    decimal: str | None,
+    missing: tuple[str, ...] | None,
+    usual_decimal: str | None = None,
 ) -> RawTable:
+    """`usual_decimal` is the mark to assume if the file's numbers do not show theirs."""
     if not cells.columns or not len(cells.columns[0]):
         raise DataError(f"{name} has no rows of data. It needs a row for each example.")
     notes = list(cells.notes)
     names = _distinct_names(cells.names, notes)
-    marks = cells.missing if missing is None else [missing] if isinstance(missing, str) else missing
+    marks = cells.missing if missing is None else missing
     style = Style(
-        decimal or cells.decimal or _file_decimal(cells, notes),
+        decimal or cells.decimal or ".",
         decimal is not None,
         None if marks is None else frozenset({"", *marks}),
     )
@@ -100,6 +117,11 @@ def build_table(
         name: Column(name, column, cells.declared.get(i, Declared()), style)
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
     }
+    if not (decimal or cells.decimal):
+        guess = _file_decimal([*columns.values()], cells.separator, usual_decimal, notes)
+        style = replace(style, decimal=guess)
+        for column in columns.values():
+            column.style = style
     index = columns[names[0]] if cells.header and not cells.names[0] else None
     guessed = for_each(lambda column: guess_type(column, column is index), [*columns.values()])
     guesses = dict(zip(names, guessed, strict=True))
@@ -126,6 +148,8 @@ def build_table(
         reasons=reasons,
         layout_notes=tuple(notes),
         cells=columns,
+        given_missing=missing,
+        empty_columns=cells.empty_columns,
     )
 
 
@@ -146,17 +170,30 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
     return list(names)
 
 
-def _file_decimal(cells: Cells, notes: list[str]) -> str:
+def _file_decimal(
+    columns: Sequence[Column], separator: str | None, usual: str | None, notes: list[str]
+) -> str:
     """The decimal mark for a column that does not show its own, such as one of 1,250 and 3,500."""
-    texts = [text for column in cells.columns[:100] for text in column[:20].to_pylist()]
-    if decimal := guess_decimal(texts):
+    texts = [text for marked in for_each(lambda column: column.marked, columns) for text in marked]
+    if decimal := guess_decimal(texts[:2000]) or guess_decimal(texts[2000:]):
         return decimal
-    unclear = [text for text in texts if "," in text and len(decimals_of(text)) == 2]
-    if not unclear:
+    if usual:
+        grouping = "." if usual == "," else ","
+        if grouped := [text for text in texts if grouping in text and len(decimals_of(text)) == 2]:
+            notes.append(
+                f"Read the {grouping!r} in {grouped[0]!r} as a thousands separator, since "
+                f"training's decimal mark was {usual!r}. If it is not, set the decimal mark."
+            )
+        return usual
+    # Between commas, a point is the decimal mark beyond reasonable doubt.
+    doubted = (text for text in texts if separator != "," or "," in text)
+    unclear = next((text for text in doubted if len(decimals_of(text)) == 2), None)
+    if unclear is None:
         return "."
-    decimal = "," if cells.separator == ";" else "."
-    role = "a decimal comma" if decimal == "," else "a thousands separator"
-    notes.append(f"Read the comma in {unclear[0]!r} as {role}. If it is not, set the decimal mark.")
+    decimal = "," if separator == ";" else "."
+    mark = "comma" if "," in unclear else "point"
+    role = f"a decimal {mark}" if decimal in unclear else "a thousands separator"
+    notes.append(f"Read the {mark} in {unclear!r} as {role}. If it is not, set the decimal mark.")
     return decimal
 
 
@@ -170,6 +207,10 @@ def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
         _, marks, strays = column.numbers
         if column.unit:
             yield f"Read numbers without their unit {column.unit!r}"
+        if len(column.signs) > 1:
+            yield f"Read numbers without their different signs {listed(column.signs)}"
+        if column.twins:
+            yield f"Read {listed(column.twins)} as one number (if they are codes, choose nominal)"
         if strays:
             yield f"Read text among numbers ({listed(strays)}) as missing"
     yield from (f"Read {mark!r} as missing" for mark in marks if mark)
