@@ -12,14 +12,15 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 
 def configure(source: Source) -> Study:
     """Draw the controls. Those that could mend a failure are drawn even if one is raised."""
-    reading, table = data_form.reading_options(source), None
-    scope, target = f"{source.token} {reading}", None
+    reading, table, target = data_form.reading_options(source), None, None
     try:
-        table = session.remember("table", scope, lambda: source.read(**reading))
-        columns = data_form.target_controls(table, scope)
+        table = session.remember("table", (source.token, reading), lambda: source.read(**reading))
+        columns = data_form.target_controls(source, table)
         target = columns.get("target", table.target)
-        if types := data_form.column_controls(table, target, scope):
-            columns["types"] = types
+        data_form.aside_control(source, table, target)
+        types = data_form.column_types(source, table, target).items()
+        if changed := {name: kind for name, kind in types if kind != table.types[name]}:
+            columns["types"] = columns.get("types", {}) | changed
         choices = Choices(source, reading, columns, *data_form.split_controls(source))
         return session.remember("study", choices, lambda: Study.of(choices, table))
     finally:
@@ -27,7 +28,7 @@ def configure(source: Source) -> Study:
             if not source.sample:
                 data_form.reading_controls(source, table)
             if table and target:
-                data_form.type_controls(table, target, scope)
+                data_form.type_control(source, table, target)
 
 
 def preview(study: Study) -> None:

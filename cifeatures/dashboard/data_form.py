@@ -1,8 +1,10 @@
 """The controls that turn a source into a study: reading options, target, columns and split.
 
-Widget keys start with a `scope` that changes with the table, so no choice outlives its table.
+Choices are kept by source: none outlives its file, and none is lost when the file is read again.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
@@ -10,7 +12,7 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import session
-from cifeatures.dashboard.study import Source, Study
+from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
 from cifeatures.dashboard.text import counted, markdown_text
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset
@@ -34,6 +36,20 @@ _READING_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     ),
 }
 MAX_OPTIONS = 1000
+UNCUT = 0
+
+
+@dataclass
+class _Overrides:
+    """What a person has said about columns, by name. The rest follows the reader's guesses."""
+
+    target: str | None = None
+    aside: dict[str, bool] = field(default_factory=dict)
+    numeric: dict[str, bool] = field(default_factory=dict)
+
+
+def _overrides(source: Source) -> _Overrides:
+    return st.session_state.setdefault(f"{source.token} overrides", _Overrides())
 
 
 def reading_options(source: Source) -> dict[str, Any]:
@@ -81,39 +97,42 @@ def _override(label: str, meanings: dict[Any, str], guess: str, key: str) -> Non
     )
 
 
-def target_controls(table: RawTable, scope: str) -> dict[str, Any]:
-    """The target, how to cut it if it is numeric, and the positive class."""
+def target_controls(source: Source, table: RawTable) -> dict[str, Any]:
+    """The target, how to make classes of it if it is numeric, and the positive class."""
     left, right = st.columns(2)
-    options: dict[str, Any] = {}
+    chosen = _overrides(source)
+    _show("target box", chosen.target if chosen.target in table.cells else table.target)
     target = left.selectbox(
         "Target",
         table.columns,
-        table.columns.index(table.target),
         help="The column to predict.",
-        key=f"{scope} target",
-        persist_state="session",
+        key="target box",
+        on_change=lambda: setattr(chosen, "target", st.session_state["target box"]),
     )
+    options: dict[str, Any] = {}
     if target == table.target:
         left.caption(markdown_text(f"Chosen because {table.target_reason}."))
     else:
         options["target"] = target
     if _dataset(table, options).target_is_numeric:
-        options["cut"] = right.number_input(
-            "Classes to cut it into",
-            2,
-            10,
-            help="The target holds numbers. They are cut into classes of about equal size.",
-            key=f"{scope} cut",
+        few = _dataset(table, options).y.nunique() <= MAX_CLASSES
+        cut = right.selectbox(
+            "Classes",
+            [*range(2, 11), *[UNCUT] * few],
+            format_func=lambda n: "one for each number" if n == UNCUT else f"cut into {n}",
+            help="The target holds numbers. Cutting makes classes of about equal size.",
+            key=f"{source.token} {target} cut",
             persist_state="session",
         )
-    classes = _dataset(table, options).y.drop_duplicates().sort_values().tolist()[:MAX_OPTIONS]
+        options |= {"types": {target: "nominal"}} if cut == UNCUT else {"cut": cut}
+    classes = _classes(table, options)
     positive = right.selectbox(
         "Positive class",
         classes,
         1 if len(classes) == 2 else None,
         placeholder=f"none: keep all {len(classes):,} classes",
         help="The class to look for, shown in orange. Any others are joined into one.",
-        key=f"{scope} {options} positive",
+        key=_positive_key(source, target, classes),
         persist_state="session",
     )
     if positive is not None and (len(classes) > 2 or positive != classes[-1]):
@@ -126,40 +145,73 @@ def _dataset(table: RawTable, options: dict[str, Any]) -> Dataset:
     return session.remember(slot, (table, dict(options)), lambda: make_dataset(table, **options))
 
 
-def column_controls(table: RawTable, target: str, scope: str) -> dict[str, str]:
-    """Three lists that between them set each column's type. Returns the changed types."""
-    columns = [name for name in table.columns if name != target]
-    scope = f"{scope} {target}"
-    aside = st.multiselect(
+def _classes(table: RawTable, options: dict[str, Any]) -> list[Any]:
+    return _dataset(table, options).y.drop_duplicates().sort_values().tolist()[:MAX_OPTIONS]
+
+
+def _positive_key(source: Source, target: str, classes: list[Any]) -> str:
+    return f"{source.token} {target} {hash(tuple(classes))} positive"
+
+
+def column_types(source: Source, table: RawTable, target: str) -> dict[str, str]:
+    """Each attribute's type: as guessed, unless the person has said otherwise."""
+    chosen = _overrides(source)
+    types = {}
+    for name in table.columns:
+        guess = table.types[name]
+        numeric = chosen.numeric.get(name, guess == "numeric")
+        kind = "numeric" if numeric else "nominal"
+        types[name] = "ignore" if chosen.aside.get(name, guess == "ignore") else kind
+    del types[target]
+    return types
+
+
+def aside_control(source: Source, table: RawTable, target: str) -> None:
+    types = column_types(source, table, target)
+    _flag_columns(
         "Set aside",
-        columns,
-        [name for name in columns if table.types[name] == "ignore"],
-        lambda name: f"{name} ({table.reasons[name]})" if name in table.reasons else name,
+        {name: kind == "ignore" for name, kind in types.items()},
+        _overrides(source).aside.__setitem__,
+        format_func=lambda name: (
+            f"{name} ({table.reasons[name]})" if name in table.reasons else name
+        ),
         placeholder="no columns",
         help="Columns that neither the search nor the trees may use.",
-        key=f"{scope} aside",
-        persist_state="session",
     )
-    types = dict.fromkeys(aside, "ignore")
-    for name in columns:
-        if name not in types:
-            numeric = table.types[name] == "numeric"
-            swapped = name in st.session_state.get(f"{scope} swapped", ())
-            types[name] = "numeric" if numeric != swapped else "nominal"
-    return {name: kind for name, kind in types.items() if kind != table.types[name]}
 
 
-def type_controls(table: RawTable, target: str, scope: str) -> None:
-    other_way = {"numeric": "nominal", "nominal": "numeric", "ignore": "numeric"}
-    st.multiselect(
+def type_control(source: Source, table: RawTable, target: str) -> None:
+    numeric = _overrides(source).numeric
+    guessed = {name: kind == "numeric" for name, kind in table.types.items() if name != target}
+    _flag_columns(
         "Change a column's type",
-        [name for name in table.columns if name != target],
-        format_func=lambda name: f"{name}: read as {other_way[table.types[name]]}",
+        {name: numeric.get(name, guess) != guess for name, guess in guessed.items()},
+        lambda name, changed: numeric.update({name: guessed[name] != changed}),
+        format_func=lambda name: f"{name}: read as {'nominal' if guessed[name] else 'numeric'}",
         placeholder="all as guessed",
         help="A nominal column holds names or codes; a numeric one is cut at thresholds.",
-        key=f"{scope} {target} swapped",
-        persist_state="session",
     )
+
+
+def _flag_columns(
+    label: str, flags: dict[str, bool], note: Callable[[str, bool], None], **looks: Any
+) -> None:
+    """A list of the flagged columns. `note` hears of each one that is added or removed."""
+
+    def changed() -> None:
+        listed = set(st.session_state[label])
+        for name, flag in flags.items():
+            if (name in listed) != flag:
+                note(name, not flag)
+
+    _show(label, [name for name, flag in flags.items() if flag])
+    st.multiselect(label, list(flags), key=label, on_change=changed, **looks)
+
+
+def _show(key: str, value: object) -> None:
+    """Set a control only if it is out of date, so that one in use is not disturbed."""
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
 
 
 def split_controls(source: Source) -> tuple[float, int]:
@@ -190,24 +242,22 @@ def restore(study: Study) -> None:
     """Switch to `study`, and set the controls above so that they give it back."""
     source, table, columns = study.source, study.table, study.choices.columns
     reading = study.choices.reading
-    scope, target = f"{source.token} {reading}", study.dataset.target
-    earlier = {name: columns[name] for name in ("target", "cut") if name in columns}
-    classes = _dataset(table, earlier).y.drop_duplicates().sort_values().tolist()
+    target, types = study.dataset.target, dict(columns.get("types", {}))
+    of_target = {name: columns[name] for name in ("target", "cut") if name in columns}
+    if is_uncut := types.pop(target, None) == "nominal":
+        of_target["types"] = {target: "nominal"}
+    classes = _classes(table, of_target)
     positive = columns.get("positive", classes[-1] if len(classes) == 2 else None)
-    types = {**table.types, **columns.get("types", {})}
-    del types[target]
     values = {
         **{f"{source.token} {name}": reading.get(name) for name in (*_READING_CHOICES, "sheet")},
         f"{source.token} missing": ", ".join(reading.get("missing", ())),
-        f"{scope} target": target,
-        f"{scope} cut": columns.get("cut", 2),
-        f"{scope} {earlier} positive": positive if positive in classes else None,
-        f"{scope} {target} aside": [name for name, kind in types.items() if kind == "ignore"],
-        f"{scope} {target} swapped": [
-            name
-            for name, kind in types.items()
-            if kind != "ignore" and (kind == "numeric") != (table.types[name] == "numeric")
-        ],
+        f"{source.token} overrides": _Overrides(
+            target,
+            {name: kind == "ignore" for name, kind in types.items()},
+            {name: kind == "numeric" for name, kind in types.items() if kind != "ignore"},
+        ),
+        f"{source.token} {target} cut": UNCUT if is_uncut else columns.get("cut", 2),
+        _positive_key(source, target, classes): positive if positive in classes else None,
         f"{source.token} share": round(100 * study.choices.training_share),
         f"{source.token} shuffle": study.choices.split_seed,
     }

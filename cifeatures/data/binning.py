@@ -64,7 +64,8 @@ def round_between(low: float, high: float) -> float:
         return 0.0
     for digits in range(17):
         rounded = float(f"{middle:.{digits}e}")
-        if low < rounded < high:
+        # A float32 column holds 0.3 as a little more, and 0.3 must not pass for a number below it.
+        if low < rounded < high and float(f"{high:.7g}") != rounded:
             return min(rounded, low, key=_n_digits) + 0.0
     return low + 0.0  # never -0.0
 

@@ -16,7 +16,11 @@ ROBOTS = MONKS_1.all_rows().sample(200, random_state=0)
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(300)  # a list closes if the page moves under it
+    box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 
 
@@ -154,6 +158,22 @@ def test_guesses_can_be_changed(page):
     expect(page.get_by_text(re.compile(r"^not red: \d+ rows"))).to_be_visible()
     choose(page, "Set aside", "tie")
     expect(page.get_by_text("200 rows, 5 attributes")).to_be_visible()
+
+    page.keyboard.press("Escape")
+    page.get_by_label("Marks for missing", exact=True).fill("flag")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("as missing in")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"^not red: \d+ rows"))).to_be_visible()
+    choose(page, "Target", "smiling")
+    expect(page.get_by_text(re.compile(r"^yes: \d+ rows"))).to_be_visible()
+    expect(page.get_by_text("200 rows, 5 attributes")).to_be_visible()  # the tie is still aside
+
+
+def test_a_numeric_target_is_cut_or_kept(page):
+    load(page, "grades.csv", ROBOTS.assign(**{"class": np.arange(200) * 7 % 12}))
+    expect(page.get_by_text(re.compile(r"^<= 5: \d+ rows"))).to_be_visible()
+    choose(page, "Classes", "one for each number")
+    expect(page.get_by_text(re.compile(r"^11: \d+ rows"))).to_be_visible()
 
 
 def test_export_and_apply_in_another_session(page, browser, server, tmp_path):

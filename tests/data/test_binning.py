@@ -147,3 +147,7 @@ def test_a_method_finds_xor_of_thresholds_end_to_end():
     X["empty"] = new_X["empty"] = np.nan
     model = make_pipeline(MFE2GA(random_state=0), C45Classifier()).fit(X, y)
     assert model.score(new_X, new_y) > 0.97
+
+
+def test_a_threshold_does_not_fall_on_a_float32_value():
+    assert round_between(float(np.float32(0.2)), float(np.float32(0.3))) == pytest.approx(0.25)
