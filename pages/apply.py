@@ -52,16 +52,14 @@ def show_predictions(model: Model, source: Source) -> None:
     reading, table = data_form.reading_options(source), None
     key = model, source.token, reading
     try:
-        table = session.remember(
-            "new table", key, lambda: source.read(like=model.attributes, **reading)
-        )
+        table = session.remember("new table", key, lambda: source.read(like=model, **reading))
     finally:
         with right.expander("How the file was read", expanded=table is None):
             data_form.reading_controls(source, table)
     extended, notes = session.remember(
         "predictions",
         key,
-        lambda: (with_predictions(table, model, True), new_value_notes(table, model)),
+        lambda: (with_predictions(table, model, True), new_value_notes(table, model.attributes)),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(markdown_text(f"{source.name}: {counted(table.n_rows, 'row')}"), anchor=False)

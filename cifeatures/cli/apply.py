@@ -15,9 +15,9 @@ from cifeatures.exports.spreadsheets import csv_text
 def run(arguments: Namespace) -> None:
     check_outputs(arguments)
     model = load_model(arguments.model)
-    table = read_file(arguments.file, arguments, like=model.attributes)
+    table = read_file(arguments.file, arguments, like=model)
     result = with_predictions(table, model, arguments.probabilities)
-    tell(*table.layout_notes, *new_value_notes(table, model))
+    tell(*table.layout_notes, *new_value_notes(table, model.attributes))
 
     if arguments.output:
         write_outputs({arguments.output: table_bytes(result, arguments.output)}, arguments)

@@ -2,17 +2,18 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cifeatures.cli.inputs import choose_data, choose_method, read_file, search
 from cifeatures.cli.outputs import check_outputs, write_outputs
 from cifeatures.cli.results import feature_lines, feature_records, run_record
+from cifeatures.cli.second_file import read_test_file
 from cifeatures.cli.terminal import show, show_json, tell, with_progress
-from cifeatures.data.attributes import Nominal, Numeric, is_numeric
 from cifeatures.data.dataset import Dataset
-from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import (
     Comparison,
     CrossValidation,
@@ -35,8 +36,12 @@ def run(arguments: Namespace) -> None:
     method = choose_method(data, arguments)
 
     result: Comparison | CrossValidation
+    repeats = None
     if arguments.test:
-        result = _on_test_file(method, data, arguments)
+        rows, repeats, notes = read_test_file(data, arguments)
+        tell(*notes)
+        data = replace(data, notes=(*data.notes, *notes))  # for the report and the JSON
+        result = _on_test_rows(method, data, rows)
     elif arguments.training_share is not None:
         split = split_rows(data.y, arguments.training_share, arguments.seed)
         search(method, data.X.iloc[split.training], data.y.iloc[split.training])
@@ -48,7 +53,7 @@ def run(arguments: Namespace) -> None:
 
     if arguments.report:
         write_outputs({arguments.report: _report(method, data, result)}, arguments)
-    scores = _scores(result)
+    scores = _scores(result) | {"repeated_rows": repeats}
     features = method.features_ if isinstance(result, Comparison) else None
     if arguments.json:
         listed = None if features is None else feature_records(features)
@@ -57,21 +62,7 @@ def run(arguments: Namespace) -> None:
         show(*([] if features is None else [*feature_lines(features), ""]), *_score_lines(scores))
 
 
-def _on_test_file(method: Method, data: Dataset, arguments: Namespace) -> Comparison:
-    if arguments.cut or arguments.cut_at or arguments.positive is not None:
-        raise DataError(
-            "--test needs the target as it stands in both files, without --cut or --positive. "
-            "Use --folds or --training-share instead."
-        )
-    columns = [*(column for _, column in data.X.items()), data.y]
-    like = [Numeric(str(one.name)) if is_numeric(one) else Nominal.of(one) for one in columns]
-    table = read_file(arguments.test, arguments, like=like)
-    rows = table.to_frame(like).dropna(subset=data.target)
-    if rows.empty:
-        raise DataError(f"No row of {table.name} has a value of {data.target!r} to score against.")
-    if len(rows) < table.n_rows:
-        tell(f"Left out {table.n_rows - len(rows):,} test rows with no value of {data.target!r}.")
-
+def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Comparison:
     search(method, data.X, data.y)
     actual, scores = np.asarray(rows[data.target]), []
     for view in (lambda X: X[data.X.columns], method.transform):
@@ -87,7 +78,7 @@ def _report(method: Method, data: Dataset, result: Comparison | CrossValidation)
         search(method, data.X, data.y)
         classifier = C45Classifier().fit(method.transform(data.X), data.y)
         comparison, folds = None, result
-    model = Model.from_parts(method.representation_, classifier, method, data.name, data.target)
+    model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
     return report_html(model, data, comparison, folds).encode(errors="replace")
 
 
@@ -114,7 +105,7 @@ def _scores(result: Comparison | CrossValidation) -> dict[str, Any]:
 
 
 def _score_lines(scores: dict[str, Any]) -> list[str]:
-    held_out = f"{scores['test_rows']:,} held-out rows"
+    held_out = f"{scores['test_rows']:,} {'test' if scores['repeated_rows'] else 'held-out'} rows"
     heading = f"{scores['folds']} folds" if scores["folds"] else held_out
     lines = [f"{heading:<24}{'accuracy':>9}{'nodes':>8}{'depth':>7}"]
     for side in ("without", "with"):

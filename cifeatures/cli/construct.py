@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
     features, contents = method.features_, {}
     if arguments.save or arguments.tree:
         classifier = C45Classifier().fit(method.transform(data.X), data.y)
-        model = Model.from_parts(method.representation_, classifier, method, data.name, data.target)
+        model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
     if path := arguments.save:
         contents[path] = model_to_json(model)
     if path := arguments.tree:

@@ -28,6 +28,8 @@ def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
     """The data set that the options describe. Every guess behind it is told."""
     if arguments.cut and arguments.cut_at:
         raise DataError("Give either --cut or --cut-at, not both.")
+    if arguments.target in arguments.ignore:
+        raise DataError(f"{arguments.target!r} is given to both --target and --ignore. Drop one.")
     kinds = ("nominal", "numeric", "ignore")
     data = make_dataset(
         table,
@@ -38,7 +40,7 @@ def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
     )
     tell(f"{data.name}: {counted(len(data.y), 'row')}, {counted(data.X.shape[1], 'attribute')}.")
     if arguments.target is None:
-        tell(f"The target is {data.target!r}, because {table.target_reason}. --target changes it.")
+        tell(f"The target is {data.target!r}, because {data.target_reason}. --target changes it.")
     set_aside = [f"Set aside {name!r}: {reason}." for name, reason in data.set_aside.items()]
     tell(*set_aside[:MAX_LISTED])
     if len(set_aside) > MAX_LISTED:

@@ -24,12 +24,12 @@ def check_outputs(arguments: Namespace) -> None:
         raise DataError("Two of the files to write are the same. Give each its own name.")
     if options.get("output") and arguments.output.suffix.lower() not in TABLE_WRITERS:
         raise DataError(f"The name for --output must end in .csv or .xlsx: {arguments.output}.")
-    inputs = [_identity(options[name]) for name in INPUT_OPTIONS if options.get(name)]
+    inputs = [file_identity(options[name]) for name in INPUT_OPTIONS if options.get(name)]
     for path in paths:
         if path.is_dir() or not path.parent.is_dir():
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise DataError(f"Cannot write {path}: {cause}.")
-        if path.is_file() and _identity(path) in inputs:
+        if path.is_file() and file_identity(path) in inputs:
             raise DataError(f"{path} is an input, so it is never replaced. Choose another name.")
         if path.is_file() and not arguments.force:
             raise DataError(f"{path} already exists. Choose another name, or add --force.")
@@ -46,7 +46,7 @@ def table_bytes(table: pd.DataFrame, path: Path) -> bytes:
     return TABLE_WRITERS[path.suffix.lower()](table)
 
 
-def _identity(file: str | Path) -> tuple[int, int] | None:
+def file_identity(file: str | Path) -> tuple[int, int] | None:
     """The same for every name of one file, links and redirected stdin included."""
     try:
         status = os.fstat(0) if file == "-" else Path(file).expanduser().stat()

@@ -109,9 +109,7 @@ class Result:
     @cached_property
     def model(self) -> Model:
         data, tree = self.study.dataset, self.comparison.after.classifier
-        return Model.from_parts(
-            self.representation, tree, self.reproducing_method, data.name, data.target
-        )
+        return Model.from_parts(self.representation, tree, self.reproducing_method).trained_on(data)
 
     def script(self) -> str:
         """Only for a result that a search made."""

@@ -1,8 +1,19 @@
 """A table with a chosen target."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a new file must share with the training file for its cells to mean the same."""
+
+    missing: tuple[str, ...] | None = None  # the marks that a person gave, if any
+    decimal: str | None = None  # settles a number such as 2.500; None if no number showed it
+    units: Mapping[str, str] = field(default_factory=dict)  # of the numeric columns that had one
+    columns: tuple[str, ...] = ()  # in order, if there was no header; "" for an empty one
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +26,7 @@ class Dataset:
     set_aside: dict[str, str] = field(default_factory=dict)  # column -> why it is not in X
     notes: tuple[str, ...] = ()
     target_reason: str = ""  # completes "... is the target because"
+    reading: Reading | None = None  # None unless it came from a file
 
     @property
     def target(self) -> str:

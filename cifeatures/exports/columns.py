@@ -8,6 +8,7 @@ import pandas as pd
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.data.reading import RawTable
 from cifeatures.data.reading.cells import counted, listed
+from cifeatures.data.reading.table import Attribute
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature, unused_name
 
@@ -29,10 +30,10 @@ def with_predictions(table: RawTable, model: Model, probabilities: bool = False)
     return _extended(table, columns)
 
 
-def new_value_notes(table: RawTable, model: Model) -> list[str]:
-    """A sentence for each column that has values which training never saw."""
-    rows, notes = table.to_frame(like=model.attributes), []
-    for attribute in model.attributes:
+def new_value_notes(table: RawTable, attributes: Sequence[Attribute]) -> list[str]:
+    """A sentence for each of these columns that has cells which a model cannot use."""
+    rows, notes = table.to_frame(like=attributes), []
+    for attribute in attributes:
         column = rows[attribute.name]
         if isinstance(attribute, Nominal):
             new = column[column.notna() & (attribute.encode(column) == MISSING)]
@@ -41,6 +42,15 @@ def new_value_notes(table: RawTable, model: Model) -> list[str]:
                     f"Training never saw {listed(new.unique())} in {attribute.name!r}, so it "
                     f"counts as missing in {counted(len(new), 'row')}."
                 )
+            continue
+        _, marks, strays = table.cells[attribute.name].numbers
+        if strays:
+            notes.append(
+                f"Text among the numbers of {attribute.name!r} ({listed(strays)}) counts as "
+                f"missing in {counted(sum(strays.values()), 'row')}."
+            )
+        if any(marks):
+            notes.append(f"Read {listed(filter(None, marks))} as missing in {attribute.name!r}.")
     return notes
 
 

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Binned, Nominal, Numeric, Value, plain_value
+from cifeatures.data.dataset import Dataset, Reading
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
@@ -33,6 +34,7 @@ class Model:
     tree_settings: Settings = field(default_factory=dict)
     data_name: str = ""
     target: str = ""
+    reading: Reading | None = None  # of the training file, if it is known
 
     @classmethod
     def from_parts(
@@ -65,6 +67,10 @@ class Model:
             "Only a pipeline of two steps can be saved: one of this package's methods, and then "
             "C45Classifier."
         )
+
+    def trained_on(self, data: Dataset) -> "Model":
+        """With a record of `data`, so that new files are read as it was."""
+        return replace(self, data_name=data.name, target=data.target, reading=data.reading)
 
     @property
     def features(self) -> tuple[Feature, ...]:

@@ -63,9 +63,10 @@ def test_construct_prints_results_on_stdout_and_guesses_on_stderr(run):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_takes_its_settings_as_options(run, name):
-    options = ["--population-size", "12", "--max-generations", "3", "--seed", "4", "--json"]
+    limit = METHODS[name].step_limit
+    options = ["--" + limit.replace("_", "-"), "3", "--seed", "4", "--json"]
     result = json.loads(run("construct", *options, "train.csv", "--method", name).out)
-    assert result["method"]["settings"].items() >= {("population_size", 12), ("random_state", 4)}
+    assert result["method"]["settings"].items() >= {(limit, 3), ("random_state", 4)}
     for listing in (run("methods").out, run("compare", "--method", name, "--help").out):
         assert all(one.name.replace("_", "-") in listing for one in METHODS[name].settings)
 

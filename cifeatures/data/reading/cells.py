@@ -34,6 +34,7 @@ class Cells:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None  # the format's own marks, if it has any
+    empty_columns: tuple[int, ...] = ()  # where in the file those were that are left out
     notes: list[str] = field(default_factory=list)
 
 

@@ -12,6 +12,8 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import counted, listed
 from cifeatures.data.reading.column import Column, ColumnType, for_each
+from cifeatures.data.reading.guess import guess_target
+from cifeatures.data.reading.new_rows import reading_of
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 
@@ -39,9 +41,12 @@ def make_dataset(
             f"{table.name} has only one column, {listed(table.columns)}. A table needs attributes "
             "and a target: check the separator."
         )
-    reason = table.target_reason if target is None else "it was chosen"
-    target = table.target if target is None else _find_column(table, target)
     kinds = _choose_types(table, types or {})
+    if target is None:
+        ignored = (name for name, kind in (types or {}).items() if kind == "ignore")
+        target, reason = _guess_without(table, {_find_column(table, name) for name in ignored})
+    else:
+        target, reason = _find_column(table, target), "it was chosen"
     if kinds[target] == "ignore":
         measured = table.cells[target].looks_numeric and len(table.cells[target].sample) > MAX_CODES
         kinds[target] = "numeric" if measured else "nominal"
@@ -68,7 +73,18 @@ def make_dataset(
         )
     ignored = (name for name, kind in kinds.items() if kind == "ignore")
     set_aside = {name: table.reasons.get(name, "by choice") for name in ignored}
-    return Dataset(X, y, table.name, set_aside, tuple(notes), reason)
+    return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading_of(table, used))
+
+
+def _guess_without(table: RawTable, ignored: set[str]) -> tuple[str, str]:
+    """The likeliest target among the columns that a person has not set aside, and why."""
+    if table.target not in ignored:
+        return table.target, table.target_reason
+    others = {name: column for name, column in table.cells.items() if name not in ignored}
+    if not others:
+        raise DataError("Every column is set aside. Bring back a target and an attribute.")
+    target, reason = guess_target(others, table.types, table.reasons, table.header is not False)
+    return target, f"{reason}, with {table.target!r} set aside"
 
 
 def _find_column(table: RawTable, name: str) -> str:
@@ -139,7 +155,7 @@ def _cut(numbers: pd.Series, cut: Cut) -> pd.Series:
 
 def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
     classes = Nominal.of(y.dropna().astype("category").cat.remove_unused_categories())
-    code = classes.encode(pd.Series([positive]))[0]
+    code = classes.codes_of([positive])[0]
     if code < 0:
         raise DataError(
             f"{y.name!r} has no class {positive!r}. Choose from {listed(classes.values, 30)}."

@@ -31,8 +31,9 @@ def find_table(
 ) -> Cells:
     """The table in `grid`.
 
-    `expected` holds column names that give a header away. `lengths` holds each row's number of
-    fields before padding, if they differ.
+    `expected` holds column names that give a header away. They come from a fitted model, which
+    owes each row a prediction, so a row that may be an example is then kept. `lengths` holds each
+    row's number of fields before padding, if they differ.
     """
     grid, lines = drop_empty_rows(grid)
     if not len(lines):
@@ -42,24 +43,31 @@ def find_table(
     watched = grid if len(grid) <= 60 else grid[:50] + grid[-10:]
     top = rows_of(watched, 0, TOP_ROWS)
     start = count_titles(top, lengths[:TOP_ROWS].tolist(), lines[:TOP_ROWS].tolist(), expected)
-    notes = _skipped(top[:start], "above the table")
     if header is None:
         names_first = any(cell in expected for cell in rows_of(grid, start, 1)[0])
         header = names_first or (
             not are_numbered(expected) and is_header(top[start], top[start + 1 :])
         )
+    if expected and not header:
+        start = int(np.argmax(lengths[: start + 1] >= lengths[start]))
+    notes = _skipped(top[:start], "above the table")
     names = list(rows_of(grid, start, 1)[0]) if header else [""] * len(grid)
     width = int(max(lengths[start], np.median(lengths[start:])))
     short_header = header and lengths[start] == width - 1
     if names[0] == "#" and np.median(lengths[start:]) == width - 1:
         names, width = [*names[1:], ""], width - 1  # NumPy writes its header as a comment
     start += header
-    if header and len(top) > start and is_units_row(top[start], top[start + 1 :]):
+    has_units = header and len(top) > start and is_units_row(top[start], top[start + 1 :])
+    if has_units and not (expected and any(map(str.isalnum, "".join(top[start])))):
         notes += _skipped([top[start]], "of units or remarks under the header")
         start += 1
 
     last = rows_of(watched, max(start + 1, len(lines) - 10), 10)
     n_footers = count_footers(last, top[start:], len(lines) - start)
+    if expected:
+        is_short = lengths[::-1] < width
+        doubtful = (i for i in range(n_footers) if not _is_no_example(last[-1 - i], is_short[i]))
+        n_footers = next(doubtful, n_footers)
     notes += _skipped(last[len(last) - n_footers :], "below the table")
     stop = len(lines) - n_footers
     grid = [column[start:stop] for column in grid]
@@ -77,6 +85,7 @@ def find_table(
         [grid[i] for i in kept],
         header=header,
         decimal=None,
+        empty_columns=tuple(sorted(set(range(len(grid))).difference(kept))),
         notes=notes,
     )
 
@@ -87,6 +96,12 @@ def drop_empty_rows(grid: Grid) -> tuple[Grid, NDArray[np.integer]]:
     if grid and len(empty := _rows_equal_to(grid, [""] * len(grid))):
         return _without(grid, empty), np.delete(positions, empty)
     return grid, positions
+
+
+def _is_no_example(footer: Row, is_short: bool) -> bool:
+    """Whether a footer is a row of totals, or a remark that lacks the table's separators."""
+    is_remark = ": " in footer[0] or not footer[0][:1].isalnum()
+    return sum(map(bool, footer)) > 1 or (is_short and is_remark)
 
 
 def _skipped(rows: Sequence[Row], where: str) -> list[str]:

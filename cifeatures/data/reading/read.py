@@ -1,16 +1,18 @@
 """The entry points: each format is recognised here and handed to its module."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from cifeatures.data.attributes import Value
-from cifeatures.data.dataset import Dataset
+from cifeatures.data.dataset import Dataset, Reading
 from cifeatures.data.reading import arff, c45, delimited
 from cifeatures.data.reading.cells import Cells, are_numbered
 from cifeatures.data.reading.classes import Cut, make_dataset
 from cifeatures.data.reading.layout import find_table
+from cifeatures.data.reading.new_rows import Trained, in_training_units, name_by_position
 from cifeatures.data.reading.orange import read_orange
 from cifeatures.data.reading.source import File, Source, as_utf8, lines_of, load
 from cifeatures.data.reading.table import Attribute, RawTable, build_table
@@ -31,9 +33,10 @@ def read_dataset(
     return make_dataset(table, target, types=types, cut=cut, positive=positive)
 
 
-def read_rows(source: Source, like: Sequence[Attribute], **options: Any) -> pd.DataFrame:
-    """All rows and columns of a new file, with those in `like` read as they were in training."""
-    return read_table(source, like=like, **options).to_frame(like)
+def read_rows(source: Source, like: Trained | Sequence[Attribute], **options: Any) -> pd.DataFrame:
+    """All rows and columns of a new file, read as the model `like` read its training file."""
+    attributes = like if isinstance(like, Sequence) else like.attributes
+    return read_table(source, like=like, **options).to_frame(attributes)
 
 
 def read_table(
@@ -47,17 +50,25 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     missing: Iterable[str] | None = None,
-    like: Sequence[Attribute] = (),
+    like: Trained | Sequence[Attribute] = (),
 ) -> RawTable:
     """Read a path, bytes or an open file. An option that is None is guessed.
 
     `names` is a C4.5 .names file. `missing` lists the marks for a missing value, besides an
-    empty cell. `like` holds a fitted model's attributes, whose names help to find the header.
+    empty cell. `like` is a fitted model, whose training file shows how to read this one, or
+    just its attributes.
     """
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     file = load(source, name, encoding)
-    expected = dict.fromkeys(attribute.name for attribute in like)
+    attributes, target, trained = (
+        (like, "", None)
+        if isinstance(like, Sequence)
+        else (like.attributes, like.target, like.reading)
+    )
+    reading = trained or Reading()
+    known = [attribute.name for attribute in attributes] or reading.columns or [target]
+    expected = dict.fromkeys(filter(None, known))
     if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
         from cifeatures.data.reading.parquet import read_parquet
 
@@ -77,9 +88,18 @@ def read_table(
         else:
             cells = _read_delimited(file, text, separator, header, names, expected)
         cells.encoding = encoding
-    if len(cells.names) == len(expected) and not any(cells.names) and are_numbered(expected):
+    unnamed = bool(cells.names) and not any(cells.names)
+    if unnamed and reading.columns:
+        name_by_position(cells, reading.columns, target, file.name)
+    elif unnamed and len(cells.names) == len(expected) and are_numbered(expected):
         cells.names = list(expected)  # like the training file, less its target
-    return build_table(file.name, cells, decimal, missing)
+    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
+    if reading.missing is not None:
+        marks = (*reading.missing, *(marks or cells.missing or ()))
+    table = build_table(file.name, cells, decimal, marks, reading.decimal)
+    if trained:
+        table = replace(table, cells=in_training_units(table, attributes, trained.units))
+    return table
 
 
 def _read_delimited(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sklearn.pipeline import Pipeline
 
+from cifeatures.data.dataset import Dataset
 from cifeatures.errors import DataError
 from cifeatures.exports.files import write_whole
 from cifeatures.exports.model import Model
@@ -16,14 +17,21 @@ __all__ = ["load_model", "model_from_json", "model_to_json", "save_model"]
 
 
 def save_model(
-    model: Model | Pipeline, path: str | PathLike[str], *, overwrite: bool = False
+    model: Model | Pipeline,
+    path: str | PathLike[str],
+    *,
+    data: Dataset | None = None,
+    overwrite: bool = False,
 ) -> None:
-    """Save a model, or a fitted pipeline of a method and a `C45Classifier`."""
+    """Save a model, or a fitted pipeline of a method and a `C45Classifier`.
+
+    With `data`, which it was trained on, the model reads new files as that one was read.
+    """
     if Path(path).is_file() and not overwrite:
         raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")
     if not isinstance(model, Model):
         model = Model.from_pipeline(model)
-    write_whole(Path(path), model_to_json(model))
+    write_whole(Path(path), model_to_json(model.trained_on(data) if data else model))
 
 
 def load_model(path: str | PathLike[str]) -> Model:

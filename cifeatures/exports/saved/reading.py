@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from cifeatures.data.attributes import Numeric
+from cifeatures.data.dataset import Reading
 from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
@@ -57,7 +58,10 @@ def _model(saved: schema.Model) -> Model:
     require(tested <= set(representation.names), "the tree tests a column that is not kept")
     settings = _settings(saved.method.settings), _settings(saved.tree.settings)
     data = saved.data
-    return Model(representation, tree, saved.method.name, *settings, data.name, data.target)
+    reading = Reading(**msgspec.structs.asdict(data.reading)) if data.reading else None
+    return Model(
+        representation, tree, saved.method.name, *settings, data.name, data.target, reading
+    )
 
 
 def _tree(saved: schema.Tree) -> Tree:

@@ -148,9 +148,17 @@ class Tree(Struct):
     nodes: Annotated[list[Node], Meta(min_length=1)]
 
 
+class Reading(Struct):
+    missing: tuple[str, ...] | None
+    decimal: Literal[".", ","] | None
+    units: dict[str, str]
+    columns: tuple[str, ...]
+
+
 class Data(Struct):
     name: str
     target: str
+    reading: Reading | UnsetType = UNSET
 
 
 class Method(Struct):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from math import inf
 from typing import Any
 
@@ -31,10 +32,11 @@ from cifeatures.trees.tree import Tree
 
 
 def model_to_json(model: Model) -> bytes:
+    reading = schema.Reading(**asdict(model.reading)) if model.reading else msgspec.UNSET
     saved = schema.Model(
         format=schema.FORMAT,
         version=schema.VERSION,
-        data=schema.Data(model.data_name, model.target),
+        data=schema.Data(model.data_name, model.target, reading),
         method=schema.Method(model.method, _settings(model.settings)),
         kept=list(model.representation.kept),
         features=[_feature(feature) for feature in model.features],
