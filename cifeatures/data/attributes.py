@@ -3,6 +3,10 @@
 Algorithms work on what `encode` returns; the user's names and values come back for display.
 """
 
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
@@ -12,6 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cifeatures.data import spelling
 from cifeatures.errors import DataError
 
 Value = str | int | float | bool
@@ -19,6 +24,7 @@ Codes = NDArray[np.int32]
 MISSING = -1  # the code of an empty cell, and of a value that training never saw
 MAX_CODES = 10  # a column of this many whole numbers, or fewer, holds codes and not measurements
 _NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
+_DIGITS = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]*)?")
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,42 @@ class Nominal:
         return self.values
 
     def encode(self, column: pd.Series) -> Codes:
-        # One file may hold 2 as a number and the next as text, so spelling is the second key.
+        positions, found = _factorize(column)
+        known = self.codes_of(found)
+        codes = np.array([*known, MISSING], dtype=np.int32).take(positions)
+        if MISSING in known and (codes == MISSING).all() and (positions >= 0).any():
+            warnings.warn(
+                f"Column {self.name!r} has none of its values in training, such as "
+                f"{list(self.values[:3])}, so it counts as missing in every row. "
+                f"Here it has {found[positions.max()]!r}.",
+                stacklevel=2,
+            )
+        return codes
+
+    def codes_of(self, cells: Iterable[Any]) -> list[int]:
+        """Another file, or another reader, may write yes as True and 01 as 1."""
         code_of: dict[Value, int] = {str(value): code for code, value in enumerate(self.values)}
         code_of |= {value: code for code, value in enumerate(self.values)}
-        positions, found = _factorize(column)
-        values = map(plain_value, found)
-        codes = [code_of.get(value, code_of.get(str(value), MISSING)) for value in values]
-        return np.array([*codes, MISSING], dtype=np.int32).take(positions)
+        values = [plain_value(cell) for cell in cells]
+        if new := [value for value in values if value not in code_of]:
+            spelled = spelling.matcher(dict.fromkeys(map(str, self.values)))
+            numbered = self.by_number
+            for value in new:
+                if (text := spelled(str(value))) is not None:
+                    code_of[value] = code_of[text]
+                elif (match := numbered.get(_as_number(value))) is not None and not (
+                    isinstance(value, str) and isinstance(match, str)  # 07 and 7 are two codes
+                ):
+                    code_of[value] = code_of[match]
+        return [code_of.get(value, MISSING) for value in values]
+
+    @property
+    def by_number(self) -> dict[Value | None, Value]:
+        """Each number that exactly one of the values stands for -> that value."""
+        numbers = [_as_number(value) for value in self.values]
+        counts = Counter(numbers)
+        pairs = zip(numbers, self.values, strict=True)
+        return {n: value for n, value in pairs if n is not None and counts[n] == 1}
 
 
 @dataclass(frozen=True)
@@ -126,6 +161,14 @@ def plain_value(value: Any) -> Value:
         number = float(value)
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
     return str(value)
+
+
+def _as_number(value: Value) -> Value | None:
+    if not isinstance(value, str):
+        return None if isinstance(value, bool) else value
+    if not _DIGITS.fullmatch(text := value.strip()):
+        return None
+    return float(text) if "." in text else int(text)
 
 
 def _factorize(column: pd.Series) -> tuple[NDArray[np.integer], list[Any]]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
+from cifeatures.data import spelling
 from cifeatures.data.attributes import Binned, Discrete, Numeric, Value
-from cifeatures.data.reading import spelling
 from cifeatures.exports.source import literal
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
 from cifeatures.features.expressions import (
@@ -60,19 +60,8 @@ def _reading(attribute: Discrete | Numeric) -> str:
         return f"_held(_numbers({column}))"
     if isinstance(attribute, Binned):
         return f"_interval({column}, {literal(attribute.thresholds)})"
-    return f"_nominal({column}, {literal(attribute.values)}{_leniency(attribute.values)})"
-
-
-def _leniency(values: Sequence[Value]) -> str:
-    """Allow the other spellings that our reader would, unless they tell values apart."""
-    texts = [value for value in values if isinstance(value, str)]
-    if len(texts) < len(values):
-        return ""
-    if spelling.is_yes_no(texts) and len(set(map(spelling.truth, texts))) == len(texts):
-        return ", _yes_or_no"
-    if all(map(spelling.is_word, texts)) and not spelling.case_groups(texts):
-        return ", str.casefold"
-    return ""
+    spellings = spelling.other_spellings(dict.fromkeys(map(str, attribute.values)))
+    return f"_nominal({column}, {literal(attribute.values)}, {literal(spellings)})"
 
 
 def _output(feature: Feature, variables: Variables) -> str:

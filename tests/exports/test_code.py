@@ -76,6 +76,46 @@ def test_the_function_on_a_file_read_by_pandas_agrees_with_our_reader():
     assert result.iloc[:, 6:].isna().sum().tolist() == [0, 1, 1, 1, 1]
 
 
+@pytest.mark.parametrize(
+    ("values", "cells", "codes"),
+    [
+        (("FALSE", "TRUE"), [False, True], [0, 1]),
+        ((False, True), ["no", "Y"], [0, 1]),
+        (("No", "Yes"), ["no", "yes ", "maybe"], [0, 1, -1]),
+        (("No", "Yes"), [0.0, 1.0, np.nan], [0, 1, -1]),
+        (("Dark red", "M"), ["DARK  RED", "m", "M"], [0, -1, 1]),
+        (("Red", "red"), ["RED", "red", "Red"], [-1, 1, 0]),
+        (("AA", "Aa"), ["aa", "AA"], [-1, 0]),
+        (("01", "02"), [1, 2], [0, 1]),
+        (("01", "001", "02"), [1, 2], [-1, 2]),
+        (("250.10", "3"), ["250.1", "3"], [-1, 1]),
+        ((1, 2), ["1.0", "2", "?"], [0, 1, -1]),
+    ],
+)
+def test_the_function_and_the_library_match_the_same_spellings(values, cells, codes):
+    attribute, table = Nominal("0", values), pd.DataFrame({0: cells})
+    assert attribute.encode(table[0]).tolist() == codes
+    result = load_function([has_first_level(attribute)])(table)
+    assert result["F1"].cat.codes.tolist() == [-1 if c < 0 else int(c == 0) for c in codes]
+    assert list(result) == [0, "F1"]
+
+
+def test_a_column_with_no_known_value_gives_a_warning():
+    feature, table = has_first_level(Nominal("v", ("a", "b"))), pd.DataFrame({"v": ["c", None]})
+    for apply in (feature.evaluate, load_function([feature])):
+        with pytest.warns(UserWarning, match="'v' has none of its values"):
+            apply(table)
+
+
+def test_the_function_says_how_to_keep_values_that_pandas_drops():
+    add_features = load_function([has_first_level(Nominal("pain", ("None", "Mild")))])
+    text = "pain\nNone\nMild\n"
+    with pytest.warns(UserWarning, match="keep_default_na"):
+        add_features(pd.read_csv(io.StringIO(text)))
+    table = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
+    assert add_features(table)["F1"].tolist() == [1, 0]
+
+
 def test_the_function_does_not_take_decimal_commas_as_missing():
     add_features = load_function([has_first_level(Binned("dose", (2.0,)))])
     with pytest.raises(ValueError, match="'dose'"):

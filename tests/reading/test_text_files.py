@@ -193,3 +193,7 @@ def test_a_last_example_called_total_is_kept():
 def test_summary_rows_are_not_examples(last, n_rows):
     body = "".join(f"Ann{i},{30 + i},{i % 2},{i // 10}\n" for i in range(20))
     assert read_table(f"name,age,smokes,class\n{body}{last}\n".encode()).n_rows == n_rows
+
+
+def test_a_last_example_rated_average_is_kept():
+    assert read_table(b"rating,age,pay\nGood,44,3\nPoor,51,2\nAverage,30,1\n").n_rows == 3

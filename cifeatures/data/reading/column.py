@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cifeatures.data import spelling
 from cifeatures.data.attributes import MAX_CODES, Value
-from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import Declared, listed
 from cifeatures.data.reading.numbers import (
     SIGNS,

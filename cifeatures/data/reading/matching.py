@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cifeatures.data import spelling
 from cifeatures.data.attributes import Nominal, Value, plain_value
-from cifeatures.data.reading import spelling
 from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, categorical
 from cifeatures.data.reading.numbers import NumberArray, parse_numbers
@@ -30,13 +30,7 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     by_number: dict[Value, Value] = {
         value: value for value in attribute.values if not isinstance(value, str | bool)
     }
-    by_tidy = {spelling.tidy(text): value for text, value in known.items()}
-    by_fold = {spelling.fold(text): value for text, value in known.items()}
-    ignore_case = len(by_fold) == len(known)
-    by_truth = {spelling.truth(text): value for text, value in known.items()}
-    is_yes_no = len(by_truth) == len(known) and (
-        spelling.is_yes_no(known) or known.keys() == {"0", "1"}
-    )
+    spelled = spelling.matcher(known)
     numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal)
     marks = column.missing
     if marks is None:
@@ -47,10 +41,8 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
         )
 
     def match(text: str, number: float) -> Value | None:
-        if text in known:
-            return known[text]
-        if spelling.tidy(text) in by_tidy:
-            return by_tidy[spelling.tidy(text)]
+        if (found := spelled(text)) is not None and (text in known or text not in marks):
+            return known[found]
         if text in marks:
             return None
         if not np.isnan(number):
@@ -59,10 +51,6 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
                 return by_number.get(value, value)
             if str(value) in known and not text.startswith("00"):
                 return known[str(value)]
-        if is_yes_no and spelling.truth(text) is not None:
-            return by_truth.get(spelling.truth(text), text)
-        if ignore_case and spelling.is_word(spelling.tidy(text)):
-            return by_fold.get(spelling.fold(text), text)
         return text
 
     labels = [match(text, number) for text, number in zip(texts, numbers, strict=True)]

@@ -8,13 +8,13 @@ from statistics import median, mode
 
 from cifeatures.data.reading.guess import TARGET_NAMES
 from cifeatures.data.reading.numbers import is_number
-from cifeatures.data.reading.spelling import MISSING_AMONG_NUMBERS, fold
+from cifeatures.data.spelling import MISSING_AMONG_NUMBERS, fold
 
 Row = Sequence[str]
 MAX_TITLE_ROWS = 100
-_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean")
-_SUMMARIES = ("median", "min", "minimum", "max", "maximum", "count")
-_SUMMARIES += ("sd", "std", "stdev", "std dev", "standard deviation", "variance")
+_TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
+_AVERAGES = {"average", "avg", "mean", "median"}
+_SUMMARIES = _AVERAGES | {"min", "minimum", "max", "maximum", "count", "sd", "std", "stdev"}
 
 
 def is_header(row: Row, body: Sequence[Row]) -> bool:
@@ -124,8 +124,11 @@ def count_footers(last: Sequence[Row], top: Sequence[Row], n_rows: int) -> int:
 def _is_footer(row: Row, above: Sequence[Row]) -> bool:
     cells = list(filter(None, row))
     label = fold(cells[0]).rstrip(":") if cells else ""
-    # Max may be a name and SD a state, so these must also break a column's pattern.
-    if label in _TOTALS or (label in _SUMMARIES and _breaks_a_column(row, above)):
+    # Average may be a rating, Max a name and SD a state, so these need more evidence.
+    is_summary = (label in _AVERAGES and len(above) >= 10) or (
+        label in _SUMMARIES and _breaks_a_column(row, above)
+    )
+    if label in _TOTALS or is_summary:
         is_new = (all(other[i] != cell for other in above) for i, cell in enumerate(row) if cell)
         return all(map(is_number, cells[1:])) and sum(is_new) >= min(2, len(cells))
     if len(cells) != 1 or not row[0]:

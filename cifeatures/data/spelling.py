@@ -96,5 +96,23 @@ def merge_spellings(texts: Collection[str], count: Callable[[str], int]) -> dict
     return merged
 
 
+def other_spellings(known: Collection[str]) -> dict[str, str]:
+    """Folded text -> the known value that it spells, unless such spellings tell values apart."""
+    if is_yes_no(known) or set(known) == {"0", "1"}:
+        answers = {truth(text): text for text in known}
+        if len(answers) == len(known):
+            return {text: answers[answer] for text, answer in _TRUTH.items() if answer in answers}
+    if case_groups(known):
+        return {}
+    return {fold(text): text for text in known if is_word(fold(text))}
+
+
+def matcher(known: Collection[str]) -> Callable[[str], str | None]:
+    """A function that finds the known value which a text spells, if there is one."""
+    tidied = {tidy(text): text for text in known} | {text: text for text in known}
+    folded = other_spellings(known)
+    return lambda text: tidied.get(text, tidied.get(tidy(text), folded.get(fold(text))))
+
+
 def _words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_]+", text) if word.lower() != word.upper()]
