@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -12,7 +13,9 @@ from cifeatures.errors import DataError
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
-        import_module(f"{__name__}.{arguments.command}").run(arguments)
+        with warnings.catch_warnings():  # the commands tell of unseen values in their own notes
+            warnings.filterwarnings("ignore", "Column .* has none of its values in training")
+            import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # whoever was reading, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
