@@ -164,7 +164,8 @@ def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
     two = classes.n_levels == 2
     labels = [classes.values[1 - code], chosen] if two else [f"not {chosen}", str(chosen)]
     binary = np.where(codes < 0, -1, codes == code)
-    return pd.Series(pd.Categorical.from_codes(binary, pd.Index(labels)), name=y.name)
+    categories: pd.Index[Any] = pd.Index(labels)
+    return pd.Series(pd.Categorical.from_codes(binary, categories), name=y.name)
 
 
 def _check_classes(y: pd.Series) -> list[str]:
