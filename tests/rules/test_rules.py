@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from benchmarks.rules import PUBLISHED, run
 from cifeatures import C45RulesClassifier, DataError
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.concepts import PAPER_CONCEPTS, dnf
 from cifeatures.data.row_sets import pack
+from cifeatures.evaluation.papers.published import ACCURACY, TABLE_3_CONCEPTS
 from cifeatures.trees.rules import classifier, rule, selecting
 
 
@@ -34,11 +34,17 @@ def test_check_estimator():
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
-@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize("name", TABLE_3_CONCEPTS)
 def test_table_3_within_three_points(name):
-    rng = np.random.default_rng(1)
-    means = pd.DataFrame(run(PAPER_CONCEPTS[name], rng) for _ in range(20)).mean()
-    assert (means["all"], means["relevant"]) == pytest.approx(PUBLISHED[name], abs=3)
+    concept, rng = PAPER_CONCEPTS[name], np.random.default_rng(1)
+    samples = [concept.all_rows().sample(frac=1, random_state=rng) for _ in range(20)]
+    relevant = [column for column in concept.space if any(column in one for one in concept.subsets)]
+    for system, columns in (("C4.5Rules", list(concept.space)), ("C4.5Rules, relevant", relevant)):
+        halves = ((rows[columns], rows["class"]) for rows in samples)
+        scores = [
+            C45RulesClassifier().fit(X[:205], y[:205]).score(X[205:], y[205:]) for X, y in halves
+        ]
+        assert 100 * np.mean(scores) == pytest.approx(ACCURACY[name, system][0], abs=3)
 
 
 def test_a_replicated_subtree_becomes_one_rule():
