@@ -31,7 +31,7 @@ def suites(public: Path | None, weka: Path | None) -> dict[str, Suite]:
         "paper": (tasks.paper, 10, QUICK_PEERS + SLOW_PEERS),
         "noisy": (partial(tasks.paper, noise=0.1), 10, QUICK_PEERS + SLOW_PEERS),
         "tables": (tasks.random_tables, 25, (*QUICK_PEERS, "boosting")),
-        "three-tables": (partial(tasks.random_tables, hard=True), 5, QUICK_PEERS),
+        "three-tables": (partial(tasks.random_tables, hard=True), 10, QUICK_PEERS),
         "random-labels": (tasks.random_labels, 10, ()),
         "wide": (tasks.wide, 5, ("C4.5", "boosting")),
         "record": (tasks.record, 3, ("C4.5",)),
