@@ -16,6 +16,7 @@ from playwright.sync_api import Page, expect
 from cifeatures.data.concepts import MONKS_1
 from tests.browser import button, chromium, go_to, open_page, serve, upload
 
+AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # Python keeps compiled modules, as by default
 WATCH = """(seconds) => new Promise((done) => {
   const seen = new Set(), start = performance.now()
   let frames = 0, blank = 0
@@ -44,7 +45,7 @@ def wait_for_text(page: Page, text: str) -> None:
 
 def launch(browser, kernels: str, own_file: bool = False) -> float:
     start = time.perf_counter()
-    with serve(NUMBA_CACHE_DIR=kernels) as url:
+    with serve(**AS_INSTALLED, NUMBA_CACHE_DIR=kernels) as url:
         page = open_page(browser, f"{url}/data" if own_file else url)
         if own_file:  # uploads open on the default search, which has its own kernels
             upload(page, "robots.csv", MONKS_1.all_rows().to_csv(index=False).encode())
@@ -60,7 +61,7 @@ def launch(browser, kernels: str, own_file: bool = False) -> float:
 
 def front_page(browser, kernels: str) -> float:
     start = time.perf_counter()
-    with serve(NUMBA_CACHE_DIR=kernels) as url:
+    with serve(**AS_INSTALLED, NUMBA_CACHE_DIR=kernels) as url:
         page = open_page(browser, url)
         wait_for_text(page, "Now the tree is tiny")
         seconds = time.perf_counter() - start
@@ -69,7 +70,7 @@ def front_page(browser, kernels: str) -> float:
 
 
 def watch_and_stop(browser, kernels: str, repeats: int) -> None:
-    with serve(NUMBA_CACHE_DIR=kernels) as url:
+    with serve(**AS_INSTALLED, NUMBA_CACHE_DIR=kernels) as url:
         page = open_page(browser, url)
         go_to(page, "Evolve")
         for label in ("Generation limit", "Patience"):  # long enough to watch

@@ -90,6 +90,11 @@ def go_to(page, title):
     page.locator("a:visible").filter(has_text=title).first.click()
 
 
-def upload(page, name, content, box=0):
+def wait_until_drawn(page):
+    page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+
+
+def upload(page, name, content, box="Upload a table"):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").nth(box).set_input_files(file)
+    wait_until_drawn(page)  # a box is replaced after each upload
+    page.get_by_role("region", name=box).locator("input[type=file]").set_input_files(file)

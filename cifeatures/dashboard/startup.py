@@ -30,14 +30,16 @@ def wait_for_imports() -> None:
 
 
 def _warm_up() -> None:
+    gc.disable()  # imports make many objects and no garbage
     try:
         from cifeatures.methods.registry import PAPER, RECOMMENDED
         from cifeatures.methods.warm_up import warm_up
         from cifeatures.trees.classifier import C45Classifier
     finally:
+        gc.freeze()  # or each collection would walk them all, and live updates would stutter
+        gc.enable()
         _IMPORTED.set()
 
-    gc.freeze()  # otherwise each collection walks all that was imported, and live updates stutter
     # A process compiles one kernel at a time, so on a first launch another takes a share.
     command = [sys.executable, "-m", "cifeatures.methods.warm_up", RECOMMENDED]
     folder = Path(cifeatures.__file__).parent.parent

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
 
 from cifeatures.data import concepts, simulations
 from cifeatures.data.concepts import Concept, Subset, span
@@ -61,6 +60,8 @@ def _from_paper(title: str, concept: Concept) -> Sample:
 
 def _from_scikit_learn(key: str, title: str, why_hard: str) -> Sample:
     def generate(_: np.random.Generator) -> pd.DataFrame:
+        from sklearn import datasets  # slow to import, and seldom needed
+
         bunch = getattr(datasets, f"load_{key}")(as_frame=True)
         return bunch.data.assign(**{"class": bunch.target_names[bunch.target]})
 

@@ -10,13 +10,13 @@ import pytest
 from playwright.sync_api import expect
 
 from cifeatures.data.concepts import MONKS_1
-from tests.browser import ROOT, button, go_to, open_page, serve, upload
+from tests.browser import ROOT, button, go_to, open_page, serve, upload, wait_until_drawn
 
 ROBOTS = MONKS_1.all_rows().sample(200, random_state=0)
 
 
 def choose(page, label, option):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    wait_until_drawn(page)
     box = page.get_by_role("combobox", name=label)
     box.scroll_into_view_if_needed()
     page.wait_for_timeout(300)  # a list closes if the page moves under it
@@ -196,12 +196,22 @@ def test_export_and_apply_in_another_session(page, browser, server, tmp_path):
     assert b"head = body" in repeated.stdout
 
     other = open_page(browser, f"{server}/apply")
-    upload(other, "model.json", saved)
+    upload(other, "model.json", saved, box="Open a saved model")
     expect(other.get_by_text("Saved model:")).to_be_visible()
     rows = MONKS_1.all_rows()
-    upload(other, "lacking.csv", rows.drop(columns="body").to_csv(index=False).encode(), box=1)
+    upload(
+        other,
+        "lacking.csv",
+        rows.drop(columns="body").to_csv(index=False).encode(),
+        box="Upload the new rows",
+    )
     expect(other.get_by_role("alert").filter(has_text="'body'")).to_be_visible()
-    upload(other, "new.csv", rows[rows.columns[::-1]].to_csv(index=False).encode(), box=1)
+    upload(
+        other,
+        "new.csv",
+        rows[rows.columns[::-1]].to_csv(index=False).encode(),
+        box="Upload the new rows",
+    )
     assert pd.read_csv(io.BytesIO(download(other, "CSV")))["prediction"].equals(rows["class"])
     other.close()
 

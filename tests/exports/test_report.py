@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -32,18 +31,14 @@ def report_of(representation, data, split, method, **more):
     return report_html(model, data, comparison, **more), model, comparison
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path):
-    from playwright.sync_api import sync_playwright
-
+def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path, browser):
     data, _, method = run
     folds = cross_validate(method, data.X, data.y, n_folds=2)
     html, model, comparison = report_of(method.representation_, *run, cross_validation=folds)
     path = tmp_path / "report.html"
     path.write_text(html, encoding="utf-8")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, requests = browser.new_page(viewport={"width": 390, "height": 800}), []
+    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
+        requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         text = page.inner_text("body")
