@@ -20,9 +20,10 @@ MAX_TEXT_LINES = 5000
 def show_figures(title: str, score: Score, sizes: dict[str, int]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.subheader(title, anchor=False)
-        st.metric("Test accuracy", f"{score.accuracy:.1%}", width="content")
+        figures = st.container(horizontal=True, gap="medium", width="content")
+        figures.metric("Test accuracy", f"{score.accuracy:.1%}", width="content")
         for label, size in sizes.items():
-            st.metric(label, f"{size:,}", width="content")
+            figures.metric(label, f"{size:,}", width="content")
 
 
 def show_tree_side(title: str, score: Score) -> None:

@@ -92,6 +92,7 @@ def _override(label: str, meanings: dict[Any, str], guess: str, key: str) -> Non
         None,
         meanings.__getitem__,
         key,
+        help="Choose another if the preview looks wrong. Clear it to go back to the guess.",
         placeholder=guess,
         persist_state="session",
     )

@@ -124,9 +124,9 @@ def map_key(feature: Feature, study: Study) -> str:
         return ""
     labels = feature.classes
     examples = {
-        "pure: one class": (1, [0] * (len(labels) - 1) + [7]),
+        "pure": (1, [0] * (len(labels) - 1) + [7]),
         "mixed": (0, [4] + [0] * (len(labels) - 2) + [2]),
-        "unseen in training": (0, [0] * len(labels)),
+        "unseen": (0, [0] * len(labels)),
     }
     cells = "".join(
         karnaugh.cell_html(output, dict(zip(labels, counts, strict=True)), study.colours)

@@ -19,7 +19,8 @@ Spec = dict[str, Any]
 def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> str:
     """The best individual's subsets, above each attribute's share of the population."""
     columns = _busiest_columns(snapshot)
-    slanted = max(len(names[column]) + 1 for column in columns) * len(columns) > 100  # letters
+    letters = max(len(names[column]) + 1 for column in columns)
+    slanted = letters * len(columns) > 100
     head = "".join(
         f'<th title="{escape(names[i])}"><span>{escape(names[i])}</span></th>' for i in columns
     )
@@ -41,7 +42,9 @@ def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> st
     if n_rows > MAX_ROWS:
         left_out.append(f"The first {MAX_ROWS} subsets of {len(snapshot.subsets)}.")
     note = f'<div class="ci-note">{" ".join(left_out)}</div>' if left_out else ""
-    return f'<div class="ci-scroll"><table class="ci-grid">{"".join(rows)}</table></div>{note}'
+    width = 8 + len(columns) * (1.4 if slanted else 0.5 * letters)  # rem; narrower, it scrolls
+    table = f'<table class="ci-grid" style="min-width:{width:.0f}rem">{"".join(rows)}</table>'
+    return f'<div class="ci-scroll">{table}</div>{note}'
 
 
 def _busiest_columns(snapshot: Snapshot) -> list[int]:

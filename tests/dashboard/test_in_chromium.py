@@ -223,6 +223,10 @@ def test_users_text_stays_text(page, server):
     fetched = []
     page.on("request", lambda request: "fetched" in request.url and fetched.append(request.url))
     load(page, "_my_ *file*.csv", table)
+    page.get_by_test_id("stDataFrame").first.hover()
+    unsafe_download = page.locator("button[aria-label^='Download as CSV']").first
+    expect(unsafe_download).to_be_attached()
+    expect(unsafe_download).to_be_hidden()
     search(page)
     expect(page.locator(".ci-grid").get_by_text(tag, exact=True)).to_be_visible()
     go_to(page, "Features")
