@@ -56,6 +56,7 @@ def test_build_a_concept_set_it_as_a_puzzle_and_study_it(page, server):
 def test_a_link_gives_the_same_halted_run_on_a_cold_server(page, browser):
     page.get_by_role("radio", name="Real data").click()
     button(page, "Iris").click()
+    expect(page.get_by_text("150 rows, 4 attributes")).to_be_visible()
     choose(page, "Positive class", "versicolor")
     expect(page.get_by_text("not versicolor: 100 rows")).to_be_visible()
     choose(page, "Set aside", "sepal width (cm)")

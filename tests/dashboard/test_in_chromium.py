@@ -3,10 +3,12 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from cifeatures.data.concepts import MONKS_1
@@ -16,12 +18,18 @@ ROBOTS = MONKS_1.all_rows().sample(200, random_state=0)
 
 
 def choose(page, label, option):
-    wait_until_drawn(page)
+    """A list closes if the page is redrawn or moves under it, so open it until it stays open."""
     box = page.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()
-    page.wait_for_timeout(300)  # a list closes if the page moves under it
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    for _ in range(10):
+        wait_until_drawn(page)
+        with suppress(BrowserError):
+            box.scroll_into_view_if_needed(timeout=5000)
+            page.wait_for_timeout(300)
+            box.clear(timeout=5000)
+            box.fill(option, timeout=5000)
+            page.get_by_role("option", name=option, exact=True).click(timeout=5000)
+            return
+    pytest.fail(f"{label} does not offer {option}")
 
 
 def load(page, name, table, **options):
