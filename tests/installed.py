@@ -23,9 +23,9 @@ def test_the_command_line(scripts, tmp_path):
 
     table = ROOT / "sample_data" / "monks_1.csv"
     command = scripts / "cifeatures"
-    assert "head = body" in run(
-        command, "construct", table, "--save", "model.json", "--report", "r.html"
-    )
+    assert "head = body" in run(command, "construct", table, "--save", "model.json")
+    run(command, "compare", table, "--training-share", "0.5", "--report", "report.html")
+    assert "head = body" in (tmp_path / "report.html").read_text("utf-8")
     assert "prediction" in run(command, "apply", "model.json", table)
     package = Path(
         run(scripts / "python", "-c", "print(__import__('cifeatures').__file__)").strip()
