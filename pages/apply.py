@@ -6,10 +6,11 @@ from cifeatures.dashboard import data_form, session
 from cifeatures.dashboard.downloads import table_downloads
 from cifeatures.dashboard.source_picker import take_upload
 from cifeatures.dashboard.study import Source
-from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_from_json
+from cifeatures.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 

@@ -10,13 +10,14 @@ from cifeatures.builder.structure import as_feature
 from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form, session
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.study import Choices, Source, Study
-from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.features.parsing import FormulaError
 from cifeatures.trees.drawing import tree_svg
+from cifeatures.wording import counted
 
 
 def build(recipe: Recipe) -> tuple[Study, Score]:

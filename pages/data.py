@@ -4,8 +4,9 @@ import streamlit as st
 
 from cifeatures.dashboard import data_form, search_form, session, source_picker
 from cifeatures.dashboard.study import Choices, Source, Study
-from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
+from cifeatures.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 

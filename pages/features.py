@@ -5,8 +5,9 @@ import streamlit as st
 from cifeatures.dashboard import feature_editor, feature_view, navigation
 from cifeatures.dashboard.data_form import class_key
 from cifeatures.dashboard.results import explain_no_features, require_result
-from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.recovery import match_subsets
+from cifeatures.wording import counted
 
 FEATURES_A_PAGE = 8
 

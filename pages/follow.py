@@ -8,13 +8,14 @@ import streamlit as st
 
 from cifeatures.dashboard import karnaugh, row_form
 from cifeatures.dashboard.results import explain_no_features, explain_test_rows, require_result
-from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.data.attributes import MISSING, Value, plain_value
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.path import row_path
 from cifeatures.trees.tree import Node, Tree
+from cifeatures.wording import counted
 
 FEATURES_A_PAGE = 6
 CELLS_IN_HALF_A_PAGE = 18  # a larger map could scroll its lit cell out of sight

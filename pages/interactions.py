@@ -7,8 +7,9 @@ import streamlit as st
 from cifeatures.dashboard import navigation, session
 from cifeatures.dashboard.scan_view import show_scan
 from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, rough_time, seconds_for
-from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.interactions.survey import Survey
+from cifeatures.wording import counted
 
 SECONDS_UNASKED = 1.5  # a scan this short starts by itself
 SHUFFLES = {0: "none", 19: "19 shuffles", 99: "99 shuffles", 999: "999 shuffles"}

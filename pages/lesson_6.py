@@ -3,10 +3,10 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.dashboard.text import counted
 from cifeatures.lessons.noise import Audit, audits
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.methods.registry import PAPER
+from cifeatures.wording import counted
 
 NOISE = "pure_noise"
 CLASSES = {NOISE: "Coin flips", "xor": "A real rule (XOR)"}

@@ -10,8 +10,9 @@ from cifeatures.dashboard.history import MAX_RUNS, Record, validation_curve
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.still_charts import QUIET
-from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.dashboard.text import markdown_text
 from cifeatures.methods.registry import METHODS
+from cifeatures.wording import counted
 
 FIRST_OVERLAID, SECONDS_TO_MEASURE = 5, 2
 

@@ -8,8 +8,9 @@ import streamlit as st
 from cifeatures.dashboard import job_view, navigation, search_form, session
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
-from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, sweepable
+from cifeatures.wording import counted
 
 SLOT = "sweep"
 

@@ -10,10 +10,10 @@ from cifeatures.cli.arguments import SETTING
 from cifeatures.cli.terminal import tell, with_progress
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
-from cifeatures.data.reading.cells import counted
 from cifeatures.errors import DataError
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
+from cifeatures.wording import counted
 
 READING_OPTIONS = ("separator", "header", "decimal", "encoding", "missing", "sheet", "names")
 MAX_LISTED = 20

@@ -11,9 +11,10 @@ from cifeatures.cli.inputs import read_file
 from cifeatures.cli.outputs import file_identity
 from cifeatures.data.attributes import Nominal, Numeric, is_numeric
 from cifeatures.data.dataset import Dataset, Reading
-from cifeatures.data.reading.cells import counted, listed
+from cifeatures.data.reading.cells import listed
 from cifeatures.errors import DataError
 from cifeatures.exports.columns import new_value_notes
+from cifeatures.wording import counted
 
 
 @dataclass

@@ -13,9 +13,10 @@ import streamlit as st
 
 from cifeatures.dashboard import session
 from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
-from cifeatures.dashboard.text import counted, markdown_text
+from cifeatures.dashboard.text import markdown_text
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset
+from cifeatures.wording import counted
 
 _READING_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (

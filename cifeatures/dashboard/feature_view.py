@@ -10,11 +10,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import karnaugh
 from cifeatures.dashboard.study import Study
-from cifeatures.dashboard.text import counted, listed, markdown_text
+from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.data.attributes import Value
 from cifeatures.evaluation.recovery import Match
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.numeric import MAX_CELLS, NumericFeature
+from cifeatures.wording import counted
 
 MAX_HELD = 12  # attributes that may be held fixed beside a map
 MAX_TABLE_ROWS = 20_000

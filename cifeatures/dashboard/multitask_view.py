@@ -8,12 +8,12 @@ import streamlit as st
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit, show_table
 from cifeatures.dashboard.job_view import Work
-from cifeatures.dashboard.text import counted
 from cifeatures.evaluation.multitask import TASKS, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
 from cifeatures.evaluation.sharing import Progress
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.palette import FEATURE
+from cifeatures.wording import counted
 
 MAX_FEATURES = 12
 CAPTION = "C4.5's mean error on test rows, and its standard error."

@@ -9,7 +9,7 @@ from uuid import uuid4
 import pandas as pd
 
 from cifeatures.builder import BuiltSample, Recipe
-from cifeatures.dashboard.text import counted, listed
+from cifeatures.dashboard.text import listed
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
@@ -18,6 +18,7 @@ from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import score_tree
 from cifeatures.evaluation.splitting import Split, split_rows
 from cifeatures.palette import class_colours
+from cifeatures.wording import counted
 
 MAX_CLASSES = 100
 PASTED = "Pasted text"

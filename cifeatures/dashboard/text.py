@@ -14,10 +14,6 @@ def markdown_text(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", inert)
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(items: Iterable[object], limit: int = 12) -> str:
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""

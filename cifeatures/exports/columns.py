@@ -7,10 +7,11 @@ import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.data.reading import RawTable
-from cifeatures.data.reading.cells import counted, listed
+from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.table import Attribute
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature, unused_name
+from cifeatures.wording import counted
 
 
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:

@@ -7,11 +7,10 @@ bytes (source) -> cells of text (one module a format) -> typed columns (column) 
 from cifeatures.data.reading.classes import make_dataset
 from cifeatures.data.reading.column import ColumnType
 from cifeatures.data.reading.read import read_dataset, read_rows, read_table
-from cifeatures.data.reading.source import SUFFIXES, Source
+from cifeatures.data.reading.source import Source
 from cifeatures.data.reading.table import RawTable
 
 __all__ = [
-    "SUFFIXES",
     "ColumnType",
     "RawTable",
     "Source",

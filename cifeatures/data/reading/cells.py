@@ -58,10 +58,6 @@ def are_numbered(names: Collection[str]) -> bool:
     return bool(names) and all(re.fullmatch(r"col\d+", name) for name in names)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Iterable[object], most: int = 6) -> str:
     """A few items for a message, each quoted and kept short."""
     texts = [str(item) for item in items]

@@ -10,12 +10,13 @@ import pandas as pd
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import counted, listed
+from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, ColumnType, for_each
 from cifeatures.data.reading.guess import guess_target
 from cifeatures.data.reading.new_rows import reading_of
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
+from cifeatures.wording import counted
 
 Cut = int | Sequence[float]
 MANY_REPEATS = 0.05  # as a share of the rows

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.reading.cells import Cells, are_numbered, counted, listed
+from cifeatures.data.reading.cells import Cells, are_numbered, listed
 from cifeatures.data.reading.rows import (
     Row,
     could_be_values,
@@ -17,6 +17,7 @@ from cifeatures.data.reading.rows import (
     is_units_row,
 )
 from cifeatures.errors import DataError
+from cifeatures.wording import counted
 
 Grid = list[pa.ChunkedArray]
 TOP_ROWS = 200  # the guesses look at this many

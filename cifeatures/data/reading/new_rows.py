@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.cells import Cells, counted, listed
+from cifeatures.data.reading.cells import Cells, listed
 from cifeatures.data.reading.column import Column, ColumnType
 from cifeatures.data.reading.numbers import shared_unit
 from cifeatures.data.reading.table import Attribute, RawTable
 from cifeatures.errors import DataError
+from cifeatures.wording import counted
 
 
 class Trained(Protocol):

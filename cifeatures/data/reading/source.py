@@ -18,11 +18,6 @@ from cifeatures.errors import DataError
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
-# For file pickers. The reader itself goes by content.
-SUFFIXES = (
-    *("csv", "tsv", "txt", "tab", "dat", "data", "names", "train", "test"),
-    *("arff", "xlsx", "xlsm", "parquet", "gz"),
-)
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp932"),
