@@ -1,5 +1,19 @@
 """Phrases that messages, commands and pages share."""
 
+from collections.abc import Callable, Iterable
+
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], limit: int = 12, write: Callable[[str], str] = str) -> str:
+    """The first few items, and how many more there are."""
+    every = list(items)
+    shown = ", ".join(write(str(item)) for item in every[:limit])
+    return shown + (f" and {len(every) - limit:,} more" if len(every) > limit else "")
+
+
+def quoted(items: Iterable[object], limit: int = 6) -> str:
+    """`listed` for a message about a file: each item is in quotes, and kept short."""
+    return listed(items, limit, lambda text: repr(text if len(text) <= 60 else text[:57] + "..."))

@@ -7,11 +7,10 @@ import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.data.reading import RawTable
-from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.table import Attribute
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature, unused_name
-from cifeatures.wording import counted
+from cifeatures.wording import counted, quoted
 
 
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
@@ -40,18 +39,18 @@ def new_value_notes(table: RawTable, attributes: Sequence[Attribute]) -> list[st
             new = column[column.notna() & (attribute.encode(column) == MISSING)]
             if len(new):
                 notes.append(
-                    f"Training never saw {listed(new.unique())} in {attribute.name!r}, so it "
+                    f"Training never saw {quoted(new.unique())} in {attribute.name!r}, so it "
                     f"counts as missing in {counted(len(new), 'row')}."
                 )
             continue
         _, marks, strays = table.cells[attribute.name].numbers
         if strays:
             notes.append(
-                f"Text among the numbers of {attribute.name!r} ({listed(strays)}) counts as "
+                f"Text among the numbers of {attribute.name!r} ({quoted(strays)}) counts as "
                 f"missing in {counted(sum(strays.values()), 'row')}."
             )
         if any(marks):
-            notes.append(f"Read {listed(filter(None, marks))} as missing in {attribute.name!r}.")
+            notes.append(f"Read {quoted(filter(None, marks))} as missing in {attribute.name!r}.")
     return notes
 
 

@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 import pyarrow as pa
 
 from cifeatures.data.reading import limits
+from cifeatures.wording import quoted as listed  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,3 @@ def to_columns(rows: Iterable[Sequence[str]]) -> list[pa.ChunkedArray]:
 def are_numbered(names: Collection[str]) -> bool:
     """Whether these are the names that columns get in a file without a header."""
     return bool(names) and all(re.fullmatch(r"col\d+", name) for name in names)
-
-
-def listed(items: Iterable[object], most: int = 6) -> str:
-    """A few items for a message, each quoted and kept short."""
-    texts = [str(item) for item in items]
-    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
-    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

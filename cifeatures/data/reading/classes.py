@@ -10,13 +10,12 @@ import pandas as pd
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, ColumnType, for_each
 from cifeatures.data.reading.guess import guess_target
 from cifeatures.data.reading.new_rows import reading_of
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
-from cifeatures.wording import counted
+from cifeatures.wording import counted, quoted
 
 Cut = int | Sequence[float]
 MANY_REPEATS = 0.05  # as a share of the rows
@@ -39,7 +38,7 @@ def make_dataset(
     """
     if len(table.columns) < 2:
         raise DataError(
-            f"{table.name} has only one column, {listed(table.columns)}. A table needs attributes "
+            f"{table.name} has only one column, {quoted(table.columns)}. A table needs attributes "
             "and a target: check the separator."
         )
     kinds = _choose_types(table, types or {})
@@ -93,7 +92,7 @@ def _find_column(table: RawTable, name: str) -> str:
         return name
     alike = [own for own in table.columns if own.casefold() == str(name).strip().casefold()]
     if len(alike) != 1:
-        raise DataError(f"There is no column {name!r}. Choose from {listed(table.columns, 30)}.")
+        raise DataError(f"There is no column {name!r}. Choose from {quoted(table.columns, 30)}.")
     return alike[0]
 
 
@@ -110,7 +109,7 @@ def _values(column: Column, kind: ColumnType) -> Any:
     if kind == "numeric":
         if column.numbers.strays and np.isnan(column.numbers.values).all():
             raise DataError(
-                f"Column {column.name!r} holds no numbers, but {listed(column.numbers.strays, 3)}. "
+                f"Column {column.name!r} holds no numbers, but {quoted(column.numbers.strays, 3)}. "
                 "It can only be nominal."
             )
         return column.number_series
@@ -159,7 +158,7 @@ def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
     code = classes.codes_of([positive])[0]
     if code < 0:
         raise DataError(
-            f"{y.name!r} has no class {positive!r}. Choose from {listed(classes.values, 30)}."
+            f"{y.name!r} has no class {positive!r}. Choose from {quoted(classes.values, 30)}."
         )
     chosen, codes = classes.values[code], classes.encode(y)
     two = classes.n_levels == 2
@@ -181,7 +180,7 @@ def _check_classes(y: pd.Series) -> list[str]:
         return [f"The target {y.name!r} holds numbers. Unless they name classes, cut it."]
     sizes = y.value_counts()
     if rare := list(sizes.index[(sizes > 0) & (sizes < FEW_ROWS)]):
-        return [f"Fewer than {FEW_ROWS} rows have class {listed(rare)}, so scores are rough."]
+        return [f"Fewer than {FEW_ROWS} rows have class {quoted(rare)}, so scores are rough."]
     return []
 
 

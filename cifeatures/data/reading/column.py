@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from cifeatures.data import spelling
 from cifeatures.data.attributes import MAX_CODES, Value
-from cifeatures.data.reading.cells import Declared, listed
+from cifeatures.data.reading.cells import Declared
 from cifeatures.data.reading.numbers import (
     SIGNS,
     NumberArray,
@@ -29,6 +29,7 @@ from cifeatures.data.reading.numbers import (
     parse_numbers,
     shared_unit,
 )
+from cifeatures.wording import quoted
 
 T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
@@ -220,7 +221,7 @@ class Column:
         declared = [text for text in self.declared.values if text not in marks]
         notes = []
         if self.declared.values and (new := sorted(set(texts).difference(self.declared.values))):
-            notes.append(f"Kept {listed(new)}, which the file does not declare,")
+            notes.append(f"Kept {quoted(new)}, which the file does not declare,")
         if (codes := self.as_codes(texts + declared)) is not None:
             return codes, notes
         if self.declared.values:
@@ -235,12 +236,12 @@ class Column:
             notes.append(f"Merged spellings, reading {', '.join(pairs[:20])}{more}")
         if groups := spelling.case_groups(values.difference(merged)):
             notes.append(
-                f"Kept {listed(min(map(sorted, groups)))} apart, as case may carry meaning,"
+                f"Kept {quoted(min(map(sorted, groups)))} apart, as case may carry meaning,"
             )
         if self.twins:
-            notes.append(f"Kept {listed(self.twins)} apart, as they may be different codes,")
+            notes.append(f"Kept {quoted(self.twins)} apart, as they may be different codes,")
         if given is None and (kept := sorted(values & {"NA", "None", "-", "."})):
-            notes.append(f"Kept {listed(kept)} as a value, not as missing,")
+            notes.append(f"Kept {quoted(kept)} as a value, not as missing,")
         return {text: merged.get(text, text) for text in values}, notes
 
     @cached

@@ -18,9 +18,10 @@ from python_calamine import (
 )
 
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import Cells, listed, to_columns
+from cifeatures.data.reading.cells import Cells, to_columns
 from cifeatures.data.reading.layout import find_table
 from cifeatures.errors import DataError
+from cifeatures.wording import quoted
 
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
@@ -38,7 +39,7 @@ def read_excel(
             visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
             sheet = _guess_sheet(book, visible or list(names))
         elif sheet not in names:
-            raise DataError(f"There is no sheet {sheet!r}. Choose from {listed(names, 30)}.")
+            raise DataError(f"There is no sheet {sheet!r}. Choose from {quoted(names, 30)}.")
         rows = _rows(book.get_sheet_by_name(sheet, load_merged_cells=True))
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise DataError(f"The workbook cannot be read ({error}). Save it again as xlsx.") from error
@@ -49,7 +50,7 @@ def read_excel(
         cells.decimal = "."  # as `_as_text` wrote them
     cells.sheet, cells.sheets = sheet, names
     if len(names) > 1:
-        cells.notes.insert(0, f"Read sheet {sheet!r}, of {listed(names)}.")
+        cells.notes.insert(0, f"Read sheet {sheet!r}, of {quoted(names)}.")
     return cells
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from cifeatures.data.attributes import MAX_CODES
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, ColumnType
+from cifeatures.wording import quoted
 
 TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
 MANY_ROWS = 20  # with fewer, values may all differ by chance
@@ -100,9 +100,9 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
     if not guessing:
         return ""
     if len(column.signs) > 1 and n_values > MANY_ROWS:
-        return f"numbers in different units: {listed(column.signs)}"
+        return f"numbers in different units: {quoted(column.signs)}"
     if column.looks_numeric and n_values > max(MANY_ROWS, n_known / 2) and column.numbers.strays:
-        return f"numbers mixed with text: {listed(column.numbers.strays, 3)}"
+        return f"numbers mixed with text: {quoted(column.numbers.strays, 3)}"
     wordy = sum(len(text.split()) for text in sample) >= 4 * len(sample) > 0
     if n_values == n_known >= 8 or (n_known >= MANY_ROWS and n_values > 0.9 * n_known):
         return "free text" if wordy else "id"
@@ -150,7 +150,7 @@ def guess_target(
         if last_is_attribute and not is_like_another(first):
             return first, "it is the first column, and the last looks like an attribute"
     if passed := order[order.index(last) + 1 :]:
-        return last, f"it is the last column but for {listed(passed, 3)}, which cannot be classes"
+        return last, f"it is the last column but for {quoted(passed, 3)}, which cannot be classes"
     return last, "it is the last column"
 
 

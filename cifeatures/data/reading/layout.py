@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.reading.cells import Cells, are_numbered, listed
+from cifeatures.data.reading.cells import Cells, are_numbered
 from cifeatures.data.reading.rows import (
     Row,
     could_be_values,
@@ -17,7 +17,7 @@ from cifeatures.data.reading.rows import (
     is_units_row,
 )
 from cifeatures.errors import DataError
-from cifeatures.wording import counted
+from cifeatures.wording import counted, quoted
 
 Grid = list[pa.ChunkedArray]
 TOP_ROWS = 200  # the guesses look at this many
@@ -107,7 +107,7 @@ def _is_no_example(footer: Row, is_short: bool) -> bool:
 
 def _skipped(rows: Sequence[Row], where: str) -> list[str]:
     texts = (" ".join(filter(None, row)) for row in rows)
-    return [f"Skipped {counted(len(rows), 'row')} {where}: {listed(texts, 3)}."] if rows else []
+    return [f"Skipped {counted(len(rows), 'row')} {where}: {quoted(texts, 3)}."] if rows else []
 
 
 def _check_lengths(

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from cifeatures.data import spelling
 from cifeatures.data.attributes import Nominal, Value, plain_value
-from cifeatures.data.reading.cells import listed
 from cifeatures.data.reading.column import Column, categorical
 from cifeatures.data.reading.numbers import NumberArray, parse_numbers
 from cifeatures.errors import DataError
+from cifeatures.wording import quoted
 
 
 def match_numbers(column: Column) -> NumberArray:
@@ -18,7 +18,7 @@ def match_numbers(column: Column) -> NumberArray:
     if 9 * sum(strays.values()) > np.isfinite(values).sum():
         raise DataError(
             f"Column {column.name!r} held numbers in training, but here it holds "
-            f"{listed(strays)}. Correct those cells, or leave them empty."
+            f"{quoted(strays)}. Correct those cells, or leave them empty."
         )
     return values
 

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.cells import Cells, listed
+from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.column import Column, ColumnType
 from cifeatures.data.reading.numbers import shared_unit
 from cifeatures.data.reading.table import Attribute, RawTable
 from cifeatures.errors import DataError
-from cifeatures.wording import counted
+from cifeatures.wording import counted, quoted
 
 
 class Trained(Protocol):
@@ -88,7 +88,7 @@ def in_training_units(
         if others := sorted(found - {unit, ""}):
             before = f"was in {unit!r}" if unit else "had no unit"
             raise DataError(
-                f"Column {column.name!r} is in {listed(others)} here, but in training it "
+                f"Column {column.name!r} is in {quoted(others)} here, but in training it "
                 f"{before}. Write its numbers as in training."
             )
     return columns

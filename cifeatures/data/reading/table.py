@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
-from cifeatures.data.reading.cells import Cells, Declared, listed
+from cifeatures.data.reading.cells import Cells, Declared
 from cifeatures.data.reading.column import Column, ColumnType, Style, for_each
 from cifeatures.data.reading.guess import guess_target, guess_type
 from cifeatures.data.reading.matching import match_numbers, match_values
 from cifeatures.data.reading.numbers import are_plain, decimals_of, guess_decimal, has_uneven_zeros
 from cifeatures.errors import DataError
+from cifeatures.wording import quoted
 
 Attribute = Nominal | Numeric | Binned
 
@@ -52,7 +53,7 @@ class RawTable:
         for name, kind in types.items():
             for note in _column_notes(self.cells[name], kind):
                 columns_with[note].append(name)
-        notes = (f"{note} in {listed(names)}." for note, names in columns_with.items())
+        notes = (f"{note} in {quoted(names)}." for note, names in columns_with.items())
         return (*self.layout_notes, *notes)
 
     def to_frame(self, like: Sequence[Attribute] = ()) -> pd.DataFrame:
@@ -62,8 +63,8 @@ class RawTable:
         """
         if absent := [attribute.name for attribute in like if attribute.name not in self.cells]:
             raise DataError(
-                f"{self.name} lacks columns that training had: {listed(absent, 20)}. "
-                f"Its columns are {listed(self.columns)}."
+                f"{self.name} lacks columns that training had: {quoted(absent, 20)}. "
+                f"Its columns are {quoted(self.columns)}."
             )
         trained = {attribute.name: attribute for attribute in like}
         values: dict[str, Any] = {}
@@ -166,7 +167,7 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
         if own and name != own:
             renamed.append(name)
     if renamed:
-        notes.append(f"Kept repeated headers apart as {listed(renamed)}.")
+        notes.append(f"Kept repeated headers apart as {quoted(renamed)}.")
     return list(names)
 
 
@@ -208,9 +209,9 @@ def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
         if column.unit:
             yield f"Read numbers without their unit {column.unit!r}"
         if len(column.signs) > 1:
-            yield f"Read numbers without their different signs {listed(column.signs)}"
+            yield f"Read numbers without their different signs {quoted(column.signs)}"
         if column.twins:
-            yield f"Read {listed(column.twins)} as one number (if they are codes, choose nominal)"
+            yield f"Read {quoted(column.twins)} as one number (if they are codes, choose nominal)"
         if strays:
-            yield f"Read text among numbers ({listed(strays)}) as missing"
+            yield f"Read text among numbers ({quoted(strays)}) as missing"
     yield from (f"Read {mark!r} as missing" for mark in marks if mark)
