@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from cifeatures.evaluation.difference import (
@@ -18,6 +18,8 @@ from cifeatures.evaluation.difference import (
 from cifeatures.evaluation.splitting import Rows, fold_rows
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, last_step, never, stop_if_called_off
 from cifeatures.trees.classifier import C45Classifier
 
 
@@ -98,6 +100,7 @@ class CrossValidation:
 def score_tree(
     X: pd.DataFrame, y: pd.Series, training: Rows, held_out: Rows, learner: type = C45Classifier
 ) -> Score:
+    stop_if_called_off()
     classifier = learner().fit(X.iloc[training], y.iloc[training])
     return Score(classifier, np.asarray(y.iloc[held_out]), classifier.predict(X.iloc[held_out]))
 
@@ -113,11 +116,20 @@ def compare_trees(
 
 
 def compare_by_fold(
-    method: Method, X: pd.DataFrame, y: pd.Series, n_folds: int = 10, seed: int = 0, n_jobs: int = 1
+    method: Method,
+    X: pd.DataFrame,
+    y: pd.Series,
+    n_folds: int = 10,
+    seed: int = 0,
+    n_jobs: int = 1,
+    called_off: Signal = never,
 ) -> Iterator[Comparison]:
-    """Each fold's comparison as it is ready. The search is run afresh without that fold's rows."""
-    jobs = (delayed(_compare_fold)(method, X, y, test) for test in fold_rows(y, n_folds, seed))
-    return Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads")(jobs)
+    """Each fold's comparison as it is ready. The search is run afresh without that fold's rows.
+
+    Once `called_off`, no more arrive.
+    """
+    folds = fold_rows(y, n_folds, seed)
+    return spread(partial(_compare_fold, method, X, y), folds, n_jobs, called_off)
 
 
 def cross_validate(
@@ -130,5 +142,7 @@ def _compare_fold(method: Method, X: pd.DataFrame, y: pd.Series, test: Rows) -> 
     training = np.delete(np.arange(len(y)), test)
     representation = Representation(tuple(X.columns), ())
     if y.iloc[training].nunique() > 1:  # a rare class may fall wholly in the test rows
-        representation = clone(method).fit(X.iloc[training], y.iloc[training]).representation_
+        representation = last_step(
+            clone(method).search(X.iloc[training], y.iloc[training])
+        ).representation
     return compare_trees(representation, X, y, training, test)

@@ -1,12 +1,12 @@
 """Do features learnt from some tasks help with another? The experiment of the FLIP paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.stats import spearmanr
 from sklearn.base import clone
 
@@ -16,6 +16,8 @@ from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import score_tree
 from cifeatures.evaluation.splitting import Rows, split_rows
 from cifeatures.methods.base import Method
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, last_step, never
 
 TASKS = ("seen", "unseen")
 PAPER_BEAM_WIDTH = 50  # our choice for repeating the paper's figures: it gives none
@@ -115,24 +117,34 @@ def task_curves(
     n_trials: int = 20,
     seed: int = 0,
     n_jobs: int = 1,
+    called_off: Signal = never,
 ) -> Iterator[TaskCurves]:
-    """The curves so far, after each trial. One seed gives every method the same trials."""
-    if not method.several_targets:
-        raise DataError(f"{method.title} learns from one target. Use FLIP, which takes several.")
-    if n_trials < 1:
-        raise DataError(f"The experiment needs at least 1 trial, not {n_trials}.")
-    jobs = (
-        delayed(_errors)(method, tasks, rng) for rng in np.random.default_rng(seed).spawn(n_trials)
-    )
+    """The curves so far, after each trial. One seed gives every method the same trials.
+
+    Once `called_off`, no more arrive.
+    """
+    check_experiment([method], n_trials)
+    work, rngs = partial(trial_errors, method, tasks), np.random.default_rng(seed).spawn(n_trials)
     finished = []
-    for errors in Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads")(jobs):
+    for errors in spread(work, rngs, n_jobs, called_off):
         finished.append(errors)
         yield TaskCurves(np.array(finished))
 
 
-def _errors(
+def check_experiment(methods: Sequence[Method], n_trials: int) -> None:
+    for method in methods:
+        if not method.several_targets:
+            raise DataError(
+                f"{method.title} learns from one target. Use FLIP, which takes several."
+            )
+    if n_trials < 1:
+        raise DataError(f"The experiment needs at least 1 trial, not {n_trials}.")
+
+
+def trial_errors(
     method: Method, tasks: GeneratedTasks | TableTasks, rng: np.random.Generator
 ) -> list[list[float]]:
+    """One trial's part of `TaskCurves.errors`."""
     X, Y, training, test = tasks.trial(rng)
     method = clone(method)
     if method.random_state is None:
@@ -141,7 +153,8 @@ def _errors(
     for n_shown in range(Y.shape[1]):
         shown, table = Y.iloc[training, :n_shown], X
         if (shown.nunique() > 1).any():
-            table = method.fit(X.iloc[training], shown).transform(X)
+            last_step(method.search(X.iloc[training], shown))
+            table = method.transform(X)
         scores = (score_tree(table, Y.iloc[:, task], training, test) for task in (0, -1))
         errors.append([1 - score.accuracy for score in scores])
     return errors

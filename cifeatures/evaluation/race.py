@@ -1,15 +1,14 @@
 """Several methods and several final learners, all on the same folds."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
@@ -20,12 +19,16 @@ from cifeatures.evaluation.difference import Hits
 from cifeatures.evaluation.learners import LEARNERS, Learner
 from cifeatures.evaluation.splitting import Rows, fold_rows, split_rows
 from cifeatures.methods.base import Method
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, last_step, never, stop_if_called_off
 
 NO_CONSTRUCTION = "No construction"
 CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
 
 
-class Score(NamedTuple):
+class Showing(NamedTuple):
+    """How one learner did in one heat."""
+
     hits: Hits
     size: int
     seconds: float  # of processor time, to fit and to predict
@@ -41,7 +44,7 @@ class Heat:
     n_training: int = 0
     n_features: int = 0
     seconds: float = 0.0  # of processor time, to construct
-    scores: Mapping[str, Score] = field(default_factory=dict)  # by key of LEARNERS
+    scores: Mapping[str, Showing] = field(default_factory=dict)  # by key of LEARNERS
     refusal: str = ""  # why there are no scores
 
 
@@ -69,33 +72,24 @@ class Race:
     def n_heats(self, n_rows: int) -> int:
         return len(self.shares) * min(self.n_folds, n_rows) * len(self.methods)
 
-    def run(
-        self, X: Any, y: Any, n_jobs: int = 1, called_off: Callable[[], bool] = lambda: False
-    ) -> Iterator[Heat]:
-        """Each heat as it is ready, a fold at a time. `called_off` may cut a long one short."""
+    def run(self, X: Any, y: Any, n_jobs: int = 1, called_off: Signal = never) -> Iterator[Heat]:
+        """Each heat as it is ready, a fold at a time. Once `called_off`, no more arrive."""
         X, y = as_frame(X), pd.Series(y)
         if len(X) != len(y):
             raise DataError(f"X has {len(X)} rows but y has {len(y)}; they must match.")
         X, y = X[y.notna().to_numpy()], y.dropna()
         folds = fold_rows(y, self.n_folds, self.seed)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=len(folds)).tolist()
-        jobs = (
-            delayed(self._run_heat)(Heat(name, number, share), X, y, test, seed, called_off)
+        entries = (
+            (Heat(name, number, share), test, seed)
             for share in self.shares
             for number, (test, seed) in enumerate(zip(folds, seeds, strict=True), start=1)
             for name in self.methods
         )
-        return Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads")(jobs)
+        return spread(partial(self._run_heat, X, y), entries, n_jobs, called_off)
 
-    def _run_heat(
-        self,
-        heat: Heat,
-        X: pd.DataFrame,
-        y: pd.Series,
-        test: Rows,
-        seed: int,
-        called_off: Callable[[], bool],
-    ) -> Heat:
+    def _run_heat(self, X: pd.DataFrame, y: pd.Series, entry: tuple[Heat, Rows, int]) -> Heat:
+        heat, test, seed = entry
         training = np.delete(np.arange(len(y)), test)
         training = training[some_rows(y.iloc[training], heat.share, seed)]
         heat, method = replace(heat, n_training=len(training)), self.methods[heat.method]
@@ -104,18 +98,14 @@ class Race:
             if method.random_state is None:
                 method.random_state = seed
             try:
-                for _ in method.search(X.iloc[training], y.iloc[training]):
-                    if called_off():
-                        return replace(heat, refusal="The race was called off.")
+                last_step(method.search(X.iloc[training], y.iloc[training]))
                 X = method.transform(X)
             except DataError as error:
                 return replace(heat, refusal=str(error))
             heat = replace(heat, n_features=len(method.features_), seconds=thread_time() - start)
         classes = pd.factorize(y, sort=True)[0]
         scores = {
-            name: _score(LEARNERS[name], seed, X, classes, training, test)
-            for name in self.learners
-            if not called_off()
+            name: _score(LEARNERS[name], seed, X, classes, training, test) for name in self.learners
         }
         return replace(heat, scores=scores)
 
@@ -129,17 +119,18 @@ def some_rows(y: pd.Series, share: float, seed: int) -> Rows:
 
 def _score(
     learner: Learner, seed: int, X: pd.DataFrame, y: np.ndarray, training: Rows, test: Rows
-) -> Score:
+) -> Showing:
+    stop_if_called_off()
     sizes = np.bincount(y[training])
     if X.empty or np.count_nonzero(sizes) == 1:
-        return Score(y[test] == sizes.argmax(), 0, 0.0)
+        return Showing(y[test] == sizes.argmax(), 0, 0.0)
     # One thread each: joblib shares out the cores, and ties then break alike on every machine.
     with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the budget is fixed on purpose
         start = thread_time()
         model = learner.make(seed).fit(X.iloc[training], y[training])
         hits = model.predict(X.iloc[test]) == y[test]
-        return Score(hits, learner.size(model), thread_time() - start)
+        return Showing(hits, learner.size(model), thread_time() - start)
 
 
 _thread_pools = cache(ThreadpoolController)

@@ -1,6 +1,8 @@
 """Several methods on the same related tasks, and the features that each finds them to share."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +14,13 @@ from cifeatures.evaluation.multitask import (
     TableTasks,
     TaskCurves,
     Trial,
-    task_curves,
+    check_experiment,
+    trial_errors,
 )
 from cifeatures.methods.base import Method
 from cifeatures.methods.information import information_gain
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, last_step, never
 
 
 class Progress(NamedTuple):
@@ -25,18 +30,39 @@ class Progress(NamedTuple):
 
 
 def compare_on_tasks(
-    methods: Sequence[Method], tasks: GeneratedTasks | TableTasks, n_trials: int, seed: int = 0
+    methods: Sequence[Method],
+    tasks: GeneratedTasks | TableTasks,
+    n_trials: int,
+    seed: int = 0,
+    n_jobs: int = 1,
+    called_off: Signal = never,
 ) -> Iterator[Progress]:
-    """One trial of each method in turn, so that their curves grow together."""
-    first = tasks.trial(np.random.default_rng(seed).spawn(1)[0])
-    trials = [task_curves(method, tasks, n_trials, seed) for method in methods]
+    """One trial of each method in turn, so that their curves grow together.
+
+    Once `called_off`, no more arrive.
+    """
+    check_experiment(methods, n_trials)
+    turns = product(range(n_trials), methods)
+    finished: dict[str, list[list[list[float]]]] = {method.title: [] for method in methods}
     shared: dict[str, pd.DataFrame] = {}
-    for _ in range(n_trials):
-        for method, own in zip(methods, trials, strict=True):
-            curves = next(own)
-            if method.title not in shared:
-                shared[method.title] = shared_features(method, first, seed)
-            yield Progress(method.title, curves, shared[method.title])
+    for title, errors, found in spread(partial(_turn, tasks, seed), turns, n_jobs, called_off):
+        finished[title].append(errors)
+        if found is not None:
+            shared[title] = found
+        yield Progress(title, TaskCurves(np.array(finished[title])), shared[title])
+
+
+def _turn(
+    tasks: GeneratedTasks | TableTasks, seed: int, turn: tuple[int, Method]
+) -> tuple[str, list[list[float]], pd.DataFrame | None]:
+    number, method = turn
+
+    def rng() -> np.random.Generator:
+        """As `task_curves` has for this trial."""
+        return np.random.default_rng(seed).spawn(number + 1)[number]
+
+    shared = None if number else shared_features(method, tasks.trial(rng()), seed)
+    return method.title, trial_errors(method, tasks, rng()), shared
 
 
 def shared_features(method: Method, trial: Trial, seed: int = 0) -> pd.DataFrame:
@@ -47,9 +73,9 @@ def shared_features(method: Method, trial: Trial, seed: int = 0) -> pd.DataFrame
     X, Y, training, test = trial
     shown, features = Y.iloc[training, :-1], []
     if (shown.nunique() > 1).any():
-        features = (
-            clone(method).set_params(random_state=seed).fit(X.iloc[training], shown).features_
-        )
+        method = clone(method).set_params(random_state=seed)
+        last_step(method.search(X.iloc[training], shown))
+        features = method.features_
     targets = [_codes(column) for _, column in Y.iloc[test].items()]
     columns = (_codes(feature.evaluate(X.iloc[test])) for feature in features)
     gains = [[information_gain(column, target) for target in targets] for column in columns]

@@ -1,13 +1,13 @@
 """One setting at several values, each over several seeds, and how often each subset recurs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from time import thread_time
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from cifeatures.errors import DataError
@@ -16,6 +16,8 @@ from cifeatures.evaluation.splitting import Rows, split_rows
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
 from cifeatures.methods.settings import Setting
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, last_step, never
 
 # A resample repeats no row, since a description length would take the repeats for evidence.
 RESAMPLE_SHARE = 0.8
@@ -93,33 +95,25 @@ class Sweep:
         training: Labelled,
         validation: Labelled,
         n_jobs: int = 1,
-        called_off: Callable[[], bool] = lambda: False,
+        called_off: Signal = never,
     ) -> Iterator[Trial]:
         """Each trial as it is ready, a seed at a time. Once `called_off`, no more arrive."""
         X = pd.concat([training[0], validation[0]], ignore_index=True)
         y = pd.concat([training[1], validation[1]], ignore_index=True)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=self.n_seeds).tolist()
-        jobs = (
-            delayed(self._trial)(X, y, len(training[1]), value, seed, resampled, called_off)
+        entries = (
+            (value, seed, resampled)
             for seed in seeds
             for resampled in (False, True)[: 1 + self.resample]
             for value in self.values
         )
-        return filter(None, Parallel(n_jobs, return_as="generator", prefer="threads")(jobs))
+        return spread(partial(self._trial, X, y, len(training[1])), entries, n_jobs, called_off)
 
     def _trial(
-        self,
-        X: pd.DataFrame,
-        y: pd.Series,
-        n_training: int,
-        value: float,
-        seed: int,
-        resampled: bool,
-        called_off: Callable[[], bool],
-    ) -> Trial | None:
+        self, X: pd.DataFrame, y: pd.Series, n_training: int, entry: tuple[float, int, bool]
+    ) -> Trial:
         """The first `n_training` rows are the training rows."""
-        if called_off():
-            return None
+        value, seed, resampled = entry
         method = clone(self.method).set_params(random_state=seed)
         training, validation = np.arange(n_training), np.arange(n_training, len(y))
         rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
@@ -134,9 +128,7 @@ class Sweep:
 
         found, steps, start = Representation(tuple(X.columns), ()), 0, thread_time()
         if y.iloc[training].nunique() > 1:  # noise may wipe out a rare class
-            for _ in method.search(X.iloc[training], y.iloc[training]):
-                if called_off():
-                    return None
+            last_step(method.search(X.iloc[training], y.iloc[training]))
             found, steps = method.representation_, method.n_steps_
         seconds = thread_time() - start
         trees = compare_trees(found, X, y, training, validation)

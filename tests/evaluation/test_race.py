@@ -86,11 +86,6 @@ def test_intervals_cover_the_true_accuracy(truth):
     assert np.mean(high - low) < 0.45
 
 
-def test_a_race_can_be_called_off_in_mid_search():
-    endless = MFE2GA(max_generations=10**9, patience=10**9)
-    assert not next(Race({"ga": endless}).run(X, y, called_off=lambda: True)).scores
-
-
 def test_an_unknown_learner_is_named():
     with pytest.raises(DataError, match="no learner 'svm'"):
         Race({NO_CONSTRUCTION: None}, ["svm"])

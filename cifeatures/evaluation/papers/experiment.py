@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import call
 from typing import Any, Literal, NamedTuple, Protocol
 
 import pandas as pd
-from joblib import Parallel, delayed
 
 from cifeatures.methods.registry import METHODS, RECOMMENDED
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import Signal, never
 
 PUBLISHED, FRESH = "published", "fresh"
 REPRODUCED, PARTLY, NOT_REPRODUCED = "Reproduced", "Partly reproduced", "Not reproduced"
@@ -52,10 +54,10 @@ class Exhibit:
     def table(self, with_spread: bool = False) -> pd.DataFrame:
         """The values as text, with a column for each system and source, side by side."""
         columns: dict[tuple[str, str], dict[str | int, str]] = {}
-        for row, column, source, value, spread in self.cells:
+        for row, column, source, value, error in self.cells:
             text = "" if pd.isna(value) else f"{value:.{self.digits}f}"
-            if with_spread and pd.notna(spread):
-                text += f" ({spread:.{self.digits}f})"
+            if with_spread and pd.notna(error):
+                text += f" ({error:.{self.digits}f})"
             columns.setdefault((column, source), {})[row] = text
         order = [column for column, _ in columns]
         names = sorted(columns, key=lambda name: (order.index(name[0]), name[1] == FRESH))
@@ -127,13 +129,16 @@ class Plan:
         return Report(self.experiment.exhibits(records(self.runs)), findings, len(whole), caveat)
 
 
-def carry_out(runs: Sequence[Run], n_jobs: int = 1) -> Iterator[tuple[Run, Records]]:
+def carry_out(
+    runs: Sequence[Run], n_jobs: int = 1, called_off: Signal = never
+) -> Iterator[tuple[Run, Records]]:
     """Each run with its records, in order. Much of a run holds the GIL, so workers are processes.
 
-    With one job there is no worker, and a run is made only when it is asked for.
+    With one job there is no worker, and a run is made only when it is asked for. Once
+    `called_off`, no more arrive.
     """
-    results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(run)() for run in runs)
-    return zip(runs, results, strict=True)
+    results = spread(call, runs, n_jobs, called_off, prefer="processes")
+    return ((runs[number], records) for number, records in enumerate(results))
 
 
 def verdict_on(checks: Iterable[bool]) -> str:

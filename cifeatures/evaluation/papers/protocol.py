@@ -1,6 +1,5 @@
 """The MFE2/GA paper's protocol: train on 5% of a concept's 4,096 rows, and test on the rest."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +17,7 @@ from cifeatures.evaluation.recovery import match_subsets
 from cifeatures.methods.base import Method
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import METHODS, RECOMMENDED
+from cifeatures.parallel.stopping import last_step
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
 
@@ -85,7 +85,7 @@ class ConceptRun:
 
     @staticmethod
     def _search(method: Method, concept: Concept, X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
-        (last,) = deque(method.search(X, y), maxlen=1)
+        last = last_step(method.search(X, y))
         exact = all(match.exact for match in match_subsets(concept.subsets, method.features_))
         return {"generations": last.step, "fitness": last.best_fitness, "exact": 100 * exact}
 

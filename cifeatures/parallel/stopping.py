@@ -1,0 +1,43 @@
+"""Calling work off. A task looks for the signal between its steps, however deep it has gone."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Step = TypeVar("Step")
+Signal = Callable[[], bool]
+
+
+class CalledOff(Exception):
+    """Unwinds a task whose result is no longer wanted. `spread` catches it."""
+
+
+def never() -> bool:
+    return False
+
+
+current_signal: ContextVar[Signal] = ContextVar("current_signal", default=never)
+
+
+@contextmanager
+def heeding(called_off: Signal) -> Iterator[None]:
+    token = current_signal.set(called_off)
+    try:
+        stop_if_called_off()
+        yield
+    finally:
+        current_signal.reset(token)
+
+
+def stop_if_called_off() -> None:
+    if current_signal.get()():
+        raise CalledOff
+
+
+def last_step(steps: Generator[Step, None, None]) -> Step:
+    """Run `steps`, such as a search, to the end, unless the task is called off first."""
+    with closing(steps):
+        for step in steps:  # noqa: B007
+            stop_if_called_off()
+    return step

@@ -1,0 +1,82 @@
+import threading
+import time
+import warnings
+from itertools import count
+
+import pytest
+
+from cifeatures import FLIP
+from cifeatures.data.related_tasks import RelatedCNFs
+from cifeatures.data.samples import SAMPLES
+from cifeatures.evaluation.comparison import compare_by_fold
+from cifeatures.evaluation.multitask import GeneratedTasks, task_curves
+from cifeatures.evaluation.race import Race
+from cifeatures.evaluation.sharing import compare_on_tasks
+from cifeatures.evaluation.sweep import Sweep
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import stop_if_called_off
+
+X = SAMPLES["monks_1"].read().to_frame()[::4]
+y = X.pop("class")
+TASKS = GeneratedTasks(RelatedCNFs(), max_shown=2, n_training=80, n_test=50)
+searching = threading.Event()
+
+
+class Endless(FLIP):
+    def _search(self, problem, rng):
+        first = next(super()._search(problem, rng))
+        while True:
+            searching.set()
+            yield first
+
+
+def endless_but_for_the_first(number):
+    while number:
+        stop_if_called_off()
+        time.sleep(0.001)
+
+
+@pytest.fixture(autouse=True)
+def no_thread_or_warning_is_left():
+    before = set(threading.enumerate())
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        yield
+    for thread in set(threading.enumerate()) - before:
+        thread.join(5)  # a pool's idle threads have been told to end, but are not waited for
+        assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda **how: compare_by_fold(Endless(), X, y, **how),
+        lambda **how: Race({"endless": Endless()}).run(X, y, **how),
+        lambda **how: Sweep(Endless(), "label_noise", [0.0]).run((X, y), (X, y), **how),
+        lambda **how: task_curves(Endless(), TASKS, **how),
+        lambda **how: compare_on_tasks([Endless()], TASKS, 3, **how),
+    ],
+    ids=["folds", "race", "sweep", "task curves", "methods on tasks"],
+)
+def test_work_is_called_off_in_mid_search(start, n_jobs):
+    searching.clear()
+    assert list(start(n_jobs=n_jobs, called_off=searching.is_set)) == []
+    assert searching.is_set()
+
+
+def test_closing_early_ends_the_tasks_in_hand():
+    results = spread(endless_but_for_the_first, count(), n_jobs=2)
+    assert next(results) is None
+    results.close()
+
+
+def test_an_error_in_one_task_ends_the_others():
+    with pytest.raises(ZeroDivisionError):
+        list(spread(lambda n: endless_but_for_the_first(1 / n), [1, 0], n_jobs=2))
+
+
+def test_a_task_never_goes_on_with_a_part_of_its_subtasks():
+    done = []
+    results = spread(lambda _: list(spread(done.append, range(9))), [0], called_off=lambda: done)
+    assert list(results) == []
+    assert done == [0]
