@@ -17,3 +17,12 @@ def listed(items: Iterable[object], limit: int = 12, write: Callable[[str], str]
 def quoted(items: Iterable[object], limit: int = 6) -> str:
     """`listed` for a message about a file: each item is in quotes, and kept short."""
     return listed(items, limit, lambda text: repr(text if len(text) <= 60 else text[:57] + "..."))
+
+
+def rough_time(seconds: float) -> str:
+    if seconds < 1.5:
+        return "about a second"
+    for unit, size in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"about {float(f'{seconds / size:.2g}'):,.0f} {unit}"
+    return f"about {seconds:.0f} seconds"

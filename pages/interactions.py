@@ -1,15 +1,17 @@
 """Before any search: which attributes tell more about the class together than apart."""
 
+from functools import partial
 from math import comb
 
 import streamlit as st
 
 from cifeatures.dashboard import navigation, session
+from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.scan_view import show_scan
-from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, rough_time, seconds_for
+from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, seconds_for
 from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.interactions.survey import Survey
-from cifeatures.wording import counted
+from cifeatures.wording import counted, rough_time
 
 SECONDS_UNASKED = 1.5  # a scan this short starts by itself
 SHUFFLES = {0: "none", 19: "19 shuffles", 99: "99 shuffles", 999: "999 shuffles"}
@@ -24,15 +26,12 @@ def prepare() -> tuple[Survey, int]:
 
 
 def start(largest: int, n_shuffles: int) -> None:
-    st.session_state["scan"] = Scan(study, survey, largest, n_shuffles)
+    st.session_state["scan"] = Scan(study, survey, largest, n_shuffles, visitor_is_here())
 
 
-@st.fragment(run_every=0.3)
-def wait_for(scan: Scan) -> None:
-    scan.tend()
-    if not scan.is_moving:
-        st.rerun()
-    st.progress(scan.share_done, f"Scanning sets of {scan.order}: {scan.share_done:.0%}")
+def show_progress(scan: Scan) -> None:
+    doing = f"Scanning sets of {scan.order}: {scan.share_done:.0%}"
+    st.progress(scan.share_done, queue_notice(scan) or doing)
 
 
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -103,7 +102,7 @@ if seconds > MAX_SECONDS:
 if scan is None:
     st.info("Even the pairs of this table take a while. Press **Scan** to start.")
 elif moving:
-    wait_for(scan)
+    poll(scan, moving, partial(show_progress, scan), seconds=0.3)
 else:
     if scan.error:
         st.error(markdown_text(scan.error), icon=":material/error:")

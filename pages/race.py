@@ -1,10 +1,9 @@
 """An experiment: methods and final learners against each other, on the same folds."""
 
-import threading
-
 import streamlit as st
 
 from cifeatures.dashboard import job_view, session
+from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.race_view import show_race
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
@@ -37,9 +36,8 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
         f"{min(race.n_folds, len(chosen))} folds of {rows} · default settings · seed {race.seed} · "
         f"{study.describe()}"
     )
-    ended = threading.Event()
-    heats = race.run(X.iloc[chosen], y.iloc[chosen], called_off=ended.is_set)
-    job_view.start(SLOT, heats, race.n_heats(len(chosen)), "heats", made_by, race, ended)
+    heats = race.run(X.iloc[chosen], y.iloc[chosen], called_off=called_off)
+    job_view.start(SLOT, heats, race.n_heats(len(chosen)), "heats", made_by, race)
 
 
 study = session.study()

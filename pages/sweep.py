@@ -1,11 +1,11 @@
 """An experiment on one setting: several values, several seeds, and the subsets that recur."""
 
-import threading
 from functools import partial
 
 import streamlit as st
 
 from cifeatures.dashboard import job_view, navigation, search_form, session
+from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
 from cifeatures.dashboard.text import markdown_text
@@ -16,14 +16,14 @@ SLOT = "sweep"
 
 
 def start(sweep: Sweep) -> None:
-    data, held_out, ended = study.dataset, study.split.validation, threading.Event()
+    data, held_out = study.dataset, study.split.validation
     validation = data.X.iloc[held_out], data.y.iloc[held_out]
-    trials = sweep.run(study.training_rows(), validation, called_off=ended.is_set)
+    trials = sweep.run(study.training_rows(), validation, called_off=called_off)
     made_by = (
         f"A dot is one seed, and a line joins the means. {setting.label} over "
         f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"
     )
-    job_view.start(SLOT, trials, sweep.n_trials, "searches", made_by, sweep, ended)
+    job_view.start(SLOT, trials, sweep.n_trials, "searches", made_by, sweep)
 
 
 study = session.study()

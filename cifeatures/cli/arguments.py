@@ -34,6 +34,16 @@ def parse(argv: Sequence[str]) -> Namespace:
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     parser.add_argument("--port", type=_whole(1, 65535), help="the dashboard's port")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
+    parser.add_argument(
+        "--host",
+        metavar="NAME",
+        help="serve a class: the name or address of this machine that they will type",
+    )
+    parser.add_argument(
+        "--listen",
+        metavar="ADDRESS",
+        help="the address to listen on (default: 127.0.0.1, or with --host every address)",
+    )
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def command(name: str, operands: str, summary: str, more: str = "") -> ArgumentParser:

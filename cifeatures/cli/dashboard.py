@@ -6,4 +6,4 @@ from cifeatures.dashboard.launch import launch
 
 
 def run(arguments: Namespace) -> None:
-    launch(port=arguments.port, open_browser=not arguments.no_browser)
+    launch(arguments.port, not arguments.no_browser, arguments.host, arguments.listen)

@@ -1,21 +1,27 @@
 """Work that runs in the background and gives its results one at a time.
 
-Nothing here calls Streamlit. A thread exists only while the work is moving and a page keeps
-calling `tend`, so a pause, a reload or a closed tab leaves none behind.
+Nothing here calls Streamlit. A thread exists only while the work is moving and its visitor is
+there, so a pause, a reload or a closed tab leaves none behind.
 """
 
 import logging
-import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from enum import Enum
 from typing import Generic, TypeVar
 
+from joblib import cpu_count
+
+from cifeatures.dashboard.turns import Ticket, Turns
 from cifeatures.errors import DataError
 
-UNTENDED_SECONDS = 5
-_WORKING = threading.BoundedSemaphore(os.cpu_count() or 1)  # shared by all users' jobs
+SECONDS_TO_RECONNECT = 10  # after that, a step under way is given up
+SECONDS_UNNOTICED = 0.5  # a wait shorter than this is not worth a message
+# Shared by all visitors. More threads would only fight the pages for Python's global lock.
+_TURNS = Turns(places=min(cpu_count(), 4))
+_CURRENT: ContextVar["Job"] = ContextVar("job")
 
 T = TypeVar("T")
 
@@ -24,22 +30,32 @@ class State(Enum):
     RUNNING, PAUSED, FINISHED, FAILED = range(4)
 
 
-class Job(Generic[T]):
-    """Draws `results` from `source`, which must do its work only when it is asked for one.
+def called_off() -> bool:
+    """For a job's source to ask often during a long step. It also lets shorter jobs go first."""
+    job = _CURRENT.get()
+    if not _TURNS.take(job._ticket, job._is_worth_finishing):
+        job.stop()
+    return job.is_over
 
-    `ended` is set when the job is over, so a source that shares it can give up a long step.
-    """
+
+class Job(Generic[T]):
+    """Draws `results` from `source`, which must do its work only when it is asked for one."""
 
     def __init__(
-        self, source: Iterator[T], ended: threading.Event | None = None, paused: bool = False
+        self,
+        source: Iterator[T],
+        visitor_is_here: Callable[[], bool] = lambda: True,
+        paused: bool = False,
     ) -> None:
         self.results: list[T] = []
         self.state = State.PAUSED if paused else State.RUNNING
         self.error = ""
-        self._source, self._ended = source, ended or threading.Event()
+        self._source, self._visitor_is_here, self._ticket = source, visitor_is_here, Ticket()
         self._lock, self._interrupt = threading.RLock(), threading.Event()
-        self._has_thread, self._tended_at = False, 0.0
-        self.tend()
+        self._over = threading.Event()
+        self._has_thread = False
+        self._started_at = self._seen_at = time.monotonic()
+        self._start_if_needed()
 
     @property
     def is_over(self) -> bool:
@@ -49,13 +65,29 @@ class Job(Generic[T]):
     def is_moving(self) -> bool:
         return self.state is State.RUNNING
 
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._started_at
+
+    @property
+    def seconds(self) -> float:
+        """How long it has worked, without the time in the queue."""
+        return self._ticket.seconds
+
+    @property
+    def place_in_queue(self) -> int | None:
+        """1 if it goes next, and None unless it has been kept waiting."""
+        kept_waiting = time.monotonic() - self._ticket.since > SECONDS_UNNOTICED
+        return _TURNS.place_of(self._ticket) if kept_waiting else None
+
     def tend(self) -> None:
-        """Say that someone is still watching, and start a thread if there is work for one."""
-        with self._lock:
-            self._tended_at = time.monotonic()
-            if self.is_moving and not self._has_thread:
-                self._has_thread = True
-                threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
+        """Go on, if the job was left waiting when its visitor lost the connection."""
+        self._seen_at = time.monotonic()
+        self._start_if_needed()
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it is over, after waiting at most so long."""
+        return self._over.wait(seconds)
 
     def stop(self) -> None:
         """End at once with what has arrived. A step still under way is discarded."""
@@ -71,35 +103,59 @@ class Job(Generic[T]):
             if not self.is_over:
                 self.state = state
             if self.is_over:
-                self._ended.set()
+                self._source = iter(())  # frees whatever the work was holding
+                self._over.set()
         self._interrupt.set()
         self.tend()
 
+    def _start_if_needed(self) -> None:
+        with self._lock:
+            if self.is_moving and not self._has_thread:
+                self._has_thread = True
+                threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
+
     def _work(self) -> None:
+        _CURRENT.set(self)
+        source = self._source
         while self._should_continue():
-            start, seconds = time.monotonic(), 0.0
-            try:
-                with _WORKING:
-                    result = next(self._source)
-                with self._lock:
-                    seconds = 0 if self.is_over else self._keep(result)
-            except StopIteration:
-                self._change(State.FINISHED)
-            except Exception as error:
-                self._fail(error)
-            if self.state is State.RUNNING:
-                self._interrupt.wait(start + seconds - time.monotonic())
+            if _TURNS.take(self._ticket, self._is_wanted):
+                next_start = time.monotonic() + self._take_step(source)
+                if self.state is State.RUNNING and next_start > time.monotonic():
+                    _TURNS.leave(self._ticket)
+                    self._interrupt.wait(next_start - time.monotonic())
+
+    def _take_step(self, source: Iterator[T]) -> float:
+        try:
+            result = next(source)
+            with self._lock:
+                return 0 if self.is_over else self._keep(result)
+        except StopIteration:
+            self._change(State.FINISHED)
+        except Exception as error:
+            self._fail(error)
+        return 0
 
     def _should_continue(self) -> bool:
         with self._lock:
             self._interrupt.clear()
-            watched = time.monotonic() - self._tended_at < UNTENDED_SECONDS
-            self._has_thread = self.is_moving and watched
+            self._has_thread = self._is_wanted()
+            if not self._has_thread:
+                _TURNS.leave(self._ticket)
             return self._has_thread
+
+    def _is_wanted(self) -> bool:
+        return self.is_moving and self._visitor_is_here()
+
+    def _is_worth_finishing(self) -> bool:
+        if self._visitor_is_here():
+            self._seen_at = time.monotonic()
+        return not self.is_over and time.monotonic() - self._seen_at < SECONDS_TO_RECONNECT
 
     def _fail(self, error: Exception) -> None:
         self.error = str(error)
-        if not isinstance(error, DataError):
+        if isinstance(error, MemoryError):
+            self.error = "There is not enough memory. Try fewer rows or columns."
+        elif not isinstance(error, DataError):
             logging.getLogger(__name__).error("A background job failed", exc_info=error)
             self.error = "The work failed unexpectedly. The server's log has the details."
         self._change(State.FAILED)

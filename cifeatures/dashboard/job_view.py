@@ -1,16 +1,20 @@
 """Starting, watching and stopping background work from a page."""
 
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
 from cifeatures.dashboard.job import Job, State
+from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.errors import DataError
+from cifeatures.wording import rough_time
 
 SECONDS_BETWEEN_UPDATES = 1.0  # a redraw takes the processor from the work
+SECONDS_WITHOUT_NOTICE, SECONDS_BETWEEN_LOOKS = 0.4, 0.2  # while a page waits for one value
 
 T = TypeVar("T")
 
@@ -38,11 +42,11 @@ def start(
     unit: str,
     made_by: str,
     about: Any = None,
-    ended: threading.Event | None = None,
 ) -> None:
     """Replace the work in `slot`, which outlives page switches, and redraw the page."""
     discard(slot)
-    st.session_state[f"work {slot}"] = Work(Job(source, ended), total, unit, made_by, about)
+    job = Job(source, visitor_is_here())
+    st.session_state[f"work {slot}"] = Work(job, total, unit, made_by, about)
     st.rerun()
 
 
@@ -82,27 +86,57 @@ def follow(slot: str, draw: Callable[[Work[T], list[T]], None]) -> None:
     """
     if work := work_in(slot):
         moving = st.session_state[f"drawn moving {slot}"]
-        every = SECONDS_BETWEEN_UPDATES if moving else None
         with st.container():
-            st.fragment(_update, run_every=every)(work, draw, moving)
+            poll(work.job, moving, partial(_update, work, draw, moving), SECONDS_BETWEEN_UPDATES)
 
 
 def _update(work: Work[T], draw: Callable[[Work[T], list[T]], None], moving: bool) -> None:
     job = work.job
-    job.tend()
-    if moving and not job.is_moving:
-        st.rerun()
     work.is_final, results = not moving, list(job.results)
+    share = min(len(results) / work.total, 1.0)
     count = f"{len(results):,} of {work.total:,} {work.unit}"
     if job.state is State.FAILED:
         st.error(markdown_text(job.error), icon=":material/error:")
-    elif moving:
-        st.progress(min(len(results) / work.total, 1.0), f"Running: {count}")
+    elif not moving:
+        st.progress(share, f"{'Stopped' if share < 1 else 'Finished'}: {count}")
+    elif notice := queue_notice(job):
+        st.progress(share, f"Waiting: {count}. {notice}")
     else:
-        st.progress(
-            min(len(results) / work.total, 1.0),
-            f"{'Stopped' if len(results) < work.total else 'Finished'}: {count}",
-        )
+        left = f", {rough_time(job.seconds * (1 - share) / share)} to go" if results else ""
+        st.progress(share, f"Running: {count}{left}")
     st.caption(markdown_text(work.made_by))
     if results:
         draw(work, results)
+
+
+def awaited(key: object, label: str, compute: Callable[[], T]) -> T | None:
+    """`compute()` or, until that is ready, None in place of a notice with a Stop button.
+
+    `label` says what is being done. The value is kept under it until `key` changes. `compute`
+    runs on another thread, so it must not call Streamlit.
+    """
+    work = work_in(label)
+    if work is None or work.about != key:
+        discard(label)
+        job = Job((step() for step in [compute]), visitor_is_here())
+        work = st.session_state[f"work {label}"] = Work(job, 1, "", label, about=key)
+        job.wait(SECONDS_WITHOUT_NOTICE)
+    job = work.job
+    moving = job.is_moving
+    if job.results:
+        return job.results[0]
+    if job.state is State.FAILED:
+        raise DataError(job.error)
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if moving:
+            st.button("Stop", f"{label} stop", icon=":material/stop:", on_click=job.stop)
+            poll(job, moving, partial(_show_wait, job, label), SECONDS_BETWEEN_LOOKS)
+        else:
+            again = partial(discard, label)
+            st.button("Try again", f"{label} again", icon=":material/replay:", on_click=again)
+            st.markdown(f"{label}: stopped.")
+    return None
+
+
+def _show_wait(job: Job, label: str) -> None:
+    st.markdown(f"{label}… {queue_notice(job) or f'{job.age:.0f} s'}")

@@ -8,6 +8,7 @@ import streamlit as st
 from cifeatures.builder import BuiltSample, Recipe
 from cifeatures.dashboard import concept_form, data_form, search_form, session
 from cifeatures.dashboard.job import State
+from cifeatures.dashboard.polling import visitor_is_here
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Frame, Run
 from cifeatures.dashboard.study import Choices, Source, Study
@@ -33,7 +34,13 @@ class LinkedRun(Run):
 
     def __init__(self, link: Link, study: Study, method: Method) -> None:
         self.link = link
-        super().__init__(study, method, search_form.SPEEDS[SPEED], paused=False)
+        super().__init__(
+            study,
+            method,
+            search_form.SPEEDS[SPEED],
+            paused=False,
+            visitor_is_here=visitor_is_here(),
+        )
 
     def _keep(self, result: Frame) -> float:
         # A long step is reported more than once, so only what follows it shows that it is whole.

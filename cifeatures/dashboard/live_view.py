@@ -1,28 +1,29 @@
 """The part of the Evolve page that redraws while a search runs, and replays it afterwards."""
 
+from functools import partial
+
 import streamlit as st
 
 from cifeatures.dashboard import live_charts
 from cifeatures.dashboard.job import State
+from cifeatures.dashboard.polling import poll, queue_notice
 from cifeatures.dashboard.run import Frame, Run
 
 SECONDS_BETWEEN_UPDATES = 0.1
 CHART_HEIGHT = 250
+STARTING = "Starting. The first run after installing also compiles, which takes some seconds."
 
 
 def show_run(run: Run, moving: bool) -> None:
     """`moving` is what the rest of the page was drawn for. Only then is the run polled."""
     with st.container(gap="xsmall"):
-        st.fragment(_update, run_every=SECONDS_BETWEEN_UPDATES if moving else None)(run, moving)
+        poll(run, moving, partial(_update, run, moving), SECONDS_BETWEEN_UPDATES)
 
 
 def _update(run: Run, moving: bool) -> None:
-    run.tend()
-    if moving and not run.is_moving:
-        st.rerun()  # the buttons change, and polling ends
     frames = list(run.frames)
     if not frames:
-        st.info("Starting. The first run after installing also compiles, which takes some seconds.")
+        st.info(queue_notice(run) or STARTING)
         return
     headline, replay = st.container(key="headline").columns([6, 5], vertical_alignment="center")
     headline.markdown(_status(run, frames[-1]))
@@ -54,7 +55,8 @@ def _status(run: Run, latest: Frame) -> str:
         return f"**Finished at {step}**, because {latest.snapshot.stop_reason}."
     if run.state is State.FINISHED:
         return f"**Stopped at {step}.** The best so far is kept."
-    return f"**Paused at {step}**" if run.state is State.PAUSED else f"**{step.capitalize()}**"
+    status = f"Paused at {step}" if run.state is State.PAUSED else step.capitalize()
+    return f"**{status}** {queue_notice(run) or ''}"
 
 
 def _show_best(run: Run, frames: list[Frame], position: int) -> None:

@@ -1,8 +1,11 @@
 """What every page that shows a result does first: find it, and say what made it."""
 
+from functools import partial
+
 import streamlit as st
 
 from cifeatures.dashboard import session
+from cifeatures.dashboard.polling import poll, queue_notice
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.search_form import offer_run
@@ -13,7 +16,7 @@ def require_result() -> Result:
     """The latest result. If there is none yet, say what to do and end the page."""
     run = session.run()
     if run and run.is_moving:
-        _wait_for(run)
+        poll(run, True, partial(_show_progress, run), seconds=0.3)
         st.stop()
     result = session.result()
     if result is None:
@@ -65,11 +68,8 @@ def explain_test_rows(result: Result) -> None:
         )
 
 
-@st.fragment(run_every=0.3)
-def _wait_for(run: Run) -> None:
-    run.tend()
-    if not run.is_moving:
-        st.rerun()
+def _show_progress(run: Run) -> None:
     step = run.frames[-1].snapshot.step if run.frames else 0
-    st.info(f"The search is at {run.method.step_name} {step}. Its result will appear here.")
+    status = queue_notice(run) or f"The search is at {run.method.step_name} {step}."
+    st.info(f"{status} Its result will appear here.")
     st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.stop)

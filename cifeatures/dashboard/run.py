@@ -1,7 +1,7 @@
 """A search that runs in the background, at a pace that people can follow."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from sklearn.base import clone
@@ -25,14 +25,21 @@ class Frame:
 
 
 class Run(Job[Frame]):
-    def __init__(self, study: Study, method: Method, speed: float, paused: bool) -> None:
+    def __init__(
+        self,
+        study: Study,
+        method: Method,
+        speed: float,
+        paused: bool,
+        visitor_is_here: Callable[[], bool] = lambda: True,
+    ) -> None:
         self.study, self.method, self.speed = study, method, speed
         self._steps_owed = int(paused)
         patience = type(method)().get_params().get("patience", 1)
         self._seconds_unchanged = min(SECONDS_OF_PATIENCE / patience, SECONDS_ON_A_NEW_BEST)
         self._may_validate_at = 0.0
         self._result: Result | None = None
-        super().__init__(self._search(), paused=paused)
+        super().__init__(self._search(), visitor_is_here, paused)
 
     @property
     def frames(self) -> list[Frame]:

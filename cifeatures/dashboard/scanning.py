@@ -1,32 +1,37 @@
 """A scan for interactions that runs in the background. Nothing here calls Streamlit."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from threading import Event
 
 import pandas as pd
 
-from cifeatures.dashboard.job import Job
+from cifeatures.dashboard.job import Job, called_off
 from cifeatures.dashboard.study import Study
 from cifeatures.interactions.scan import scan_interactions
 from cifeatures.interactions.survey import Survey
 
 TOP = 24
 MAX_SECONDS = 30 * 60
-ABANDONED_SECONDS = 90  # a browser lets a hidden tab call in only once a minute
 
 
 class Scan(Job[pd.DataFrame]):
     """Every set of 2 attributes, then of 3, and so on. Each result is one size's best sets."""
 
-    def __init__(self, study: Study, survey: Survey, largest: int, n_permutations: int) -> None:
+    def __init__(
+        self,
+        study: Study,
+        survey: Survey,
+        largest: int,
+        n_permutations: int,
+        visitor_is_here: Callable[[], bool] = lambda: True,
+    ) -> None:
         self.study, self.survey = study, survey
         self.largest, self.n_permutations = largest, n_permutations
         self.partners: list[tuple[str, str]] = []
         self.order, self.share_done = 2, 0.0  # of the scan of this order
         self._cancel = Event()
-        super().__init__(self._scan())
+        super().__init__(self._scan(), visitor_is_here)
 
     @property
     def is_whole(self) -> bool:
@@ -62,18 +67,9 @@ class Scan(Job[pd.DataFrame]):
 
     def _report(self, order: int, share: float) -> None:
         self.order, self.share_done = order, share
-        if self.is_over or time.monotonic() - self._tended_at > ABANDONED_SECONDS:
+        if called_off():
             self.halt()
 
 
 def seconds_for(survey: Survey, largest: int, n_permutations: int) -> float:
     return sum(survey.seconds_to_scan(order, n_permutations) for order in range(2, largest + 1))
-
-
-def rough_time(seconds: float) -> str:
-    if seconds < 1.5:
-        return "about a second"
-    for unit, size in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"about {float(f'{seconds / size:.2g}'):,.0f} {unit}"
-    return f"about {seconds:.0f} seconds"

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from cifeatures.dashboard import navigation, session
+from cifeatures.dashboard.polling import visitor_is_here
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Study
 from cifeatures.methods.base import Method
@@ -51,7 +52,7 @@ def offer_run(label: str, method_name: str | None = None) -> None:
 
 def start_run(study: Study, paused: bool = False) -> None:
     method = chosen_method(study)
-    session.adopt_run(Run(study, method, speed(), paused))
+    session.adopt_run(Run(study, method, speed(), paused, visitor_is_here()))
 
 
 def speed() -> float:

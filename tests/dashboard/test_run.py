@@ -4,8 +4,7 @@ import time
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard import job as job_module
-from cifeatures.dashboard.job import Job, State
+from cifeatures.dashboard.job import Job, State, called_off
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
@@ -62,12 +61,16 @@ def test_a_stopped_run_can_be_reproduced(study):
     assert again.transform(study.dataset.X).equals(result.model.transform(study.dataset.X))
 
 
-def test_a_run_that_nobody_watches_gives_up_its_thread(study, monkeypatch):
-    monkeypatch.setattr(job_module, "UNTENDED_SECONDS", 0.1)
-    run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
+def test_a_run_whose_visitor_has_gone_gives_up_its_thread_until_they_return(study):
+    here = threading.Event()
+    here.set()
+    run = Run(study, MFE2GA(random_state=0), 0.2, paused=False, visitor_is_here=here.is_set)
+    wait_until(lambda: run.frames)
+    here.clear()
     wait_until(no_thread_is_left)
     assert run.state is State.RUNNING
     run.speed = INSTANT
+    here.set()
     wait_until(lambda: run.state is State.FINISHED, run)
 
 
@@ -79,14 +82,12 @@ def test_a_refused_setting_fails_with_its_message(study):
 
 
 def test_stopping_a_job_keeps_what_arrived_and_frees_a_long_step():
-    ended = threading.Event()
-
     def numbers():
         yield from (1, 2)
-        ended.wait()
+        wait_until(called_off)
         yield 3
 
-    job = Job(numbers(), ended)
+    job = Job(numbers())
     wait_until(lambda: len(job.results) == 2, job)
     job.stop()
     wait_until(no_thread_is_left)

@@ -1,0 +1,77 @@
+"""The queue in which all visitors' background work takes turns at the processor."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from math import log2
+
+SECONDS_BETWEEN_LOOKS = 0.1  # how soon a waiting job notices that it is no longer wanted
+_numbers = count()
+
+
+@dataclass(eq=False)
+class Ticket:
+    """One job's claim to the processor."""
+
+    number: int = field(default_factory=lambda: next(_numbers))
+    seconds: float = 0.0  # of all its turns so far
+    since: float = 0.0  # when it last began to work or to wait
+    called: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """First come, first served, but a job steps back each time that its total doubles.
+
+        So a search of a second never waits for somebody's scan of half an hour.
+        """
+        return int(log2(1 + self.seconds)), self.number
+
+
+class Turns:
+    def __init__(self, places: int) -> None:
+        self._places = places
+        self._working: set[Ticket] = set()
+        self._waiting: set[Ticket] = set()
+        self._lock = threading.Lock()
+
+    def take(self, ticket: Ticket, is_wanted: Callable[[], bool]) -> bool:
+        """Wait for a turn, unless it ceases to be wanted. A holder lets better ranks go first."""
+        with self._lock:
+            self._withdraw(ticket)
+            self._waiting.add(ticket)
+            self._call_next()
+        while is_wanted():
+            if ticket.called.wait(SECONDS_BETWEEN_LOOKS):
+                return True
+        self.leave(ticket)
+        return False
+
+    def leave(self, ticket: Ticket) -> None:
+        with self._lock:
+            self._withdraw(ticket)
+            self._call_next()
+
+    def place_of(self, ticket: Ticket) -> int | None:
+        """1 if it goes next, and None if it is not waiting."""
+        with self._lock:
+            if ticket not in self._waiting:
+                return None
+            return sum(other.rank <= ticket.rank for other in self._waiting)
+
+    def _withdraw(self, ticket: Ticket) -> None:
+        if ticket in self._working:
+            ticket.seconds += time.monotonic() - ticket.since
+        ticket.since = time.monotonic()
+        ticket.called.clear()
+        self._working.discard(ticket)
+        self._waiting.discard(ticket)
+
+    def _call_next(self) -> None:
+        while self._waiting and len(self._working) < self._places:
+            ticket = min(self._waiting, key=lambda waiting: waiting.rank)
+            self._waiting.remove(ticket)
+            self._working.add(ticket)
+            ticket.since = time.monotonic()
+            ticket.called.set()
