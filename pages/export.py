@@ -65,7 +65,8 @@ with card(
     "Python",
     "A function that adds the features using only pandas, and a script that repeats this run.",
 ):
-    download("Function", "add_features.py", lambda: pandas_function(features))
+    function = partial(pandas_function, features, model.reading, model.target)
+    download("Function", "add_features.py", function)
     if not result.is_hand_made:
         download("Script", "repeat_run.py", result.script)
     if result.edits:
@@ -87,6 +88,6 @@ if features:
                 partial(truth_table_csv, feature),
             )
     with st.expander("Read the function"):
-        st.code(pandas_function(features)[:20_000], height=400)
+        st.code(function()[:20_000], height=400)
 if not result.is_hand_made:
     st.expander("Read the script").code(result.script()[:20_000], wrap_lines=True)

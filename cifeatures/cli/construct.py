@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
     if path := arguments.output:
         contents[path] = table_bytes(with_features(table, features), path)
     if path := arguments.function:
-        contents[path] = pandas_function(features).encode()
+        contents[path] = pandas_function(features, data.reading, data.target).encode()
     write_outputs(contents, arguments)
 
     if arguments.json:

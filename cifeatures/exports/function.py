@@ -1,10 +1,15 @@
 """Features as a Python function that needs pandas and nothing of ours."""
 
+import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
 from cifeatures.data import spelling
-from cifeatures.data.attributes import Binned, Discrete, Numeric, Value
+from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
+from cifeatures.data.dataset import Reading
+from cifeatures.data.reading.classes import are_as_written
+from cifeatures.data.reading.numbers import SIGNS
+from cifeatures.data.reading.positions import without_spare
 from cifeatures.exports.source import literal
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
 from cifeatures.features.expressions import (
@@ -31,11 +36,17 @@ _OPERATIONS = {
 }
 
 
-def pandas_function(features: Sequence[Feature]) -> str:
-    """The source of a module that defines `add_features(table)`."""
+def pandas_function(
+    features: Sequence[Feature], reading: Reading | None = None, target: str = ""
+) -> str:
+    """The source of a module that defines `add_features(table)`.
+
+    It reads cells and unnamed columns as `reading` says that the training file was read.
+    """
+    reading = reading or Reading()
     attributes = dict.fromkeys(one for feature in features for one in feature.inputs)
     variables = {one: f"x{number}" for number, one in enumerate(attributes, start=1)}
-    lines = [f"{variable} = {_reading(one)}" for one, variable in variables.items()]
+    lines = [f"{variable} = {_reading(one, reading)}" for one, variable in variables.items()]
     for feature in features:
         inputs = ", ".join(variables[one] for one in feature.inputs)
         name, outputs = literal(feature.name), literal(feature.outputs or None)
@@ -43,10 +54,12 @@ def pandas_function(features: Sequence[Feature]) -> str:
             "",
             printable(f"# {feature.name}: {feature.formula}"),
             f"output = {_output(feature, variables)}",
-            f"_add(result, {name}, output, {outputs}, [{inputs}])",
+            f"new[{name}] = _feature(output, {outputs}, [{inputs}])",
         ]
     body = "".join(f"    {line}\n" if line else "\n" for line in lines)
-    source = _template("function").replace("    # BODY\n", body)
+    constants = _constants(reading, target, features[0].classes if features else ())
+    start, middle, end = re.split(r"(?m)^ *# (?:READING|BODY)\n", _template("function"))
+    source = start + constants + middle + body + end
     return source if all(one.outputs for one in features) else source + _template("arithmetic")
 
 
@@ -54,14 +67,37 @@ def _template(name: str) -> str:
     return files(__package__).joinpath(f"templates/{name}.py.txt").read_text("utf-8")
 
 
-def _reading(attribute: Discrete | Numeric) -> str:
-    column = f"table[{literal(attribute.name)}]"
-    if isinstance(attribute, Numeric):
-        return f"_held(_numbers({column}))"
+def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str:
+    columns = without_spare(reading.columns)
+    known = (classes, _spellings(classes)) if columns and are_as_written(classes) else None
+    gaps = sorted({mark.lower() for mark in spelling.MISSING_AMONG_NUMBERS})
+    return (
+        "# How the training file was read.\n"
+        f"MISSING = {literal(reading.missing or ())}  # the marks that were given\n"
+        f"DECIMAL = {literal(reading.decimal)}\n"
+        f"COLUMNS = {literal(columns)}  # if it had no header\n"
+        f"SPARE = {len(reading.columns) - len(columns)}  # separators that ended each line\n"
+        f"TARGET = {literal(target)}\n"
+        f"CLASSES = {literal(known)}\n\n"
+        f"SIGNS = {SIGNS!a}\n"
+        f"GAPS = {' '.join(gaps)!a}.split(' ')\n"
+    )
+
+
+def _reading(attribute: Discrete | Numeric, reading: Reading) -> str:
+    column = f"_column(named, {literal(attribute.name)})"
+    if isinstance(attribute, Nominal):
+        values = attribute.values
+        return f"_nominal({column}, {literal(values)}, {literal(_spellings(values))})"
+    unit = reading.units.get(attribute.name)
+    numbers = f"_numbers({column}, {literal(unit)})" if unit else f"_numbers({column})"
     if isinstance(attribute, Binned):
-        return f"_interval({column}, {literal(attribute.thresholds)})"
-    spellings = spelling.other_spellings(dict.fromkeys(map(str, attribute.values)))
-    return f"_nominal({column}, {literal(attribute.values)}, {literal(spellings)})"
+        return f"_interval({numbers}, {literal(attribute.thresholds)})"
+    return f"_held({numbers})"
+
+
+def _spellings(values: Sequence[Value]) -> dict[str, str]:
+    return spelling.other_spellings(dict.fromkeys(map(str, values)))
 
 
 def _output(feature: Feature, variables: Variables) -> str:

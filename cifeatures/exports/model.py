@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Binned, Nominal, Numeric, Value, plain_value
 from cifeatures.data.dataset import Dataset, Reading
+from cifeatures.data.origin import Origin
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
@@ -54,7 +55,10 @@ class Model:
         if {attribute.name for attribute in tree.attributes} != set(names):
             raise DataError("The tree was not fitted on the columns that these features make.")
         settings = settings_of(method), settings_of(classifier)
-        return cls(representation, tree, type(method).__name__, *settings, data_name, target)
+        origin = getattr(method, "origin_", Origin())
+        data_name, target = data_name or origin.name, target or origin.target
+        model = cls(representation, tree, type(method).__name__, *settings, data_name, target)
+        return replace(model, reading=origin.reading)
 
     @classmethod
     def from_pipeline(cls, pipeline: Pipeline, data_name: str = "", target: str = "") -> "Model":
@@ -75,6 +79,10 @@ class Model:
     @property
     def features(self) -> tuple[Feature, ...]:
         return self.representation.features
+
+    @property
+    def kept(self) -> tuple[str, ...]:
+        return self.representation.kept
 
     @property
     def formulas(self) -> dict[str, str]:

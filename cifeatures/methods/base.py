@@ -15,6 +15,7 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Value
+from cifeatures.data.origin import origin_of
 from cifeatures.data.validation import check_rows, check_tasks, n_targets
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
@@ -83,7 +84,7 @@ class Method(TransformerMixin, BaseEstimator, ABC):
                 yield latest
         finally:
             if latest is not None:
-                self.columns_ = problem.names
+                self.columns_, self.origin_ = problem.names, origin_of(X, y)
                 self.representation_ = latest.representation
                 self.n_steps_ = latest.step
 

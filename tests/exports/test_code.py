@@ -116,10 +116,10 @@ def test_the_function_says_how_to_keep_values_that_pandas_drops():
     assert add_features(table)["F1"].tolist() == [1, 0]
 
 
-def test_the_function_does_not_take_decimal_commas_as_missing():
+def test_the_function_does_not_guess_what_a_comma_marks():
     add_features = load_function([has_first_level(Binned("dose", (2.0,)))])
-    with pytest.raises(ValueError, match="'dose'"):
-        add_features(pd.DataFrame({"dose": ["1,5"]}))
+    with pytest.raises(ValueError, match="'dose' may mark decimals or thousands"):
+        add_features(pd.DataFrame({"dose": ["1,500"]}))
 
 
 def test_the_function_for_no_features_changes_nothing():

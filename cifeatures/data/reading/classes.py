@@ -9,6 +9,7 @@ import pandas as pd
 
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
+from cifeatures.data.origin import Origin, mark_origin
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.column import Column, ColumnType, for_each
 from cifeatures.data.reading.guess import guess_target
@@ -73,7 +74,9 @@ def make_dataset(
         )
     ignored = (name for name, kind in kinds.items() if kind == "ignore")
     set_aside = {name: table.reasons.get(name, "by choice") for name in ignored}
-    return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading_of(table, used))
+    reading = reading_of(table, used)
+    mark_origin(X, Origin(table.name, target, reading))
+    return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading)
 
 
 def _guess_without(table: RawTable, ignored: set[str]) -> tuple[str, str]:
@@ -166,6 +169,11 @@ def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
     binary = np.where(codes < 0, -1, codes == code)
     categories: pd.Index[Any] = pd.Index(labels)
     return pd.Series(pd.Categorical.from_codes(binary, categories), name=y.name)
+
+
+def are_as_written(classes: Sequence[Value]) -> bool:
+    """Whether a file's cells hold these classes, as opposed to `cut` or `positive` making them."""
+    return bool(classes) and not any(str(one).startswith(("<= ", "> ", "not ")) for one in classes)
 
 
 def _check_classes(y: pd.Series) -> list[str]:

@@ -1,22 +1,20 @@
 """Recording how a training file was read, and holding a new file to that."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
-import pyarrow as pa
-
-from cifeatures.data.attributes import Nominal
+from cifeatures.data.attributes import Nominal, Value
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.column import Column, ColumnType
 from cifeatures.data.reading.numbers import shared_unit
 from cifeatures.data.reading.table import Attribute, RawTable
 from cifeatures.errors import DataError
-from cifeatures.wording import counted, quoted
+from cifeatures.wording import quoted
 
 
 class Trained(Protocol):
-    """What the reader needs of a fitted model."""
+    """What the reader needs of a fitted model. It also uses `classes` and `kept`, if given."""
 
     @property
     def attributes(self) -> Sequence[Attribute]: ...
@@ -24,6 +22,34 @@ class Trained(Protocol):
     def target(self) -> str: ...
     @property
     def reading(self) -> Reading | None: ...
+
+
+@dataclass(frozen=True)
+class Training:
+    """What is known of the training file. By default nothing: the file at hand is the first."""
+
+    attributes: Sequence[Attribute] = ()
+    target: str = ""
+    reading: Reading = field(default_factory=Reading)
+    is_recorded: bool = False  # whether `reading` is more than its defaults
+    classes: tuple[Value, ...] = ()
+    kept: tuple[str, ...] = ()  # further columns that training had
+
+    @classmethod
+    def of(cls, like: Trained | Sequence[Attribute]) -> "Training":
+        if isinstance(like, Sequence):
+            return cls(like)
+        more = getattr(like, "classes", ()), getattr(like, "kept", ())
+        reading = like.reading
+        return cls(like.attributes, like.target, reading or Reading(), bool(reading), *more)
+
+    @property
+    def needed(self) -> set[str]:
+        return {attribute.name for attribute in self.attributes}
+
+    @property
+    def columns(self) -> set[str]:
+        return self.needed.union(self.kept)
 
 
 def reading_of(table: RawTable, used: Mapping[str, ColumnType]) -> Reading:
@@ -43,30 +69,6 @@ def reading_of(table: RawTable, used: Mapping[str, ColumnType]) -> Reading:
         units={name: unit for name, unit in units.items() if unit},
         columns=tuple(columns) if table.header is False else (),
     )
-
-
-def name_by_position(cells: Cells, trained: Sequence[str], target: str, file_name: str) -> None:
-    """Give a file without a header the columns of training, or those less the target."""
-    names, columns = list(trained), list(cells.columns)
-    for position in cells.empty_columns:
-        columns.insert(position, pa.chunked_array([pa.repeat("", len(columns[0]))]))
-    spare = 0  # a separator that ends each line makes an empty column, in either file
-    while names and not names[-1]:
-        names.pop()
-        spare += 1
-    while len(columns) - 1 in cells.empty_columns and (spare > 0 or len(columns) > len(names)):
-        columns.pop()
-        spare -= 1
-    if len(columns) == len(names) - 1 and target in names:
-        names.remove(target)
-    if len(columns) != len(names):
-        raise DataError(
-            f"{file_name} has no header and {counted(len(columns), 'column')}, so they cannot be "
-            f"matched with training's {len(names)}. Give all of those in the same order, with or "
-            f"without the target {target!r}."
-        )
-    cells.names = [name for name in names if name]
-    cells.columns = [column for name, column in zip(names, columns, strict=True) if name]
 
 
 def in_training_units(

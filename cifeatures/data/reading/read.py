@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from cifeatures.data.attributes import Value
-from cifeatures.data.dataset import Dataset, Reading
+from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import arff, c45, delimited
 from cifeatures.data.reading.cells import Cells, are_numbered
 from cifeatures.data.reading.classes import Cut, make_dataset
 from cifeatures.data.reading.layout import find_table
-from cifeatures.data.reading.new_rows import Trained, in_training_units, name_by_position
+from cifeatures.data.reading.new_rows import Trained, Training, in_training_units
 from cifeatures.data.reading.orange import read_orange
+from cifeatures.data.reading.positions import name_by_position
 from cifeatures.data.reading.source import File, Source, as_utf8, lines_of, load
 from cifeatures.data.reading.table import Attribute, RawTable, build_table
 from cifeatures.errors import DataError
@@ -61,14 +62,9 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     file = load(source, name, encoding)
-    attributes, target, trained = (
-        (like, "", None)
-        if isinstance(like, Sequence)
-        else (like.attributes, like.target, like.reading)
-    )
-    reading = trained or Reading()
-    known = [attribute.name for attribute in attributes] or reading.columns or [target]
-    expected = dict.fromkeys(filter(None, known))
+    training = Training.of(like)
+    reading = training.reading
+    expected = set(filter(None, training.needed or reading.columns or [training.target]))
     if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
         from cifeatures.data.reading.parquet import read_parquet
 
@@ -88,17 +84,14 @@ def read_table(
         else:
             cells = _read_delimited(file, text, separator, header, names, expected)
         cells.encoding = encoding
-    unnamed = bool(cells.names) and not any(cells.names)
-    if unnamed and reading.columns:
-        name_by_position(cells, reading.columns, target, file.name)
-    elif unnamed and len(cells.names) == len(expected) and are_numbered(expected):
-        cells.names = list(expected)  # like the training file, less its target
+    if cells.names and not any(cells.names) and (reading.columns or are_numbered(expected)):
+        name_by_position(cells, training, file.name)
     marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
     if reading.missing is not None:
         marks = (*reading.missing, *(marks or cells.missing or ()))
     table = build_table(file.name, cells, decimal, marks, reading.decimal)
-    if trained:
-        table = replace(table, cells=in_training_units(table, attributes, trained.units))
+    if training.is_recorded:
+        table = replace(table, cells=in_training_units(table, training.attributes, reading.units))
     return table
 
 

@@ -25,7 +25,8 @@ def save_model(
 ) -> None:
     """Save a model, or a fitted pipeline of a method and a `C45Classifier`.
 
-    With `data`, which it was trained on, the model reads new files as that one was read.
+    The model reads new files as its training file was read. A pipeline knows how if it was fitted
+    on rows of a `Dataset`'s X; if they were first made into an array or a new table, give `data`.
     """
     if Path(path).is_file() and not overwrite:
         raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")
