@@ -1,6 +1,7 @@
 """Ranking every subset of a given size by what it tells about the class beyond its parts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import combinations
 from math import comb
@@ -10,24 +11,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from scipy.special import gammaln, xlogy
 from sklearn.base import BaseEstimator
 
 from cifeatures.data.attributes import Codes
 from cifeatures.data.binning import discretise
 from cifeatures.data.validation import check_examples
 from cifeatures.errors import DataError
-from cifeatures.interactions.bits import Floats, Integers, Layout
+from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.interactions.labelled import MAX_LEVELS, code_beyond_chance, pack
 from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
+from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.stopping import last_step, stop_if_called_off
 
 BLOCK_WORK = 5e8  # word operations: about a tenth of a second
 MAX_BLOCK_SCORES = 1 << 21
 MAX_WORK = 1e14  # hours on one core
-MAX_LEVELS = 256
+MAX_SHUFFLE_WORK = 10 * BLOCK_WORK  # a shuffle with more is shared out block by block
 FIRST_BATCH = 256  # subsets of a block that are split every way before the bound is consulted
 
 Ranking = list[tuple[float, tuple[int, ...]]]  # (cost, subset), lowest cost first
+Steps = Generator[tuple[float, Ranking], None, None]  # the share done, and the best so far
 
 
 def scan_interactions(
@@ -54,33 +57,40 @@ def scan_interactions(
     """
     examples = check_examples(BaseEstimator(), X, y)
     _check_request(examples.X.shape[1], len(examples.classes), order, top, n_jobs, n_permutations)
-    rng, names = np.random.default_rng(random_state), examples.X.columns
-    ranking: Ranking = []
-    chance_bests = []
-    totals: list[float] = []
-    complete = True
-    for run in range(1 + n_permutations):
-        # Bins are chosen by looking at the labels, so shuffled labels get bins of their own.
-        labels = rng.permutation(examples.y) if run else examples.y
-        table = _pack(examples.X, labels)
-        _check_size(table, order, 1 + n_permutations)
-        code = code_beyond_chance(labels)
-        unsplit = code.bits(np.bincount(labels))
-        rank = partial(_most_interacting, table, code, unsplit, 1 if run else top)
-        for share, best in _scan(table, order, rank, 1 if run else top, n_jobs):  # noqa: B007
-            if progress:
-                progress((run + share) / (1 + n_permutations))
-            if cancel and cancel.is_set() and run + share < 1 + n_permutations:
-                complete = False
-                break
-        if run:
-            chance_bests.append(-best[0][0])
-        else:
-            ranking, subsets = best, np.array([subset for _, subset in best])
-            totals = (unsplit - table.subset_bits(subsets, code)).tolist()
-        if not complete:
-            break
+    X, labels, names = examples.X, examples.y, examples.X.columns
+    table, code = _pack(X, labels), code_beyond_chance(labels)
+    work = comb(len(names), order) * table.work(order)
+    if work * (1 + n_permutations) > MAX_WORK:
+        raise DataError(
+            f"Scanning {comb(len(names), order):,} subsets "
+            f"{f'{1 + n_permutations} times' if n_permutations else 'once'} would "
+            "take many hours. Lower the order, or use fewer attributes or permutations."
+        )
+    unsplit = code.bits(np.bincount(labels))
+    rank = partial(_rank_interactions, code, unsplit, order)
 
+    def may_go_on(n_scans_done: float) -> bool:
+        if progress:
+            progress(n_scans_done / (1 + n_permutations))
+        return n_scans_done == 1 + n_permutations or not (cancel and cancel.is_set())
+
+    with closing(rank(table, top, n_jobs)) as steps:
+        for share, ranking in steps:  # noqa: B007
+            if not (complete := may_go_on(share)):
+                break
+
+    chance_bests: list[float] = []
+    if n_permutations and complete:
+        rng = np.random.default_rng(random_state)
+        shuffles = (rng.permutation(labels) for _ in range(n_permutations))
+        with closing(_rank_shuffled(rank, X, shuffles, work, n_jobs)) as steps:
+            for share, best in steps:
+                if share == 1:
+                    chance_bests.append(-best[0][0])
+                if not (complete := may_go_on(1 + len(chance_bests) + share % 1)):
+                    break
+
+    totals = unsplit - table.subset_bits(np.array([subset for _, subset in ranking]), code)
     bits = np.array([-cost for cost, _ in ranking])
     attributes = [tuple(names[i] for i in subset) for _, subset in ranking]
     result = pd.DataFrame(
@@ -101,37 +111,53 @@ def cheapest_subsets(
         yield [subset for _, subset in ranking]
 
 
+def _rank_interactions(
+    code: CellCode, unsplit: float, order: int, table: PackedTable, top: int, n_jobs: int
+) -> Steps:
+    return _scan(table, order, partial(_most_interacting, table, code, unsplit, top), top, n_jobs)
+
+
+def _rank_shuffled(
+    rank: Callable[..., Steps], X: pd.DataFrame, shuffles: Iterator[Codes], work: float, n_jobs: int
+) -> Steps:
+    """The steps of each shuffle's scan in turn, or only the last step if a scan is short.
+
+    Bins are chosen by looking at the labels, so shuffled labels get bins of their own.
+    """
+    if work <= MAX_SHUFFLE_WORK:
+        yield from spread(partial(_rank_whole, rank, X), shuffles, n_jobs)
+    else:
+        for labels in shuffles:
+            yield from rank(_pack(X, labels), 1, n_jobs)
+
+
+def _rank_whole(
+    rank: Callable[..., Steps], X: pd.DataFrame, labels: Codes
+) -> tuple[float, Ranking]:
+    return last_step(rank(_pack(X, labels), 1, 1))
+
+
 def _scan(
     table: PackedTable, order: int, rank: Callable[[Integers], Ranking], top: int, n_jobs: int
-) -> Iterator[tuple[float, Ranking]]:
-    """Rank blocks of subsets through joblib. After each, yield the share done and the best."""
+) -> Steps:
+    """Rank blocks of subsets through joblib, with a step after each."""
     n = table.n_attributes
     work_a_prefix = table.work(order) * max(n / order, 8)
     block_size = int(max(1, min(BLOCK_WORK / work_a_prefix, MAX_BLOCK_SCORES / n)))
     blocks = prefix_blocks(n, order, block_size)
+    if comb(n - 1, order - 1) <= block_size:  # one block is not worth a thread or a journey
+        yield 1.0, rank(next(blocks))
+        return
     best: Ranking = []
-    n_done, stopping = 0, Event()
-    tasks = (delayed(_counted)(rank, block, n) for block in _until(stopping, blocks))
-    results = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)(tasks)
-    try:
+    n_done = 0
+    with closing(spread(partial(_counted, rank, n), blocks, n_jobs)) as results:
         for n_subsets, ranking in results:
             n_done += n_subsets
             best = sorted(best + ranking)[:top]
             yield n_done / comb(n, order), best
-    finally:  # let the blocks in hand finish, so that no thread outlives the scan
-        stopping.set()
-        for _ in results:
-            pass
 
 
-def _until(stopping: Event, blocks: Iterator[Integers]) -> Iterator[Integers]:
-    for block in blocks:
-        if stopping.is_set():
-            return
-        yield block
-
-
-def _counted(rank: Callable[[Integers], Ranking], block: Integers, n: int) -> tuple[int, Ranking]:
+def _counted(rank: Callable[[Integers], Ranking], n: int, block: Integers) -> tuple[int, Ranking]:
     return int((n - 1 - block[:, -1]).sum()), rank(block)
 
 
@@ -160,6 +186,7 @@ def _most_interacting(
     ranking: Ranking = []
     n_checked, order = 0, prefixes.shape[1] + 1
     while len(places := lowest(bounds, max(4 * n_checked, top, FIRST_BATCH))[n_checked:]):
+        stop_if_called_off()
         subsets = _subsets_at(prefixes, places, table.n_attributes)
         by_parts = np.zeros(len(subsets))
         for size in range(1, order // 2 + 1):
@@ -190,28 +217,7 @@ def _pack(X: pd.DataFrame, y: Codes) -> PackedTable:
                 f"Column {attribute.name!r} has {attribute.n_levels:,} different values, and a "
                 f"scan allows {MAX_LEVELS}. Set it aside, or group its values."
             )
-    layout = Layout.of([np.flatnonzero(y == c) for c in range(y.max() + 1)])
-    return PackedTable.of((one.encode(X[one.name]) for one in attributes), layout)
-
-
-def code_beyond_chance(y: Codes) -> CellCode:
-    """Entropy, plus what a cell of each size would save on average if its labels were random.
-
-    Without that fee, subsets with more cells would always rank higher.
-    """
-    sizes = np.unique(np.geomspace(1, len(y), 120).round())
-    fees = np.zeros(len(sizes))
-    for share in np.bincount(y) / len(y):
-        # The binomial mean of k log(k / expected), which settles at a constant as cells grow.
-        small = sizes * share < 100
-        n = sizes[small, None]
-        k = np.minimum(np.arange(200), n)
-        log_chance = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-        chance = np.exp(log_chance + xlogy(k, share) + xlogy(n - k, 1 - share))
-        chance *= np.arange(200) <= n
-        fees[small] += (chance * xlogy(k, k / (n * share))).sum(axis=1)
-        fees[~small] += (1 - share) / 2
-    return CellCode.entropy(len(y), np.interp(np.arange(len(y) + 1), sizes, fees) / np.log(2))
+    return pack(attributes, X, y)
 
 
 def _check_request(
@@ -228,12 +234,3 @@ def _check_request(
         raise DataError(f"The table has {n_attributes} attributes, too few for subsets of {order}.")
     if n_classes < 2:
         raise DataError("Every row has the same class, so there is nothing to tell apart.")
-
-
-def _check_size(table: PackedTable, order: int, n_runs: int) -> None:
-    n_subsets = comb(table.n_attributes, order)
-    if n_subsets * table.work(order) * n_runs > MAX_WORK:
-        raise DataError(
-            f"Scanning {n_subsets:,} subsets {'once' if n_runs == 1 else f'{n_runs} times'} would "
-            "take many hours. Lower the order, or use fewer attributes or permutations."
-        )

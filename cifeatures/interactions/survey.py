@@ -14,14 +14,9 @@ from sklearn.base import BaseEstimator
 from cifeatures.data.binning import discretise
 from cifeatures.data.validation import check_examples
 from cifeatures.errors import DataError
-from cifeatures.interactions.bits import Floats, Integers, Layout
-from cifeatures.interactions.scan import (
-    BLOCK_WORK,
-    MAX_BLOCK_SCORES,
-    MAX_LEVELS,
-    code_beyond_chance,
-)
-from cifeatures.interactions.tables import PackedTable
+from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.interactions.labelled import MAX_LEVELS, code_beyond_chance, pack
+from cifeatures.interactions.scan import BLOCK_WORK, MAX_BLOCK_SCORES
 
 TRIAL_WORK = BLOCK_WORK / 5
 # What a scan spends beyond counting cells, as measured on one core of an AMD EPYC.
@@ -46,8 +41,7 @@ class Survey:
                 f"An interaction needs two classes, and two attributes of at most {MAX_LEVELS} "
                 "values each. Bring back a column, or choose another table."
             )
-        layout = Layout.of([np.flatnonzero(self.y == c) for c in range(len(classes))])
-        self._table = PackedTable.of((one.encode(X[one.name]) for one in attributes), layout)
+        self._table = pack(attributes, X, self.y)
         self._code = code_beyond_chance(self.y)
         self._seconds_to_pack = thread_time() - start
         self._unsplit = self._code.bits(np.bincount(self.y))

@@ -182,17 +182,18 @@ def _table_bits(
             tally(masks[depth], columns, edges, low, high, counts)
             for c in range(n_classes):
                 sizes[0, c] = size(masks[depth], edges[c], edges[c + 1])
-            if n_classes == 2:
-                _add_two_class_bits(
-                    first, last, offset, starts, whole, part, sizes, counts, bits[i]
-                )
+            if n_classes == 2:  # the compiler then unrolls the loops over classes
+                _add_bits(2, first, last, offset, starts, whole, part, sizes, counts, bits[i])
             else:
-                _add_bits(first, last, offset, starts, whole, part, sizes, counts, bits[i])
+                _add_bits(
+                    n_classes, first, last, offset, starts, whole, part, sizes, counts, bits[i]
+                )
             depth -= 1
 
 
 @subroutine
 def _add_bits(
+    n_classes: int,
     first: int,
     last: int,
     offset: int,
@@ -203,41 +204,28 @@ def _add_bits(
     counts: Integers,
     bits: Floats,
 ) -> None:
-    """For each attribute, add the bits of the cells that it cuts one cell of `sizes[0]` into."""
-    n_classes, rest = len(counts) - 1, sizes[1]
-    for attribute in range(first, last):
-        total = 0.0
-        for c in range(n_classes):
-            rest[c] = sizes[0, c]
-        for j in range(starts[attribute], starts[attribute + 1] + 1):
-            n_rows = 0
-            for c in range(n_classes):
-                n = counts[c, j] if j < starts[attribute + 1] else rest[c]
-                n_rows, total = n_rows + n, total - part[n]
-                rest[c] -= n
-            total += whole[n_rows]
-        bits[attribute - offset] += total
+    """For each attribute, add the bits of the cells that it cuts one cell of `sizes[0]` into.
 
-
-@subroutine
-def _add_two_class_bits(
-    first: int,
-    last: int,
-    offset: int,
-    starts: Integers,
-    whole: Floats,
-    part: Floats,
-    sizes: Integers,
-    counts: Integers,
-    bits: Floats,
-) -> None:
-    """`_add_bits` with the loops over classes written out, and unsigned indices, for speed."""
-    size0, size1, one = np.uint64(sizes[0, 0]), np.uint64(sizes[0, 1]), np.uint64(1)
+    `sizes[1]` has what is left for the attribute's last value. Indices are unsigned, for speed.
+    """
+    one = np.uint64(1)
     for attribute in range(np.uint64(first), np.uint64(last)):
-        total, rest0, rest1 = 0.0, size0, size1
-        for j in range(np.uint64(starts[attribute]), np.uint64(starts[attribute + one])):
-            n0, n1 = np.uint64(counts[0, j]), np.uint64(counts[1, j])
-            total += whole[n0 + n1] - part[n0] - part[n1]
-            rest0, rest1 = rest0 - n0, rest1 - n1
-        total += whole[rest0 + rest1] - part[rest0] - part[rest1]
-        bits[attribute - np.uint64(offset)] += total
+        low, high = np.uint64(starts[attribute]), np.uint64(starts[attribute + one])
+        total, n_rest = 0.0, np.uint64(0)
+        for c in range(n_classes):
+            sizes[1, c] = sizes[0, c]
+        for j in range(low, high):
+            n_rows = np.uint64(0)
+            for c in range(n_classes):
+                n_rows += np.uint64(counts[c, j])
+            cell = whole[n_rows]
+            for c in range(n_classes):
+                cell -= part[np.uint64(counts[c, j])]
+                sizes[1, c] -= counts[c, j]
+            total += cell
+        for c in range(n_classes):
+            n_rest += np.uint64(sizes[1, c])
+        cell = whole[n_rest]
+        for c in range(n_classes):
+            cell -= part[np.uint64(sizes[1, c])]
+        bits[attribute - np.uint64(offset)] += total + cell

@@ -73,7 +73,7 @@ def _agrees(systems: Sequence[str], records: pd.DataFrame) -> Finding:
 
 def _beats_mrp(records: pd.DataFrame) -> Finding:
     fresh, n = _summaries(records), len(TABLE_2_CONCEPTS)
-    theirs = {at: (*figures, N_RUNS) for at, figures in ACCURACY.items()}
+    theirs = {at: (mean, deviation, N_RUNS) for at, (mean, deviation) in ACCURACY.items()}
     wins = sum(_beats(fresh[one, GA], theirs[one, MRP]) for one in TABLE_2_CONCEPTS)
     claimed = sum(_beats(theirs[one, GA], theirs[one, MRP]) for one in TABLE_2_CONCEPTS)
     return Finding(
