@@ -3,35 +3,58 @@
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from cifeatures.cli.arguments import parse
+from cifeatures.cli.interrupts import Interrupts
 from cifeatures.errors import DataError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    interrupts = Interrupts()
     try:
+        if argv is None:  # the process is ours
+            interrupts.listen()
         arguments = parse(sys.argv[1:] if argv is None else argv)
-        with warnings.catch_warnings():  # the commands tell of unseen values in their own notes
-            warnings.filterwarnings("ignore", "Column .* has none of its values in training")
-            import_module(f"{__name__}.{arguments.command}").run(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:  # whoever was reading, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (DataError, OSError) as error:
-        return _fail(str(error))
-    except MemoryError:
-        return _fail("There is not enough memory. Try fewer rows or columns.")
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 130
+        if argv is None and arguments.command == "dashboard":
+            interrupts.leave_to_the_server()
+        _run(arguments)
+    except BaseException as error:
+        # A library may turn the interrupt into an error of its own, such as ImportError.
+        if interrupts.number or isinstance(error, KeyboardInterrupt):
+            return interrupts.report()
+        if isinstance(error, DataError | OSError | MemoryError):
+            return _fail(error)
+        raise
     return 0
 
 
-def _fail(message: str) -> int:
+def _run(arguments: Namespace) -> None:
+    from cifeatures.cli.progress import Progress
+
+    with warnings.catch_warnings():  # the commands tell of unseen values in their own notes
+        warnings.filterwarnings("ignore", "Column .* has none of its values in training")
+        with Progress("Loading"):
+            command = import_module(f"{__name__}.{arguments.command}")
+        command.run(arguments)
+    sys.stdout.flush()
+
+
+def _fail(error: Exception) -> int:
     from cifeatures.cli.terminal import tell
 
-    tell(f"cifeatures: error: {message}")
-    return 1
+    if not isinstance(
+        error, BrokenPipeError
+    ):  # whoever was reading, such as `head`, has had enough
+        no_memory = "There is not enough memory. Try fewer rows or columns."
+        with suppress(OSError):
+            tell(f"cifeatures: error: {no_memory if isinstance(error, MemoryError) else error}")
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on its way out, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return 141 if isinstance(error, BrokenPipeError) else 1

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from cifeatures.cli.inputs import read_file
 from cifeatures.cli.outputs import check_outputs, table_bytes, write_outputs
+from cifeatures.cli.progress import Progress
 from cifeatures.cli.terminal import show, show_json, tell
 from cifeatures.data.attributes import plain_value
 from cifeatures.exports.columns import new_value_notes, with_predictions
@@ -14,10 +15,13 @@ from cifeatures.exports.spreadsheets import csv_text
 
 def run(arguments: Namespace) -> None:
     check_outputs(arguments)
-    model = load_model(arguments.model)
+    with Progress("Reading the model"):
+        model = load_model(arguments.model)
     table = read_file(arguments.file, arguments, like=model)
-    result = with_predictions(table, model, arguments.probabilities)
-    tell(*table.layout_notes, *new_value_notes(table, model.attributes))
+    with Progress("Predicting"):
+        result = with_predictions(table, model, arguments.probabilities)
+        notes = new_value_notes(table, model.attributes)
+    tell(*table.layout_notes, *notes)
 
     if arguments.output:
         write_outputs({arguments.output: table_bytes(result, arguments.output)}, arguments)

@@ -1,5 +1,6 @@
 """Every command and option. Help must be instant, so this imports only the standard library."""
 
+import re
 from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from argparse import RawDescriptionHelpFormatter as KeepLines
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ examples:
   cifeatures construct votes.csv --save model.json
   cifeatures apply model.json new.csv --output predicted.xlsx
   cifeatures compare votes.csv --report report.html
+  cifeatures scan votes.csv --order 2 --permutations 99
   cifeatures reproduce table3
 
 Each command has its own --help."""
@@ -66,6 +68,12 @@ def parse(argv: Sequence[str]) -> Namespace:
         "score a decision tree with and without constructed features",
         "Scores come only from rows that the search never saw.",
     )
+    scan = command(
+        "scan",
+        "FILE",
+        "rank every subset of attributes by how much they interact",
+        "It builds no features.",
+    )
     reproduce = command(
         "reproduce",
         "[EXPERIMENT ...]",
@@ -76,6 +84,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     _describe_construct(construct)
     _describe_apply(apply)
     _describe_compare(compare)
+    _describe_scan(scan)
     _describe_reproduce(reproduce)
 
     wanted = _peek(argv)
@@ -104,6 +113,7 @@ def _peek(argv: Sequence[str]) -> Namespace:
 def _describe_construct(parser: ArgumentParser) -> None:
     _add_data(parser)
     _add_method(parser)
+    _add_workers(parser, "the default search's opening scan")
     add = _output_group(parser)
     add("--save", metavar="MODEL.json", help="the features and tree, for `cifeatures apply`")
     add("--output", "-o", help="the data with its new columns, as .csv or .xlsx")
@@ -132,7 +142,18 @@ def _describe_compare(parser: ArgumentParser) -> None:
         help="train on this share of the rows, such as 0.7, and test as the dashboard does",
     )
     add.add_argument("--test", metavar="FILE", help="train on every row, and test on this file")
+    _add_workers(parser, "the folds", jobs="threads")
     _output_group(parser)("--report", metavar="FILE.html", help="a page with trees and scores")
+
+
+def _describe_scan(parser: ArgumentParser) -> None:
+    _add_data(parser)
+    add = partial(parser.add_argument_group("scan").add_argument, metavar="N")
+    add("--order", type=_whole(2, 5), default=3, help="attributes in a subset (default: 3)")
+    add("--top", type=_whole(1), default=20, help="subsets to print (default: 20)")
+    add("--permutations", type=_whole(0), default=0, help="shuffles for a p-value, such as 99")
+    add("--seed", type=_whole(0), default=0, help="one seed, one result (default: 0)")
+    _add_workers(parser, "the subsets and shuffles", jobs="threads")
 
 
 def _describe_reproduce(parser: ArgumentParser) -> None:
@@ -148,7 +169,15 @@ def _describe_reproduce(parser: ArgumentParser) -> None:
     add = partial(add, metavar="N")
     add("--runs", type=_whole(2), default=20, help="of each concept or set-up (default: 20)")
     add("--seed", type=_whole(0), default=0, help="one seed, one result (default: 0)")
-    add("--jobs", type=_whole(1), default=-1, help="processes to use (default: one a core)")
+    _add_workers(parser, "the runs", jobs="processes")
+
+
+def _add_workers(parser: ArgumentParser, work: str, jobs: str | None = None) -> None:
+    group = parser.add_argument_group("where to work (the result is the same)")
+    add = group.add_mutually_exclusive_group().add_argument
+    if jobs:
+        add("--jobs", type=_whole(1), metavar="N", help=f"{jobs} to use (default: one a core)")
+    add("--scheduler", type=_address, metavar="ADDRESS", help=f"send {work} to this Dask cluster")
 
 
 def _add_file(parser: ArgumentParser) -> None:
@@ -190,8 +219,11 @@ def _add_method(parser: ArgumentParser) -> None:
 
 
 def _add_settings(parser: ArgumentParser, method_name: str) -> None:
-    from cifeatures.cli.methods import describe_setting, option_of
-    from cifeatures.methods.registry import METHODS
+    from cifeatures.cli.progress import Progress
+
+    with Progress("Loading"):
+        from cifeatures.cli.methods import describe_setting, option_of
+        from cifeatures.methods.registry import METHODS
 
     if method_name not in METHODS:
         parser.error(f"there is no method {method_name!r}. Choose from {', '.join(METHODS)}.")
@@ -227,6 +259,13 @@ def _whole(low: int, high: int | None = None) -> Callable[[str], int]:
 def _experiment(text: str) -> str:
     if text not in EXPERIMENTS:
         raise ArgumentTypeError(f"expected one of {', '.join(EXPERIMENTS)}, not {text!r}")
+    return text
+
+
+def _address(text: str) -> str:
+    """Dask would fill in an absent host or port with a guess of its own."""
+    if not re.fullmatch(r"(\w+://)?[^/\s]+:\d+", text):
+        raise ArgumentTypeError(f"expected an address such as tcp://HOST:8786, not {text!r}")
     return text
 
 

@@ -10,9 +10,11 @@ import pandas as pd
 
 from cifeatures.cli.inputs import choose_data, choose_method, read_file, search
 from cifeatures.cli.outputs import check_outputs, write_outputs
+from cifeatures.cli.progress import Progress
 from cifeatures.cli.results import feature_lines, feature_records, run_record
 from cifeatures.cli.second_file import read_test_file
-from cifeatures.cli.terminal import show, show_json, tell, with_progress
+from cifeatures.cli.terminal import show, show_json, tell
+from cifeatures.cli.workers import workers
 from cifeatures.data.dataset import Dataset
 from cifeatures.evaluation.comparison import (
     Comparison,
@@ -32,6 +34,11 @@ DEFAULT_FOLDS = 10
 
 def run(arguments: Namespace) -> None:
     check_outputs(arguments)
+    with workers(arguments) as n_jobs:
+        _compare(arguments, n_jobs)
+
+
+def _compare(arguments: Namespace, n_jobs: int) -> None:
     data = choose_data(read_file(arguments.file, arguments), arguments)
     method = choose_method(data, arguments)
 
@@ -45,11 +52,14 @@ def run(arguments: Namespace) -> None:
     elif arguments.training_share is not None:
         split = split_rows(data.y, arguments.training_share, arguments.seed)
         search(method, data.X.iloc[split.training], data.y.iloc[split.training])
-        result = compare_trees(method.representation_, data.X, data.y, split.training, split.test)
+        with Progress("Growing the trees"):
+            found = method.representation_
+            result = compare_trees(found, data.X, data.y, split.training, split.test)
     else:
         n_folds = min(arguments.folds or DEFAULT_FOLDS, len(data.y))
-        folds = compare_by_fold(method, data.X, data.y, n_folds, arguments.seed, n_jobs=-1)
-        result = CrossValidation(list(with_progress(folds, "Cross-validating", n_folds)))
+        folds = compare_by_fold(method, data.X, data.y, n_folds, arguments.seed, n_jobs)
+        with Progress("Cross-validating", n_folds, at_once=n_jobs) as progress:
+            result = CrossValidation(list(progress.counting(folds)))
 
     if arguments.report:
         write_outputs({arguments.report: _report(method, data, result)}, arguments)
@@ -65,21 +75,24 @@ def run(arguments: Namespace) -> None:
 def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Comparison:
     search(method, data.X, data.y)
     actual, scores = np.asarray(rows[data.target]), []
-    for view in (lambda X: X[data.X.columns], method.transform):
-        classifier = C45Classifier().fit(view(data.X), data.y)
-        scores.append(Score(classifier, actual, classifier.predict(view(rows))))
+    with Progress("Growing the trees"):
+        for view in (lambda X: X[data.X.columns], method.transform):
+            classifier = C45Classifier().fit(view(data.X), data.y)
+            scores.append(Score(classifier, actual, classifier.predict(view(rows))))
     return Comparison(scores[0], scores[1], float(np.mean(actual == data.y.mode().iloc[0])))
 
 
 def _report(method: Method, data: Dataset, result: Comparison | CrossValidation) -> bytes:
-    if isinstance(result, Comparison):
-        classifier, comparison, folds = result.after.classifier, result, None
-    else:  # each fold had its own features, so the report shows those that all the rows give
-        search(method, data.X, data.y)
-        classifier = C45Classifier().fit(method.transform(data.X), data.y)
-        comparison, folds = None, result
-    model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
-    return report_html(model, data, comparison, folds).encode(errors="replace")
+    if isinstance(result, CrossValidation):
+        search(method, data.X, data.y)  # each fold had its own features, so show all the rows' too
+    with Progress("Writing the report"):
+        if isinstance(result, Comparison):
+            classifier, comparison, folds = result.after.classifier, result, None
+        else:
+            classifier = C45Classifier().fit(method.transform(data.X), data.y)
+            comparison, folds = None, result
+        model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
+        return report_html(model, data, comparison, folds).encode(errors="replace")
 
 
 def _scores(result: Comparison | CrossValidation) -> dict[str, Any]:

@@ -4,8 +4,10 @@ from argparse import Namespace
 
 from cifeatures.cli.inputs import choose_data, choose_method, read_file, search
 from cifeatures.cli.outputs import check_outputs, table_bytes, write_outputs
+from cifeatures.cli.progress import Progress
 from cifeatures.cli.results import feature_lines, feature_records, run_record
 from cifeatures.cli.terminal import show, show_json
+from cifeatures.cli.workers import workers
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.model import Model
@@ -17,22 +19,26 @@ from cifeatures.trees.text import tree_text
 
 def run(arguments: Namespace) -> None:
     check_outputs(arguments)
-    table = read_file(arguments.file, arguments)
-    data = choose_data(table, arguments)
-    method = choose_method(data, arguments)
-    search(method, data.X, data.y)
+    with workers(arguments):
+        table = read_file(arguments.file, arguments)
+        data = choose_data(table, arguments)
+        method = choose_method(data, arguments)
+        search(method, data.X, data.y)
 
     features, contents = method.features_, {}
     if arguments.save or arguments.tree:
-        classifier = C45Classifier().fit(method.transform(data.X), data.y)
-        model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
-    if path := arguments.save:
-        contents[path] = model_to_json(model)
-    if path := arguments.tree:
-        draw = tree_dot if path.suffix.lower() in (".dot", ".gv") else tree_text
-        contents[path] = (draw(model.tree, model.formulas).rstrip("\n") + "\n").encode()
+        with Progress("Growing the tree"):
+            classifier = C45Classifier().fit(method.transform(data.X), data.y)
+            model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
+            if path := arguments.save:
+                contents[path] = model_to_json(model)
+            if path := arguments.tree:
+                draw = tree_dot if path.suffix.lower() in (".dot", ".gv") else tree_text
+                contents[path] = (draw(model.tree, model.formulas).rstrip("\n") + "\n").encode()
     if path := arguments.output:
-        contents[path] = table_bytes(with_features(table, features), path)
+        with Progress("Adding the features"):
+            rows = with_features(table, features)
+        contents[path] = table_bytes(rows, path)
     if path := arguments.function:
         contents[path] = pandas_function(features, data.reading, data.target).encode()
     write_outputs(contents, arguments)

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from cifeatures.cli.arguments import SETTING
-from cifeatures.cli.terminal import tell, with_progress
+from cifeatures.cli.progress import Progress
+from cifeatures.cli.terminal import tell
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.errors import DataError
@@ -21,7 +22,8 @@ MAX_LISTED = 20
 
 def read_file(file: str, arguments: Namespace, **more: Any) -> RawTable:
     options = {name: getattr(arguments, name) for name in READING_OPTIONS}
-    return read_table(sys.stdin.buffer if file == "-" else file, **options, **more)
+    with Progress("Reading"):
+        return read_table(sys.stdin.buffer if file == "-" else file, **options, **more)
 
 
 def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
@@ -31,13 +33,14 @@ def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
     if arguments.target in arguments.ignore:
         raise DataError(f"{arguments.target!r} is given to both --target and --ignore. Drop one.")
     kinds = ("nominal", "numeric", "ignore")
-    data = make_dataset(
-        table,
-        arguments.target,
-        types={name: kind for kind in kinds for name in getattr(arguments, kind)},
-        cut=arguments.cut or arguments.cut_at,
-        positive=arguments.positive,
-    )
+    with Progress("Reading"):
+        data = make_dataset(
+            table,
+            arguments.target,
+            types={name: kind for kind in kinds for name in getattr(arguments, kind)},
+            cut=arguments.cut or arguments.cut_at,
+            positive=arguments.positive,
+        )
     tell(f"{data.name}: {counted(len(data.y), 'row')}, {counted(data.X.shape[1], 'attribute')}.")
     if arguments.target is None:
         tell(f"The target is {data.target!r}, because {data.target_reason}. --target changes it.")
@@ -72,5 +75,6 @@ def choose_method(data: Dataset, arguments: Namespace) -> Method:
 def search(method: Method, X: pd.DataFrame, y: pd.Series) -> None:
     """Fit `method`, showing its progress."""
     limit = getattr(method, method.step_limit)
-    for _ in with_progress(method.search(X, y), "Searching", limit and limit + 1):
-        pass
+    with Progress("Searching", limit, at_most=True) as progress:
+        for snapshot in method.search(X, y):
+            progress.reach(snapshot.step)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from cifeatures.cli.progress import Progress
 from cifeatures.cli.terminal import tell
 from cifeatures.errors import DataError
-from cifeatures.exports.files import write_whole
+from cifeatures.exports.files import write_together
 from cifeatures.exports.spreadsheets import csv_bytes, xlsx_bytes
 
 INPUT_OPTIONS = ("file", "model", "test", "names")
@@ -37,13 +38,13 @@ def check_outputs(arguments: Namespace) -> None:
 
 def write_outputs(contents: Mapping[Path, bytes], arguments: Namespace) -> None:
     check_outputs(arguments)  # again, since a file may have appeared during a long search
-    for path, content in contents.items():
-        write_whole(path, content)
-        tell(f"Wrote {path}.")
+    write_together(contents)
+    tell(*(f"Wrote {path}." for path in contents))
 
 
 def table_bytes(table: pd.DataFrame, path: Path) -> bytes:
-    return TABLE_WRITERS[path.suffix.lower()](table)
+    with Progress("Writing the table"):
+        return TABLE_WRITERS[path.suffix.lower()](table)
 
 
 def file_identity(file: str | Path) -> tuple[int, int] | None:

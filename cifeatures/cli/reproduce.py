@@ -1,12 +1,15 @@
 """`cifeatures reproduce`: the papers' experiments, run afresh beside the published numbers."""
 
 from argparse import Namespace
+from random import Random
 from textwrap import wrap
 from typing import Any
 
 import pandas as pd
 
-from cifeatures.cli.terminal import show, show_json, with_progress
+from cifeatures.cli.progress import Progress
+from cifeatures.cli.terminal import show, show_json
+from cifeatures.cli.workers import workers
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import Exhibit, Experiment, Report, carry_out
 
@@ -19,7 +22,9 @@ def run(arguments: Namespace) -> None:
         for name in arguments.experiments or EXPERIMENTS
     }
     runs = list(dict.fromkeys(run for plan in plans.values() for run in plan.runs))
-    done = dict(with_progress(carry_out(runs, arguments.jobs), "Running", len(runs)))
+    Random(0).shuffle(runs)  # slow runs among quick ones, so that the early pace is typical
+    with workers(arguments, processes=True) as n_jobs, Progress("Running", len(runs)) as progress:
+        done = dict(progress.counting(carry_out(runs, n_jobs)))
     reports = {name: plan.report(done) for name, plan in plans.items()}
     if arguments.json:
         show_json([_record(name, report, arguments.seed) for name, report in reports.items()])

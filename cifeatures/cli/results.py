@@ -9,17 +9,21 @@ from cifeatures.features.feature import Feature
 from cifeatures.methods.base import Method
 
 
+def data_record(data: Dataset) -> dict[str, Any]:
+    return {
+        "name": data.name,
+        "target": data.target,
+        "rows": len(data.y),
+        "attributes": data.X.shape[1],
+        "set_aside": data.set_aside,
+        "notes": data.notes,
+    }
+
+
 def run_record(data: Dataset, method: Method) -> dict[str, Any]:
     """Which data and settings made a result."""
     return {
-        "data": {
-            "name": data.name,
-            "target": data.target,
-            "rows": len(data.y),
-            "attributes": data.X.shape[1],
-            "set_aside": data.set_aside,
-            "notes": data.notes,
-        },
+        "data": data_record(data),
         "method": {"name": type(method).__name__, "settings": settings_of(method)},
     }
 

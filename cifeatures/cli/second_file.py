@@ -11,10 +11,9 @@ from cifeatures.cli.inputs import read_file
 from cifeatures.cli.outputs import file_identity
 from cifeatures.data.attributes import Nominal, Numeric, is_numeric
 from cifeatures.data.dataset import Dataset, Reading
-from cifeatures.data.reading.cells import listed
 from cifeatures.errors import DataError
 from cifeatures.exports.columns import new_value_notes
-from cifeatures.wording import counted
+from cifeatures.wording import counted, quoted
 
 
 @dataclass
@@ -47,8 +46,8 @@ def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, i
     strange = classes[~classes.isin(data.y.unique().tolist())]
     if len(strange) == len(rows):
         raise DataError(
-            f"{table.name} has the classes {listed(strange.unique())}, but training has "
-            f"{listed(data.y.unique())}. Spell them the same in both files."
+            f"{table.name} has the classes {quoted(strange.unique())}, but training has "
+            f"{quoted(data.y.unique())}. Spell them the same in both files."
         )
     seen, tested = _row_hashes(training, like), _row_hashes(rows, like)
     if np.array_equal(np.sort(seen), np.sort(tested)):
@@ -61,7 +60,7 @@ def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, i
         )
     if len(strange):
         notes.append(
-            f"Training never saw class {listed(strange.unique())}, so both trees are wrong on "
+            f"Training never saw class {quoted(strange.unique())}, so both trees are wrong on "
             f"{counted(len(strange), 'row')}."
         )
     if repeats := int(np.isin(tested, seen).sum()):

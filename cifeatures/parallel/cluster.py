@@ -3,6 +3,7 @@
 This is the only module that imports Dask, which is an optional extra.
 """
 
+import asyncio
 import pickle
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future
@@ -14,7 +15,8 @@ from weakref import WeakSet
 
 import cloudpickle
 import dask
-from distributed import Client, KilledWorker, get_worker
+from distributed import Client, KilledWorker, Security, get_worker
+from distributed.comm import connect
 from distributed.utils import thread_state
 from joblib import Parallel, delayed
 from joblib._dask import DaskDistributedBackend
@@ -69,6 +71,23 @@ def on_cluster(
     finally:
         over.set()
         watcher.join()
+
+
+def connected(address: str, patience: float) -> Client:
+    """`Client` alone would wait for ever on a port that accepts and never answers."""
+
+    async def knock() -> None:
+        comm = await connect(address, **Security().get_connection_args("client"))
+        await comm.close()
+
+    try:
+        asyncio.run(asyncio.wait_for(knock(), patience))
+        return Client(address, set_as_default=False)
+    except Exception as error:  # another kind of server can make Dask fail in any way
+        raise DataError(
+            f"No Dask scheduler answers at {address!r}. Check that it is running, and give its "
+            "address as tcp://HOST:PORT."
+        ) from error
 
 
 def check_cluster(client: Client) -> None:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from cifeatures import MFE2GA, load_model, read_dataset
+from cifeatures import MFE2GA, load_model, read_dataset, scan_interactions
 from cifeatures.cli import main
 from cifeatures.data.samples import SAMPLES
 from cifeatures.evaluation.comparison import compare_trees, cross_validate
@@ -103,6 +103,14 @@ def test_apply_names_absent_columns_and_new_values(run, robots):
     assert "never saw 'oval'" in done.err
 
 
+def test_scan_gives_the_librarys_ranking(run):
+    data, command = read_dataset("train.csv"), "scan train.csv --order 2 --top 3 --permutations 9"
+    found = scan_interactions(data.X, data.y, 2, 3, n_permutations=9, random_state=0)
+    result = json.loads(run(*command.split(), "--json").out)
+    assert result["subsets"] == json.loads(json.dumps(found.to_dict("records")))
+    assert run(*command.split()).out.splitlines()[3].endswith("0.1  head, body")
+
+
 def test_compare_gives_the_librarys_scores(run):
     data, method = read_dataset("train.csv"), MFE2GA(max_generations=40, random_state=2)
     command = ("compare", "train.csv", *QUICK, "--seed", "2")
@@ -145,6 +153,8 @@ def test_compare_on_a_test_file_scores_what_apply_predicts(run, robots):
         ("construct train.csv -o link.csv --force", "is an input"),
         ("compare train.csv --test test.csv --report test.csv --force", "is an input"),
         ("compare train.csv --training-share 70", "between 0 and 1"),
+        ("scan train.csv --order 6", "from 2 to 5"),
+        ("scan train.csv --scheduler :8786", "tcp://HOST:8786"),
         ("apply train.csv test.csv", "not a model"),
     ],
 )
@@ -187,7 +197,12 @@ def test_a_terminal_gets_a_progress_bar_but_no_control_character(run, robots, mo
     searched = run("construct", "odd.csv", *QUICK, "--save", "m.json")
     assert "Searching" in searched.err
     applied, as_json = run("apply", "m.json", "odd.csv"), run("construct", "odd.csv", "--json")
-    for done in (searched, applied, as_json):
+    scanned = run("scan", "odd.csv", "--order", "2")
+    compared = run("compare", "odd.csv", *QUICK, "--training-share", "0.7")
+    refused = run("construct", "odd.csv", "--target", "nope")
+    assert "title" in refused.err
+    assert not set("\x1b\x07\x9b") & set(refused.err)
+    for done in (searched, applied, as_json, scanned, compared):
         assert done.code == 0
         assert "title" in done.out
         assert not set("\x1b\x07\x9b") & set(done.out + done.err)
@@ -195,12 +210,12 @@ def test_a_terminal_gets_a_progress_bar_but_no_control_character(run, robots, mo
 
 def test_no_command_opens_the_dashboard(run, monkeypatch):
     calls = []
-    monkeypatch.setattr("cifeatures.cli.dashboard.launch", lambda **options: calls.append(options))
+    monkeypatch.setattr("cifeatures.cli.dashboard.launch", lambda *options: calls.append(options))
     assert run().code == run("--port", "8600", "--no-browser").code == 0
-    assert calls == [{"port": None, "open_browser": True}, {"port": 8600, "open_browser": False}]
+    assert calls == [(None, True, None, None), (8600, False, None, None)]
 
 
-@pytest.mark.parametrize("command", [[], ["construct"], ["apply"], ["compare"]])
+@pytest.mark.parametrize("command", [[], ["construct"], ["apply"], ["compare"], ["scan"]])
 def test_help_imports_nothing_heavy(command):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = in_a_process("-X", "importtime", "-m", "cifeatures", *command, "--help", **pipes)
