@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 ALWAYS_MISSING = frozenset(
     {"", "?", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", "\\N"}
@@ -79,8 +79,10 @@ def is_word(text: str) -> bool:
     return plain and len(letters) >= 3 and len(set(letters)) > 1 and not _GENOTYPE.fullmatch(text)
 
 
-def merge_spellings(texts: Collection[str], count: Callable[[str], int]) -> dict[str, str]:
-    """Each rarer spelling of a value -> its commonest. `count` gives a text's frequency."""
+def merge_spellings(
+    texts: Collection[str], count: Callable[[], Mapping[str, int]]
+) -> dict[str, str]:
+    """Each rarer spelling of a value -> its commonest. `count` gives the texts' frequencies."""
     if is_yes_no(texts):
         groups = [[text for text in texts if truth(text) is answer] for answer in (True, False)]
     else:
@@ -90,8 +92,10 @@ def merge_spellings(texts: Collection[str], count: Callable[[str], int]) -> dict
             # Case carries meaning somewhere in this column, so it may do so throughout.
             groups = [group for group in groups if len(set(map(tidy, group))) == 1]
     merged: dict[str, str] = {}
-    for group in (group for group in groups if len(group) > 1):
-        commonest = max(group, key=lambda text: (count(text), text))
+    groups = [group for group in groups if len(group) > 1]
+    counts = count() if groups else {}
+    for group in groups:
+        commonest = max(group, key=lambda text: (counts[text], text))
         merged |= {text: commonest for text in group if text != commonest}
     return merged
 

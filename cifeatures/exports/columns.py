@@ -15,13 +15,13 @@ from cifeatures.wording import counted, quoted
 
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
     """Every row and column of the file, then a column for each feature."""
-    rows = table.to_frame(like=[one for feature in features for one in feature.inputs])
+    rows = table.rows_like([one for feature in features for one in feature.inputs])
     return _extended(table, [feature.evaluate(rows) for feature in features])
 
 
 def with_predictions(table: RawTable, model: Model, probabilities: bool = False) -> pd.DataFrame:
     """As `with_features`, then "prediction" and, if asked for, a "p(class)" for each class."""
-    rows = table.to_frame(like=model.attributes)
+    rows = table.rows_like(model.attributes)
     columns = [feature.evaluate(rows) for feature in model.features]
     columns.append(pd.Series(model.predict(rows), name="prediction"))
     if probabilities:
@@ -32,7 +32,7 @@ def with_predictions(table: RawTable, model: Model, probabilities: bool = False)
 
 def new_value_notes(table: RawTable, attributes: Sequence[Attribute]) -> list[str]:
     """A sentence for each of these columns that has cells which a model cannot use."""
-    rows, notes = table.to_frame(like=attributes), []
+    rows, notes = table.rows_like(attributes), []
     for attribute in attributes:
         column = rows[attribute.name]
         if isinstance(attribute, Nominal):
@@ -57,7 +57,10 @@ def new_value_notes(table: RawTable, attributes: Sequence[Attribute]) -> list[st
 def _extended(table: RawTable, columns: Iterable[pd.Series]) -> pd.DataFrame:
     """The file's columns keep their own spellings and names; a new one gives way with a `_`."""
     new: dict[str, Any] = {}
+    taken = set(table.columns)
     for column in columns:
-        new[unused_name(str(column.name), {*table.columns, *new})] = column.array
+        name = unused_name(str(column.name), taken)
+        taken.add(name)
+        new[name] = column.array
     own = table.to_frame()
     return pd.concat([own, pd.DataFrame(new, index=own.index)], axis="columns")

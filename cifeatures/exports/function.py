@@ -4,6 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
+import msgspec
+import numpy as np
+
 from cifeatures.data import spelling
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
 from cifeatures.data.dataset import Reading
@@ -12,6 +15,7 @@ from cifeatures.data.reading.numbers import SIGNS
 from cifeatures.data.reading.positions import without_spare
 from cifeatures.exports.source import literal
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
+from cifeatures.features.cells import MAX_FULL_TABLE
 from cifeatures.features.expressions import (
     And,
     Compare,
@@ -150,12 +154,19 @@ def _computing(expression: Expression, variables: Variables) -> str:
 def _looking_up(table: Table, variables: Variables) -> str:
     is_boolean = table.outputs.dtype == bool
     default = bool(table.default) if is_boolean else int(table.default)
-    levels = [[literal(level) for level in _levels(one)] for one in table.attributes]
-    lines = [f"_look_up([{', '.join(variables[one] for one in table.attributes)}], {default}, {{"]
-    for cell, output in zip(table.cells.tolist(), table.outputs.tolist(), strict=True):
-        if output != default:
-            key = ", ".join(own[code] for own, code in zip(levels, cell, strict=True))
-            lines.append(f"        ({key}{',' * (len(cell) == 1)}): {output},")
+    start = f"_look_up([{', '.join(variables[one] for one in table.attributes)}], {default}, "
+    levels = [_levels(one) for one in table.attributes]
+    listed = table.outputs != default
+    if listed.sum() > MAX_FULL_TABLE:  # Python is slow to compile so many tuples
+        rows = np.column_stack([table.cells[listed], table.outputs[listed]]).tolist()
+        text = msgspec.json.encode(rows).decode()[2:-2].replace("],[", "\n")
+        return f'{start}_unpacked({literal(list(map(list, levels)))}, """\n{text}\n"""))'
+    lines = [start + "{"]
+    for cell, output in zip(
+        table.cells[listed].tolist(), table.outputs[listed].tolist(), strict=True
+    ):
+        key = ", ".join(literal(own[code]) for own, code in zip(levels, cell, strict=True))
+        lines.append(f"        ({key}{',' * (len(cell) == 1)}): {output},")
     return "\n".join([*lines, "    })"])
 
 

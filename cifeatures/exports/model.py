@@ -116,6 +116,8 @@ class Model:
         return self.tree.predict_proba(self._tree_columns(X))[:, order]
 
     def _tree_columns(self, X: Any) -> pd.DataFrame:
+        if not self.attributes:  # a lone leaf needs no column
+            return pd.DataFrame({"": np.zeros(len(X))})
         X = as_frame(X)
         require_columns(X, [attribute.name for attribute in self.attributes])
         kept = tuple(name for name in self.representation.kept if name in X.columns)

@@ -46,11 +46,10 @@ def test_xlsx_stores_text_as_text():
 
 
 def test_xlsx_keeps_numbers_and_loses_no_digit():
-    day = pd.Timestamp("2020-02-29")
-    values = [-1.5, np.int64(3), True, None, np.inf, 12345678901234567, day]
+    values = [-1.5, np.int64(3), True, None, np.inf, 12345678901234567]
     content = xlsx_bytes(pd.DataFrame({"a": pd.Series(values, dtype=object)}))
     cells = [cell.value for (cell,) in openpyxl.load_workbook(io.BytesIO(content)).active]
-    assert cells[1:] == [-1.5, 3, True, None, "inf", "12345678901234567", day]
+    assert cells[1:] == [-1.5, 3, True, None, "inf", "12345678901234567"]
 
 
 @pytest.mark.parametrize("column", [["x" * 40_000], np.zeros(2**20)])

@@ -4,7 +4,7 @@ bytes (source) -> cells of text (one module a format) -> typed columns (column) 
 (table) -> `Dataset` (classes). docs/files.md states each rule by which something is guessed.
 """
 
-from cifeatures.data.reading.classes import make_dataset
+from cifeatures.data.reading.classes import make_dataset, target_column
 from cifeatures.data.reading.column import ColumnType
 from cifeatures.data.reading.read import read_dataset, read_rows, read_table
 from cifeatures.data.reading.source import Source
@@ -18,4 +18,5 @@ __all__ = [
     "read_dataset",
     "read_rows",
     "read_table",
+    "target_column",
 ]

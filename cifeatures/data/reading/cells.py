@@ -8,7 +8,8 @@ from itertools import islice, zip_longest
 import pyarrow as pa
 
 from cifeatures.data.reading import limits
-from cifeatures.wording import quoted as listed  # noqa: F401
+
+Grid = list[pa.ChunkedArray]  # columns of text
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Cells:
     notes: list[str] = field(default_factory=list)
 
 
-def to_columns(rows: Iterable[Sequence[str]]) -> list[pa.ChunkedArray]:
+def to_columns(rows: Iterable[Sequence[str]]) -> Grid:
     """Rows as columns, with short rows padded. Batches keep few Python strings alive."""
     rows = iter(rows)
     chunks: list[list[pa.Array]] = []

@@ -37,24 +37,8 @@ def make_dataset(
     that many classes of about equal size, or cuts it at the given thresholds. `positive` names
     the class to tell from the rest; it comes last in `y.cat.categories`.
     """
-    if len(table.columns) < 2:
-        raise DataError(
-            f"{table.name} has only one column, {quoted(table.columns)}. A table needs attributes "
-            "and a target: check the separator."
-        )
-    kinds = _choose_types(table, types or {})
-    if target is None:
-        ignored = (name for name, kind in (types or {}).items() if kind == "ignore")
-        target, reason = _guess_without(table, {_find_column(table, name) for name in ignored})
-    else:
-        target, reason = _find_column(table, target), "it was chosen"
-    if kinds[target] == "ignore":
-        measured = table.cells[target].looks_numeric and len(table.cells[target].sample) > MAX_CODES
-        kinds[target] = "numeric" if measured else "nominal"
-
-    y = _read_target(table.cells[target], kinds[target], cut, (types or {}).get(target))
-    if positive is not None:
-        y = _against_the_rest(y, positive)
+    y, kinds, reason = _choose_target(table, target, types or {}, cut, positive)
+    target = str(y.name)
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
     columns = [table.cells[name] for name in used]
     values = dict(zip(used, for_each(lambda c: _values(c, used[c.name]), columns), strict=True))
@@ -77,6 +61,46 @@ def make_dataset(
     reading = reading_of(table, used)
     mark_origin(X, Origin(table.name, target, reading))
     return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading)
+
+
+def target_column(
+    table: RawTable,
+    target: str | None = None,
+    *,
+    types: Mapping[str, str] | None = None,
+    cut: Cut | None = None,
+    positive: Value | None = None,
+) -> pd.Series:
+    """The `y` that `make_dataset` would give, without the work of making X."""
+    y = _choose_target(table, target, types or {}, cut, positive)[0].dropna()
+    _check_classes(y)
+    return y
+
+
+def _choose_target(
+    table: RawTable,
+    target: str | None,
+    types: Mapping[str, str],
+    cut: Cut | None,
+    positive: Value | None,
+) -> tuple[pd.Series, dict[str, ColumnType], str]:
+    """The target on every row, the type of each column, and why that is the target."""
+    if len(table.columns) < 2:
+        raise DataError(
+            f"{table.name} has only one column, {quoted(table.columns)}. A table needs attributes "
+            "and a target: check the separator."
+        )
+    kinds = _choose_types(table, types)
+    if target is None:
+        ignored = (name for name, kind in types.items() if kind == "ignore")
+        target, reason = _guess_without(table, {_find_column(table, name) for name in ignored})
+    else:
+        target, reason = _find_column(table, target), "it was chosen"
+    if kinds[target] == "ignore":
+        measured = table.cells[target].looks_numeric and len(table.cells[target].sample) > MAX_CODES
+        kinds[target] = "numeric" if measured else "nominal"
+    y = _read_target(table.cells[target], kinds[target], cut, types.get(target))
+    return (y if positive is None else _against_the_rest(y, positive)), kinds, reason
 
 
 def _guess_without(table: RawTable, ignored: set[str]) -> tuple[str, str]:

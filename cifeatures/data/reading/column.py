@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,10 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from cifeatures.data import spelling
 from cifeatures.data.attributes import MAX_CODES, Value
 from cifeatures.data.reading.cells import Declared
+from cifeatures.data.reading.labels import Labels, read_labels
 from cifeatures.data.reading.numbers import (
     SIGNS,
     NumberArray,
@@ -29,11 +31,11 @@ from cifeatures.data.reading.numbers import (
     parse_numbers,
     shared_unit,
 )
-from cifeatures.wording import quoted
 
 T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
 SAMPLE = 100
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
 
 _WHOLE = {
@@ -70,12 +72,6 @@ class Numbers(NamedTuple):
     values: NumberArray
     marks: tuple[str, ...]  # the marks for missing that occur
     strays: dict[str, int]  # other texts that are not numbers, and how often they occur
-
-
-class Labels(NamedTuple):
-    values: pd.Categorical
-    marks: tuple[str, ...]
-    notes: tuple[str, ...]
 
 
 class Column:
@@ -153,8 +149,11 @@ class Column:
     @cached
     def twins(self) -> list[str]:
         """Two texts such as 250.1 and 250.10, which are one number but may be two codes."""
-        first = self.sample if len(self.sample) <= MAX_CODES else self.cells[:SAMPLE].to_pylist()
-        if self.marked and has_uneven_zeros(first, self.decimal):
+        if not self.marked:
+            return []
+        is_whole_column = len(self.sample) <= MAX_CODES
+        first = pa.array(self.sample, pa.string()) if is_whole_column else self.cells[:SAMPLE]
+        if has_uneven_zeros(first, self.decimal):
             seen: dict[str, str] = {}
             for text in self.distinct.texts:
                 has_fraction = text.partition(self.decimal)[2].isdigit()
@@ -203,54 +202,7 @@ class Column:
 
     @cached
     def labels(self) -> Labels:
-        positions, texts = self.distinct
-        label_of, notes = self._name_values(set(texts))
-        order = self._order(set(label_of.values()), label_of)
-        code_of = {label: code for code, label in enumerate(order)}
-        codes = [code_of[label_of[text]] if text in label_of else -1 for text in texts]
-        values = categorical(codes, positions, tuple(order))
-        return Labels(values, tuple(sorted(set(texts).difference(label_of))), tuple(notes))
-
-    def _name_values(self, found: set[str]) -> tuple[dict[str, Value], list[str]]:
-        """Each text that is not missing -> its label; and what a person should be told."""
-        given = self.missing
-        if given is None and self.declared.values:
-            given = spelling.MISSING_AMONG_CODES.difference(self.declared.values)
-        marks = spelling.MISSING_AMONG_CODES if given is None else given
-        texts = [text for text in found if text not in marks]
-        declared = [text for text in self.declared.values if text not in marks]
-        notes = []
-        if self.declared.values and (new := sorted(set(texts).difference(self.declared.values))):
-            notes.append(f"Kept {quoted(new)}, which the file does not declare,")
-        if (codes := self.as_codes(texts + declared)) is not None:
-            return codes, notes
-        if self.declared.values:
-            return {text: text for text in texts + declared}, notes
-
-        marks = spelling.missing_marks(found, self.name) if given is None else given
-        values = found - marks
-        merged = spelling.merge_spellings(values, lambda text: self._counts[text])
-        if merged:
-            pairs = [f"{text!r} as {label!r}" for text, label in sorted(merged.items())]
-            more = f" and {len(pairs) - 20} more" if len(pairs) > 20 else ""
-            notes.append(f"Merged spellings, reading {', '.join(pairs[:20])}{more}")
-        if groups := spelling.case_groups(values.difference(merged)):
-            notes.append(
-                f"Kept {quoted(min(map(sorted, groups)))} apart, as case may carry meaning,"
-            )
-        if self.twins:
-            notes.append(f"Kept {quoted(self.twins)} apart, as they may be different codes,")
-        if given is None and (kept := sorted(values & {"NA", "None", "-", "."})):
-            notes.append(f"Kept {quoted(kept)} as a value, not as missing,")
-        return {text: merged.get(text, text) for text in values}, notes
-
-    @cached
-    def _counts(self) -> Counter[str]:
-        positions, texts = self.distinct
-        counts: Counter[str] = Counter()
-        for text, count in zip(texts, np.bincount(positions).tolist(), strict=True):
-            counts[text] += count
-        return counts
+        return read_labels(self)
 
     def as_codes(self, texts: list[str]) -> dict[str, Value] | None:
         """The whole number that each text is, if they all are."""
@@ -263,10 +215,6 @@ class Column:
         distinct_by_declaration = self.declared.values and len(set(codes.values())) < len(codes)
         return None if distinct_by_declaration else codes
 
-    def _order(self, labels: set[Value], label_of: dict[str, Value]) -> list[Value]:
-        declared = [label_of[text] for text in self.declared.values if text in label_of]
-        return list(dict.fromkeys(declared + sorted(labels)))
-
     @cached
     def number_series(self) -> pd.Series:
         """Integers if every cell is one. Frames share this Series; pandas copies it on a write."""
@@ -274,12 +222,14 @@ class Column:
         is_whole = values.dtype.kind == "f" and all(value.is_integer() for value in values[:20])
         if is_whole and np.abs(values).max() < 2**53 and (values == values.round()).all():
             values = values.astype(np.int64)
-        return pd.Series(values if values.flags.writeable else values.copy(), copy=False)
+        return pd.Series(values, copy=False)
 
-    def as_text(self) -> pd.Series:
+    def as_text(self) -> ExtensionArray:
         """The cells as written, with empty ones missing."""
-        cells = pc.if_else(pc.equal(self.cells, ""), None, self.cells)
-        return pd.Series(pd.array(cells, dtype="str"))
+        cells = self.cells
+        if pc.min(pc.binary_length(cells)).as_py() == 0:
+            cells = pc.if_else(pc.equal(cells, ""), None, cells)
+        return pd.arrays.ArrowStringArray(cells, dtype=_TEXT)  # type: ignore[call-arg]
 
 
 def for_each(work: Callable[[Column], T], columns: Sequence[Column]) -> list[T]:
@@ -288,20 +238,3 @@ def for_each(work: Callable[[Column], T], columns: Sequence[Column]) -> list[T]:
         return [work(column) for column in columns]
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
         return list(pool.map(work, columns))
-
-
-def categorical(
-    codes: list[int], positions: NDArray[np.integer], labels: tuple[Value, ...]
-) -> pd.Categorical:
-    """Row i has the label numbered `codes[positions[i]]`, or is missing if that is -1."""
-    rows = pa.array(np.array(codes, np.min_scalar_type(-len(labels) - 2))).take(positions)
-    dtype = (_shared_dtype if len(labels) <= MAX_CODES else _dtype)(*labels)
-    return pd.Categorical.from_codes(np.array(rows), dtype=dtype, validate=False)
-
-
-def _dtype(*labels: Value) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(list(labels))
-
-
-# Thousands of columns may have the same few labels, and a dtype is slow to make.
-_shared_dtype = lru_cache(maxsize=64, typed=True)(_dtype)

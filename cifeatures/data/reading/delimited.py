@@ -9,14 +9,13 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
-from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import to_columns
+from cifeatures.data.reading import limits, records
+from cifeatures.data.reading.cells import Grid, to_columns
 from cifeatures.data.reading.numbers import is_number
-from cifeatures.data.reading.source import lines_of
+from cifeatures.data.reading.source import File, lines_of
 from cifeatures.errors import DataError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the one that is rarer inside values
@@ -24,62 +23,91 @@ _EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
 _SAMPLE_BYTES = 100_000
 
 
-def choose_separator(text: bytes, separator: str | None) -> tuple[bytes, str]:
-    """The text without Excel's `sep=` line, and the separator to split it at."""
+def choose_separator(file: File, separator: str | None) -> str:
+    """The separator to split at. Excel's `sep=` line is taken out of the text."""
+    text = file.content
     if b"\n" not in text:
         text = text.replace(b"\r", b"\n")
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1].decode("latin-1")
+    file.rewrite(text)
     if separator is None:
-        return text, _guess_separator(_head(text))
+        return _guess_separator(_head(text))
     separator = {"\\t": "\t", "tab": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise DataError(
             f"The separator must be one character, such as ',' or ';', not {separator!r}."
         )
-    return text, separator
+    return separator
 
 
-def split(text: bytes, separator: str) -> tuple[list[pa.ChunkedArray], NDArray[np.integer] | None]:
-    """The columns, and each row's number of fields unless they all have the same."""
-    with suppress(pa.ArrowInvalid, csv.Error):
-        if columns := _split_regular(text, separator):
-            return columns, None
+def split(file: File, separator: str) -> tuple[Grid, NDArray[np.integer] | None]:
+    """The columns, and each row's number of fields unless they all have the same.
+
+    Arrow is many times quicker than `csv`, but needs equal rows and quotes beside separators.
+    """
+    has_quotes = b'"' in file.content
+    if separator == " " and not has_quotes:
+        file.rewrite(b"\n".join(b" ".join(line.split()) for line in file.content.splitlines()))
+    if not has_quotes or (separator != " " and f'{separator} "'.encode() not in file.content):
+        with suppress(pa.ArrowInvalid, csv.Error):
+            if columns := _split_equal(file, separator, has_quotes):
+                return columns, None
+        with suppress(pa.ArrowInvalid):
+            if unequal := _split_padded(file.content, separator, has_quotes):
+                return unequal
     lengths: list[int] = []
 
     def measured() -> Iterator[list[str]]:
-        for row in _checked_rows(text, separator):
+        for row in _checked_rows(file.content, separator):
             lengths.append(len(row))
             yield row
 
     return to_columns(measured()), np.array(lengths)
 
 
-def _split_regular(text: bytes, separator: str) -> list[pa.ChunkedArray] | None:
-    """Arrow is many times quicker, but needs equal rows and quotes right beside separators."""
-    width = len(next(filter(None, _rows(_head(text), separator)), []))
-    quoted = b'"' in text
-    if not width or (quoted and (separator == " " or f'{separator} "'.encode() in text)):
+def _split_equal(file: File, separator: str, has_quotes: bool) -> Grid | None:
+    """None if the first and last rows differ in length, or a value runs over several lines."""
+    size = len(file.content)
+    last_line = file.content[file.content.rfind(b"\n", 0, max(size - 3, 0)) + 1 :]
+    ends = (_rows(part, separator) for part in (_head(file.content), last_line))
+    width, last_width = (len(next(filter(None, rows), [])) for rows in ends)
+    if not width or last_width != width:
         return None
-    if separator == " ":
-        text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
-    names = [str(i) for i in range(width)]
     limits.check_shape(0, width)
-    if not quoted and len(text) > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
-        limits.check_shape(text.count(b"\n") - 1, width)  # refuse before parsing
-    table = arrow_csv.read_csv(
-        pa.BufferReader(text),
+    n_lines = 0
+    if has_quotes or size > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
+        n_lines = file.content.count(b"\n") + (not file.content.endswith(b"\n"))
+        if not has_quotes:
+            limits.check_shape(n_lines - 2, width)  # refuse before parsing
+    with file.hand_over() as stream:
+        table = _parse(stream, separator, width, has_quotes)
+    limits.check_shape(table.num_rows - 1, width)
+    return None if has_quotes and table.num_rows < n_lines else table.columns
+
+
+def _split_padded(
+    text: bytes, separator: str, has_quotes: bool
+) -> tuple[Grid, NDArray[np.integer]] | None:
+    if not text or (found := records.measure(text, separator)) is None:
+        return None
+    width = int(found.lengths.max())
+    limits.check_shape(len(found.lengths) - 1, width)
+    runs = map(pa.BufferReader, records.padded(text, separator, found))
+    table = pa.concat_tables(_parse(run, separator, width, has_quotes) for run in runs)
+    return (table.columns, found.lengths) if table.num_rows == len(found.lengths) else None
+
+
+def _parse(stream: pa.NativeFile, separator: str, width: int, has_quotes: bool) -> pa.Table:
+    names = [str(i) for i in range(width)]
+    return arrow_csv.read_csv(
+        stream,
         arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, width << 12)),
         arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+            delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    limits.check_shape(table.num_rows - 1, width)
-    fewer_rows = quoted and table.num_rows < text.count(b"\n") + (not text.endswith(b"\n"))
-    if fewer_rows and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
-        return None  # a quote may have been left open
-    return table.columns
 
 
 def _lines(text: bytes, separator: str) -> Iterator[str]:

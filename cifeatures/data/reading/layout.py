@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.reading.cells import Cells, are_numbered
+from cifeatures.data.reading.cells import Cells, Grid, are_numbered
 from cifeatures.data.reading.rows import (
     Row,
     could_be_values,
@@ -19,7 +19,6 @@ from cifeatures.data.reading.rows import (
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
 
-Grid = list[pa.ChunkedArray]
 TOP_ROWS = 200  # the guesses look at this many
 
 

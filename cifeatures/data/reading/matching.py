@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from cifeatures.data import spelling
 from cifeatures.data.attributes import Nominal, Value, plain_value
-from cifeatures.data.reading.column import Column, categorical
+from cifeatures.data.reading.column import Column
+from cifeatures.data.reading.labels import categorical
 from cifeatures.data.reading.numbers import NumberArray, parse_numbers
 from cifeatures.errors import DataError
 from cifeatures.wording import quoted

@@ -66,17 +66,21 @@ def marked_texts(texts: pa.Array) -> list[str]:
     return [text.strip() for text in found]
 
 
-def has_uneven_zeros(texts: Iterable[str], decimal: str) -> bool:
+def has_uneven_zeros(texts: pa.Array, decimal: str) -> bool:
     """True of 250.10 beside 401.9: a program would drop such zeros, or pad every number."""
-    fractions = [part for text in texts if (part := text.partition(decimal)[2]).isdigit()]
-    padded = any(len(part) > 1 and part[-1] == "0" for part in fractions)
-    return padded and len(set(map(len, fractions))) > 1
+    texts = pc.ascii_trim_whitespace(texts)
+    ending_in_zero = texts.filter(pc.ends_with(texts, "0"))
+    if not pc.any(pc.match_substring_regex(ending_in_zero, f"[{decimal}][0-9]+0$")).as_py():
+        return False
+    texts = texts.filter(pc.match_substring_regex(texts, f"[{decimal}][0-9]+$"))
+    n_places = pc.subtract(pc.binary_length(texts), pc.find_substring(texts, decimal))
+    return len(n_places.unique()) > 1
 
 
-def are_plain(texts: pa.Array) -> NDArray[Any]:
-    """For each text of a number, whether the number says it all: not so for +49, 007 or 96%."""
+def are_plain(texts: pa.Array) -> bool:
+    """Whether each text's number says it all: not so for +49, 007 or 96%."""
     pattern = rf"^\s*(\+|-?0[0-9])|[{SIGNS}]|^\s*-?[0-9]{{16}}"
-    return ~pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+    return not pc.any(pc.match_substring_regex(texts, pattern)).as_py()
 
 
 def shared_unit(texts: Iterable[str]) -> str:
@@ -94,7 +98,7 @@ def parse_integers(texts: pa.Array) -> NumberArray | None:
     """The numbers, if every text is a bare integer."""
     with suppress(pa.ArrowInvalid):
         if all(text.removeprefix("-").isdigit() for text in texts[:20].to_pylist()):
-            return texts.cast(pa.int64()).to_numpy(zero_copy_only=False)
+            return _cast(texts, "int64")
     return None
 
 
@@ -132,5 +136,6 @@ def _without(texts: pa.Array, marks: Collection[str]) -> pa.Array:
     return pc.if_else(pc.is_in(texts, pa.array(marks, pa.string())), None, texts)
 
 
-def _cast(texts: pa.Array) -> NumberArray:
-    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _cast(texts: pa.Array, kind: str = "float64") -> NumberArray:
+    """Copied out of Arrow's read-only memory, so that a DataFrame can share it."""
+    return texts.cast(kind).to_numpy(zero_copy_only=False).copy()

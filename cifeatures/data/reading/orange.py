@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from cifeatures.data.reading.cells import Cells, Declared
-from cifeatures.data.reading.layout import Grid, drop_empty_rows, rows_of
+from cifeatures.data.reading.cells import Cells, Declared, Grid
+from cifeatures.data.reading.layout import drop_empty_rows, rows_of
 
 _TYPES = {
     **dict.fromkeys(("d", "discrete"), Declared("nominal")),

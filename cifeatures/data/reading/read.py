@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
@@ -15,7 +16,7 @@ from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.new_rows import Trained, Training, in_training_units
 from cifeatures.data.reading.orange import read_orange
 from cifeatures.data.reading.positions import name_by_position
-from cifeatures.data.reading.source import File, Source, as_utf8, lines_of, load
+from cifeatures.data.reading.source import File, Source, in_utf8, lines_of, load
 from cifeatures.data.reading.table import Attribute, RawTable, build_table
 from cifeatures.errors import DataError
 
@@ -30,8 +31,11 @@ def read_dataset(
     **options: Any,
 ) -> Dataset:
     """Attributes `X` and classes `y`: `read_table(source, **options)`, then `make_dataset`."""
-    table = read_table(source, **options)
-    return make_dataset(table, target, types=types, cut=cut, positive=positive)
+    data = make_dataset(
+        read_table(source, **options), target, types=types, cut=cut, positive=positive
+    )
+    pa.default_memory_pool().release_unused()  # it would keep the room that the text took
+    return data
 
 
 def read_rows(source: Source, like: Trained | Sequence[Attribute], **options: Any) -> pd.DataFrame:
@@ -61,59 +65,72 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    file = load(source, name, encoding)
     training = Training.of(like)
     reading = training.reading
     expected = set(filter(None, training.needed or reading.columns or [training.target]))
-    if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
-        from cifeatures.data.reading.parquet import read_parquet
-
-        cells = read_parquet(file.content)
-    elif file.content.startswith(b"PK\x03\x04"):
-        from cifeatures.data.reading.excel import read_excel
-
-        cells = read_excel(file.content, sheet, header, expected)
-    elif file.plain_name.suffix.lower() == ".names":
-        raise DataError(
-            f"{file.name} only describes columns. Open the .data file that goes with it."
-        )
-    else:
-        text, encoding = as_utf8(file)
-        if arff.is_arff(text):
-            cells = arff.read_arff(text)
-        else:
-            cells = _read_delimited(file, text, separator, header, names, expected)
-        cells.encoding = encoding
+    file = load(source, name, encoding)
+    name, cells = file.name, _read_cells(file, separator, header, sheet, names, expected)
+    del file  # the cells may take as much memory again, and so may their numbers
     if cells.names and not any(cells.names) and (reading.columns or are_numbered(expected)):
-        name_by_position(cells, training, file.name)
+        name_by_position(cells, training, name)
     marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
     if reading.missing is not None:
         marks = (*reading.missing, *(marks or cells.missing or ()))
-    table = build_table(file.name, cells, decimal, marks, reading.decimal)
+    table = build_table(name, cells, decimal, marks, reading.decimal)
     if training.is_recorded:
         table = replace(table, cells=in_training_units(table, training.attributes, reading.units))
     return table
 
 
+def _read_cells(
+    file: File,
+    separator: str | None,
+    header: bool | None,
+    sheet: str | None,
+    names: Source | None,
+    expected: Collection[str],
+) -> Cells:
+    if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
+        from cifeatures.data.reading.parquet import read_parquet
+
+        return read_parquet(file.content)
+    if file.content.startswith(b"PK\x03\x04"):
+        from cifeatures.data.reading.excel import read_excel
+
+        return read_excel(file.content, sheet, header, expected)
+    if file.plain_name.suffix.lower() == ".names":
+        raise DataError(
+            f"{file.name} only describes columns. Open the .data file that goes with it."
+        )
+    if arff.is_arff(in_utf8(file).content):
+        cells = arff.read_arff(file.content)
+    else:
+        cells = _read_delimited(file, separator, header, names, expected)
+    cells.encoding = file.encoding
+    return cells
+
+
 def _read_delimited(
     file: File,
-    text: bytes,
     separator: str | None,
     header: bool | None,
     names: Source | None,
     expected: Collection[str],
 ) -> Cells:
     names_source = c45.names_beside(file.path) if names is None else names
-    declared = None if names_source is None else c45.parse_names(as_utf8(load(names_source))[0])
-    if declared and names is None and not c45.fits(declared, text):
+    declared = None
+    if names_source is not None:
+        declared = c45.parse_names(in_utf8(load(names_source)).content)
+    if declared and names is None and not c45.fits(declared, file.content):
         declared = None
     if declared:
-        text, header = c45.without_comments(text), bool(header)
-    if separator is None and next(lines_of(text), "").strip() in expected:
+        file.rewrite(c45.without_comments(file.content))
+        header = bool(header)
+    if separator is None and next(lines_of(file.content), "").strip() in expected:
         separator = "\t"  # a single column, whatever its values hold
 
-    text, separator = delimited.choose_separator(text, separator)
-    grid, lengths = delimited.split(text, separator)
+    separator = delimited.choose_separator(file, separator)
+    grid, lengths = delimited.split(file, separator)
     cells = None if header is False else read_orange(grid, file.plain_name.suffix.lower())
     cells = cells or find_table("csv", grid, header, expected, lengths)
     cells.separator = separator

@@ -7,17 +7,18 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import chardet
+import pyarrow as pa
 
 from cifeatures.data.reading import limits
 from cifeatures.errors import DataError
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
+LARGE_BYTES = 100_000_000
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp932"),
@@ -27,12 +28,29 @@ _DOCUMENT = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class File:
-    name: str
-    content: bytes  # decompressed
-    encoding: str | None  # None unless it is known
-    path: Path | None = None
+    def __init__(self, name: str, content: bytes, encoding: str | None, path: Path | None) -> None:
+        self.name, self.path = name, path
+        self.encoding = encoding  # None unless it is known
+        self._content: bytes | None = content
+        self._is_on_disk = len(content) > LARGE_BYTES and path is not None and path.is_file()
+
+    @property
+    def content(self) -> bytes:
+        if self._content is None:
+            self._content = _read_path(Path(str(self.path)), self.name)
+        return self._content
+
+    def rewrite(self, content: bytes) -> None:
+        self._is_on_disk &= content is self._content
+        self._content = content
+
+    def hand_over(self) -> pa.NativeFile:
+        """The content as a stream. A large file is read afresh, so as not to be in memory twice."""
+        if not self._is_on_disk:
+            return pa.BufferReader(self.content)
+        self._content = None
+        return pa.OSFile(str(self.path))
 
     @property
     def plain_name(self) -> Path:
@@ -45,7 +63,7 @@ def load(source: Source, name: str | None = None, encoding: str | None = None) -
     path = None
     content: bytes | str
     if isinstance(source, str | os.PathLike):
-        path = Path(source)
+        path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for ~$book.xlsx)
         content, own_name = _read_path(path, str(source)), path.name
     elif isinstance(source, bytes | bytearray | memoryview):
         content, own_name = bytes(source), ""
@@ -56,13 +74,14 @@ def load(source: Source, name: str | None = None, encoding: str | None = None) -
     if isinstance(content, str):
         content, encoding = content.encode(errors="replace"), "utf-8"
     limits.check_bytes(len(content))
+    file = File(name or own_name or "data", content, encoding, path)
     if content.startswith(b"\x1f\x8b"):
-        content = _gunzip(content)
-    return File(name or own_name or "data", content, encoding, path)
+        file.rewrite(_gunzip(content))
+    return file
 
 
-def as_utf8(file: File) -> tuple[bytes, str]:
-    """The file's text in UTF-8, which is what Arrow parses, and the encoding that it had."""
+def in_utf8(file: File) -> File:
+    """Rewrite the text in UTF-8, which is what Arrow parses, and note the encoding that it had."""
     encoding = (
         file.encoding
         or chardet.detect(
@@ -88,7 +107,10 @@ def as_utf8(file: File) -> tuple[bytes, str]:
             f"{file.name} is not a table but {what}. Save it as CSV, TSV, xlsx (not xls, and "
             "with no password), ARFF or Parquet."
         )
-    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
+    file.rewrite(text)
+    file.rewrite(text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"))
+    file.encoding = encoding
+    return file
 
 
 def lines_of(text: bytes) -> Iterator[str]:
@@ -102,7 +124,6 @@ def _read_path(path: Path, as_given: str) -> bytes:
     if "\n" in as_given:
         raise DataError("A string is taken as a path. Pass the text itself as io.StringIO(text).")
     try:
-        path = path.expanduser()
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as stream:
             return stream.read(limits.MAX_BYTES + 1)

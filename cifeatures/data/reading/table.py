@@ -61,38 +61,48 @@ class RawTable:
 
         Columns that `like` names are instead read as those attributes were in training.
         """
-        if absent := [attribute.name for attribute in like if attribute.name not in self.cells]:
+        trained = self._read_like(like)
+        others = [column for name, column in self.cells.items() if name not in trained]
+        written = for_each(lambda column: _as_written(column, self.types[column.name]), others)
+        values = trained | {column.name: one for column, one in zip(others, written, strict=True)}
+        return pd.DataFrame({name: values[name] for name in self.columns}, copy=False)
+
+    def rows_like(self, like: Sequence[Attribute]) -> pd.DataFrame:
+        """As `to_frame`, but only the columns that `like` names."""
+        return pd.DataFrame(self._read_like(like), index=pd.RangeIndex(self.n_rows), copy=False)
+
+    def _read_like(self, like: Sequence[Attribute]) -> dict[str, Any]:
+        trained = {attribute.name: attribute for attribute in like}
+        if absent := [name for name in trained if name not in self.cells]:
             raise DataError(
                 f"{self.name} lacks columns that training had: {quoted(absent, 20)}. "
                 f"Its columns are {quoted(self.columns)}."
             )
-        trained = {attribute.name: attribute for attribute in like}
-        values: dict[str, Any] = {}
-        for name, column in self.cells.items():
-            if isinstance(attribute := trained.get(name), Nominal):
-                values[name] = match_values(column, attribute)
-            elif attribute is not None:
-                values[name] = match_numbers(column)
-            else:
-                values[name] = _as_written(column, self.types[name])
-        return pd.DataFrame(values)
+        return {
+            name: match_values(self.cells[name], one)
+            if isinstance(one, Nominal)
+            else match_numbers(self.cells[name]).copy()
+            for name, one in trained.items()
+        }
 
 
-def _as_written(column: Column, kind: ColumnType) -> pd.Series:
+def _as_written(column: Column, kind: ColumnType) -> Any:
     """Text, unless the column's numbers lose nothing as numbers. Marks among them stay text."""
     are_codes = kind == "nominal" and column.labels.values.categories.dtype.kind == "i"
     if not (are_codes or kind == "numeric") or column.unit:
         return column.as_text()
     values, marks, strays = column.numbers
     absent = np.isnan(values)
-    if not (are_plain(column.cells) | absent).all() or (
-        column.marked and has_uneven_zeros(column.distinct.texts, column.decimal)
-    ):
+    texts = column.cells.filter(~absent) if absent.any() else column.cells
+    if are_codes:
+        texts = texts.unique()
+    if not are_plain(texts) or (column.marked and has_uneven_zeros(texts, column.decimal)):
         return column.as_text()
     if not (strays or any(marks) or (are_codes and marks)):
         return column.number_series
     cells = column.as_text().to_numpy(object, copy=True)
-    cells[~absent] = [plain_value(value) for value in values[~absent].tolist()]
+    positions, numbers = pd.factorize(values[~absent])
+    cells[~absent] = np.array(list(map(plain_value, numbers.tolist())), dtype=object)[positions]
     return pd.Series(cells, dtype=object)
 
 

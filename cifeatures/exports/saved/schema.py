@@ -12,7 +12,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 FORMAT = "cifeatures-model"
 VERSION = 1
 MAX_BYTES = 50_000_000
-MAX_DEPTH = 40  # of an expression
+MAX_DEPTH = 64  # of an expression: more than a typed formula may have
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 RowCount = Annotated[int, Meta(ge=0, lt=2**53)]

@@ -1,7 +1,7 @@
 """A model as JSON."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import inf
 from typing import Any
@@ -13,8 +13,10 @@ from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
 from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
+from cifeatures.exports.saved.reading import model_from_json
+from cifeatures.exports.saved.shrinking import count_numbers, shrunk
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
-from cifeatures.features.cells import all_cells
+from cifeatures.features.cells import MAX_FULL_TABLE, all_cells
 from cifeatures.features.expressions import (
     And,
     Compare,
@@ -32,6 +34,27 @@ from cifeatures.trees.tree import Tree
 
 
 def model_to_json(model: Model) -> bytes:
+    """What this gives has been opened once, so it will open again."""
+    features, content = model.features, b""
+    if 3 * count_numbers(features) <= schema.MAX_BYTES:
+        content = _written(model, features)
+    if not 0 < len(content) <= schema.MAX_BYTES:
+        smaller = shrunk(features)
+        fits = 2 * count_numbers(smaller) <= schema.MAX_BYTES  # a digit and a comma each, at best
+        content = _written(model, smaller) if fits else b""
+    if not 0 < len(content) <= schema.MAX_BYTES:
+        raise DataError(
+            f"This model would take more than the {schema.MAX_BYTES // 10**6} MB that a saved "
+            "model may. Fit it on fewer rows or columns."
+        )
+    try:
+        model_from_json(content)
+    except DataError as error:
+        raise DataError(f"This model cannot be saved: {error.__cause__!s:.300}.") from error
+    return content
+
+
+def _written(model: Model, features: Sequence[Feature]) -> bytes:
     reading = schema.Reading(**asdict(model.reading)) if model.reading else msgspec.UNSET
     saved = schema.Model(
         format=schema.FORMAT,
@@ -39,17 +62,11 @@ def model_to_json(model: Model) -> bytes:
         data=schema.Data(model.data_name, model.target, reading),
         method=schema.Method(model.method, _settings(model.settings)),
         kept=list(model.representation.kept),
-        features=[_feature(feature) for feature in model.features],
+        features=[_feature(feature) for feature in features],
         tree=_tree(model.tree, model.tree_settings),
         edits=list(model.representation.edits) or msgspec.UNSET,
     )
-    content = (_laid_out(msgspec.to_builtins(saved)) + "\n").encode(errors="replace")
-    if len(content) > schema.MAX_BYTES:
-        raise DataError(
-            f"This model would take more than the {schema.MAX_BYTES // 10**6} MB that a saved "
-            "model may. Fit it on fewer rows or columns."
-        )
-    return content
+    return (_laid_out(msgspec.to_builtins(saved)) + "\n").encode(errors="replace")
 
 
 def _feature(feature: Feature) -> schema.Feature:
@@ -162,10 +179,16 @@ def _value(value: Any) -> Any:
 
 def _laid_out(item: Any, indent: str = "") -> str:
     """Indented JSON, except that a list of plain values, or a small object, takes one line."""
-    line, inner = json.dumps(item, ensure_ascii=False, allow_nan=False), indent + "  "
-    if isinstance(item, dict) and len(indent + line) > 100:
-        fields = (f"{inner}{json.dumps(key)}: {_laid_out(one, inner)}" for key, one in item.items())
-        return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
-    if isinstance(item, list) and item and isinstance(item[0], dict):
-        return "[\n" + ",\n".join(inner + _laid_out(one, inner) for one in item) + f"\n{indent}]"
-    return line
+    inner = indent + "  "
+    if isinstance(item, dict):
+        parts = [f"{json.dumps(key)}: {_laid_out(one, inner)}" for key, one in item.items()]
+        opening, closing = "{", "}"
+    elif isinstance(item, list) and item and isinstance(item[0], dict):
+        parts, opening, closing = [_laid_out(one, inner) for one in item], "[", "]"
+    elif isinstance(item, list) and len(item) > MAX_FULL_TABLE and type(item[0]) is int:
+        return msgspec.json.encode(item).decode()  # with no spaces
+    else:
+        return json.dumps(item, ensure_ascii=False, allow_nan=False)
+    if len(indent) + sum(len(part) + 2 for part in parts) <= 100:
+        return opening + ", ".join(parts) + closing
+    return f"{opening}\n" + ",\n".join(inner + part for part in parts) + f"\n{indent}{closing}"

@@ -1,0 +1,41 @@
+"""Features with very wide tables, made small enough to save. Their outputs never change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cifeatures.features.cells import MAX_FULL_TABLE
+from cifeatures.features.expressions import Table
+from cifeatures.features.feature import DiscreteFeature, Feature
+
+TRAINING_NUMBERS = 2_000_000  # that the wide features of one model may list between them
+
+
+def count_numbers(features: Sequence[Feature]) -> int:
+    """About how many numbers it takes to list the features' cells."""
+    discrete = [feature for feature in features if isinstance(feature, DiscreteFeature)]
+    tables = [one.expression for one in discrete if isinstance(one.expression, Table)]
+    n_training = sum(one.seen_cells.size + one.seen_counts.size for one in discrete)
+    return n_training + sum(table.cells.size + table.outputs.size for table in tables)
+
+
+def shrunk(features: Sequence[Feature]) -> list[Feature]:
+    share = TRAINING_NUMBERS // max(len(features), 1)
+    return [
+        _shrunk(one, share)
+        if isinstance(one, DiscreteFeature) and one.n_cells > MAX_FULL_TABLE
+        else one
+        for one in features
+    ]
+
+
+def _shrunk(feature: DiscreteFeature, n_numbers: int) -> DiscreteFeature:
+    """Its table lists no cell that gives the default, and it counts only its fullest cells."""
+    if isinstance(table := feature.expression, Table):
+        differs = table.outputs != table.default
+        table = replace(table, cells=table.cells[differs], outputs=table.outputs[differs])
+    n_cells = n_numbers // (len(feature.inputs) + len(feature.classes))
+    fullest = np.sort(np.argsort(-feature.seen_counts.sum(axis=1), kind="stable")[:n_cells])
+    cells, counts = feature.seen_cells[fullest], feature.seen_counts[fullest]
+    return replace(feature, expression=table, seen_cells=cells, seen_counts=counts)
