@@ -1,22 +1,48 @@
-"""How every numba kernel is compiled."""
+"""How every numba kernel is compiled.
+
+Most are handed the memory that they work in and allocate nothing. They can then do without
+reference counting, which is slow both to compile and to run when routines pass many arrays.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import njit, types
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
-    """Compile on first use and keep the result on disk.
+    """A routine that Python calls. It is compiled on first use and kept on disk.
 
     Kernels release the GIL and start no threads, since numba's own thread pool aborts the
     process when two users of one server enter it at once.
     """
-    return njit(nogil=True, cache=True, no_cfunc_wrapper=True)(function)
+    return njit(nogil=True, cache=True, _nrt=False, **_OPTIONS)(function)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that makes arrays of its own."""
+    return njit(nogil=True, cache=True, **_OPTIONS)(function)
 
 
 def subroutine(function: Function) -> Function:
-    """A function that only kernels call. It needs no Python wrapper, so it compiles faster."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    """A routine that only kernels call. It needs no Python wrapper, so it compiles faster."""
+    compiled = njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    specialise = compiled.get_call_template
+    # Left alone, numba compiles a copy for each constant argument and each width of integer.
+    compiled.get_call_template = lambda args, kwargs: specialise(tuple(map(_widen, args)), kwargs)
+    return compiled
+
+
+def formula(function: Function) -> Function:
+    """A plain Python function that kernels can call too."""
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
+
+
+def _widen(argument: Any) -> Any:
+    is_signed = isinstance(argument, types.Integer) and argument.signed
+    return types.int64 if is_signed else types.unliteral(argument)

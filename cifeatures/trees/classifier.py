@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cifeatures.data.attributes import plain_value
 from cifeatures.data.validation import check_examples, check_rows
 from cifeatures.errors import DataError
-from cifeatures.trees.induce import induce_tree
+from cifeatures.trees.induce import encode_columns, induce_tree
 from cifeatures.trees.predict import first_best
 
 
@@ -60,7 +60,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         declared = _declared_classes(y, classes)
         tie_order = np.argsort(declared.get_indexer(pd.Index(classes)))
         self.tree_ = induce_tree(
-            frame,
+            *encode_columns(frame),
             np.argsort(tie_order).astype(np.int32)[codes],
             [plain_value(label) for label in classes[tie_order]],
             n_declared_classes=len(declared),

@@ -1,13 +1,17 @@
 """Growing a tree by divide and conquer."""
 
-from cifeatures.trees.compiling import kernel, subroutine
+import math
+
+from cifeatures.compiling import kernel, subroutine
+from cifeatures.trees.excerpts import focus, list_members
 from cifeatures.trees.splits import NO_TEST, score_nominal, score_numeric
-from cifeatures.trees.thresholds import set_threshold
-from cifeatures.trees.walk import UNDIVIDED, enter, enter_next_branch
+from cifeatures.trees.thresholds import threshold_below
+from cifeatures.trees.walk import START, UNDIVIDED, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,
-    ROOT,
     TOLERANCE,
+    WORK_BETWEEN_PAUSES,
+    Excerpts,
     Records,
     Tallies,
     Walk,
@@ -17,26 +21,36 @@ SLACK = 1e-3  # in "at least average gain" and "no fewer errors"
 
 
 @kernel
-def grow(walk: Walk, tallies: Tallies, columns: Records, levels: Records, min_leaf: float) -> None:
-    """Split each node on its best test, and undo splits that mend no training error."""
-    enter(walk, 0, ROOT, 0, walk.codes.shape[1])
-    depth = 0
-    while depth >= 0:
+def grow(
+    depth: int, walk: Walk, excerpts: Excerpts, tallies: Tallies, columns: Records, min_leaf: float
+) -> int:
+    """Split each node on its best test, and undo splits that mend no training error.
+
+    Goes on from `depth`, and returns the depth at which it paused, or -1 when it is done.
+    """
+    depth, work = enter_root(walk) if depth == START else depth, 0
+    while depth >= 0 and work < WORK_BETWEEN_PAUSES:
         visit = walk.path[depth]
         node = walk.nodes[visit.node]
 
         is_new, is_pure = visit.next_case == UNDIVIDED, visit.errors < TOLERANCE
         if is_new and not is_pure and visit.weight >= 2 * min_leaf - TOLERANCE:
+            excerpt = focus(walk, excerpts, columns, depth)
+            members = excerpts.members[: visit.stop - visit.start]
             for attribute in range(len(columns)):
-                column = columns[attribute]
+                column, values = columns[attribute], walk.values[attribute]
+                entries = excerpts.lines[attribute][excerpt.offset : excerpt.offset + excerpt.size]
                 if column.is_numeric:
-                    score_numeric(walk, tallies, visit, attribute, column, min_leaf, levels)
+                    list_members(entries, excerpts.member_of_entry, tallies.listed)
+                    score_numeric(values, members, tallies, visit.weight, column, min_leaf)
                 else:
-                    score_nominal(walk, tallies, visit, attribute, column, min_leaf)
-            node.attribute = best_attribute(columns)
-            node.cut, node.threshold = -1, 0.0
-            if node.attribute != LEAF and columns[node.attribute].is_numeric:
-                set_threshold(node, columns[node.attribute], levels)
+                    score_nominal(entries, members, tallies, visit.weight, column, min_leaf)
+            best = best_attribute(columns)
+            node.attribute, node.threshold = best, math.nan
+            if best != LEAF and columns[best].is_numeric:
+                rising = excerpts.lines[best][: columns[best].n_known]
+                node.threshold = threshold_below(columns[best].threshold, walk.values[best], rising)
+            work += len(members) * len(columns)
 
         if enter_next_branch(walk, depth, True):
             depth += 1
@@ -50,6 +64,7 @@ def grow(walk: Walk, tallies: Tallies, columns: Records, levels: Records, min_le
         depth -= 1
         if depth >= 0:
             walk.path[depth].subtree_errors += errors
+    return depth
 
 
 @subroutine

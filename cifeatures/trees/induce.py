@@ -1,34 +1,58 @@
 """From a table to a `Tree`: encode the columns, grow, prune, and write the result down."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cifeatures.compiling import kernel
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric, Value, is_numeric
-from cifeatures.trees.compiling import kernel
+from cifeatures.parallel.stopping import stop_if_called_off
 from cifeatures.trees.grow import grow
 from cifeatures.trees.prune import Confidence, prune
 from cifeatures.trees.tree import Tree
-from cifeatures.trees.walk import UNDIVIDED, OutOfNodes, enter, enter_next_branch
+from cifeatures.trees.walk import START, UNDIVIDED, OutOfNodes, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,
     ROOT,
     TOLERANCE,
-    Column,
     Floats,
     Walk,
     describe_columns,
+    new_excerpts,
     new_tallies,
     new_walk,
 )
 
 NODES_PER_ROW = 4  # ample unless missing values multiply the branches
 
+Attributes = tuple[Nominal | Numeric, ...]
+
+
+def encode_columns(X: pd.DataFrame) -> tuple[Attributes, Floats]:
+    """The attributes, and their numbers or codes as (n_attributes, n_rows), NaN if missing."""
+    names = list(map(str, X.columns))
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(X.dtypes)):
+        values = X.to_numpy(dtype=np.float64).T  # far quicker than taking the columns one by one
+        return tuple(map(Numeric, names)), np.require(values, requirements=["C", "W"])
+    attributes: list[Nominal | Numeric] = []
+    values = np.empty(X.shape[::-1])
+    for name, (_, column), line in zip(names, X.items(), values, strict=True):
+        if is_numeric(column):
+            attributes.append(Numeric(name))
+            line[:] = attributes[-1].encode(column)
+        else:
+            nominal, codes = Nominal.with_codes(column)
+            attributes.append(nominal)
+            line[:] = np.where(codes == MISSING, np.nan, codes)
+    return tuple(attributes), values
+
 
 def induce_tree(
-    X: pd.DataFrame,
+    attributes: Attributes,
+    values: Floats,
     y: Codes,
     classes: Sequence[Value],
     *,
@@ -37,37 +61,31 @@ def induce_tree(
     confidence: float | None,
     subtree_raising: bool,
 ) -> Tree:
-    """The C4.5 tree for `X` and class codes `y`; unpruned if `confidence` is None."""
-    attributes, columns = zip(*(_encode(column) for _, column in X.items()), strict=True)
-    records, levels = describe_columns(columns, len(y))
-    tallies = new_tallies(columns, len(y), n_declared_classes)
+    """The C4.5 tree for encoded columns and class codes `y`; unpruned if `confidence` is None."""
+    columns = describe_columns(attributes, values, n_declared_classes)
     max_nodes = ROOT + 1 + NODES_PER_ROW * len(y)
     while True:
-        walk = new_walk(columns, y, n_declared_classes, max_nodes)
+        walk = new_walk(values, y, n_declared_classes, max_nodes)
+        tallies = new_tallies(columns, len(y), n_declared_classes)
         try:
-            grow(walk, tallies, records, levels, float(min_leaf))
+            _to_the_end(
+                grow, walk, new_excerpts(values, columns), tallies, columns, float(min_leaf)
+            )
             if confidence is not None:
-                prune(walk, Confidence.of(confidence), bool(subtree_raising))
+                _to_the_end(prune, walk, Confidence.of(confidence), bool(subtree_raising))
             return _as_tree(walk, attributes, tuple(classes))
         except OutOfNodes:
             max_nodes *= 8
 
 
-def _encode(column: pd.Series) -> tuple[Nominal | Numeric, Column]:
-    if not is_numeric(column):
-        nominal, codes = Nominal.with_codes(column)
-        return nominal, Column(codes, nominal.n_levels)
-    numeric = Numeric(str(column.name))
-    numbers = numeric.encode(column)
-    known = ~np.isnan(numbers)
-    codes = np.full(len(numbers), MISSING, np.int32)
-    levels, codes[known] = np.unique(numbers[known], return_inverse=True)
-    return numeric, Column(codes, len(levels), levels)
+def _to_the_end(routine: Callable[..., int], *arguments: Any) -> None:
+    """While a kernel pauses, Ctrl-C and a call to stop can get through."""
+    depth = START
+    while (depth := routine(depth, *arguments)) >= 0:
+        stop_if_called_off()
 
 
-def _as_tree(
-    walk: Walk, attributes: tuple[Nominal | Numeric, ...], classes: tuple[Value, ...]
-) -> Tree:
+def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> Tree:
     n_nodes, room = min(int(walk.n_nodes[0]), 2**16), 0
     while n_nodes > room:  # pruning leaves dead nodes behind, so the true number is not known yet
         room = n_nodes
@@ -94,8 +112,7 @@ def _list_nodes(
     walk: Walk, order: NDArray[np.int32], parents: NDArray[np.int32], counts: Floats
 ) -> int:
     """Count the nodes that hold cases and, as far as there is room, list them in preorder."""
-    enter(walk, 0, ROOT, 0, walk.codes.shape[1])
-    depth = n_nodes = 0
+    depth, n_nodes = enter_root(walk), 0
     while depth >= 0:
         visit = walk.path[depth]
         if visit.next_case == UNDIVIDED and visit.weight >= TOLERANCE:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.trees.compiling import kernel
+from cifeatures.compiling import kernel
 from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
 
 

@@ -4,13 +4,13 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cifeatures.trees.compiling import formula, kernel, subroutine
-from cifeatures.trees.walk import UNDIVIDED, enter, enter_next_branch
+from cifeatures.compiling import formula, kernel, subroutine
+from cifeatures.trees.walk import START, UNDIVIDED, enter, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,
     NO_NODE,
-    ROOT,
     TOLERANCE,
+    WORK_BETWEEN_PAUSES,
     Records,
     Walk,
 )
@@ -49,11 +49,13 @@ def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> 
 
 
 @kernel
-def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
-    """From the leaves up, keep whichever of leaf, largest branch and subtree promises best."""
-    enter(walk, 0, ROOT, 0, walk.codes.shape[1])
-    depth = 0
-    while depth >= 0:
+def prune(depth: int, walk: Walk, confidence: Confidence, subtree_raising: bool) -> int:
+    """From the leaves up, keep whichever of leaf, largest branch and subtree promises best.
+
+    It pauses as `grow` does.
+    """
+    depth, work = enter_root(walk) if depth == START else depth, 0
+    while depth >= 0 and work < WORK_BETWEEN_PAUSES:
         if enter_next_branch(walk, depth, True):
             depth += 1
             continue
@@ -61,6 +63,7 @@ def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
         # Every branch is pruned.
         visit = walk.path[depth]
         node = walk.nodes[visit.node]
+        work += 10 * (visit.stop - visit.start)
         estimate = as_leaf = pessimistic_errors(visit.weight, visit.errors, confidence)
         if node.attribute != LEAF:
             as_subtree, as_branch = visit.subtree_errors, math.inf
@@ -74,7 +77,7 @@ def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
             elif as_branch < as_subtree + MARGIN:
                 raised = walk.nodes[largest]
                 node.attribute, node.first_child = raised.attribute, raised.first_child
-                node.cut, node.threshold = raised.cut, raised.threshold
+                node.threshold = raised.threshold
                 enter(walk, depth, visit.node, visit.start, visit.stop)
                 continue  # its branches have more cases now, so prune them again
             else:
@@ -85,6 +88,7 @@ def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
         depth -= 1
         if depth >= 0:
             walk.path[depth].subtree_errors += estimate
+    return depth
 
 
 @subroutine

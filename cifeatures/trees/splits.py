@@ -7,120 +7,120 @@ f(W) - f(w1) - f(w2) - ... bits of class information.
 import math
 from typing import Any
 
-from cifeatures.trees.compiling import subroutine
-from cifeatures.trees.walk import UNKNOWN, sort_cases
-from cifeatures.trees.workspace import TOLERANCE, Floats, Records, Tallies, Walk
+from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
+
+from cifeatures.compiling import subroutine
+from cifeatures.data.attributes import MISSING, Codes
+from cifeatures.trees.workspace import TOLERANCE, Floats, Records, Tallies
 
 NO_TEST = -1.0  # the gain of an attribute that offers no valid test
 MIN_GAP = 1e-5  # no cut falls between numbers closer than this
+LN_2 = math.log(2)
 
 
 @subroutine
 def score_nominal(
-    walk: Walk, tallies: Tallies, visit: Any, attribute: int, column: Any, min_leaf: float
+    codes: Codes, members: Records, tallies: Tallies, weight: float, column: Any, min_leaf: float
 ) -> None:
     """Score a branch for each value. Two of them must hold `min_leaf` cases."""
-    cases, codes = walk.cases, walk.codes[attribute]
-    by_cell, by_value, by_class, filled_cells, table = tallies
+    by_cell, by_value, by_class, _, filled, _, table = tallies
     n_classes, n_filled = len(by_class), 0
-    # Listing the cells in use keeps small nodes cheap when there are many values or classes.
-    for i in range(visit.start, visit.stop):
-        cell = (codes[cases[i].row] + 1) * n_classes + cases[i].label
-        if by_cell[cell] == 0:
-            filled_cells[n_filled] = i
-            n_filled += 1
-        by_cell[cell] += cases[i].weight
+    # Listing a member of each cell in use keeps small nodes cheap with many values or classes.
+    for i in range(len(members)):
+        member = members[i]
+        cell = unsigned((codes[unsigned(member.key)] + 1) * n_classes + member.label)
+        filled[unsigned(n_filled)] = i
+        n_filled += by_cell[cell] == 0
+        by_cell[cell] += member.weight
 
     known = cell_terms = 0.0
     for j in range(n_filled):
-        case = cases[filled_cells[j]]
-        value = codes[case.row] + 1
-        cell = value * n_classes + case.label
-        if value != UNKNOWN:
+        member = members[unsigned(filled[j])]
+        code = codes[unsigned(member.key)]
+        cell = unsigned((code + 1) * n_classes + member.label)
+        if code != MISSING:
             known += by_cell[cell]
-            by_value[value] += by_cell[cell]
-            by_class[case.label] += by_cell[cell]
+            by_value[unsigned(code)] += by_cell[cell]
+            by_class[unsigned(member.label)] += by_cell[cell]
             cell_terms += _f(by_cell[cell], table)
         by_cell[cell] = 0.0
 
     branch_terms, class_terms, n_large_branches = 0.0, 0.0, 0
     for j in range(n_filled):
-        case = cases[filled_cells[j]]
-        value = codes[case.row] + 1
-        n_large_branches += by_value[value] > min_leaf - TOLERANCE
-        branch_terms += _f(by_value[value], table)
-        class_terms += _f(by_class[case.label], table)
-        by_value[value] = by_class[case.label] = 0.0
+        member = members[unsigned(filled[j])]
+        code, label = codes[unsigned(member.key)], unsigned(member.label)
+        n_large_branches += by_value[code] > min_leaf - TOLERANCE  # MISSING finds the spare zero
+        branch_terms += _f(by_value[code], table)
+        class_terms += _f(by_class[label], table)
+        by_value[code] = by_class[label] = 0.0
 
     column.gain = NO_TEST
     if n_large_branches >= 2:
         saved_bits = (_f(known, table) - class_terms) - (branch_terms - cell_terms)
-        column.gain = saved_bits / visit.weight
-        column.gain_ratio = _gain_ratio(column.gain, branch_terms, known, visit.weight, table)
+        column.gain = saved_bits / weight
+        column.gain_ratio = _gain_ratio(column.gain, branch_terms, known, weight, table)
 
 
 @subroutine
 def score_numeric(
-    walk: Walk,
-    tallies: Tallies,
-    visit: Any,
-    attribute: int,
-    column: Any,
-    min_leaf: float,
-    levels: Records,
+    values: Floats, members: Records, tallies: Tallies, weight: float, column: Any, min_leaf: float
 ) -> None:
-    """Score the cut with the highest gain, less the cost of saying which cut it is."""
-    cases, codes, table = walk.cases, walk.codes[attribute], tallies.n_log_n
-    left, right = tallies.by_cell, tallies.by_class
-    known, first_known = 0.0, visit.start
-    for i in range(visit.start, visit.stop):
-        cases[i].key = codes[cases[i].row] + 1
-        if cases[i].key == UNKNOWN:
-            first_known += 1
-        else:
-            known += cases[i].weight
-            right[cases[i].label] += cases[i].weight
-    sort_cases(cases, walk.buckets, visit, column.n_levels)
+    """Score the cut with the highest gain, less the cost of saying which cut it is.
 
-    min_side = 0.1 * known / len(right)
-    if min_side < min_leaf + TOLERANCE:
-        min_side = min_leaf
-    elif min_side > 25:
-        min_side = 25.0
-    cell_terms = 0.0
-    for label in range(len(right)):
-        cell_terms += _f(right[label], table)
+    `tallies.listed` has the members in rising order.
+    """
+    points, table, sides = tallies.points, tallies.n_log_n, tallies.sides
+    total, left, terms, inverse = sides[0], sides[1], sides[2], sides[3]  # each by class
+    n_classes, n_known = len(total), 0
+    for label in range(n_classes):
+        total[label] = left[label] = 0.0
+    for i in range(len(members)):
+        member, point = members[unsigned(tallies.listed[i])], points[i]
+        point.value = values[unsigned(member.row)]
+        point.weight, point.label = member.weight, member.label
+    while n_known < len(members) and not math.isnan(points[unsigned(n_known)].value):
+        total[unsigned(points[unsigned(n_known)].label)] += points[unsigned(n_known)].weight
+        n_known += 1
+    known = cell_terms = 0.0
+    for label in range(n_classes):
+        terms[label], inverse[label] = _f(total[label], table), 1 / total[label]
+        known, cell_terms = known + total[label], cell_terms + terms[label]
     bits_before = _f(known, table) - cell_terms
 
-    # Move one case at a time to the left; only its own class's terms change.
-    below = best_gain = best_terms = low = high = 0.0
-    n_cuts, before_levels = 0, column.offset - 1
-    for i in range(first_known, visit.stop - 1):
-        label, weight = cases[i].label, cases[i].weight
-        cell_terms -= _f(left[label], table) + _f(right[label], table)
-        left[label] += weight
-        right[label] -= weight
-        cell_terms += _f(left[label], table) + _f(right[label], table)
-        below += weight
-        value = levels[before_levels + cases[i].key].value
-        following = levels[before_levels + cases[i + 1].key].value
-        if (
-            value + MIN_GAP < following
-            and min_side - TOLERANCE < below < known - min_side + TOLERANCE
-        ):
-            n_cuts += 1
-            branch_terms = _f(below, table) + _f(known - below, table)
-            gain = (bits_before - (branch_terms - cell_terms)) / visit.weight
+    min_side = 0.1 * known / n_classes
+    min_side = min_leaf if min_side < min_leaf + TOLERANCE else min(min_side, 25.0)
+    below = squares = best_gain = best_terms = low = high = 0.0
+    n_cuts, last_scored = 0, -1
+    for i in range(n_known - 1):  # move one case at a time to the left
+        point, following = points[i], points[i + 1].value
+        moved = unsigned(point.label)
+        squares += point.weight * (2 * left[moved] + point.weight) * inverse[moved]
+        left[moved] += point.weight
+        below += point.weight
+        is_cut = (
+            (point.value + MIN_GAP < following)
+            & (min_side - TOLERANCE < below)
+            & (below < known - min_side + TOLERANCE)
+        )
+        n_cuts += is_cut
+        # A cut saves no more nats than its chi-squared, which rules out most without a logarithm.
+        to_beat = best_gain * weight * LN_2 * below * (known - below)
+        if is_cut & ((squares * known - below * below) * known >= to_beat):
+            for j in range(min(i - last_scored, n_classes)):  # only classes that moved change
+                label = points[i - j].label if i - last_scored < n_classes else j
+                cell_terms -= terms[label]
+                terms[label] = _f(left[label], table) + _f(total[label] - left[label], table)
+                cell_terms += terms[label]
+            last_scored, branch_terms = i, _f(below, table) + _f(known - below, table)
+            gain = (bits_before - (branch_terms - cell_terms)) / weight
             if gain > best_gain + TOLERANCE:
-                best_gain, best_terms, low, high = gain, branch_terms, value, following
-    for label in range(len(right)):
-        left[label] = right[label] = 0.0
+                best_gain, best_terms, low, high = gain, branch_terms, point.value, following
 
     column.gain = NO_TEST
-    gain = best_gain - math.log2(n_cuts) / visit.weight if n_cuts else 0.0
+    gain = best_gain - math.log2(n_cuts) / weight if n_cuts else 0.0
     if gain >= TOLERANCE:
         column.gain = gain
-        column.gain_ratio = _gain_ratio(gain, best_terms, known, visit.weight, table)
+        column.gain_ratio = _gain_ratio(gain, best_terms, known, weight, table)
         midpoint = low / 2 + high / 2
         column.threshold = midpoint if midpoint < high else low
 

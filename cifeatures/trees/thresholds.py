@@ -1,52 +1,44 @@
 """Lowering a cut's midpoint to a value that occurs in training, which reads more naturally."""
 
-from typing import Any
-
-from cifeatures.trees.compiling import subroutine
-from cifeatures.trees.workspace import TOLERANCE, Records
+from cifeatures.compiling import subroutine
+from cifeatures.data.attributes import Codes
+from cifeatures.trees.workspace import TOLERANCE, Floats
 
 MAX_NEAR_TIES = 256
 
 
 @subroutine
-def set_threshold(node: Any, column: Any, levels: Records) -> None:
-    """Give `node` the largest training value that does not exceed the column's best midpoint."""
-    highest = _last_level_up_to(levels, column, column.threshold)
-    node.threshold = levels[_settle_near_ties(levels, column.offset, highest)].value
-    node.cut = _last_level_up_to(levels, column, node.threshold) - column.offset
+def threshold_below(midpoint: float, values: Floats, rising: Codes) -> float:
+    """The largest of `values` that does not exceed `midpoint`. `rising` lists their rows in order.
+
+    J48 reads the rows in order, and a value displaces the largest so far only if clearly larger.
+    That matters only among the values that lead up to the largest in steps within the tolerance.
+    """
+    stop = _count_below(midpoint + TOLERANCE, True, values, rising)
+    kept = lowest = values[rising[stop - 1]]
+    start = stop
+    for _ in range(MAX_NEAR_TIES + 1):
+        start = _count_below(lowest, False, values, rising)
+        if start == 0 or lowest - values[rising[start - 1]] > TOLERANCE:
+            break
+        lowest = values[rising[start - 1]]
+    while start < stop and lowest < values[rising[stop - 1]]:
+        first_row = rising[start]
+        for i in range(start, stop):
+            first_row = min(first_row, rising[i])
+        kept = values[first_row]
+        start = _count_below(kept + TOLERANCE, True, values, rising)
+    return kept
 
 
 @subroutine
-def _last_level_up_to(levels: Records, column: Any, limit: float) -> int:
-    low, high = column.offset, column.offset + column.n_levels
-    while high - low > 1:
+def _count_below(limit: float, or_equal: bool, values: Floats, rising: Codes) -> int:
+    low, high = 0, len(rising)
+    while low < high:
         middle = (low + high) >> 1
-        if levels[middle].value <= limit + TOLERANCE:
-            low = middle
+        value = values[rising[middle]]
+        if value < limit or (or_equal and value == limit):
+            low = middle + 1
         else:
             high = middle
     return low
-
-
-@subroutine
-def _settle_near_ties(levels: Records, lowest: int, highest: int) -> int:
-    """J48 reads the rows in order, and a value displaces the largest so far only if clearly larger.
-
-    That matters only among the values that lead up to `highest` in steps within the tolerance.
-    """
-    start = highest
-    while (
-        start > lowest
-        and start > highest - MAX_NEAR_TIES
-        and levels[start].value - levels[start - 1].value <= TOLERANCE
-    ):
-        start -= 1
-    kept = start
-    while start <= highest:
-        kept = start
-        for level in range(start, highest + 1):
-            if levels[level].first_row < levels[kept].first_row:
-                kept = level
-        while start <= highest and levels[start].value <= levels[kept].value + TOLERANCE:
-            start += 1
-    return kept

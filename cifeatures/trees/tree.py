@@ -96,8 +96,15 @@ class Tree:
             row[:] = attribute.encode(X[attribute.name])
             if isinstance(attribute, Nominal):
                 row[row < 0] = np.nan
+        return self._probabilities(values)
+
+    def predict_encoded(self, values: Floats) -> NDArray[np.intp]:
+        """Positions in `classes`, for rows encoded as in training: (n_attributes, n_rows)."""
+        return first_best(self._probabilities(np.ascontiguousarray(values[self._tested])))
+
+    def _probabilities(self, values: Floats) -> Floats:
         is_numeric = np.array([isinstance(one, Numeric) for one in self.attributes] + [False])
-        probabilities = np.zeros((len(X), len(self.classes)))
+        probabilities = np.zeros((values.shape[1], len(self.classes)))
         mix_leaves(
             values,
             np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),

@@ -4,26 +4,37 @@ A node's cases are one stretch of `walk.cases`, rearranged in place. Cases that 
 value are lent to each branch in turn at a reduced weight, so memory does not grow with depth.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.trees.compiling import subroutine
+from cifeatures.compiling import subroutine
 from cifeatures.trees.workspace import (
     LEAF,
     MAX_DIGIT_BITS,
     NO_NODE,
+    ROOT,
+    TOLERANCE,
+    Floats,
     Records,
     Walk,
 )
 
+START = -2  # in place of the depth from which a paused walk goes on
 UNDIVIDED = -1  # a visit's `next_case` before its first branch
-UNKNOWN = 0  # the sort key of a case without a value; other keys are a code or a branch, plus 1
+UNKNOWN = 0  # the sort key of a case without a value; other keys are its branch plus 1
 
 
 class OutOfNodes(Exception):
     """The tree needs more nodes than the walk has room for."""
+
+
+@subroutine
+def enter_root(walk: Walk) -> int:
+    enter(walk, 0, ROOT, 0, walk.values.shape[1])
+    return 0
 
 
 @subroutine
@@ -52,11 +63,11 @@ def enter_next_branch(walk: Walk, depth: int, may_add_leaf: bool) -> bool:
     node = walk.nodes[visit.node]
     if node.attribute == LEAF:
         return False
-    codes = walk.codes[node.attribute]
+    values = walk.values[node.attribute]
     if visit.next_case == UNDIVIDED:
-        _divide(cases, walk.buckets, visit, codes, node.cut)
+        _divide(cases, walk.buckets, visit, values, node.threshold)
     elif visit.n_unknown > 0:
-        _take_back_unknown(cases, below, codes)
+        _take_back_unknown(cases, below, values)
     if visit.next_case == visit.stop:
         return False
 
@@ -76,7 +87,7 @@ def enter_next_branch(walk: Walk, depth: int, may_add_leaf: bool) -> bool:
 
 
 @subroutine
-def sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key: int) -> None:
+def _sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key: int) -> None:
     """Radix sort the visit's cases by key, with digits no wider than their number repays."""
     n_cases, bits = visit.stop - visit.start, 2
     while bits < MAX_DIGIT_BITS and 1 << bits < n_cases and 1 << bits <= max_key:
@@ -102,31 +113,30 @@ def sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key: 
 
 @subroutine
 def _divide(
-    cases: Records, buckets: NDArray[np.int64], visit: Any, codes: NDArray[np.int32], cut: int
+    cases: Records, buckets: NDArray[np.int64], visit: Any, values: Floats, threshold: float
 ) -> None:
-    """Order the cases by branch, with the unknown ones first. A nominal test has cut -1."""
+    """Order the cases by branch, with the unknown ones first."""
     n_unknown, known_weight, max_key = 0, 0.0, 0
     for i in range(visit.start, visit.stop):
-        key = codes[cases[i].row] + 1
-        if key == UNKNOWN:
+        key, value = UNKNOWN, values[cases[i].row]
+        if math.isnan(value):
             n_unknown += 1
         else:
             known_weight += cases[i].weight
-            if cut >= 0:
-                key = 1 + (key > cut + 1)
+            key = 1 + (int(value) if math.isnan(threshold) else value > threshold + TOLERANCE)
         cases[i].key = key
         max_key |= key
-    sort_cases(cases, buckets, visit, max_key)
+    _sort_cases(cases, buckets, visit, max_key)
     visit.n_unknown, visit.known_weight = n_unknown, known_weight
     visit.next_case = visit.start + n_unknown
 
 
 @subroutine
-def _take_back_unknown(cases: Records, branch: Any, codes: NDArray[np.int32]) -> None:
+def _take_back_unknown(cases: Records, branch: Any, values: Floats) -> None:
     """Move the cases lent to `branch` to the end of its stretch, and restore their weight."""
     end, spare = branch.stop, len(cases) - 1
     for i in range(branch.stop - 1, branch.start - 1, -1):
-        if codes[cases[i].row] + 1 == UNKNOWN:
+        if math.isnan(values[cases[i].row]):
             end -= 1
             cases[i].weight /= branch.share
             cases[spare] = cases[i]

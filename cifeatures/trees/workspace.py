@@ -6,33 +6,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Codes
+from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric
+from cifeatures.errors import DataError
 
 TOLERANCE = 1e-6  # as in J48, numbers closer than this are equal
 LEAF = -1  # in place of an attribute
 NO_NODE, ROOT = 0, 1  # node 0 is a blank leaf, which also ends every list of children
 MAX_DIGIT_BITS = 11  # of the radix sort
+MAX_CELLS = 50_000_000  # one column's values, times the classes
+WORK_BETWEEN_PAUSES = 10_000_000  # values read; then a kernel returns, so that it can be stopped
 
 Records = NDArray[Any]
 Floats = NDArray[np.float64]
 
 
-def _record(integers: str, floats: str) -> np.dtype[np.void]:
+def _record(integers: str, floats: str = "") -> np.dtype[np.void]:
     fields = [(name, "f8") for name in floats.split()] + [(name, "i4") for name in integers.split()]
     return np.dtype(fields, align=True)
 
 
 # A training row. Its weight falls below 1 under a test for which it has no value.
 CASE = _record("row label key", "weight")
-# A distinct number in a column, and the first row that has it.
-LEVEL = _record("first_row", "value")
-# A numeric column's code c stands for levels[offset + c]. The floats describe the
+# A case as one numeric column sees it.
+POINT = _record("label", "value weight")
+# A numeric column has `n_known` values and a nominal one `n_levels`. The floats describe the
 # column's best test at the current node.
-COLUMN = _record("n_levels is_numeric is_averaged offset", "threshold gain gain_ratio")
-# Codes up to `cut` take the first branch of a numeric test. Only branches that hold cases have
-# a child, so a test on thousands of values costs no more than its cases do.
+COLUMN = _record("n_levels n_known is_numeric is_averaged", "threshold gain gain_ratio")
+# A nominal test has the threshold NaN. Only branches that hold cases have a child, so a test on
+# thousands of values costs no more than its cases do.
 NODE = _record(
-    "attribute cut branch first_child next_sibling n_cases", "threshold weight estimated_errors"
+    "attribute branch first_child next_sibling n_cases", "threshold weight estimated_errors"
 )
 # A node on the path from the root, with cases[start:stop]. `errors` are those that it would
 # make as a leaf; `share` is the part of its parent's unknown cases that it was lent.
@@ -40,20 +43,14 @@ VISIT = _record(
     "node start stop n_unknown next_case last_child position",
     "weight errors subtree_errors known_weight share",
 )
-
-
-class Column(NamedTuple):
-    """A training column as codes: for numbers, each row's position among the sorted `levels`."""
-
-    codes: Codes
-    n_levels: int
-    levels: Floats | None = None
+# `size` cases, which end at cases[stop], copied to lines[:, offset : offset + size].
+EXCERPT = _record("offset size stop")
 
 
 class Walk(NamedTuple):
     """A tree, and a place in it with the cases that reach that place."""
 
-    codes: Codes  # (n_attributes, n_rows)
+    values: Floats  # (n_attributes, n_rows): numbers or codes, NaN if missing
     cases: Records  # the second half is room for sorting
     buckets: NDArray[np.int64]  # likewise
     nodes: Records
@@ -62,24 +59,37 @@ class Walk(NamedTuple):
     class_weights: Floats  # of the node entered last
 
 
-class Tallies(NamedTuple):
-    """Room for scoring a test. The weights are all zero between uses."""
+class Excerpts(NamedTuple):
+    """Ever smaller copies of the table, which `excerpts.py` explains. The first is all of it."""
 
-    by_cell: Floats  # a cell is a value with a class
+    lines: Codes  # (n_attributes + 1, room); the last line says which row each entry is
+    stack: Records
+    top: NDArray[np.int64]  # one number
+    members: Records  # the current node's cases; each one's key is its entry in the top excerpt
+    member_of_entry: Codes  # MISSING for the entries that are not at the current node
+    case_of_row: Codes  # MISSING between uses
+
+
+class Tallies(NamedTuple):
+    """Room for scoring a test."""
+
+    by_cell: Floats  # a cell is a value with a class; zero between uses, as are the next two
     by_value: Floats
     by_class: Floats
-    filled_cells: NDArray[np.int64]
+    sides: Floats  # (4, n_classes), for a cut
+    listed: Codes  # cells in use, or members in rising order
+    points: Records
     n_log_n: Floats  # for whole numbers
 
 
-def new_walk(columns: Sequence[Column], y: Codes, n_classes: int, max_nodes: int) -> Walk:
+def new_walk(values: Floats, y: Codes, n_classes: int, max_nodes: int) -> Walk:
     n_rows = len(y)
     cases = np.zeros(2 * n_rows, CASE)
     cases["row"][:n_rows], cases["label"][:n_rows], cases["weight"] = np.arange(n_rows), y, 1.0
     nodes = np.zeros(max_nodes, NODE)
     nodes["attribute"][: ROOT + 1] = nodes["branch"][: ROOT + 1] = LEAF
     return Walk(
-        codes=np.array([column.codes for column in columns], dtype=np.int32),
+        values=values,
         cases=cases,
         buckets=np.zeros(2**MAX_DIGIT_BITS, np.int64),
         nodes=nodes,
@@ -89,33 +99,59 @@ def new_walk(columns: Sequence[Column], y: Codes, n_classes: int, max_nodes: int
     )
 
 
-def new_tallies(columns: Sequence[Column], n_rows: int, n_classes: int) -> Tallies:
-    n_values = 1 + max(column.n_levels if column.levels is None else 0 for column in columns)
+def new_excerpts(values: Floats, columns: Records) -> Excerpts:
+    n_rows = values.shape[1]
+    lines = np.empty((len(values) + 1, 2 * n_rows + 1), np.int32)  # each is under half the last
+    for line, column, is_numeric in zip(lines, values, columns["is_numeric"], strict=False):
+        line[:n_rows] = _rising(column) if is_numeric else np.fmax(column, MISSING)
+    lines[-1, :n_rows] = np.arange(n_rows)
+    stack = np.zeros(n_rows.bit_length() + 1, EXCERPT)
+    stack[0] = 0, n_rows, n_rows
+    member_of_entry, case_of_row = np.full((2, n_rows), MISSING, np.int32)
+    members, top = np.zeros(n_rows + 1, CASE), np.zeros(1, np.int64)
+    return Excerpts(lines, stack, top, members, member_of_entry, case_of_row)
+
+
+def new_tallies(columns: Records, n_rows: int, n_classes: int) -> Tallies:
+    n_values = 1 + int(columns["n_levels"].max())
     whole = np.arange(n_rows + 1.0)
     return Tallies(
         by_cell=np.zeros(n_values * n_classes),
         by_value=np.zeros(n_values),
         by_class=np.zeros(n_classes),
-        filled_cells=np.zeros(n_rows, np.int64),
+        sides=np.zeros((4, n_classes)),
+        listed=np.zeros(n_rows + 1, np.int32),
+        points=np.zeros(n_rows, POINT),
         n_log_n=whole * np.log2(np.maximum(whole, 1.0)),
     )
 
 
-def describe_columns(columns: Sequence[Column], n_rows: int) -> tuple[Records, Records]:
-    """A COLUMN record for each column, and the numeric columns' LEVEL records end to end."""
-    records = np.zeros(len(columns), COLUMN)
-    records["n_levels"] = [column.n_levels for column in columns]
-    records["is_numeric"] = [column.levels is not None for column in columns]
-    sizes = records["n_levels"] * records["is_numeric"]
-    records["offset"] = np.cumsum(sizes) - sizes
-    levels = np.zeros(sizes.sum(), LEVEL)
-    for (codes, n_levels, values), offset in zip(columns, records["offset"].tolist(), strict=True):
-        if values is not None:
-            first_rows = np.full(n_levels + 1, n_rows)  # the last is for MISSING
-            np.minimum.at(first_rows, codes, np.arange(n_rows))
-            levels["value"][offset : offset + n_levels] = values
-            levels["first_row"][offset : offset + n_levels] = first_rows[:-1]
+def describe_columns(
+    attributes: Sequence[Nominal | Numeric], values: Floats, n_classes: int
+) -> Records:
+    """A COLUMN record for each attribute."""
+    n_rows = values.shape[1]
+    records = np.zeros(len(attributes), COLUMN)
+    records["is_numeric"] = [isinstance(one, Numeric) for one in attributes]
+    records["n_levels"] = [one.n_levels if isinstance(one, Nominal) else 0 for one in attributes]
+    records["n_known"] = n_rows - np.isnan(values).sum(axis=1)
+    widest = int(records["n_levels"].argmax())
+    if (n_levels := int(records["n_levels"][widest])) * n_classes > MAX_CELLS:
+        raise DataError(
+            f"Column {attributes[widest].name!r} has {n_levels:,} values and the target has "
+            f"{n_classes:,} classes; their product may be at most {MAX_CELLS:,}. "
+            "Leave the column out, or merge some classes."
+        )
     # An id-like column has a huge gain, which would lift the average above every useful test.
     is_ordinary = (records["is_numeric"] == 1) | (records["n_levels"] < 0.3 * n_rows - TOLERANCE)
     records["is_averaged"] = is_ordinary if is_ordinary.any() else True
-    return records, levels
+    return records
+
+
+def _rising(numbers: Floats) -> NDArray[np.intp]:
+    """As `argsort`, which is several times slower if it meets a NaN."""
+    is_unknown = np.isnan(numbers)
+    if not is_unknown.any():
+        return numbers.argsort()
+    known = np.flatnonzero(~is_unknown)
+    return np.concatenate([known[numbers[known].argsort()], np.flatnonzero(is_unknown)])

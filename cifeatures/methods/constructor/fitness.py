@@ -67,7 +67,7 @@ class Individual:
     @cached_property
     def is_exact(self) -> bool:
         """Whether the tree gets every training row right."""
-        leaves = (node for node in self.tree.nodes() if self.tree.test[node] == LEAF)
+        leaves = (node for node in self.tree.nodes if self.tree.test[node] == LEAF)
         return all(max(self.tree.sizes[leaf]) == sum(self.tree.sizes[leaf]) for leaf in leaves)
 
     def without(self, feature: Condition) -> Features:
@@ -96,7 +96,7 @@ class Individual:
     @cached_property
     def node_rows(self) -> dict[int, Rows]:
         rows = {0: self.sample.everyone}
-        for node in self.tree.nodes():
+        for node in self.tree.nodes:
             if (test := self.tree.test[node]) != LEAF:
                 child = self.tree.child[node]
                 rows[child] = rows[node] & self.holds(test)
@@ -106,7 +106,7 @@ class Individual:
     @cached_property
     def original_columns(self) -> set[int]:
         """The user's columns that the tree tests directly."""
-        tested = (self._original(self.tree.test[node]) for node in self.tree.nodes())
+        tested = (self._original(self.tree.test[node]) for node in self.tree.nodes)
         return {original.column for original in tested if original}
 
     def target(self, feature: int) -> Target:
@@ -134,7 +134,7 @@ class Individual:
 
         With each group come the changes in the class shares, and the total of those changes.
         """
-        test, child, sizes = self.tree[:3]
+        test, child, sizes = self.tree.test, self.tree.child, self.tree.sizes
         forks = []
         waiting = [
             (child[node], child[node] + 1, rows)
@@ -181,7 +181,7 @@ class Fitness:
         self._met.add(frozenset([one.key for one in offered]))
         features = tuple([one for one in offered if len(one.attributes) > 1])
         individual = self.exactly(features)
-        used = {individual.tree.test[node] for node in individual.tree.nodes()}
+        used = {individual.tree.test[node] for node in individual.tree.nodes}
         if used.issuperset(range(len(features))):
             return individual
         return self.individual(one for i, one in enumerate(features) if i in used)

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Codes, Nominal, is_numeric
+from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 from cifeatures.features.arithmetic import Numbers
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
@@ -20,11 +19,12 @@ from cifeatures.methods.evolutionary.parse_trees import (
 )
 from cifeatures.methods.information import Splits
 from cifeatures.trees.induce import induce_tree
-from cifeatures.trees.predict import first_best
 
 BATCH_NUMBERS = 500_000  # how many class counts are held at once
 MAX_CLASSES = 16  # for gain ratio, rarer ones are pooled
 LEARNER_NODE_WEIGHT = 2  # above 1, so that a feature pays its way by making the tree smaller
+
+Column = tuple[Nominal | Numeric, Numbers]  # as the tree reads it
 
 
 class Fitness(ABC):
@@ -109,7 +109,7 @@ class Accuracy(Fitness):
         fold_of = np.empty(len(language.y), dtype=int)
         fold_of[language.y.argsort(kind="stable")] = np.arange(len(fold_of)) % n_folds
         self.held_out = [fold_of == fold for fold in np.unique(fold_of)]
-        self._originals: dict[int, Any] = {}
+        self._originals: dict[int, Column] = {}
 
     def __call__(self, individuals: Sequence[Individual]) -> Numbers:
         return np.array([self._score(individual) for individual in individuals])
@@ -120,9 +120,11 @@ class Accuracy(Fitness):
             return 0.0, 0.0
         y, n_right, n_nodes = self.language.y, 0, 0
         classes = self.language.problem.classes
+        attributes, values = tuple(one for one, _ in columns), np.array([one for _, one in columns])
         for held_out in self.held_out:
             tree = induce_tree(
-                _frame(columns, ~held_out),
+                attributes,
+                values.compress(~held_out, axis=1),
                 y[~held_out],
                 classes,
                 n_declared_classes=len(classes),
@@ -130,32 +132,28 @@ class Accuracy(Fitness):
                 confidence=0.25,
                 subtree_raising=True,
             )
-            predicted = first_best(tree.predict_proba(_frame(columns, held_out)))
+            predicted = tree.predict_encoded(values[:, held_out])
             n_right += int((predicted == y[held_out]).sum())
             n_nodes += tree.n_nodes
         learner_size = LEARNER_NODE_WEIGHT * n_nodes / len(self.held_out)
         return n_right / len(y), sum(map(size, individual)) + learner_size
 
-    def _column(self, tree: Tree) -> Any:
+    def _column(self, tree: Tree) -> Column:
         if not is_leaf(tree):
-            return self.language.output(tree)
+            return Numeric("feature"), self.language.output(tree)
         if tree[0] not in self._originals:
             self._originals[tree[0]] = self._original(tree[0])
         return self._originals[tree[0]]
 
-    def _original(self, column: int) -> Any:
+    def _original(self, column: int) -> Column:
         problem, rows = self.language.problem, self.language.rows
         attribute, values = problem.attributes[column], problem.X.iloc[rows, column]
         if not isinstance(attribute, Nominal) or is_numeric(values):
-            return values.to_numpy(dtype=float, na_value=np.nan)
-        codes: Codes = problem.codes[column, rows]
-        if attribute.n_levels == 2:  # as numbers it splits the same way, and is read sooner
-            return np.where(codes < 0, np.nan, codes)
-        return pd.Categorical(np.where(codes < 0, np.nan, codes))
-
-
-def _frame(columns: Sequence[Any], rows: NDArray[np.bool_]) -> pd.DataFrame:
-    names = list(map(str, range(len(columns))))
-    if all(isinstance(column, np.ndarray) for column in columns):
-        return pd.DataFrame(np.column_stack(columns)[rows], columns=names)
-    return pd.DataFrame({name: one[rows] for name, one in zip(names, columns, strict=True)})
+            return Numeric(attribute.name), values.to_numpy(dtype=float, na_value=np.nan)
+        codes = problem.codes[column, rows]
+        numbers = np.where(codes == MISSING, np.nan, codes)
+        if attribute.n_levels == 2:
+            return Numeric(attribute.name), numbers
+        known = codes != MISSING
+        used, numbers[known] = np.unique(codes[known], return_inverse=True)
+        return Nominal(attribute.name, tuple(used.tolist())), numbers

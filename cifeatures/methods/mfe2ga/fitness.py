@@ -12,7 +12,7 @@ number of attributes.
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel
+from cifeatures.compiling import allocating_kernel
 from cifeatures.methods.evolution import Scores
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.mfe2ga.tables import Outputs, Tables
@@ -54,7 +54,7 @@ class Fitness:
         return places
 
 
-@kernel
+@allocating_kernel
 def formula_1(
     population: Bits, places: NDArray[np.int64], outputs: Outputs, positive: Bits, terms: Scores
 ) -> None:

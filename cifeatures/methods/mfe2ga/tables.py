@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, subroutine
+from cifeatures.compiling import allocating_kernel, subroutine
 from cifeatures.data.attributes import MISSING, Codes
 from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells, distinct_cells
 from cifeatures.features.expressions import Table
@@ -68,7 +68,7 @@ class Tables:
         return outputs
 
 
-@kernel
+@allocating_kernel
 def label_rows(
     subsets: Bits,
     codes: Codes,
