@@ -1,18 +1,24 @@
 """Give a new file its features and predictions, from the current result or a saved model."""
 
+import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import data_form, session
+from cifeatures.dashboard import reading_form, session, switching
 from cifeatures.dashboard.downloads import table_downloads
+from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_formulas, show_rows
+from cifeatures.dashboard.experiment_view import warn_of_other_table
 from cifeatures.dashboard.source_picker import take_upload
 from cifeatures.dashboard.study import Source
-from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.study_view import PREVIEW_ROWS, show_notes
+from cifeatures.dashboard.text import clipped, listed, markdown_text
+from cifeatures.dashboard.waiting import if_ready, required
+from cifeatures.data.reading import RawTable
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_from_json
 from cifeatures.wording import counted
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
+MAX_NEW_SHOWN = MAX_COLUMNS // 2
 
 
 def keep_model(source: Source) -> None:
@@ -20,21 +26,33 @@ def keep_model(source: Source) -> None:
 
 
 def keep_rows(source: Source) -> None:
+    if earlier := st.session_state.get("new rows"):
+        switching.forget_controls(earlier)
     st.session_state["new rows"] = source
 
 
 def choose_model() -> Model | None:
     take_upload("Open a saved model", "The JSON file from the Export page.", keep_model)
-    result, model = session.result(), st.session_state.get("saved model")
-    if model and result:
+    result, saved = session.result(), st.session_state.get("saved model")
+    if saved and result:
         st.button(
-            "Use the current result instead", on_click=st.session_state.pop, args=("saved model",)
+            "Use the current result instead",
+            help="Close the saved model.",
+            on_click=st.session_state.pop,
+            args=("saved model", None),
         )
-    origin = "Saved model" if model else "Current result"
-    model = model or (result.model if result else None)
-    if model is None:
+    if saved:
+        return saved
+    if result is None:
         st.info("Open a saved model, or run a search first and its result will be used.")
         return None
+    if result.study.choices != session.study().choices:
+        warn_of_other_table(result.study)
+    return if_ready("Growing the tree", result, result.study.n_cells, lambda: result.model)
+
+
+def describe(model: Model) -> None:
+    origin = "Saved model" if "saved model" in st.session_state else "Current result"
     made_by = f"{model.method}, seed {model.settings.get('random_state')}"
     made_by += ", then edited by hand" * bool(model.representation.edits)
     st.caption(
@@ -44,43 +62,49 @@ def choose_model() -> Model | None:
             f"It reads {listed(attribute.name for attribute in model.attributes) or 'no columns'}."
         )
     )
-    lines = "\n".join(f"{name}: {formula}" for name, formula in model.formulas.items())
-    st.code(lines or "No constructed features.", language=None, wrap_lines=True)
-    return model
+    show_formulas(model.formulas)
 
 
-def show_predictions(model: Model, source: Source) -> None:
-    reading, table = data_form.reading_options(source), None
-    key = model, source.token, reading
+def read_rows(model: Model, source: Source) -> RawTable | None:
+    reading, table, failed = reading_form.reading_options(source), None, True
+    key, size = (model, source.token, reading), len(source.content)
     try:
-        table = session.remember("new table", key, lambda: source.read(like=model, **reading))
+        table = if_ready("Reading the rows", key, size, lambda: source.read(like=model, **reading))
+        failed = False
     finally:
-        with right.expander("How the file was read", expanded=table is None):
-            data_form.reading_controls(source, table)
-    extended, notes = session.remember(
-        "predictions",
-        key,
-        lambda: (with_predictions(table, model, True), new_value_notes(table, model.attributes)),
-    )
+        with right.expander("How the file was read", expanded=failed):
+            reading_form.reading_controls(source, table)
+    return table
+
+
+def show_predictions(model: Model, table: RawTable) -> None:
+    def predict() -> tuple[pd.DataFrame, list[str]]:
+        return with_predictions(table, model, True), new_value_notes(table, model.attributes)
+
+    n_own = len(table.columns)
+    extended, notes = required("Predicting", (model, table), table.n_rows * n_own, predict)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(markdown_text(f"{source.name}: {counted(table.n_rows, 'row')}"), anchor=False)
-        table_downloads("predictions", lambda: extended, extended.shape)
-    for note in (*table.layout_notes, *notes):
-        st.caption(f":material/info: {markdown_text(note)}")
-    new = list(extended.columns[len(table.columns) :])  # first on screen, though last in the file
-    shown = extended[[*new, *table.columns[:PREVIEW_COLUMNS]]][:PREVIEW_ROWS]
-    st.dataframe(shown, hide_index=True)
+        title = f"{clipped(table.name)}: {counted(table.n_rows, 'row')}"
+        st.subheader(markdown_text(title), anchor=False)
+        table_downloads("predictions", (model, table), lambda: extended, extended.shape)
+    show_notes((*table.layout_notes, *notes))
+    # The prediction and its shares are first on screen, though last in the file.
+    start, end = n_own + len(model.features), extended.shape[1]
+    new = [*range(start, end), *range(n_own, start)][:MAX_NEW_SHOWN]
+    shown = extended.iloc[:, [*new, *range(min(n_own, MAX_COLUMNS))]]
+    show_rows(shown.iloc[:PREVIEW_ROWS], of=extended.shape)
 
 
 st.title("Apply to new rows")
 st.caption("Columns are matched by name. The file needs no target column.")
 left, right = st.columns(2, gap="large")
 with left:
-    model = choose_model()
+    if model := choose_model():
+        describe(model)
 with right:
     take_upload("Upload the new rows", "Any format that the Data page reads.", keep_rows)
     source = st.session_state.get("new rows")
     if source and not model:
-        st.caption(markdown_text(f"{source.name} is waiting for a model."))
-if model and source:
-    show_predictions(model, source)
+        st.caption(markdown_text(f"{clipped(source.name)} is waiting for a model."))
+if model and source and (table := read_rows(model, source)):
+    show_predictions(model, table)

@@ -1,20 +1,29 @@
 """Step 4: the tree without the features and the tree with them, on rows that neither has seen."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from cifeatures.dashboard import navigation, still_charts
-from cifeatures.dashboard.data_form import class_key
-from cifeatures.dashboard.results import explain_no_features, explain_test_rows, require_result
+from cifeatures.dashboard.excerpts import show_formulas, show_lines
+from cifeatures.dashboard.results import (
+    explain_no_features,
+    explain_test_rows,
+    require_result,
+    require_trees,
+)
 from cifeatures.dashboard.search_form import offer_run
+from cifeatures.dashboard.study_view import class_key
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.dashboard.verdict_view import cross_validation_section, show_verdict
+from cifeatures.dashboard.waiting import if_ready
 from cifeatures.evaluation.comparison import Score
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import RECOMMENDED
-from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.text import tree_text
 
-MAX_TEXT_LINES = 5000
+TITLES = ("Without features", "With features")
+MAX_CLASSES_CHARTED = 15
 
 
 def show_figures(title: str, score: Score, sizes: dict[str, int]) -> None:
@@ -31,17 +40,27 @@ def show_tree_side(title: str, score: Score) -> None:
     show_figures(title, score, {"Nodes": tree.n_nodes, "Depth": tree.depth})
     height = min(max(24 * max(side.classifier.n_leaves_ for side in trees) + 10, 240), 620)
     if view == "Text":
-        lines = tree_text(tree, formulas).splitlines()
-        more = ["… the Export page has the whole tree."] * (len(lines) > MAX_TEXT_LINES)
-        st.code("\n".join(lines[:MAX_TEXT_LINES] + more), language=None, height=height)
+        text = tree_text(tree, formulas)
+        show_lines(text, "The Export page has the whole tree.", height=height)
     else:
-        show_tree(tree_svg(tree, formulas, result.study.colours, depth), height, key=title)
+        show_tree(tree, height, title, formulas, result.study.colours, depth)
 
 
 def show_rules_side(title: str, score: Score) -> None:
     rules = score.classifier.rules_
     show_figures(title, score, {"Rules": len(rules.rules), "Conditions": rules.n_conditions})
-    st.code(str(rules), language=None, wrap_lines=True, line_numbers=True, height=300)
+    show_lines(str(rules), wrap_lines=True, line_numbers=True, height=300)
+
+
+def show_confusion(title: str, score: Score) -> None:
+    every = score.confusion()
+    commonest = every.index.isin(every.sum(axis="columns").nlargest(MAX_CLASSES_CHARTED).index)
+    chart = still_charts.confusion_chart(
+        every.loc[commonest, commonest], st.context.theme.type == "dark"
+    )
+    st.plotly_chart(chart, config=still_charts.QUIET, key=f"{title} confusion")
+    if not commonest.all():
+        st.caption(f"The {MAX_CLASSES_CHARTED} commonest of {len(every)} classes.")
 
 
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -49,8 +68,7 @@ heading.title("Compare the trees")
 result = require_result()
 with heading:
     navigation.next_step("Export", "export", primary=False)
-with st.spinner("Growing both trees"):
-    comparison = result.comparison
+comparison = require_trees(result)
 trees = comparison.before, comparison.after
 
 explain_test_rows(result)
@@ -83,24 +101,22 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with st.popover("Levels", disabled=view != "Picture"):
         depth = st.slider("Levels drawn", 1, deepest, deepest, help="Deeper subtrees show as ⋯.")
 
-with st.spinner("Making rules"):
-    scores = result.rule_scores if view == "Rules" else trees
-columns = st.columns(2, border=True)
-for column, title, score in zip(
-    columns, ("Without features", "With features"), scores, strict=True
-):
-    with column:
-        (show_rules_side if view == "Rules" else show_tree_side)(title, score)
-        chart = still_charts.confusion_chart(score.confusion(), st.context.theme.type == "dark")
-        st.plotly_chart(chart, config=still_charts.QUIET, key=f"{title} confusion")
+scores: Sequence[Score] | None = trees
+if view == "Rules":
+    scores = if_ready("Making rules", result, result.study.n_cells, lambda: result.rule_scores)
+with st.container():  # always there, so that what follows keeps its place
+    if scores:
+        for column, title, score in zip(st.columns(2, border=True), TITLES, scores, strict=True):
+            with column:
+                (show_rules_side if view == "Rules" else show_tree_side)(title, score)
+                show_confusion(title, score)
 if view == "Rules":
     st.caption(
         "C4.5Rules simplifies each path of the unpruned tree, and keeps the rules that earn their "
         "place. The first rule that a row meets gives its class; (48/1) means that it covers 48 "
         "training rows, 1 wrongly. The verdicts on this page are for the trees."
     )
-    lines = (f"{feature.name}: {feature.formula}" for feature in result.features)
-    st.code("\n".join(lines) or "No constructed features.", language=None, wrap_lines=True)
+    show_formulas(result.model.formulas)
 elif view == "Picture":
     st.caption(
         "Boxes with a thick purple edge test constructed features. A leaf shows its class and how "

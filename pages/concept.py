@@ -10,13 +10,13 @@ from cifeatures.builder.structure import as_feature
 from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form, session
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.dashboard.study_view import class_balance
 from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import Score, score_tree
+from cifeatures.evaluation.comparison import Score
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.features.parsing import FormulaError
-from cifeatures.trees.drawing import tree_svg
 from cifeatures.wording import counted
 
 
@@ -26,8 +26,7 @@ def build(recipe: Recipe) -> tuple[Study, Score]:
     study = Study.of(
         Choices(Source.of(sample), training_share=sample.training_share), sample.read()
     )
-    data, split = study.dataset, study.split
-    return study, score_tree(data.X, data.y, split.training, split.validation)
+    return study, study.plain
 
 
 def show_concept(recipe: Recipe, study: Study) -> None:
@@ -43,7 +42,7 @@ def show_concept(recipe: Recipe, study: Study) -> None:
             f" This is the slice where {listed(f'{one.name} is {one.labels[0]}' for one in held)}."
         )
     st.caption(markdown_text(note))
-    st.html(data_form.class_balance(study))
+    st.html(class_balance(study))
 
 
 def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
@@ -57,7 +56,7 @@ def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
             ("Nodes", f"{tree.n_nodes:,}", "The size of the pruned C4.5 tree."),
         ):
             st.metric(label, value, help=about, width="content")
-    show_tree(tree_svg(tree, colours=study.colours), 380, key="plain tree")
+    show_tree(tree, 380, "plain tree", {}, study.colours)
     relevant = {one.name for one in recipe.expression.inputs}
     n_misled = len(set(tree.tested_columns) - relevant)
     st.caption(

@@ -1,24 +1,36 @@
 """Step 3: read the constructed features, and edit them."""
 
+import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import feature_editor, feature_view, navigation
-from cifeatures.dashboard.data_form import class_key
 from cifeatures.dashboard.results import explain_no_features, require_result
+from cifeatures.dashboard.study_view import class_key
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.recovery import match_subsets
 from cifeatures.wording import counted
 
-FEATURES_A_PAGE = 8
+FEATURES_A_PAGE = 6
+
+
+def tabulate(positions: range) -> dict[int, pd.DataFrame]:
+    """The truth tables of those features. Their formulas are simplified here too, and kept."""
+    shown = {position: entries[position].feature for position in positions}
+    return {position: one.truth_table() for position, one in shown.items() if one.formula}
+
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Read the features")
 result = require_result()
-features, study, sample = result.features, result.study, result.study.source.sample
+study, sample = result.study, result.study.source.sample
+entries = required("Collecting the features", result, study.n_cells, lambda: result.draft.entries)
+features = result.features
 with heading:
     navigation.next_step("Compare the trees", "compare")
 
-feature_editor.show_edits(result)
+with st.container():
+    feature_editor.show_edits(result)
 if not features:
     explain_no_features(result)
 
@@ -36,15 +48,19 @@ if sample and sample.subsets is not None and "target" not in study.choices.colum
 
 if features:
     st.html(feature_view.map_key(features[0], study) + class_key(study))
-entries, first = list(enumerate(result.draft.entries)), 0
+first = 0
 if len(entries) > FEATURES_A_PAGE:
     first = FEATURES_A_PAGE * (st.pagination(-(-len(entries) // FEATURES_A_PAGE)) - 1)
-for position, (feature, _, is_on) in entries[first : first + FEATURES_A_PAGE]:
+positions = range(len(entries))[first : first + FEATURES_A_PAGE]
+tables = required("Listing the cells", (result, first), study.n_cells, lambda: tabulate(positions))
+for position in positions:
+    feature, _, is_on = entries[position]
     if not is_on:
         feature_editor.show_switched_off(feature, position)
         continue
     with st.container(border=True, gap="xsmall"):
         top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-        feature_view.show_feature(feature, study, f"{id(result)} {position}", top)
+        feature_view.show_feature(feature, tables[position], study, f"{id(result)} {position}", top)
         with top:
             feature_editor.edit_button(result, position)
+feature_editor.show_if_open(result)

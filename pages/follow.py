@@ -7,12 +7,18 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import karnaugh, row_form
-from cifeatures.dashboard.results import explain_no_features, explain_test_rows, require_result
-from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.excerpts import show_formulas
+from cifeatures.dashboard.results import (
+    explain_no_features,
+    explain_test_rows,
+    require_result,
+    require_trees,
+)
+from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.data.attributes import MISSING, Value, plain_value
 from cifeatures.features.feature import DiscreteFeature, Feature
-from cifeatures.trees.drawing import tree_svg
+from cifeatures.features.representation import Representation
 from cifeatures.trees.path import row_path
 from cifeatures.trees.tree import Node, Tree
 from cifeatures.wording import counted
@@ -25,7 +31,7 @@ def show_prediction(title: str, tree: Tree, row: pd.DataFrame, actual: Value | N
     predicted, share = tree.predict(row)[0], tree.predict_proba(row).max()
     mark = "" if actual is None else " ✓ right" if predicted == actual else " ✗ wrong"
     about = f"The leaves that the row reaches give this class {share:.0%}."
-    st.metric(title, markdown_text(f"{predicted}{mark}"), help=about, width="content")
+    st.metric(title, markdown_text(f"{clipped(predicted, 30)}{mark}"), help=about, width="content")
 
 
 def show_path(title: str, tree: Tree, path: dict[Node, float], height: int) -> None:
@@ -38,12 +44,12 @@ def show_path(title: str, tree: Tree, path: dict[Node, float], height: int) -> N
             "training rows were (dashed), and they vote."
         )
     st.markdown(f"**{title}:** {story}")
-    svg = tree_svg(tree, result.model.formulas, study.colours, None if whole else 0, path)
-    show_tree(svg, height, key=f"followed {title}")
+    formulas, depth = result.model.formulas, None if whole else 0
+    show_tree(tree, height, f"followed {title}", formulas, study.colours, depth, path)
 
 
 def show_cell(feature: Feature, row: pd.DataFrame, is_tested: bool) -> None:
-    st.code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
+    show_formulas({feature.name: feature.formula})
     output = feature.evaluate(row).iloc[0]
     story = "It is missing here, since one of its attributes is missing or new."
     if not pd.isna(output):
@@ -65,11 +71,10 @@ def show_cell(feature: Feature, row: pd.DataFrame, is_tested: bool) -> None:
 st.html(Path(str(files("cifeatures.dashboard") / "follow.css")))
 st.title("Follow a row")
 result = require_result()
+comparison = require_trees(result)
 explain_test_rows(result)  # the buttons count test rows right and wrong
 study, features = result.study, result.features
-plain, helped = (
-    side.classifier.tree_ for side in (result.comparison.before, result.comparison.after)
-)
+plain, helped = comparison.before.classifier.tree_, comparison.after.classifier.tree_
 
 top = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 with top:
@@ -79,12 +84,12 @@ used.update(name for feature in features for name in feature.attributes)
 row, is_typed = row_form.edit_row(
     result, position, [name for name in study.dataset.X.columns if name in used]
 )
-with_features = result.representation.apply(row)
+with_features = Representation(tuple(row.columns), features).apply(row)
 
 actual = None if is_typed else plain_value(study.dataset.y.iloc[position])
 part = next(name for name, rows in study.split._asdict().items() if position in rows)
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    shown = "unknown" if actual is None else markdown_text(actual)
+    shown = "unknown" if actual is None else markdown_text(clipped(actual, 30))
     st.metric("True class", shown, width="content")
     show_prediction("Without features", plain, row, actual)
     show_prediction("With features", helped, with_features, actual)

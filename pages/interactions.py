@@ -7,25 +7,31 @@ import streamlit as st
 
 from cifeatures.dashboard import navigation, session
 from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
+from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.scan_view import show_scan
 from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, seconds_for
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.waiting import required
 from cifeatures.interactions.survey import Survey
 from cifeatures.wording import counted, rough_time
 
 SECONDS_UNASKED = 1.5  # a scan this short starts by itself
+MAX_SIZE = 5
 SHUFFLES = {0: "none", 19: "19 shuffles", 99: "99 shuffles", 999: "999 shuffles"}
 
 
 def prepare() -> tuple[Survey, int]:
     """The survey, and the largest sets that can be scanned in a moment (1 if none can)."""
     survey = Survey(*study.training_rows())
-    sizes = range(2, min(len(survey.names), 4) + 1)
-    quick = (size for size in sizes if seconds_for(survey, size, 0) <= SECONDS_UNASKED)
+    sizes = range(2, min(len(survey.names), MAX_SIZE) + 1)
+    seconds = {size: seconds_for(survey, size, 0) for size in sizes}  # the survey keeps its timings
+    quick = (size for size in sizes if size < MAX_SIZE and seconds[size] <= SECONDS_UNASKED)
     return survey, max(quick, default=1)
 
 
 def start(largest: int, n_shuffles: int) -> None:
+    if earlier := st.session_state.get("scan"):  # as after a double click
+        earlier.stop()
     st.session_state["scan"] = Scan(study, survey, largest, n_shuffles, visitor_is_here())
 
 
@@ -36,10 +42,9 @@ def show_progress(scan: Scan) -> None:
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Interactions")
-study = session.study()
+study = current_study()
 st.caption("Which attributes tell more about the class together than apart? This needs no search.")
-with st.spinner("Looking at each attribute"):
-    survey, quick_size = session.remember("survey", study.choices, prepare)
+survey, quick_size = required("Looking at each attribute", study.choices, study.n_cells, prepare)
 if (result := session.result()) and result.features and result.study.choices == study.choices:
     with heading:
         navigation.next_step(f"Read {counted(len(result.features), 'feature')}", "features", False)
@@ -55,11 +60,11 @@ moving = bool(scan and scan.is_moving)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     largest = st.segmented_control(
         "Largest set",
-        range(2, min(len(survey.names), 5) + 1),
+        range(2, min(len(survey.names), MAX_SIZE) + 1),
         default=max(quick_size, 2),
         required=True,
         help="Every set of up to this many attributes is tried.",
-        key=f"largest set {study.source.token} {len(survey.names)}",
+        key=f"{study.source.token} largest set {len(survey.names)}",
         persist_state="session",
     )
     n_shuffles = st.selectbox(

@@ -1,26 +1,34 @@
 """An experiment: do features learnt from some tasks help with another?"""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import job_view, navigation, session
+from cifeatures.dashboard import experiment_view, job_view, navigation
+from cifeatures.dashboard.column_finder import on_offer, search_box
+from cifeatures.dashboard.experiment_view import Order
+from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.multitask_view import show_progress
+from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.study import MAX_CLASSES, Study
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.waiting import required
 from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
 from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, TableTasks
-from cifeatures.evaluation.race import some_rows
-from cifeatures.evaluation.sharing import compare_on_tasks
+from cifeatures.evaluation.sharing import Progress, compare_on_tasks
+from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 
 SLOT = "multitask"
 OWN_TABLE = "The table on the Data page"
-MAX_ROWS = 5000
+MAX_ROWS, MAX_TARGETS = 5000, 30
 FAMILY_CONTROLS = {  # label, most and help
     "n_clauses": ("Clauses in a task", 30, "A task is true when all its clauses are."),
     "clause_length": ("Literals in a clause", 8, "A clause is true when any of its literals is."),
@@ -29,12 +37,19 @@ FAMILY_CONTROLS = {  # label, most and help
 }
 
 
+class Tasks(NamedTuple):
+    on_rows: Callable[[int], GeneratedTasks | TableTasks]  # the same tasks, with so many rows
+    n_rows: int
+    description: str
+    study: Study | None = None
+
+
 def number(label: str, low: int, high: int | None, value: int, help: str, scope: str = "") -> int:
     key = f"{SLOT} {scope} {label}"
     return st.number_input(label, low, high, value, help=help, key=key, persist_state="session")
 
 
-def generated_tasks(name: str) -> tuple[GeneratedTasks, str]:
+def generated_tasks(name: str) -> Tasks:
     paper = GeneratedTasks(PAPER_FAMILIES[name])
     with st.expander("Adjust the tasks"):
         sizes: dict[str, Any] = {
@@ -44,38 +59,60 @@ def generated_tasks(name: str) -> tuple[GeneratedTasks, str]:
         n_rows = number("Training rows", 20, MAX_ROWS, paper.n_training, "All tasks share them.")
         n_shown = number("Most tasks shown", 1, 20, paper.max_shown, "Where the curves end.")
     family = RelatedCNFs(**sizes)
-    return GeneratedTasks(family, n_shown, n_rows), (
+    tasks = GeneratedTasks(family, n_shown, n_rows)
+    return Tasks(
+        lambda n: replace(tasks, n_training=n, n_test=tasks.n_test * n // n_rows),
+        n_rows,
         f"{family.n_clauses} clauses of {family.clause_length} literals from a pool of "
-        f"{family.pool_size}, over {family.n_attributes} attributes · {n_rows:,} training rows"
+        f"{family.pool_size}, over {family.n_attributes} attributes · {n_rows:,} training rows",
     )
 
 
-def table_tasks(study: Study) -> tuple[TableTasks, str]:
+def possible_targets(study: Study) -> list[str]:
+    columns = study.dataset.X.items()
+    few = (name for name, one in columns if not is_numeric(one) and one.nunique() <= MAX_CLASSES)
+    return [study.dataset.target, *map(str, few)]
+
+
+def table_tasks(study: Study) -> Tasks:
     data, share = study.dataset, study.choices.training_share
-    rows = some_rows(data.y, MAX_ROWS / len(data.y), 0)
-    table = pd.concat([data.y.iloc[rows], data.X.iloc[rows]], axis="columns")
-    options = [
-        name
-        for name, column in table.items()
-        if name == data.target or (not is_numeric(column) and column.nunique() <= MAX_CLASSES)
-    ]
+    options = required("Finding targets", data, study.n_cells, lambda: possible_targets(study))
+    key = f"{study.source.token} {SLOT} targets"
+    chosen = st.session_state.setdefault(key, [data.target])
+    if not set(chosen) <= set(options):  # the Data page has set one aside
+        st.session_state[key] = [name for name in chosen if name in options]
     targets = st.multiselect(
         "Targets",
-        options,
-        [data.target],
+        on_offer(options, search_box(options, f"{SLOT} sought"), st.session_state[key]),
+        max_selections=MAX_TARGETS,
+        select_all=False,
         help="Two or more columns of classes to predict. The others are the attributes.",
-        key=f"{SLOT} targets {study.source.token} {options}",
+        key=key,
         persist_state="session",
     )
-    X = table.drop(columns=[data.target, *targets])
-    if X.empty:
+    attributes = data.X.columns.difference(targets, sort=False)
+    if len(targets) < 2:
+        raise DataError("Choose at least two targets: one to show, and one to keep unseen.")
+    if attributes.empty:
         raise DataError("Every column is a target. Leave some to learn from.")
-    tasks = TableTasks(X, table[targets], share)
-    sampled = f" sampled from {len(data.y):,}" * (len(rows) < len(data.y))
-    return tasks, (
-        f"{study.source.name} · targets {listed(targets)} · {len(tasks.X):,} rows{sampled}, "
-        f"{share:.0%} for training"
-    )
+
+    def on_rows(n: int) -> TableTasks:
+        X, y = study.some_of(np.arange(len(data.y)), n)
+        return TableTasks(X[attributes], pd.concat([y, X], axis="columns")[targets], share)
+
+    n_rows = min(MAX_ROWS, len(data.y))
+    sampled = f" sampled from {len(data.y):,}" * (n_rows < len(data.y))
+    rows = f"{n_rows:,} rows{sampled}, {share:.0%} for training"
+    return Tasks(on_rows, n_rows, f"{study.name} · targets {listed(targets)} · {rows}", study)
+
+
+def order_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_by: str) -> Order:
+    def trials(n_rows: int = tasks.n_rows, n: int = n_trials) -> Iterator[Progress]:
+        return compare_on_tasks(methods, tasks.on_rows(n_rows), n, seed, called_off=called_off)
+
+    rehearsal = Rehearsal(lambda n_rows: trials(n_rows, 1), [tasks.n_rows] * n_trials)
+    titles = [method.title for method in methods]
+    return Order(trials, rehearsal, n_trials * len(methods), "trials", made_by, titles, tasks.study)
 
 
 settings, stage = st.columns([1, 3], gap="large")
@@ -90,11 +127,10 @@ with settings:
             key=f"{SLOT} source",
             persist_state="session",
         )
-        tasks: GeneratedTasks | TableTasks | None = None
+        tasks = None
         try:
-            tasks, about = (
-                table_tasks(session.study()) if source == OWN_TABLE else generated_tasks(source)
-            )
+            tasks = table_tasks(current_study()) if source == OWN_TABLE else generated_tasks(source)
+            about = tasks.description
         except DataError as error:
             about = str(error)
         able = [name for name, method in METHODS.items() if method.several_targets]
@@ -121,11 +157,8 @@ with stage:
             if "beam_width" in method.get_params():
                 method.set_params(beam_width=width)
                 about += f" · {method.title}'s beam width {width}"
-        progress = compare_on_tasks(methods, tasks, n_trials, seed)
-        titles = [method.title for method in methods]
-        job_view.start(
-            SLOT, progress, n_trials * len(methods), "trials", f"{about} · seed {seed}", titles
-        )
+        order = order_of(tasks, methods, n_trials, seed, f"{about} · seed {seed}")
+        experiment_view.start(SLOT, order)
     if tasks is None:
         st.info(markdown_text(about))
         if source == OWN_TABLE:
@@ -139,4 +172,4 @@ with stage:
             "and constructs one set of features for them all. C4.5 then uses those features on a "
             "**seen** task, and on an **unseen** one that the method was never shown."
         )
-    job_view.follow(SLOT, show_progress)
+    experiment_view.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")

@@ -1,12 +1,18 @@
 """An experiment from one of the two papers, run afresh beside what was published."""
 
+from functools import partial
+from random import Random
+
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import job_view
+from cifeatures.dashboard import experiment_view, job_view
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit
+from cifeatures.dashboard.experiment_view import Order
+from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import (
@@ -15,6 +21,7 @@ from cifeatures.evaluation.papers.experiment import (
     PARTLY,
     REPRODUCED,
     Experiment,
+    Plan,
     Records,
     Report,
     Run,
@@ -68,6 +75,13 @@ def show_work(work: Work[tuple[Run, Records]], results: list[tuple[Run, Records]
         download("Results as CSV", "papers.csv", lambda: csv_bytes(table))
 
 
+def order_of(plan: Plan, made_by: str) -> Order:
+    runs = plan.runs
+    rehearsal = Rehearsal(lambda n: carry_out(Random(0).sample(runs, n)), [len(runs)], first_size=6)
+    results = partial(carry_out, runs, called_off=called_off)
+    return Order(results, rehearsal, len(runs), "runs", made_by, plan, study=None)
+
+
 settings, stage = st.columns([1, 3], gap="large")
 with settings:
     st.title("Papers")
@@ -114,11 +128,11 @@ with stage:
             made_by = (
                 experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
             )
-            job_view.start(slot, carry_out(plan.runs), len(plan.runs), "runs", made_by, plan)
+            experiment_view.start(slot, order_of(plan, made_by))
         st.caption(markdown_text(experiment.protocol))
     if job_view.work_in(slot) is None:
         st.info("Press **Start** to run this experiment afresh and put each claim to the test.")
         show_report(experiment, experiment.plan().report({}), "Not run")
-    job_view.follow(slot, show_work)
+    experiment_view.follow(slot, show_work, "Fewer repeats take less.")
     st.subheader("What the paper leaves out", anchor=False)
     st.markdown("\n".join(f"- {markdown_text(gap)}" for gap in experiment.left_out))

@@ -11,6 +11,7 @@ from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.waiting import if_ready, required
 from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 
@@ -25,6 +26,20 @@ def restore(record: Record) -> None:
     if run := record.run:
         name = next(name for name, kind in METHODS.items() if kind is type(run.method))
         search_form.restore(record.study, name, run.method)
+
+
+def scored(records: list[Record]) -> dict[Record, Result]:
+    """Each one's result, with both its trees grown."""
+    results = {record: result for record in records if (result := record.result())}
+    for result in results.values():
+        _ = result.validation, result.study.plain
+    return results
+
+
+def forget_ticks(kept: set[int]) -> None:
+    for key in map(str, list(st.session_state)):
+        if key.startswith("overlay ") and int(key.split()[1]) not in kept:
+            del st.session_state[key]
 
 
 def show_record(record: Record, result: Result, overlaid: bool) -> bool:
@@ -71,11 +86,20 @@ def show_curves(runs: dict[int, Run]) -> None:
     newest = next(iter(runs.values()))
     step_names = {run.method.step_name for run in runs.values()}
     step = step_names.pop() if len(step_names) == 1 else "step"
-    accuracy, fitness = {}, {}
+    fitness = {}
+
+    def measure() -> dict[int, pd.Series]:
+        seconds = SECONDS_TO_MEASURE / len(runs)
+        return {number: validation_curve(run, seconds) for number, run in sorted(runs.items())}
+
+    with curves:
+        key = [(number, run.is_moving or len(run.frames)) for number, run in runs.items()]
+        accuracy = if_ready("Measuring the curves", key, n_cells, measure)
+    if accuracy is None:
+        return
     for number, run in sorted(runs.items()):
         frames = list(run.frames)
         steps = [frame.snapshot.step for frame in frames]
-        accuracy[number] = validation_curve(run, SECONDS_TO_MEASURE / len(runs))
         if type(run.method) is type(newest.method) and run.study.choices == newest.study.choices:
             fitness[number] = pd.Series([frame.snapshot.best_fitness for frame in frames], steps)
     left, right = curves.columns(2, gap="large")
@@ -93,8 +117,7 @@ def show_curves(runs: dict[int, Run]) -> None:
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Past runs")
 records = sorted(session.history().records, key=lambda record: -record.number)
-results = {record: result for record in records if (result := record.result())}
-if not results:
+if not session.history().shown():
     st.info("Each search that you run will be listed here, to compare and to restore.")
     search_form.offer_run("Find features")
     st.stop()
@@ -102,12 +125,18 @@ if not results:
 with heading:
     current = session.history().shown() or records[0]
     navigation.next_step(f"Read the features of run {current.number}", "features", primary=False)
+n_cells = max(record.study.n_cells for record in records)
+states = [
+    (one, one.edited, one.run and (one.run.is_moving or len(one.run.frames))) for one in records
+]
+results = required("Scoring the runs", states, n_cells, lambda: scored(records))
+forget_ticks({record.number for record in records})
 curves = st.container()
 st.caption(
     "Scores are **validation** accuracy, with the features and without. Choosing among runs uses "
     "those rows up, so the test rows are saved for Compare."
 )
-with st.container(gap="xsmall"), st.spinner("Scoring the runs"):
+with st.container(gap="xsmall"):
     chosen = {
         record.number: record.run
         for place, (record, result) in enumerate(results.items())

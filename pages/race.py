@@ -1,14 +1,21 @@
 """An experiment: methods and final learners against each other, on the same folds."""
 
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard import job_view, session
+from cifeatures.dashboard import experiment_view, job_view, session
+from cifeatures.dashboard.experiment_view import Order
 from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.race_view import show_race
+from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.learners import LEARNERS
-from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Race, some_rows
+from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Heat, Race
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
 
@@ -26,21 +33,27 @@ def entrant(name: str, study: Study) -> tuple[str, Method | None]:
 
 
 def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
-    X, y = (study.dataset.X, study.dataset.y) if rows == "all rows" else study.training_rows()
+    positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
     if rows == "all rows":
         session.note_test_seen(study)
-    chosen = some_rows(y, most_rows / len(y), race.seed)
-    if len(chosen) < len(y):
-        rows = f"a sample of {len(chosen):,} from {rows}"
+    n_rows = min(most_rows, len(positions))
+    if n_rows < len(positions):
+        rows = f"a sample of {n_rows:,} from {rows}"
+    n_folds = min(race.n_folds, n_rows)
+
+    def heats(n: int = n_rows) -> Iterator[Heat]:
+        return race.run(*study.some_of(positions, n, race.seed), called_off=called_off)
+
+    sizes = [share * n_rows for share in race.shares] * n_folds
+    rehearsal = Rehearsal(lambda n: islice(heats(n), len(race.methods)), sizes)
     made_by = (
-        f"{min(race.n_folds, len(chosen))} folds of {rows} · default settings · seed {race.seed} · "
-        f"{study.describe()}"
+        f"{n_folds} folds of {rows} · default settings · seed {race.seed} · {study.describe()}"
     )
-    heats = race.run(X.iloc[chosen], y.iloc[chosen], called_off=called_off)
-    job_view.start(SLOT, heats, race.n_heats(len(chosen)), "heats", made_by, race)
+    order = Order(heats, rehearsal, race.n_heats(n_rows), "heats", made_by, race, study)
+    experiment_view.start(SLOT, order)
 
 
-study = session.study()
+study = current_study()
 settings, stage = st.columns([1, 3], gap="large")
 with settings:
     st.title("Race")
@@ -113,7 +126,7 @@ with stage:
             methods = dict(entrant(name, study) for name in names)
             race = Race(methods, learners, n_folds, CURVE_SHARES if curves else (1.0,), seed)
             start(race, study, rows, most_rows)
-        st.caption(markdown_text(f"Data: {study.source.name}. The Data page changes it."))
+        st.caption(markdown_text(f"Data: {study.name}. The Data page changes it."))
     if not ready:
         st.info("Choose at least one method and one final learner.")
     elif job_view.work_in(SLOT) is None:
@@ -124,4 +137,4 @@ with stage:
             "rest. Results appear as they finish."
         )
         st.caption(markdown_text(study.describe()))
-    job_view.follow(SLOT, show_race)
+    experiment_view.follow(SLOT, show_race, "Fewer methods, learners or rows take less.")

@@ -37,7 +37,7 @@ frame.use_style()
 puzzle = load_puzzle("monks_1")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Better questions make a smaller tree", anchor=False)
-    about = "Watch the search that found these. The robots replace the table on the Data page."
+    about = "Watch the search that found these. Any table that you uploaded is kept."
     if st.button("Find features", icon=":material/play_arrow:", help=about):
         st.switch_page(navigation.page(frame.search_in_tool(puzzle, PAPER)))
 picture = st.container(key="story")

@@ -1,32 +1,45 @@
 """An experiment on one setting: several values, several seeds, and the subsets that recur."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from math import ceil
 
 import streamlit as st
 
-from cifeatures.dashboard import job_view, navigation, search_form, session
+from cifeatures.dashboard import experiment_view, job_view, navigation, search_form
+from cifeatures.dashboard.experiment_view import Order
 from cifeatures.dashboard.job import called_off
+from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import describe_method
+from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, sweepable
+from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, Trial, sweepable
 from cifeatures.wording import counted
 
 SLOT = "sweep"
 
 
 def start(sweep: Sweep) -> None:
-    data, held_out = study.dataset, study.split.validation
-    validation = data.X.iloc[held_out], data.y.iloc[held_out]
-    trials = sweep.run(study.training_rows(), validation, called_off=called_off)
+    training, validation, _ = study.split
+
+    def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[Trial]:
+        n_held_out = ceil(len(validation) * n_rows / len(training))
+        rows = study.some_of(training, n_rows), study.some_of(validation, n_held_out)
+        return sweep.run(*rows, called_off=called_off)
+
+    sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample] * sweep.n_seeds
+    rehearsal = Rehearsal(partial(trials, replace(sweep, n_seeds=1, resample=False)), sizes)
     made_by = (
         f"A dot is one seed, and a line joins the means. {setting.label} over "
         f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"
     )
-    job_view.start(SLOT, trials, sweep.n_trials, "searches", made_by, sweep)
+    order = Order(trials, rehearsal, sweep.n_trials, "searches", made_by, sweep, study)
+    experiment_view.start(SLOT, order)
 
 
-study = session.study()
+study = current_study()
 method = search_form.chosen_method(study)
 settings = sweepable(method)
 controls, stage = st.columns([1, 3], gap="large")
@@ -67,7 +80,7 @@ with controls:
         key="swept resamples",
         persist_state="session",
     )
-    st.caption(markdown_text(f"{method.title}, on {study.source.name}."))
+    st.caption(markdown_text(f"{method.title}, on {study.name}."))
     navigation.next_step("Change the method", "evolve", primary=False)
 
 with stage:
@@ -83,4 +96,4 @@ with stage:
             "The test rows are never used, so you may choose a value by what you see here."
         )
         st.caption(markdown_text(f"{describe_method(method)} · {study.describe()}"))
-    job_view.follow(SLOT, show_sweep)
+    experiment_view.follow(SLOT, show_sweep, "Fewer values or seeds take less.")

@@ -8,9 +8,10 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
 
 from cifeatures.dashboard.navigation import GROUPS
@@ -19,7 +20,12 @@ ROOT = Path(__file__).parent.parent
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # it can reach only our servers
+]
 
 
 def free_port():
@@ -92,6 +98,32 @@ def go_to(page, title):
 
 def wait_until_drawn(page):
     page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+
+
+def choose(page, label, option):
+    """A list closes if the page is redrawn or moves under it, so open it until it stays open."""
+    box = page.get_by_role("combobox", name=label)
+    for _ in range(20):
+        wait_until_drawn(page)
+        with suppress(BrowserError):
+            box.click(timeout=5000)
+            box.fill(option, timeout=5000)
+            page.get_by_role("option", name=option, exact=True).click(timeout=2000)
+            return
+        page.keyboard.press("Escape")
+    raise AssertionError(f"{label} does not offer {option}")
+
+
+def type_into(page, role, label, text):
+    box = page.get_by_role(role, name=label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        button(page, label).click()
+    return started.value.path().read_bytes()
 
 
 def upload(page, name, content, box="Upload a table"):

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cifeatures.dashboard.estimate_charts import COLOURS
-from cifeatures.dashboard.text import listed
+from cifeatures.dashboard.text import clipped, listed
 from cifeatures.palette import FEATURE, NEUTRAL
 
 MAX_NAME = 18
@@ -19,7 +19,7 @@ _LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1, "x": 0}
 
 def gain_chart(gains: pd.DataFrame) -> go.Figure:
     """Two bars an attribute, from the rows of `Survey.alone_and_jointly`."""
-    names = [escape(name, quote=False) for name in gains["attribute"]]
+    names = [escape(clipped(name), quote=False) for name in gains["attribute"]]
     partners = [escape(listed(others), quote=False) for others in gains["partners"]]
     shared = {"y": list(range(len(gains))), "orientation": "h"}
     bars = [
@@ -52,7 +52,7 @@ def gain_chart(gains: pd.DataFrame) -> go.Figure:
 
 def pair_map(extra: pd.DataFrame, least_top: float) -> go.Figure:
     """The scale reaches at least `least_top`, so that pairs of mere noise stay pale."""
-    names = [escape(name, quote=False) for name in extra.index]
+    names = [escape(clipped(name), quote=False) for name in extra.index]
     bits = extra.to_numpy()
     heatmap = go.Heatmap(
         z=bits.clip(min=0),
@@ -145,11 +145,9 @@ def sweep_chart(x: str, values: Sequence[str], y: str, tick_format: str) -> dict
 
 def _name_axis(names: Sequence[str]) -> dict[str, Any]:
     """Ticks go by position, since Plotly would make a number line of names like 1, 2 and 10."""
-    half = MAX_NAME // 2
-    short = (name if len(name) <= MAX_NAME else f"{name[:half]}…{name[-half:]}" for name in names)
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [escape(name, quote=False) for name in short],
+        "ticktext": [escape(clipped(name, MAX_NAME), quote=False) for name in names],
         "fixedrange": True,
         "showgrid": False,
         "zeroline": False,

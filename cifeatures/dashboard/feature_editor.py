@@ -1,12 +1,17 @@
 """The controls that rename, switch off and edit features, and that undo it."""
 
 from collections.abc import Callable
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import session
+from cifeatures.dashboard.column_finder import on_offer, search_box
+from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.waiting import if_ready
 from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError
 from cifeatures.features.cells import MAX_FULL_TABLE
@@ -14,7 +19,8 @@ from cifeatures.features.editing import MAX_NAME_LENGTH, Draft
 from cifeatures.features.feature import BOOLEAN, Feature
 from cifeatures.features.tabulating import has_editable_cells
 
-MAX_EDITS_SHOWN = 4
+MAX_EDITS_SHOWN, MAX_ATTRIBUTES, MAX_CLASSES_COUNTED = 4, 60, 8
+OPEN = "open editor"
 
 
 def edit_button(result: Result, position: int) -> None:
@@ -26,7 +32,19 @@ def edit_button(result: Result, position: int) -> None:
         icon=":material/edit:",
     ):
         st.session_state["editors opened"] = st.session_state.get("editors opened", 0) + 1
-        _editor(result, position, scope=f"editor {st.session_state['editors opened']}")
+        st.session_state[OPEN] = result, position, f"editor {st.session_state['editors opened']}"
+
+
+def show_if_open(result: Result) -> None:
+    """The editor outlasts a redraw of the page, which is how slow work arrives."""
+    if (editing := st.session_state.get(OPEN)) and editing[0] is result:
+        _editor(*editing)
+    else:
+        _close()
+
+
+def _close() -> None:
+    st.session_state.pop(OPEN, None)
 
 
 def show_switched_off(feature: Feature, position: int) -> None:
@@ -46,15 +64,22 @@ def show_edits(result: Result) -> None:
     if not result.drafts:
         return
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        edits = " ".join(result.edits[:MAX_EDITS_SHOWN]) or "Your edits cancel out."
+        edits = " ".join(clipped(edit, 200) for edit in result.edits[:MAX_EDITS_SHOWN])
+        edits = edits or "Your edits cancel out."
         if len(result.edits) > MAX_EDITS_SHOWN:
             edits += f" And {len(result.edits) - MAX_EDITS_SHOWN} more."
         before = "with no features" if result.is_hand_made else "as the search left it"
-        st.markdown(
-            f"Validation accuracy **{result.validation.accuracy:.1%}**, against "
-            f"{result.original.validation.accuracy:.1%} {before}.  \n{markdown_text(edits)}",
-            width="stretch",
-        )
+        with st.container(gap="xxsmall"):
+            if scores := if_ready(
+                "Scoring the edit",
+                result,
+                result.study.n_cells,
+                lambda: (result.validation.accuracy, result.original.validation.accuracy),
+            ):
+                st.markdown(
+                    f"Validation accuracy **{scores[0]:.1%}**, against {scores[1]:.1%} {before}."
+                )
+            st.markdown(markdown_text(edits))
         st.button(
             "Undo",
             help="Take back the last edit.",
@@ -71,7 +96,7 @@ def show_edits(result: Result) -> None:
         )
 
 
-@st.dialog("Edit the feature", width="large")
+@st.dialog("Edit the feature", width="large", on_dismiss=_close)
 def _editor(result: Result, position: int, scope: str) -> None:
     """Nothing changes until Save, which is one step to undo."""
     feature: Feature = result.draft.entries[position].feature
@@ -83,26 +108,30 @@ def _editor(result: Result, position: int, scope: str) -> None:
         f"{scope} name",
         help="The trees, rules and exports use it. It must differ from your columns' names.",
     )
+    columns, key = result.draft.X.columns.tolist(), f"{scope} attributes"
+    with right:
+        sought = search_box(columns, f"{scope} sought")
+    chosen = st.session_state.setdefault(key, list(feature.attributes))
     attributes = right.multiselect(
         "Attributes",
-        result.draft.X.columns.tolist(),
-        list(feature.attributes),
+        on_offer(columns, sought, chosen),
+        max_selections=max(MAX_ATTRIBUTES, len(feature.attributes)),
         select_all=False,
         help="With other attributes, the table is filled afresh from the training rows: each "
         "cell gives the class that is most over-represented in it.",
-        key=f"{scope} attributes",
+        key=key,
     )
     draft, problem = None, st.empty()
     try:
-        refilled = session.remember(
-            "refilled",
-            (scope, attributes),
-            lambda: result.draft.with_attributes(position, attributes),
-        )
-        changes = _cell_editor(refilled.entries[position].feature, f"{scope} {attributes} cells")
-        edited = refilled.with_cells(position, changes) if changes else refilled
-        st.code(edited.entries[position].feature.formula, language=None, wrap_lines=True)
-        draft = edited.renamed(position, name)
+        size = len(result.draft.y) * len(attributes)
+        refill = partial(_with_attributes, result.draft, position, attributes)
+        if refilled := if_ready("Filling the table", (scope, attributes), size, refill):
+            cells = f"{scope} {attributes} cells"
+            changes = _cell_editor(refilled.entries[position].feature, cells)
+            edited = refilled.with_cells(position, changes) if changes else refilled
+            formula = short_formula(edited.entries[position].feature.formula)
+            st.code(formula, language=None, wrap_lines=True)
+            draft = edited.renamed(position, name)
     except DataError as error:
         problem.error(markdown_text(error), icon=":material/error:")
     if session.has_seen_test(result.study):
@@ -119,8 +148,15 @@ def _editor(result: Result, position: int, scope: str) -> None:
             _finish(lambda current: current.switched(position, on=False))
 
 
+def _with_attributes(draft: Draft, position: int, attributes: list[str]) -> Draft:
+    refilled = draft.with_attributes(position, attributes)
+    _ = refilled.entries[position].feature.formula  # a long one takes a while to simplify
+    return refilled
+
+
 def _finish(change: Callable[[Draft], Draft]) -> None:
     session.edit(change)
+    _close()
     st.rerun()
 
 
@@ -130,11 +166,16 @@ def _cell_editor(feature: Feature, key: str) -> dict[int, Value]:
         st.caption(f"Cells can be changed only in a table of at most {MAX_FULL_TABLE:,} of them.")
         return {}
     table, place = feature.truth_table(), len(feature.inputs)
+    if len(feature.classes) > MAX_CLASSES_COUNTED:
+        n_rows = table.iloc[:, place + 1 : -1].sum(axis="columns")
+        table = pd.concat(
+            [table.iloc[:, : place + 1], n_rows.rename("n"), table.iloc[:, -1]], axis=1
+        )
     # Columns go by position, since Streamlit gives some names a meaning of its own.
     shown = table.set_axis([f"c{i}" for i in range(table.shape[1])], axis="columns")
     shown = shown.astype({f"c{i}": str for i in range(place + 1)})
     config = {
-        str(column): st.column_config.Column(name, disabled=True)
+        str(column): st.column_config.Column(clipped(name), disabled=True)
         for column, name in zip(shown, table.columns, strict=True)
     }
     output, by_text = f"c{place}", {str(value): value for value in feature.outputs}

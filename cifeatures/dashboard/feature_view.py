@@ -9,8 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import karnaugh
+from cifeatures.dashboard.excerpts import MAX_VALUES, show_formulas, show_rows
 from cifeatures.dashboard.study import Study
-from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.data.attributes import Value
 from cifeatures.evaluation.recovery import Match
 from cifeatures.features.feature import DiscreteFeature, Feature
@@ -18,15 +19,14 @@ from cifeatures.features.numeric import MAX_CELLS, NumericFeature
 from cifeatures.wording import counted
 
 MAX_HELD = 12  # attributes that may be held fixed beside a map
-MAX_TABLE_ROWS = 20_000
 
 
 def show_feature(
-    feature: Feature, study: Study, scope: str, top: DeltaGenerator | None = None
+    feature: Feature, table: pd.DataFrame, study: Study, scope: str, top: DeltaGenerator
 ) -> None:
-    """The formula goes in `top`, if a page wants something beside it."""
-    (top or st).code(f"{feature.name}: {feature.formula}", language=None, wrap_lines=True)
-    table = feature.truth_table()
+    """`table` is its truth table. The formula goes in `top`, which may have something beside it."""
+    with top:
+        show_formulas({feature.name: feature.formula})
     kinds = table.iloc[:, -1]
     facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
     if feature.evidence is not None:
@@ -57,10 +57,10 @@ def show_feature(
         )
         rows = table[kinds.isin(shown)] if shown else table
         height = min(38 + 28 * len(rows), 300)
-        st.dataframe(rows[:MAX_TABLE_ROWS], hide_index=True, height=height, row_height=28)
+        show_rows(rows, height=height, row_height=28)
         if len(table) < feature.n_cells:
-            limit = MAX_TABLE_ROWS if feature.outputs else MAX_CELLS
-            st.caption(f"Only cells seen in training are listed, up to {limit:,}.")
+            limit = "" if feature.outputs else f", up to {MAX_CELLS:,}"
+            st.caption(f"Only cells seen in training are listed{limit}.")
 
 
 def _cell_facts(feature: Feature, kinds: pd.Series) -> str:
@@ -81,7 +81,7 @@ def band_chart(feature: NumericFeature, colours: Mapping[Value, str]) -> go.Figu
             y=places,
             orientation="h",
             marker_color=colours[label],
-            name=escape(str(label), quote=False),
+            name=escape(clipped(label), quote=False),
             hovertemplate="%{x} rows",
         )
         for label, counts in zip(feature.classes, feature.band_counts.T, strict=True)
@@ -101,18 +101,22 @@ def band_chart(feature: NumericFeature, colours: Mapping[Value, str]) -> go.Figu
 def _show_map(feature: DiscreteFeature, study: Study, scope: str) -> None:
     mapped = karnaugh.mapped_inputs(feature)
     others = [attribute for attribute in feature.inputs if attribute not in mapped]
-    if len(others) > MAX_HELD:
-        st.caption("There are too many attributes for a map.")
+    if len(others) > MAX_HELD or not mapped:
+        st.caption("There are too many attributes or values for a map.")
         return
     held = {}
     if others:
         st.caption("The map shows one slice of the table. Choose the other attributes' values:")
         with st.container(horizontal=True):
             for attribute in others:
+                labels = [clipped(label) for label in attribute.labels[:MAX_VALUES]]
                 held[attribute.name] = st.selectbox(
-                    markdown_text(attribute.name),
-                    range(attribute.n_levels),
-                    format_func=[str(label) for label in attribute.labels].__getitem__,
+                    markdown_text(clipped(attribute.name, 40)),
+                    range(len(labels)),
+                    format_func=labels.__getitem__,
+                    help=f"The first {MAX_VALUES} of its {attribute.n_levels:,} values."
+                    if attribute.n_levels > MAX_VALUES
+                    else None,
                     key=f"{scope} held {attribute.name}",
                     width=130,
                 )
@@ -136,7 +140,7 @@ def map_key(feature: Feature, study: Study) -> str:
     )
     counts = "its number of training rows (hover for classes)"
     if len(labels) <= karnaugh.MAX_CLASSES_SHOWN:
-        counts = "its training rows of class " + " : ".join(map(str, labels))
+        counts = "its training rows of class " + " : ".join(map(clipped, labels))
     return (
         f'<div class="ci-key"><div class="ci-scroll"><table class="ci-map">{cells}</table></div>'
         f"<span>Each cell shows the feature's output, above {escape(counts)}.</span></div>"

@@ -5,11 +5,13 @@ from html import escape
 
 import numpy as np
 
+from cifeatures.dashboard.text import clipped
 from cifeatures.data.attributes import Discrete, Value
 from cifeatures.features.cells import count_cells, find_cells
 from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, output_codes
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
+MAX_CLASSES_IN_A_TIP, MAX_LABEL = 10, 30
 
 
 def mapped_inputs(feature: DiscreteFeature) -> tuple[Discrete, ...]:
@@ -61,10 +63,10 @@ def karnaugh_map(
     rows = []
     for position, attribute in enumerate(across):
         values = "".join(_heading(attribute.labels[column[position]]) for column in columns)
-        name = f'<th class="name" colspan="{len(down) + 1}">{escape(attribute.name)} →</th>'
+        name = f'<th class="name" colspan="{len(down) + 1}">{_label(attribute.name)} →</th>'
         rows.append(name + values)
     if down:
-        rows.append("".join(f'<th class="name">{escape(one.name)} ↓</th>' for one in down))
+        rows.append("".join(f'<th class="name">{_label(one.name)} ↓</th>' for one in down))
     for line in lines:
         values = "".join(_heading(one.labels[code]) for one, code in zip(down, line, strict=True))
         rows.append(values + "<th></th>" + "".join(next(drawn) for _ in columns))
@@ -89,12 +91,22 @@ def cell_html(
     style = f"background:linear-gradient(90deg,{','.join(stripes)})" if stripes else ""
     shown = " : ".join(map(str, counts.values())) if len(counts) <= MAX_CLASSES_SHOWN else total
     mark = "one" if marks_one and output == 1 else ""
-    tip = "\n".join([kind, *(f"class {label}: {n} rows" for label, n in counts.items() if n)])
+    present = [label for label, n in counts.items() if n]
+    if len(present) > MAX_CLASSES_IN_A_TIP:
+        present.sort(key=lambda label: -counts[label])
+    lines = [f"class {clipped(one)}: {counts[one]} rows" for one in present[:MAX_CLASSES_IN_A_TIP]]
+    if len(lines) < len(present):
+        lines.append(f"and {len(present) - len(lines)} more")
+    tip = "\n".join([kind, *lines])
     return (
         f'<td class="{kind}{" lit" * is_lit}" style="{style}" title="{escape(tip)}">'
-        f'<b class="{mark}">{escape(str(output))}</b><br>{shown}</td>'
+        f'<b class="{mark}">{_label(output)}</b><br>{shown}</td>'
     )
 
 
 def _heading(value: Value) -> str:
-    return f"<th>{escape(str(value))}</th>"
+    return f"<th>{_label(value)}</th>"
+
+
+def _label(value: Value) -> str:
+    return escape(clipped(value, MAX_LABEL))

@@ -7,7 +7,9 @@ import streamlit as st
 
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit, show_table
+from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.text import clipped
 from cifeatures.evaluation.multitask import TASKS, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
 from cifeatures.evaluation.sharing import Progress
@@ -59,11 +61,11 @@ def _summary(title: str, curves: TaskCurves, task: str) -> str:
 def gain_table(gains: pd.DataFrame) -> str:
     """Gains as numbers, shaded by size."""
     most = max(gains.to_numpy().max(), 0.01)
-    names = [escape(str(name)) for name in gains.columns]
+    names = [escape(clipped(name, 40)) for name in gains.columns]
     names[-1] += " (unseen)"
     head = "".join(f"<th>{name}</th>" for name in names)
     rows = "".join(
-        f'<tr><th class="formula">{escape(formula)}</th>'
+        f'<tr><th class="formula">{escape(short_formula(formula))}</th>'
         + "".join(
             f'<td style="background:{FEATURE}{round(170 * gain / most):02x}">{gain:.2f}</td>'
             for gain in row.clip(0)

@@ -1,12 +1,13 @@
 """What a search, and then a person's edits, made of a study."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+import numpy as np
 from sklearn.base import clone
 
 from cifeatures.dashboard.study import PASTED, Study
-from cifeatures.evaluation.comparison import Comparison, Score, compare_trees, score_tree
+from cifeatures.data.reading.column import cached
+from cifeatures.evaluation.comparison import Comparison, Score, score_tree
 from cifeatures.exports.model import Model
 from cifeatures.exports.script import run_script
 from cifeatures.features.editing import Draft
@@ -44,7 +45,7 @@ class Result:
     def original(self) -> "Result":
         return self.unedited or self
 
-    @cached_property
+    @cached
     def draft(self) -> Draft:
         if self.drafts:
             return self.drafts[-1]
@@ -87,26 +88,34 @@ class Result:
         guided = chosen and not drafts[-1].computes_same_as(self.original.draft)
         return replace(self, drafts=drafts, unedited=self.original, edited_after_test=guided)
 
-    @cached_property
+    @cached
     def validation(self) -> Score:
         """The tree with the features, on the rows that people may choose by."""
-        data, split = self.study.dataset, self.study.split
-        X = self.representation.apply(data.X)
-        return score_tree(X, data.y, split.training, split.validation)
+        study = self.study
+        if self.representation.names == tuple(study.dataset.X.columns):
+            return study.plain
+        X = self.representation.apply(study.dataset.X)
+        return score_tree(X, study.dataset.y, study.split.training, study.split.validation)
 
-    @cached_property
+    @cached
     def comparison(self) -> Comparison:
-        data, (training, _, test) = self.study.dataset, self.study.split
-        return compare_trees(self.representation, data.X, data.y, training, test)
+        """The two trees that were validated, now on the test rows."""
+        study = self.study
+        X, y = study.rows(study.split.test)
+        actual, plain, helped = np.asarray(y), study.plain.classifier, self.validation.classifier
+        before = Score(plain, actual, plain.predict(X))
+        after = Score(helped, actual, helped.predict(self.representation.apply(X)))
+        commonest = study.dataset.y.iloc[study.split.training].mode().iloc[0]
+        return Comparison(before, after, float(np.mean(actual == commonest)))
 
-    @cached_property
+    @cached
     def rule_scores(self) -> tuple[Score, ...]:
         """C4.5Rules without the features and with them, on the test rows."""
         data, (training, _, test) = self.study.dataset, self.study.split
         tables = data.X, self.representation.apply(data.X)
         return tuple(score_tree(X, data.y, training, test, C45RulesClassifier) for X in tables)
 
-    @cached_property
+    @cached
     def model(self) -> Model:
         data, tree = self.study.dataset, self.comparison.after.classifier
         return Model.from_parts(self.representation, tree, self.reproducing_method).trained_on(data)

@@ -4,17 +4,32 @@ from functools import partial
 
 import streamlit as st
 
-from cifeatures.dashboard import session
+from cifeatures.dashboard import navigation, session
+from cifeatures.dashboard.experiment_view import warn_of_other_table
 from cifeatures.dashboard.polling import poll, queue_notice
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.search_form import offer_run
-from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.waiting import required
+from cifeatures.evaluation.comparison import Comparison
+
+
+def current_study() -> Study:
+    """With a warning if the Data page has a newer table that it could not yet use."""
+    study, source = session.study(), session.source()
+    if source.token != study.source.token:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            message = f"{clipped(source.name)} is not ready, so this page still uses {study.name}."
+            st.warning(markdown_text(message), icon=":material/history:")
+            navigation.next_step("Back to the data", "data", primary=False)
+    return study
 
 
 def require_result() -> Result:
     """The latest result. If there is none yet, say what to do and end the page."""
-    run = session.run()
+    study, run = current_study(), session.run()
     if run and run.is_moving:
         poll(run, True, partial(_show_progress, run), seconds=0.3)
         st.stop()
@@ -23,17 +38,21 @@ def require_result() -> Result:
         st.info("There is nothing to show until a search has run.")
         offer_run("Find features")
         st.stop()
-    if result.study.choices != session.study().choices:
-        st.warning(
-            markdown_text(
-                f"This result is from {result.study.source.name} as it was set up earlier. "
-                f"The Data page now has: {session.study().describe()}."
-            ),
-            icon=":material/history:",
-        )
+    if result.study.choices != study.choices:
+        warn_of_other_table(result.study)
         offer_run("Find features in the new data")
     st.caption(markdown_text(f"{result.describe_search()} · {result.study.describe()}"))
     return result
+
+
+def require_trees(result: Result) -> Comparison:
+    """Both trees on the test rows. The page ends here until they have grown."""
+
+    def grow() -> Comparison:
+        _ = result.model.formulas  # a long one takes a while to simplify
+        return result.comparison
+
+    return required("Growing both trees", result, result.study.n_cells, grow)
 
 
 def explain_no_features(result: Result) -> None:
@@ -42,7 +61,7 @@ def explain_no_features(result: Result) -> None:
         "feature, so the tree stays as it was. Either the attributes act one at a time, or there "
         "are too few training rows to tell."
     )
-    if result.draft.entries:
+    if result.drafts and result.draft.entries:
         message = "**Every feature is switched off.** Switch one on again on the Features page."
     elif result.is_hand_made:
         message = "**No features yet.** Make one on the Interactions page, or run a search."

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cifeatures.dashboard.excerpts import MAX_VALUES
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 
 MAX_BOXES, NUMBER = 36, "followed row"
@@ -21,7 +22,7 @@ def pick_row(result: Result) -> int:
     put_right = test[~before & after]
     if st.session_state.get("followed study") is not result.study:
         st.session_state["followed study"] = result.study
-        st.session_state[NUMBER] = int([*put_right, *test][0]) + 1
+        st.session_state[NUMBER] = int([*put_right[:1], *test[:1]][0]) + 1
     n_rows = len(result.study.dataset.y)
     number = st.number_input(
         "Row",
@@ -50,8 +51,8 @@ def pick_row(result: Result) -> int:
 
 
 def edit_row(result: Result, position: int, columns: Sequence[str]) -> tuple[pd.DataFrame, bool]:
-    """A box for each of `columns`. Returns the row as they have it, and whether that is new."""
-    X = result.study.dataset.X
+    """A box for each of `columns`. Returns the cells as they have them, and whether any is new."""
+    X = result.study.dataset.X[list(columns)]
     row, is_changed = X.iloc[[position]].copy(), False
     is_fresh = st.session_state.get("row in boxes") != (result.study, position)
     if is_fresh:
@@ -79,15 +80,21 @@ def _value_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> An
     """The new value, or None if it stands as it was."""
     attribute = Nominal.of(column)
     own = int(attribute.encode(cell)[0])
-    texts = [*map(str, attribute.values), "missing"]
+    texts = {
+        code: clipped(attribute.values[code])
+        for code in sorted({*range(min(attribute.n_levels, MAX_VALUES)), own} - {MISSING})
+    }
+    about = f"The first {MAX_VALUES} of its {attribute.n_levels:,} values, and the row's own."
+    texts[MISSING] = "missing"
     code = st.selectbox(
-        markdown_text(column.name),
-        [*range(attribute.n_levels), MISSING],
-        own % len(texts),
+        markdown_text(clipped(column.name, 40)),
+        list(texts),
+        list(texts).index(own),
         texts.__getitem__,
         key,
+        help=about if attribute.n_levels > MAX_VALUES else None,
         persist_state="session",
-        width=_width(longest, *map(len, texts)),
+        width=_width(longest, *map(len, texts.values())),
     )
     kind = pd.CategoricalDtype(pd.Index(attribute.values))
     return None if code == own else pd.Categorical.from_codes([code], dtype=kind)
@@ -98,7 +105,7 @@ def _number_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> f
     shown = own if np.isfinite(own) else None
     st.session_state.setdefault(key, shown)  # a box with no default of its own can be emptied
     number = st.number_input(
-        markdown_text(column.name),
+        markdown_text(clipped(column.name, 40)),
         value=None,
         format="%g",
         placeholder="missing" if shown is not None or np.isnan(own) else str(own),

@@ -4,17 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import explore_charts, session
+from cifeatures.dashboard.excerpts import show_rows
 from cifeatures.dashboard.scanning import TOP, Scan
 from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.waiting import required
 from cifeatures.errors import DataError
 
-SETS_A_PAGE, MAX_ATTRIBUTES = 6, 16
+SETS_A_PAGE, MAX_ATTRIBUTES, MAX_LISTED = 6, 16, 1000
 LEAST_SCALE = 0.05  # bits a row
 
 
 def show_scan(scan: Scan) -> None:
-    sets, gains = session.remember("scanned", (scan, len(scan.results)), lambda: _tables(scan))
+    key, size = (scan, len(scan.results)), scan.study.n_cells
+    sets, gains, pairs = required("Ranking the attributes", key, size, lambda: _tables(scan))
     left, middle, right = st.columns([5, 4, 5], gap="medium")
     shown = gains[:MAX_ATTRIBUTES]
     some = f" The top {len(shown)} of {len(gains):,}." if len(shown) < len(gains) else ""
@@ -25,18 +28,18 @@ def show_scan(scan: Scan) -> None:
         _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
         st.plotly_chart(explore_charts.gain_chart(shown), config=QUIET)
     with right:
-        pairs = scan.survey.pair_interactions(shown["attribute"].sort_index().tolist())
         scale = max(sets["interaction_bits"].max() / 2 if len(sets) else 0, LEAST_SCALE)
         meaning = "Stronger colour: the two tell more together than apart."
         if not (pairs > scale / 4).any(axis=None):
             meaning = "No pair stands out. A larger set still may."
         _heading("Pairs", meaning, _PAIRS)
         st.plotly_chart(explore_charts.pair_map(pairs, scale), config=QUIET)
-    with st.expander("Every attribute, as a table"):
+    with st.expander("The attributes, as a table"):
         numbers = st.column_config.NumberColumn(format="%.3f")
-        st.dataframe(
-            gains.assign(partners=gains["partners"].map(listed)),
-            hide_index=True,
+        first = gains[:MAX_LISTED]
+        show_rows(
+            first.assign(partners=first["partners"].map(listed)),
+            of=gains.shape,
             column_config={"alone": numbers, "jointly": numbers},
         )
 
@@ -55,9 +58,11 @@ _PAIRS = (
 )
 
 
-def _tables(scan: Scan) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _tables(scan: Scan) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     sets = scan.best_sets()
-    return sets, scan.survey.alone_and_jointly([*scan.partners, *sets["attributes"]])
+    gains = scan.survey.alone_and_jointly([*scan.partners, *sets["attributes"]])
+    top = gains["attribute"][:MAX_ATTRIBUTES].sort_index().tolist()
+    return sets, gains, scan.survey.pair_interactions(top)
 
 
 def _heading(title: str, meaning: str, help: str | None = None) -> None:
@@ -93,7 +98,7 @@ def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
                 size="small",
                 disabled=bool(name),
             )
-        if pressed:
+        if pressed and not name:  # a double click makes one feature
             try:
                 session.add_feature(attributes)
             except DataError as error:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-from cifeatures.dashboard import session
+from cifeatures.dashboard import session, switching
 from cifeatures.dashboard.study import PASTED, Source
-from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.errors import DataError
 
@@ -17,10 +19,16 @@ _FORMATS = "CSV, TSV, xlsx, ARFF, Parquet, Orange .tab, or C4.5 .data together w
 
 def pick_own_data() -> None:
     about = f"{_FORMATS}; gzipped or not. It is kept in the server's memory, for you alone."
-    take_upload("Upload a table", about, session.choose_source)
+    take_upload("Upload a table", about, switching.choose_source)
     with st.expander("Or paste one", type="compact"), st.form("paste", border=False):
         st.text_area("Rows copied from a spreadsheet or a text file", key="pasted")
         st.form_submit_button("Use this text", on_click=_take_pasted)
+    own = switching.own_tables()
+    if own and own != [session.source()]:
+        st.markdown("Your tables", help="Your latest uploads, each as you last set it up.")
+        with st.container(horizontal=True, gap="xsmall"):
+            for source in own:
+                _source_button(source, f"own {source.token}")
 
 
 def pick_sample() -> None:
@@ -40,21 +48,25 @@ def pick_sample() -> None:
 
 
 def _sample_card(sample: Sample) -> None:
-    chosen = session.source().sample is sample
     with st.container(border=True, gap="xxsmall"):
-        st.button(
-            sample.title,
-            key=f"sample {sample.key}",
-            type="primary" if chosen else "secondary",
-            icon=":material/check:" if chosen else None,
-            size="small",
-            on_click=session.choose_source,
-            args=(Source.of(sample),),
-        )
+        _source_button(Source.of(sample), f"sample {sample.key}")
         st.html(
             f'{escape(sample.why_hard)}<div class="ci-note">True answer: '
             f"{escape(sample.answer)}</div>"
         )
+
+
+def _source_button(source: Source, key: str) -> None:
+    chosen = session.source().token == source.token
+    st.button(
+        markdown_text(clipped(source.name, 40)),
+        key=key,
+        type="primary" if chosen else "secondary",
+        icon=":material/check:" if chosen else None,
+        size="small",
+        on_click=switching.choose_source,
+        args=(source,),
+    )
 
 
 def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
@@ -68,10 +80,19 @@ def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
             keep(_source_of(st.session_state[key]))
         except DataError as error:
             st.session_state[f"{label} problem"] = markdown_text(error)
+        finally:
+            _release(st.session_state[key])
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=about)
     if problem := st.session_state.pop(f"{label} problem", None):
         st.error(problem, icon=":material/error:")
+
+
+def _release(files: list[UploadedFile]) -> None:
+    """Streamlit would hold every upload until the visitor leaves, and has no public way out."""
+    context: Any = get_script_run_ctx()
+    for file in files:
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def _source_of(files: list[UploadedFile]) -> Source:
@@ -85,4 +106,4 @@ def _source_of(files: list[UploadedFile]) -> Source:
 
 
 def _take_pasted() -> None:
-    session.choose_source(Source(PASTED, content=st.session_state["pasted"].encode()))
+    switching.choose_source(Source(PASTED, content=st.session_state["pasted"].encode()))

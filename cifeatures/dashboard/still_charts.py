@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from cifeatures.dashboard.text import clipped
 from cifeatures.palette import FEATURE, NEUTRAL
 
 QUIET = {"displayModeBar": False}
@@ -17,7 +18,7 @@ def confusion_chart(counts: pd.DataFrame, dark: bool) -> go.Figure:
     # Ticks go by position, since Plotly would make a number line of classes named 1, 2 and 10.
     axis = {
         "tickvals": list(range(len(counts))),
-        "ticktext": [escape(str(label), quote=False) for label in counts.index],
+        "ticktext": [escape(clipped(label, 24), quote=False) for label in counts.index],
         "fixedrange": True,
         "showgrid": False,
         "zeroline": False,
@@ -28,8 +29,8 @@ def confusion_chart(counts: pd.DataFrame, dark: bool) -> go.Figure:
         zmin=0,
         zmax=int(counts.sum(axis=1).max()),
         colorscale=[[0, "rgba(138,143,152,0.08)"], [1, "rgba(138,143,152,0.6)"]],
-        texttemplate="%{z:,}" if len(counts) <= 15 else None,
-        textfont={"size": 15, "color": text_colour},
+        texttemplate="%{z:,}",
+        textfont={"size": 15 if len(counts) <= 8 else 10, "color": text_colour},
         hovertemplate="%{z} rows<extra></extra>",
         showscale=False,
         xgap=3,

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 import pandas as pd
 
 from cifeatures.builder import BuiltSample, Recipe
-from cifeatures.dashboard.text import listed
+from cifeatures.dashboard.text import clipped, listed
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
+from cifeatures.data.reading.column import cached
 from cifeatures.data.samples import Sample
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import score_tree
-from cifeatures.evaluation.splitting import Split, split_rows
+from cifeatures.evaluation.comparison import Score, score_tree
+from cifeatures.evaluation.race import some_rows
+from cifeatures.evaluation.splitting import Rows, Split, split_rows
 from cifeatures.palette import class_colours
 from cifeatures.wording import counted
 
@@ -45,7 +46,7 @@ class Source:
             return self.sample.recipe
         return self.sample.key if self.sample else None
 
-    @cached_property
+    @cached
     def rows_key(self) -> object:
         """The same for the same rows, even if they are uploaded again."""
         return self.token if self.sample else hash(self.content)
@@ -91,7 +92,19 @@ class Study:
     def source(self) -> Source:
         return self.choices.source
 
-    @cached_property
+    @property
+    def name(self) -> str:
+        return clipped(self.source.name)
+
+    @property
+    def n_cells(self) -> int:
+        return self.dataset.X.size
+
+    @cached
+    def class_sizes(self) -> dict[Any, int]:
+        return self.dataset.y.value_counts().to_dict()
+
+    @cached
     def classes(self) -> list[Value]:
         """Of two classes, the positive one comes last."""
         return self.dataset.y.drop_duplicates().sort_values().tolist()
@@ -100,22 +113,38 @@ class Study:
     def colours(self) -> dict[Value, str]:
         return class_colours(self.classes)
 
-    @cached_property
+    @cached
+    def plain(self) -> Score:
+        """The tree without features, on the validation rows. All the study's results share it."""
+        return score_tree(
+            self.dataset.X, self.dataset.y, self.split.training, self.split.validation
+        )
+
+    @property
     def plain_validation(self) -> float:
-        data, split = self.dataset, self.split
-        return score_tree(data.X, data.y, split.training, split.validation).accuracy
+        return self.plain.accuracy
 
     def training_rows(self) -> tuple[pd.DataFrame, pd.Series]:
-        return self.dataset.X.iloc[self.split.training], self.dataset.y.iloc[self.split.training]
+        return self.rows(self.split.training)
+
+    def rows(self, positions: Rows) -> tuple[pd.DataFrame, pd.Series]:
+        return self.dataset.X.iloc[positions], self.dataset.y.iloc[positions]
+
+    def some_of(
+        self, positions: Rows, n_rows: int, seed: int = 0
+    ) -> tuple[pd.DataFrame, pd.Series]:
+        """At most `n_rows` of these rows, with the classes in proportion."""
+        y = self.dataset.y.iloc[positions]
+        return self.rows(positions[some_rows(y, n_rows / len(y), seed)])
 
     def describe(self) -> str:
         data = self.dataset
-        classes = f"positive: {self.classes[-1]}"
+        classes = f"positive: {clipped(self.classes[-1])}"
         if len(self.classes) > 2:
             classes = counted(len(self.classes), "class", "classes")
         aside = f" (without {listed(data.set_aside, 3)})" if data.set_aside else ""
         return (
-            f"{self.source.name} · target {data.target} ({classes}) · "
+            f"{self.name} · target {clipped(data.target)} ({classes}) · "
             f"{counted(data.X.shape[1], 'attribute')}{aside} · {len(self.split.training):,} of "
             f"{len(data.y):,} rows for training (shuffle {self.choices.split_seed})"
         )

@@ -69,12 +69,13 @@ def show_sweep(work: Work[Trial], trials: list[Trial]) -> None:
             [None, *texts],
             format_func=lambda value: f"at {texts.get(value, 'every value')}",
             label_visibility="collapsed",
-            key=f"recurring at {id(work)}",
+            key="recurring at",
             persist_state="session",
             width=170,
         )
         download("CSV", "sweep.csv", lambda: csv_bytes(trial_table(trials, sweep.setting)))
-    table = recurrence([trial for trial in trials if value in (None, trial.value)])[:MAX_SUBSETS]
+    every = recurrence([trial for trial in trials if value in (None, trial.value)])
+    table = every[:MAX_SUBSETS]
     if table.empty:
         st.caption("None of these searches has found a feature.")
         return
@@ -90,3 +91,5 @@ def show_sweep(work: Work[Trial], trials: list[Trial]) -> None:
         row_height=28,
         height=min(38 + 28 * len(table), 206),
     )
+    if len(table) < len(every):
+        st.caption(f"The {len(table)} commonest of {len(every):,} subsets.")

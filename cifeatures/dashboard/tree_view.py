@@ -1,6 +1,13 @@
 """A scrollable, zoomable panel for the picture of a tree."""
 
+from collections.abc import Mapping
+
 import streamlit as st
+
+from cifeatures.dashboard.excerpts import short_formula
+from cifeatures.data.attributes import Value
+from cifeatures.trees.drawing import Path, tree_svg
+from cifeatures.trees.tree import Tree
 
 _HTML = """
 <div class="tools">
@@ -39,7 +46,20 @@ export default function ({ data, parentElement }) {
 """
 
 
-def show_tree(svg: str, height: int, key: str) -> None:
-    """`svg` must come from `tree_svg`, which escapes users' text."""
+def show_tree(
+    tree: Tree,
+    height: int,
+    key: str,
+    formulas: Mapping[str, str],
+    colours: Mapping[Value, str],
+    max_depth: int | None = None,
+    path: Path | None = None,
+) -> None:
+    """The last four are as for `tree_svg`, which escapes users' text."""
+    formulas = {name: short_formula(formula) for name, formula in formulas.items()}
+    svg = tree_svg(tree, formulas, colours, max_depth, path)
     view = st.components.v2.component("tree_view", html=_HTML, css=_CSS, js=_JS)
     view(data={"svg": svg, "height": height}, key=key)
+    n_drawn = svg.count('<g class="node')
+    if n_drawn < tree.n_nodes and max_depth != 0:
+        st.caption(f"{n_drawn:,} of {tree.n_nodes:,} nodes are drawn. ⋯ marks a subtree left out.")

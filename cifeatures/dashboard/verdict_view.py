@@ -1,8 +1,15 @@
 """Whether the features helped: on the test rows, and over folds."""
 
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard import job_view, still_charts
+from cifeatures.dashboard import experiment_view, job_view, session, still_charts
+from cifeatures.dashboard.experiment_view import Order
+from cifeatures.dashboard.job import called_off
+from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import Result
 from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
 from cifeatures.evaluation.difference import Difference
@@ -30,7 +37,7 @@ def finished_cross_validation(result: Result) -> CrossValidation | None:
 def cross_validation_section(result: Result) -> None:
     study, is_edited, result = result.study, not result.scores_as_found, result.original
     if (earlier := job_view.work_in(SLOT)) and earlier.about is not result:
-        job_view.discard(SLOT)
+        experiment_view.discard(SLOT)
     st.subheader("Cross-validation", anchor=False)
     if is_edited or result.is_hand_made:
         st.caption(
@@ -63,14 +70,27 @@ def cross_validation_section(result: Result) -> None:
             width=130,
         )
         if job_view.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
-            X, y = (
-                (study.dataset.X, study.dataset.y) if rows == "all rows" else study.training_rows()
-            )
-            folds = compare_by_fold(
-                result.reproducing_method, X, y, n_folds, study.choices.split_seed
-            )
-            job_view.start(SLOT, folds, min(n_folds, len(y)), "folds", f"Folds of {rows}.", result)
-    job_view.follow(SLOT, _draw_folds)
+            experiment_view.start(SLOT, _order(result, rows, n_folds))
+    experiment_view.follow(SLOT, _draw_folds, "Fewer folds take less.")
+
+
+def _order(result: Result, rows: str, n_folds: int) -> Order:
+    study, history, run = result.study, session.history(), session.run()
+    positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
+
+    def folds(n_rows: int) -> Iterator[Comparison]:
+        return compare_by_fold(
+            result.reproducing_method,
+            *study.some_of(positions, n_rows),
+            n_folds,
+            study.choices.split_seed,
+            called_off=lambda: called_off() or history.run() is not run,  # a new run replaces it
+        )
+
+    total = min(n_folds, len(positions))
+    rehearsal = Rehearsal(lambda n: islice(folds(n), 1), [len(positions)] * total)
+    made_by = f"Folds of {rows}."
+    return Order(lambda: folds(len(positions)), rehearsal, total, "folds", made_by, result, study)
 
 
 def _draw_folds(work: job_view.Work[Comparison], folds: list[Comparison]) -> None:

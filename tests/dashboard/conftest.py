@@ -1,6 +1,8 @@
 import pytest
+import streamlit as st
 
-from tests.browser import open_page, serve
+from tests.browser import serve
+from tests.dashboard.visit import Visit
 
 
 @pytest.fixture(scope="session")
@@ -9,17 +11,49 @@ def server(browser):
         yield url
 
 
+@pytest.fixture(scope="session")
+def window(browser):
+    """Its tabs are separate visitors, but share the browser's cache of Streamlit's scripts."""
+    window = browser.new_context(viewport={"width": 1366, "height": 768})
+    window.set_default_timeout(60_000)
+    yield window
+    window.close()
+
+
 @pytest.fixture
-def page(browser, server):
-    """A new visitor on the Data page. The browser must talk to nobody but the server."""
-    page = open_page(browser, "about:blank")
-    outside = []
-    page.route(
-        lambda url: not url.startswith(server),
-        lambda route: (outside.append(route.request.url), route.abort()),
-    )
+def page(window, server):
+    """A new visitor on the Data page. The browser must ask nobody but the server."""
+    page, asked = window.new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
     page.goto(f"{server}/data")
     yield page
     assert page.get_by_test_id("stException").count() == 0
     page.close()
-    assert outside == []
+    assert [url for url in asked if not url.removeprefix("blob:").startswith(server)] == []
+
+
+@pytest.fixture
+def new_visit(monkeypatch):
+    files, visits, download_button = {}, [], st.download_button
+
+    def keeping_the_file(label, make, *rest, **options):
+        files[label] = make
+        return download_button(label, make, *rest, **options)
+
+    def begin(**query):
+        visits.append(Visit(files, **query))
+        return visits[-1]
+
+    monkeypatch.setattr(st, "download_button", keeping_the_file)
+    yield begin
+    for visit in visits:
+        for job in visit.jobs():
+            job.stop()
+
+
+@pytest.fixture
+def visit(new_visit):
+    """A new visitor on the Data page, without a browser."""
+    visit = new_visit()
+    visit.go_to("Data")
+    return visit

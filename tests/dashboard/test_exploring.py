@@ -2,139 +2,113 @@ import io
 import json
 import re
 
-import numpy as np
 import pandas as pd
-from playwright.sync_api import expect
 
 from cifeatures.data.concepts import MONKS_1
-from tests.browser import button, go_to
-from tests.dashboard.test_in_chromium import choose, download, load
+from tests.dashboard.tables import coin_flips
 
 ODD_NAME = "![x](x.png) <b>a/b"
 
 
-def run(page):
-    go_to(page, "Evolve")
-    page.get_by_role("radio", name="Instant").click()
-    button(page, "Run").click()
-    expect(button(page, "Read the features")).to_be_visible()
-
-
-def mark_missing(page, mark):
-    page.get_by_text("How the file was read").click()
-    box = page.get_by_role("textbox", name="Marks for missing")
-    box.fill(mark)
-    box.press("Enter")
-
-
-def rename(page, name):
-    box = page.get_by_role("textbox", name="Name")
-    box.fill(name)
-    box.press("Enter")
-
-
-def test_sets_become_features_that_can_be_edited_and_own_up_to_it(page):
-    go_to(page, "Interactions")
-    expect(page.get_by_text("a2, a3, a4").first).to_be_visible()
-    choose(page, "p-values", "19 shuffles")
-    button(page, "Scan").click()
-    expect(page.get_by_text(re.compile("p = 0.05$"))).to_have_count(2)
+def test_sets_become_features_that_can_be_edited_and_own_up_to_it(visit):
+    visit.go_to("Interactions")
+    visit.see("a2, a3, a4")
+    visit.set("p-values", 19)
+    visit.press("Scan")
+    visit.see("p = 0.05]")
+    assert visit.text.count("p = 0.05]") == 2
     for name in ("F1", "F2"):
-        button(page, "Make a feature").click()
-        expect(button(page, f"Is {name}")).to_be_visible()
-    button(page, "Read 2 features").click()
-    expect(page.get_by_text("F1: odd(a2, a3, a4)")).to_be_visible()
-    go_to(page, "Compare")
-    expect(page.get_by_text("the test rows were really unseen")).to_be_visible()
-    expect(page.get_by_text("cannot redo what you did by hand")).to_be_visible()
+        visit.control("Make a feature").click()
+        visit.redraw()
+        assert visit.control(f"Is {name}").disabled
+    visit.press("Read 2 features")
+    visit.see("F1: odd(a2, a3, a4)")
+    visit.go_to("Compare")
+    visit.see("the test rows were really unseen")
+    visit.see("cannot redo what you did by hand")
 
-    go_to(page, "Features")
-    button(page, "Edit").click()
-    dialog = page.get_by_role("dialog")
-    rename(page, "A5")
-    expect(dialog.get_by_text("Choose another name")).to_be_visible()
-    rename(page, ODD_NAME)
-    expect(button(page, "Save")).to_be_enabled()
-    cells = dialog.locator(".dvn-scroller")
-    cells.click(position={"x": 20, "y": 50})
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
-        page.keyboard.press(key, delay=100)
-    expect(dialog.get_by_text("not (exactly 2 of (a2, a3, a4))")).to_be_visible()
-    button(page, "Save").click()
-    expect(page.get_by_text(f"{ODD_NAME} was made by hand")).to_be_visible()
-    go_to(page, "Compare")
-    expect(page.get_by_text("These test rows are no longer unseen.")).to_be_visible()
+    visit.go_to("Features")
+    visit.press("Edit")
+    visit.set("Name", "A5")
+    visit.see("Choose another name")
+    visit.set("Name", ODD_NAME)
+    visit.set("Attributes", ["a2", "a3"])
+    visit.press("Save")
+    visit.see(f"{ODD_NAME} was made by hand, over a2, a3.")
+    visit.go_to("Compare")
+    visit.see("These test rows are no longer unseen.")
 
-    go_to(page, "Export")
-    saved = json.loads(download(page, "JSON"))
+    visit.go_to("Export")
+    saved = json.loads(visit.download("JSON"))
     assert (saved["method"]["name"], saved["features"][0]["name"]) == ("NoSearch", ODD_NAME)
-    assert b"were not unseen" in download(page, "HTML")
-    expect(page.get_by_text("A link repeats a search, and none was run.")).to_be_visible()
-    expect(button(page, "Script")).to_have_count(0)
-    go_to(page, "Features")
-    button(page, "Undo").click()
-    expect(page.get_by_text("F1: odd(a2, a3, a4)")).to_be_visible()
+    assert b"were not unseen" in visit.download("HTML")
+    visit.see("A link repeats a search, and none was run.")
+    assert "Script" not in [one.label for one in visit.app.download_button]
+    visit.go_to("Features")
+    visit.press("Undo")
+    visit.see("F1: odd(a2, a3, a4)")
 
 
-def test_a_wide_table_is_scanned_in_pairs_can_be_stopped_and_is_refused_when_hopeless(page):
-    bits = pd.DataFrame(np.random.default_rng(0).integers(2, size=(400, 1000))).add_prefix("g")
-    load(page, "wide.csv", bits.assign(**{"class": bits.g17 ^ bits.g903}))
-    go_to(page, "Interactions")
-    expect(page.get_by_text("g17, g903").first).to_be_visible()
-    page.get_by_role("radio", name="5").click()
-    expect(page.get_by_text("That scan would take about")).to_be_visible()
-    expect(button(page, "Scan")).to_be_disabled()
-    page.get_by_role("radio", name="3").click()
-    expect(page.get_by_text("166,666,500 sets")).to_be_visible()
-    button(page, "Scan").click()
-    expect(page.get_by_text("Scanning sets of 3")).to_be_visible()
-    button(page, "Stop").click()
-    expect(page.get_by_text("Stopped among the sets of 3")).to_be_visible()
-    expect(page.get_by_text("g17, g903").first).to_be_visible()
+def test_a_wide_table_is_scanned_in_pairs_can_be_stopped_and_is_refused_when_hopeless(visit):
+    bits = coin_flips(400, 1000)
+    visit.upload("wide.csv", bits.assign(**{"class": bits.c17 ^ bits.c903}))
+    visit.see("400 rows, 1,000 attributes")
+    visit.go_to("Interactions")
+    if visit.see(re.compile("c17, c903|Press Scan"))[0] == "Press Scan":  # on a slow machine
+        visit.press("Scan")
+    visit.see("c17, c903")
+    visit.set("Largest set", 5)
+    visit.see("That scan would take about")
+    assert visit.control("Scan").disabled
+    visit.set("Largest set", 3)
+    visit.see("166,666,500 sets")
+    visit.press("Scan")
+    visit.see("Scanning sets of 3")
+    visit.press("Stop")
+    visit.see("Stopped among the sets of 3")
+    visit.see("c17, c903")
 
 
-def test_a_past_run_comes_back_with_its_data_controls_and_edits(page):
-    load(page, "robots.csv", MONKS_1.all_rows())
-    mark_missing(page, "red")
-    page.get_by_role("slider", name="Training share").press("End")
-    expect(page.get_by_text("389 rows to train")).to_be_visible()
-    run(page)
-    button(page, "Read the features").click()
-    button(page, "Edit").click()
-    button(page, "Switch off").click()
-    expect(page.get_by_text("F1 was switched off.")).to_be_visible()
+def test_a_past_run_comes_back_with_its_data_controls_and_edits(visit):
+    visit.upload("robots.csv", MONKS_1.all_rows())
+    visit.set("Marks for missing", "red")
+    visit.set("Training share", 90)
+    visit.see("389 rows to train")
+    visit.search()
+    visit.press("Read the features")
+    visit.press("Edit")
+    visit.press("Switch off")
+    visit.see("F1 was switched off.")
 
-    go_to(page, "Data")
-    mark_missing(page, "blue")
-    page.get_by_role("slider", name="Training share").press("Home")
-    expect(page.get_by_text("22 rows to train")).to_be_visible()
-    button(page, "Two parities").click()
-    expect(page.get_by_role("heading", name="Two parities")).to_be_visible()
-    go_to(page, "Evolve")
-    page.get_by_role("spinbutton", name="Seed").fill("7")
-    run(page)
+    visit.go_to("Data")
+    visit.set("Marks for missing", "blue")
+    visit.set("Training share", 5)
+    visit.see("22 rows to train")
+    visit.press("Two parities")
+    visit.go_to("Evolve")
+    visit.set("Seed", 7)
+    visit.search()
 
-    go_to(page, "Past runs")
-    expect(page.locator(".scatterlayer").first.locator(".trace")).to_have_count(2)
-    expect(page.get_by_text("MFE2/GA · default settings · seed 7")).to_be_visible()
-    page.locator(".st-key-restore-1 button:visible").click()
-    button(page, "Read the features of run 1").click()
-    expect(page.get_by_text("F1 was switched off.")).to_be_visible()
-    go_to(page, "Data")
-    expect(page.get_by_role("heading", name="robots.csv")).to_be_visible()
-    go_to(page, "Evolve")
-    expect(page.get_by_text(re.compile(r"seed 0 · robots.csv.*389 of 432 rows"))).to_be_visible()
-    expect(page.get_by_text("Finished at generation")).to_be_visible()  # so the data is the run's
-    expect(page.get_by_role("spinbutton", name="Seed")).to_have_value("0")
+    visit.go_to("Past runs")
+    assert len(json.loads(visit.app.get("plotly_chart")[0].proto.spec)["data"]) == 2
+    visit.see("MFE2/GA · default settings · seed 7")
+    visit.press("Restore", nth=1)
+    visit.press("Read the features of run 1")
+    visit.see("F1 was switched off.")
+    visit.go_to("Data")
+    assert visit.control("Marks for missing").value == "red"
+    visit.go_to("Evolve")
+    visit.see(re.compile(r"seed 0 · robots.csv.*389 of 432 rows"))
+    visit.see("Finished at generation")  # so the data is the run's
+    assert visit.control("Seed").value == 0
 
 
-def test_a_sweep_gives_a_row_for_each_search(page):
-    go_to(page, "Sweep")
-    choose(page, "Setting", "Label noise")
-    page.get_by_role("slider", name="Seeds").press("Home")
-    expect(page.get_by_text("40%", exact=True)).to_be_visible()
-    button(page, "Start").click()
-    expect(page.get_by_text("Finished: 8 of 8 searches")).to_be_visible()
-    trials = pd.read_csv(io.BytesIO(download(page, "CSV")))
+def test_a_sweep_gives_a_row_for_each_search(visit):
+    visit.go_to("Sweep")
+    visit.set("Setting", "label_noise")
+    visit.set("Seeds", 1)
+    visit.press("Start")
+    visit.see("Finished: 8 of 8 searches")
+    trials = pd.read_csv(io.BytesIO(visit.download("CSV")))
     assert trials["label_noise"].tolist() == [0, 0.05, 0.2, 0.4] * 2
     assert trials["validation_accuracy"][0] > trials["validation_accuracy"][3]

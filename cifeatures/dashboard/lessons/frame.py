@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import data_form, navigation, search_form, session
+from cifeatures.dashboard import data_form, navigation, search_form
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.lessons.puzzle import SEED, Puzzle
 from cifeatures.methods.registry import METHODS
@@ -99,7 +99,9 @@ def end(
             navigation.next_step("Next lesson", f"lesson_{number + 1}")
         else:
             navigation.next_step("Use your own data", "data")
-        about = "With this lesson's data and settings, in place of those that are there now."
+        about = (
+            "With this lesson's data and settings, in place of those there now. Uploads are kept."
+        )
         if st.button("Open in the full tool", help=about):
             st.switch_page(navigation.page(open_tool()))
 
@@ -108,7 +110,6 @@ def search_in_tool(puzzle: Puzzle, method: str, paused: bool = False) -> str:
     """Start the same search on the same rows, for the Evolve page."""
     choices = Choices(Source.of(puzzle.sample), {}, {}, puzzle.training_share, SEED)
     study = Study.of(choices, puzzle.sample.read())
-    session.adopt_study(study)
     data_form.restore(study)
     search_form.restore(study, method, METHODS[method]().set_params(random_state=SEED))
     search_form.start_run(study, paused)

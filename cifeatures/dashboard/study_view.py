@@ -1,0 +1,85 @@
+"""A study at a glance: its classes, rows and columns."""
+
+from html import escape
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_lines, show_rows
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.waiting import if_ready
+from cifeatures.wording import counted
+
+PREVIEW_ROWS, MAX_NOTES = 200, 8
+MAX_KEYED = 8  # classes: there are no more colours than this
+MAX_SUMMED_UP = 1000  # columns
+
+
+def preview(study: Study) -> None:
+    data, split = study.dataset, study.split
+    st.caption(
+        f"{len(split.training):,} rows to train, {len(split.validation):,} to validate and "
+        f"{len(split.test):,} to test."
+    )
+    st.html(class_balance(study))
+    show_notes(data.notes)
+    rows, columns = st.tabs(["Rows", "Columns"])
+    with rows:
+        first = data.X.iloc[:PREVIEW_ROWS, : MAX_COLUMNS - 1]
+        shown = pd.concat([data.y.iloc[:PREVIEW_ROWS], first], axis="columns")
+        show_rows(shown, height=250, of=(len(data.y), 1 + data.X.shape[1]))
+    with columns:
+        summary = if_ready("Counting values", data, study.n_cells, lambda: _column_summary(study))
+        if summary is not None:
+            show_rows(summary, height=250, of=(data.X.shape[1], summary.shape[1]))
+
+
+def show_notes(notes: tuple[str, ...]) -> None:
+    """What the reader has to say about a file."""
+    for note in notes[:MAX_NOTES]:
+        st.caption(f":material/info: {markdown_text(note)}")
+    if rest := notes[MAX_NOTES:]:
+        with st.expander(counted(len(rest), "more note"), type="compact"):
+            show_lines("\n".join(rest), wrap_lines=True)
+
+
+def class_balance(study: Study) -> str:
+    sizes, colours, total = study.class_sizes, study.colours, len(study.dataset.y)
+    bar = "".join(
+        f'<div style="flex:{sizes[label]};background:{colours[label]}"></div>'
+        for label in study.classes
+    )
+    texts = {
+        label: f"{clipped(label)}: {counted(sizes[label], 'row')} ({sizes[label] / total:.0%})"
+        for label in study.classes
+    }
+    return f'<div class="ci-balance">{bar}</div>{class_key(study, texts)}'
+
+
+def class_key(study: Study, texts: dict[Any, str] | None = None) -> str:
+    texts = texts or {label: clipped(label) for label in study.classes}
+    colours = list(study.colours.items())
+    n_shown = len(colours) if len(colours) <= MAX_KEYED else MAX_KEYED - 1
+    entries = [
+        f'<span><i style="background:{colour}"></i>{escape(texts[label])}</span>'
+        for label, colour in colours[:n_shown]
+    ]
+    if n_shown < len(colours):
+        entries.append(f"<span>and {len(colours) - n_shown} more, which share the colours</span>")
+    target = escape(clipped(study.dataset.target))
+    return f'<div class="ci-key"><b>{target}</b>{"".join(entries)}</div>'
+
+
+def _column_summary(study: Study) -> pd.DataFrame:
+    X = study.dataset.X.iloc[:, :MAX_SUMMED_UP]
+    kinds = ["numeric" if dtype.kind in "iuf" else "nominal" for dtype in X.dtypes]
+    return pd.DataFrame(
+        {
+            "column": X.columns,
+            "type": kinds,
+            "values": X.nunique().array,
+            "missing": X.isna().sum().array,
+        }
+    )

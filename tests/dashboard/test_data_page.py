@@ -1,0 +1,113 @@
+import re
+
+import numpy as np
+import pytest
+
+from cifeatures.dashboard import switching
+from cifeatures.dashboard.column_form import UNCUT
+from tests.dashboard.tables import ROBOTS, coin_flips
+
+
+def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
+    visit.upload("robots.csv", ROBOTS)
+    visit.search()
+    visit.go_to("Data")
+    for name, content, cause in [
+        ("empty.csv", b"", "empty"),
+        ("one.csv", ROBOTS.assign(**{"class": 1}), "only one class"),
+        ("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
+    ]:
+        visit.upload(name, content)
+        visit.see(name)
+        assert cause in visit.app.error[0].value
+    visit.go_to("Features")
+    visit.see("picture.png is not ready, so this page still uses robots.csv.")
+    visit.go_to("Data")
+    visit.upload("three.csv", ROBOTS.assign(**{"class": ROBOTS["head"]}))
+    visit.go_to("Evolve")
+    visit.set("Method", "mfe2ga")
+    visit.press("Run")
+    visit.see("the target has 3 classes")
+    visit.go_to("Features")
+    visit.see("This result is from robots.csv")
+    visit.see(re.compile(r"F\d: head = body"))
+
+
+def test_guesses_can_be_changed(visit):
+    visit.upload(
+        "robots.txt", ROBOTS.assign(id=range(1, 201)).to_csv(index=False, sep=";").encode()
+    )
+    visit.see("200 rows, 6 attributes")
+    visit.set("Separator", ",")
+    assert visit.app.error
+    visit.set("Separator", ";")
+    visit.see("200 rows, 6 attributes")
+    visit.set("Target", "jacket")
+    visit.see(re.compile(r"yellow: \d+ rows"))
+    visit.set("Positive class", "red")
+    visit.see(re.compile(r"not red: \d+ rows"))
+    visit.set("Set aside", ["id", "tie"])
+    visit.see("200 rows, 5 attributes")
+
+    visit.set("Marks for missing", "flag")
+    visit.see("as missing in")
+    visit.see(re.compile(r"not red: \d+ rows"))
+    visit.set("Target", "smiling")
+    visit.see(re.compile(r"yes: \d+ rows"))
+    visit.see("200 rows, 5 attributes")  # the tie is still aside
+
+
+def test_a_numeric_target_is_cut_or_kept(visit):
+    visit.upload("grades.csv", ROBOTS.assign(**{"class": np.arange(200) * 7 % 12}))
+    visit.see(re.compile(r"<= 5: \d+ rows"))
+    visit.set("Classes", UNCUT)
+    visit.see(re.compile(r"\b6: \d+ rows.*and 5 more"))
+
+
+@pytest.mark.parametrize(
+    ("title", "button"),
+    [
+        ("Start", "Find features"),
+        ("A subset becomes a table", "Open in the full tool"),
+        ("Build a concept", "Find its features"),
+    ],
+)
+def test_an_upload_that_a_sample_replaces_comes_back_as_it_was_set_up(visit, title, button):
+    visit.upload("mine.csv", ROBOTS)
+    visit.set("Target", "tie")
+    visit.set("Training share", 50)
+    mine = visit.state["study"].choices
+    visit.go_to(title)
+    visit.press(button)
+    assert visit.state["study"].source.sample
+    visit.see("mine.csv is kept under Your tables")
+    visit.go_to("Data")
+    visit.press("mine.csv")
+    assert visit.state["study"].choices == mine
+
+
+def test_old_uploads_and_their_controls_are_forgotten(visit):
+    sizes = []
+    for number in range(switching.MAX_OWN + 3):
+        visit.upload(f"table {number}.csv", ROBOTS)
+        sizes.append(len(visit.state))
+    assert sizes[-1] == sizes[-2] == sizes[-3]
+    offered = [one.label[:7] for one in visit.app.button if one.label.startswith("table")]
+    assert offered == ["table 5", "table 4", "table 3"]
+
+
+def test_any_column_of_a_wide_table_can_be_found_set_aside_and_brought_back(visit):
+    table = coin_flips(40, 700)
+    table.iloc[:, 100:200] = 1  # which sets them aside
+    visit.upload("wide.csv", table)
+    visit.see("40 rows, 599 attributes")
+    visit.see("And 70 more")
+    visit.set("Find columns", "c650")
+    visit.set("Target", "c650")
+    assert visit.state["study"].dataset.target == "c650"
+    visit.set("Find columns", "c199")
+    visit.set("Set aside", [])
+    visit.see("40 rows, 600 attributes")
+    visit.set("Find columns", "c5")
+    visit.set("Set aside", ["c5", "c500"])
+    visit.see("40 rows, 598 attributes")

@@ -1,0 +1,115 @@
+import io
+import json
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pyarrow as pa
+
+from cifeatures.data.concepts import MONKS_1
+from tests.browser import ROOT
+from tests.dashboard.tables import ROBOTS, coin_flips
+
+
+def test_stop_keeps_the_best_so_far(visit):
+    visit.go_to("Evolve")
+    visit.set("Speed", "Slow")
+    visit.press("Run")
+    visit.see(re.compile(r"Generation \d"))
+    visit.press("Stop")
+    visit.see("The best so far is kept")
+    visit.go_to("Features")
+    visit.see("halted by hand")
+    visit.see("true subsets found exactly")
+
+
+def test_no_interaction_is_a_result_on_every_page(visit):
+    visit.upload("noise.csv", coin_flips(200, 12))
+    visit.search()
+    for title in ("Evolve", "Features", "Compare", "Export", "Follow a row"):
+        visit.go_to(title)
+        visit.see("No interaction found")
+
+
+def test_rules_and_cross_validation(visit):
+    visit.upload("robots.csv", ROBOTS)
+    visit.search()
+    visit.go_to("Compare")
+    visit.set("View", "Rules")
+    assert visit.text.count("otherwise") == 2
+    visit.set("Folds", 3)
+    visit.press("Cross-validate")
+    visit.see(re.compile("Over 3 folds: .* 100.0% with them"))
+
+
+def test_export_and_apply_in_another_session(visit, new_visit, tmp_path):
+    visit.upload("robots.csv", ROBOTS)
+    visit.search()
+    visit.go_to("Export")
+    saved, script = visit.download("JSON"), visit.download("Script")
+    exported = pd.read_csv(io.BytesIO(visit.download("CSV")))
+    assert exported[ROBOTS.columns].equals(ROBOTS.reset_index(drop=True))
+    assert b"head = body" in visit.download("HTML")
+    ROBOTS.to_csv(tmp_path / "robots.csv", index=False)
+    repeated = subprocess.run(
+        [sys.executable, "-"],
+        input=script,
+        cwd=tmp_path,
+        env={"PYTHONPATH": ROOT},
+        capture_output=True,
+        check=True,
+    )
+    assert b"head = body" in repeated.stdout
+
+    other, rows = new_visit(), MONKS_1.all_rows()
+    other.go_to("Apply")
+    assert "robots" not in other.text
+    other.upload("model.json", saved, box="Open a saved model")
+    other.see("Saved model:")
+    other.upload("broken.json", saved[:100], box="Open a saved model")
+    assert other.app.error
+    other.see("Saved model:")
+    other.upload("lacking.csv", rows.drop(columns="body"), box="Upload the new rows")
+    other.see("'body'")
+    other.upload("new.csv", rows[rows.columns[::-1]], box="Upload the new rows")
+    assert pd.read_csv(io.BytesIO(other.download("CSV")))["prediction"].equals(rows["class"])
+
+
+def test_apply_previews_a_column_of_numbers_and_marks_as_written(visit, caplog):
+    rows = ROBOTS.assign(age=[f"{n % 37}.5" if n % 9 else "?" for n in range(200)])
+    visit.upload("robots.csv", rows)
+    visit.search()
+    visit.go_to("Apply")
+    visit.upload("new.csv", rows, box="Upload the new rows")
+    sent = pa.ipc.open_stream(visit.app.dataframe[0].proto.arrow_data.data).read_all()
+    assert sent["age"].to_pylist() == rows["age"].tolist()
+    assert sent.column_names[0] == "prediction"
+    assert "Arrow" not in caplog.text
+
+
+def test_follow_a_row_of_an_upload_which_gets_no_link(visit):
+    visit.upload("robots.csv", MONKS_1.all_rows())
+    visit.search()
+    visit.see("Your own data never goes into a link")
+    assert "?link=" not in visit.text
+
+    def change(column, value):
+        box = visit.control(column)
+        visit.set(column, -1 if value == "missing" else box.options.index(value))
+
+    visit.go_to("Follow a row")
+    visit.set("Row", 1)  # a round head, a round body and a red jacket
+    assert visit.control("body").options[visit.control("body").index] == "round"
+    assert (visit.metric("True class"), visit.metric("With features")) == ("1", "1 ✓ right")
+    assert visit.count('<td class="[a-z]+ lit"')
+    change("body", "square")
+    assert visit.metric("True class") == "unknown"
+    change("jacket", "blue")
+    assert visit.metric("With features") == "0"
+    change("head", "missing")
+    visit.see("the row is shared among")
+    pictures = (json.loads(one.proto.json)["svg"] for one in visit.app.get("bidi_component"))
+    assert any('stroke-dasharray="4 2"' in svg for svg in pictures)
+    visit.press("Undo my changes")
+    assert visit.metric("True class") == "1"

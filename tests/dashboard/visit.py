@@ -1,0 +1,116 @@
+"""A visitor without a browser: the real pages, run by Streamlit's AppTest."""
+
+import re
+import time
+from html import unescape
+
+from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import Block, Widget
+
+from cifeatures.dashboard.job import Job
+from cifeatures.dashboard.navigation import GROUPS
+from tests.browser import ROOT
+
+PATIENCE = 120  # seconds
+PAGES = {title: name for group in GROUPS.values() for name, (title, _) in group.items()}
+
+
+class Visit:
+    """`files` must be filled with each download's function, by the label of its button."""
+
+    def __init__(self, files, **query):
+        self.app = AppTest.from_string("import app\napp.main()", default_timeout=PATIENCE)
+        self.app.query_params.update(query)
+        self.state, self._files = self.app.session_state, files
+        self.redraw()
+
+    def redraw(self):
+        self.app.run()
+        assert not self.app.exception, self.app.exception[0].stack_trace
+
+    def go_to(self, title):
+        name = next(name for known, name in PAGES.items() if known.lstrip("1234 ") == title)
+        self.app.switch_page(ROOT / "pages" / f"{name}.py")
+        self.redraw()
+
+    def elements(self):
+        return [one for one in self.app if not isinstance(one, Block)]
+
+    @property
+    def text(self):
+        """What a person would read, without Markdown's and HTML's marks."""
+        labels = [getattr(one, "label", "") for one in self.app]
+        bodies = []
+        for one in self.elements():
+            body = getattr(one.proto, "body", "") or getattr(one.proto, "text", "")
+            if one.type == "html":
+                body = unescape(re.sub("<[^>]*>", " ", body))
+            bodies.append(one.value if one.type == "code" else _plain(body))
+        return "\n".join([*map(_plain, labels), *bodies])
+
+    def count(self, pattern):
+        """How often `pattern` occurs in the page's own HTML."""
+        html = (one.proto.body for one in self.elements() if one.type in ("html", "markdown"))
+        return len(re.findall(pattern, "".join(html)))
+
+    def see(self, wanted):
+        """Redraw, as a page does while it waits, until a text or a compiled pattern is there."""
+        pattern = wanted if isinstance(wanted, re.Pattern) else re.escape(wanted)
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.search(pattern, self.text)):
+            assert self.is_working() or self.shows_progress(), f"No {wanted!r} in:\n{self.text}"
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+            self.redraw()
+        return found
+
+    def jobs(self):
+        held = [getattr(value, "job", value) for value in self.state.values()]
+        held.append(self.state["history"].run() if "history" in self.state else None)
+        return [job for job in held if isinstance(job, Job)]
+
+    def is_working(self):
+        return any(job.is_moving for job in self.jobs())
+
+    def control(self, label, nth=0):
+        controls = (one for one in self.elements() if isinstance(one, Widget))
+        found = [one for one in controls if _plain(getattr(one, "label", "")) == label]
+        assert found, f"No control {label!r} in:\n{self.text}"
+        return found[nth]
+
+    def set(self, label, value, nth=0):
+        self.control(label, nth).set_value(value)
+        self.redraw()
+
+    def press(self, label, nth=0):
+        assert not self.control(label, nth).disabled
+        self.set(label, True, nth)
+
+    def upload(self, name, content, box="Upload a table"):
+        if not isinstance(content, bytes):
+            content = content.to_csv(index=False).encode()
+        self.set(box, [(name, content, "application/octet-stream")])
+
+    def download(self, label):
+        self.control(label)
+        made = self._files[label]()
+        return made.encode() if isinstance(made, str) else made
+
+    def metric(self, label):
+        return _plain(next(one.value for one in self.app.metric if one.label == label))
+
+    def search(self):
+        self.go_to("Evolve")
+        self.set("Speed", "Instant")
+        self.press("Run")
+        self.see("Finished at")
+
+    def shows_progress(self):
+        """The page is older than the end of the work, so one more redraw is due."""
+        buttons = (one for one in self.app.button if one.label.startswith(("Stop", "Pause")))
+        return any(not one.disabled for one in buttons)
+
+
+def _plain(markdown):
+    unmarked = re.sub(r"\*\*|:material/\w+: ?|\u2060", "", markdown)
+    return re.sub(r"\\(.)", r"\1", unmarked)
