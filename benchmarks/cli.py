@@ -1,4 +1,4 @@
-"""Each command from start to exit, on a small file and on large ones: `python -m benchmarks.cli`."""
+"""Each command from start to exit, on small and large files: `python -m benchmarks.cli`."""
 
 import argparse
 import os

@@ -6,20 +6,21 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cifeatures.data.attributes import MISSING, Binned, Discrete, Nominal, Numeric, is_numeric
+from cifeatures.evaluation.stoppable import Boosting, Forest, Logistic, Net
+from cifeatures.parallel.stopping import stop_if_called_off
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
 
 MAX_INDICATORS = 32  # for one nominal column: its commonest values
+MAX_INDICATOR_CELLS = 50_000_000  # 400 MB; past it, every column keeps fewer
+DISTANCES_A_STEP = 5e9  # stored cells, times the rows predicted between two chances to stop
 N_BINS, N_NEIGHBOURS, N_HIDDEN = 5, 5, 16
 
 
@@ -29,9 +30,12 @@ class AsNumbers(TransformerMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self.numeric_ = [Numeric(name) for name in X.columns if is_numeric(X[name])]
         self.nominal_ = []
-        for name in X.columns.drop([one.name for one in self.numeric_]):
+        names = X.columns.drop([one.name for one in self.numeric_])
+        most = int(np.clip(MAX_INDICATOR_CELLS // max(len(X) * len(names), 1), 1, MAX_INDICATORS))
+        for name in names:
+            stop_if_called_off()
             attribute, codes = Nominal.with_codes(X[name])
-            commonest = pd.Series(codes).value_counts().index[:MAX_INDICATORS]
+            commonest = pd.Series(codes).value_counts().index[:most]
             self.nominal_.append((attribute, np.sort(commonest)))
         if self.numeric_:
             imputer = SimpleImputer(strategy="median", keep_empty_features=True)
@@ -67,6 +71,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
 
 def _in_levels(column: pd.Series) -> Discrete:
+    stop_if_called_off()
     if not is_numeric(column):
         return Nominal.of(column)
     numbers = Numeric(str(column.name)).encode(column)
@@ -79,6 +84,13 @@ class NearestNeighbours(KNeighborsClassifier):
     def fit(self, X: np.ndarray, y: Any) -> Self:
         self.n_neighbors = min(N_NEIGHBOURS, len(X))
         return super().fit(X, y)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        step, parts = int(DISTANCES_A_STEP / self.n_samples_fit_ / X.shape[1]) + 1, []
+        for first in range(0, len(X), step):
+            stop_if_called_off()
+            parts.append(super().predict(X[first : first + step]))
+        return np.concatenate(parts)
 
 
 class Learner(NamedTuple):
@@ -118,27 +130,25 @@ LEARNERS = {
     ),
     "logistic": _on_numbers(
         "Logistic regression",
-        lambda _: LogisticRegression(max_iter=300),
+        lambda _: Logistic(max_iter=300),
         lambda model: model.coef_.size + model.intercept_.size,
         "weights",
     ),
     "net": _on_numbers(
         "Neural net",
-        lambda seed: MLPClassifier([N_HIDDEN], solver="lbfgs", alpha=0.1, random_state=seed),
+        lambda seed: Net([N_HIDDEN], solver="lbfgs", alpha=0.1, random_state=seed),
         lambda net: sum(layer.size for layer in (*net.coefs_, *net.intercepts_)),
         "weights",
     ),
     "forest": _on_numbers(
         "Random forest",
-        lambda seed: RandomForestClassifier(random_state=seed),
+        lambda seed: Forest(random_state=seed),
         lambda forest: sum(tree.tree_.node_count for tree in forest.estimators_),
         "nodes",
     ),
     "boosting": _on_numbers(
         "Boosting",
-        lambda seed: HistGradientBoostingClassifier(
-            min_samples_leaf=5, early_stopping=False, random_state=seed
-        ),
+        lambda seed: Boosting(min_samples_leaf=5, early_stopping=False, random_state=seed),
         lambda boosted: boosted.n_iter_ * boosted.n_trees_per_iteration_,
         "trees",
     ),

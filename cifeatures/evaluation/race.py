@@ -1,22 +1,20 @@
 """Several methods and several final learners, all on the same folds."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from cifeatures.data.validation import as_frame
 from cifeatures.errors import DataError
 from cifeatures.evaluation.difference import Hits
 from cifeatures.evaluation.learners import LEARNERS, Learner
+from cifeatures.evaluation.one_thread import one_quiet_thread
 from cifeatures.evaluation.splitting import Rows, fold_rows, split_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
@@ -124,13 +122,8 @@ def _score(
     sizes = np.bincount(y[training])
     if X.empty or np.count_nonzero(sizes) == 1:
         return Showing(y[test] == sizes.argmax(), 0, 0.0)
-    # One thread each: joblib shares out the cores, and ties then break alike on every machine.
-    with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the budget is fixed on purpose
+    with one_quiet_thread():
         start = thread_time()
         model = learner.make(seed).fit(X.iloc[training], y[training])
         hits = model.predict(X.iloc[test]) == y[test]
         return Showing(hits, learner.size(model), thread_time() - start)
-
-
-_thread_pools = cache(ThreadpoolController)

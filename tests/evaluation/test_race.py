@@ -1,16 +1,21 @@
+from itertools import count
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from cifeatures import FLIP, MFE2GA, DataError
 from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.related_tasks import RelatedCNFs
+from cifeatures.evaluation import learners, stoppable
 from cifeatures.evaluation.comparison import cross_validate
 from cifeatures.evaluation.learners import LEARNERS, AsNumbers
 from cifeatures.evaluation.multitask import GeneratedTasks
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
 from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.standings import accuracy_over_folds, refusals, standings
+from cifeatures.parallel.stopping import CalledOff, heeding
 
 ROBOTS = MONKS_1.all_rows().sample(150, random_state=0)
 X, y = ROBOTS.drop(columns="class"), ROBOTS["class"]
@@ -84,6 +89,27 @@ def test_intervals_cover_the_true_accuracy(truth):
     _, low, high = np.transpose([accuracy_over_folds(list(folds)) for folds in samples])
     assert np.mean((low <= truth) & (truth <= high)) >= 0.95
     assert np.mean(high - low) < 0.45
+
+
+@pytest.mark.parametrize("name", ["logistic", "net", "forest", "boosting"])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_slow_learner_can_be_stopped_and_learns_what_scikit_learns_does(name, monkeypatch):
+    numbers, looks = AsNumbers().fit_transform(X), count()
+    monkeypatch.setattr(stoppable, "CELLS_A_STEP", 30 * numbers.size)
+    ours = LEARNERS[name].make(0)[-1]
+    with heeding(lambda: next(looks) == 3), pytest.raises(CalledOff):
+        clone(ours).fit(numbers, y)
+    theirs = type(ours).__base__(**ours.get_params()).fit(numbers, y)
+    assert (ours.fit(numbers, y).predict_proba(numbers) == theirs.predict_proba(numbers)).all()
+
+
+def test_indicators_and_forests_keep_within_their_memory(monkeypatch):
+    monkeypatch.setattr(learners, "MAX_INDICATOR_CELLS", 2 * X.size)
+    monkeypatch.setattr(stoppable, "MAX_BYTES", 100_000)
+    numbers = AsNumbers().fit_transform(X)
+    assert numbers.size == 2 * X.size
+    trees = [one.tree_.__getstate__() for one in stoppable.Forest().fit(numbers, y).estimators_]
+    assert 50_000 < sum(one["nodes"].nbytes + one["values"].nbytes for one in trees) <= 100_000
 
 
 def test_an_unknown_learner_is_named():

@@ -32,6 +32,7 @@ from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 ALPHA = 0.05
 TOLERANCE = 0.3  # about the standard error of a coefficient from 11 points
+DEFAULT_EVERY = 4  # repeats. Its trials take ten times FLIP's, and no claim rests on them.
 _TASKS = GeneratedTasks(PAPER_FAMILIES[published.EASIER])
 _METHODS = {FLIP.title: FLIP(PAPER_BEAM_WIDTH), DEFAULT_SEARCH: METHODS[RECOMMENDED]()}
 
@@ -51,8 +52,8 @@ class TrialRun:
 def _repeat(seed: int, repeat: int) -> Iterator[TrialRun]:
     seeds = np.random.default_rng([seed, repeat]).integers(2**31, size=len(PAPER_FAMILIES))
     for family, own_seed in zip(PAPER_FAMILIES, seeds.tolist(), strict=True):
-        for system, method in _METHODS.items():
-            if method.several_targets:
+        for system in _METHODS:
+            if system != DEFAULT_SEARCH or repeat % DEFAULT_EVERY == 0:
                 yield TrialRun(family, system, own_seed)
 
 
@@ -117,7 +118,8 @@ def _less_striking(records: pd.DataFrame) -> Finding:
 FLIP_FIGURES = Experiment(
     "FLIP, Figures 1 to 4: related tasks",
     "Each run draws 11 CNF functions from one pool of clauses. Features are learnt from the first "
-    "0 to 10, and C4.5 uses them on the first (seen) and on the last (unseen).",
+    "0 to 10, and C4.5 uses them on the first (seen) and on the last (unseen). The default "
+    f"search is much slower here, so it takes part in one run in {DEFAULT_EVERY}.",
     _repeat,
     _exhibits,
     (
