@@ -53,7 +53,8 @@ class Recipe:
     @cached_property
     def expression(self) -> Expression:
         expression = parse_condition(self.formula)
-        if not str(expression).isprintable():
+        texts = (text for one in expression.inputs for text in (one.name, *one.labels))
+        if not all(str(text).isprintable() for text in texts):
             raise DataError("A name or value has a character that cannot be shown. Retype it.")
         if len(expression.inputs) > MAX_COLUMNS:
             raise DataError(

@@ -39,7 +39,7 @@ def followed(text):
     run.speed = float("inf")
     while not run.is_over:
         run.tend()
-        run._ended.wait(0.1)
+        run.wait(0.1)
     return run.result()
 
 

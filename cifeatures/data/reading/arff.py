@@ -5,6 +5,7 @@ SciPy's reader refuses sparse rows and strings, and liac-arff is no longer relea
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.cells import Cells, Declared, to_columns
@@ -30,7 +31,9 @@ def is_arff(text: bytes) -> bool:
 def read_arff(text: bytes) -> Cells:
     lines = enumerate(lines_of(text), start=1)
     names, declared = _read_header(lines)
-    limits.check_shape(0, len(names))
+    limits.check_shape(
+        text.count(b"\n{") - len(names), len(names)
+    )  # sparse rows are short to write
     notes: list[str] = []
     columns = to_columns(_read_rows(lines, declared, notes))
     return Cells("arff", names, columns, dict(enumerate(declared)), missing=("?",), notes=notes)
@@ -41,8 +44,10 @@ def _read_header(lines: Iterable[tuple[int, str]]) -> tuple[list[str], list[Decl
     declared: list[Declared] = []
     tokens: list[str] = []
     for number, line in lines:
-        tokens += _tokens(line)
-        if not tokens or ("{" in tokens and "}" not in tokens):
+        found = _tokens(line)
+        is_open = bool(tokens) or "{" in found
+        tokens += found
+        if not tokens or (is_open and "}" not in found):
             continue  # a list of values may run over several lines
         keyword, name, kind, *values = tokens + [""] * (3 - len(tokens))
         tokens = []
@@ -54,7 +59,7 @@ def _read_header(lines: Iterable[tuple[int, str]]) -> tuple[list[str], list[Decl
             raise DataError(f"Line {number} of the ARFF header should begin with @attribute.")
         names.append(_unquote(name))
         if kind == "{":
-            listed = values[: values.index("}")]
+            listed = takewhile("}".__ne__, values)
             declared.append(Declared("nominal", tuple(_unquote(value).strip() for value in listed)))
         elif known := _TYPES.get(kind.lower().partition("[")[0]):
             declared.append(known)
@@ -92,7 +97,7 @@ def _read_rows(
 
 def _fill_sparse(tokens: list[str], zeros: list[str], number: int) -> list[str]:
     row, positions, values = zeros.copy(), tokens[1:-1:2], tokens[2:-1:2]
-    valid = all(position.isdecimal() and int(position) < len(row) for position in positions)
+    valid = all(one.isdecimal() and len(one) < 10 and int(one) < len(row) for one in positions)
     if not valid or tokens[-1] != "}" or len(positions) != len(values):
         raise DataError(
             f"Line {number} should be {{position value, ...}}, with positions 0 to {len(row) - 1}."

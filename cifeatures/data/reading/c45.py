@@ -38,12 +38,13 @@ def names_beside(path: Path | None) -> Path | None:
 
 def parse_names(text: bytes) -> Names | None:
     """None if `text` is not in C4.5's form: many published .names files are prose."""
-    entries: list[str] = []
+    groups: list[list[str]] = []  # the lines of each entry
     for line in filter(None, map(str.strip, lines_of(without_comments(text)))):
-        if entries and not _COLON.search(line) and not entries[-1].endswith("."):
-            entries[-1] += " " + line
+        if groups and not _COLON.search(line) and not groups[-1][-1].endswith("."):
+            groups[-1].append(line)
         else:
-            entries.append(line)
+            groups.append([line])
+    entries = list(map(" ".join, groups))
     attributes = [_COLON.split(entry, maxsplit=1) for entry in entries[1:]]
     if not attributes or any(len(parts) != 2 for parts in attributes) or _COLON.search(entries[0]):
         return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import pyarrow as pa
 
@@ -44,10 +44,12 @@ def to_columns(rows: Iterable[Sequence[str]]) -> Grid:
     """Rows as columns, with short rows padded. Batches keep few Python strings alive."""
     rows = iter(rows)
     chunks: list[list[pa.Array]] = []
-    n_rows = 0
+    n_rows = n_letters = 0
     while batch := list(islice(rows, max(200, 200_000 // max(len(chunks), 200)))):
         width = max(len(chunks), *map(len, batch))
         limits.check_shape(n_rows + len(batch), width)
+        n_letters += sum(map(len, chain.from_iterable(batch)))  # many cells may share a long text
+        limits.check_bytes(n_letters, "Unpacked, the file")
         chunks += [[pa.repeat("", n_rows)] for _ in range(width - len(chunks))]
         for column, cells in zip_longest(chunks, zip_longest(*batch, fillvalue="")):
             column.append(pa.array(cells or [""] * len(batch), pa.string()))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 NumberArray = NDArray[Any]  # float64, or int64 if every text is an integer
 
 _SPACES = " \u00a0\u202f'’"  # each of these groups thousands somewhere
+_LONGEST = 200  # of a number with signs or a unit; matching more would take quadratic time
 SIGNS = "$€£¥₹%"
 # Applied in order before a text is parsed: (pattern, replacement).
 _REWRITES = (
@@ -39,7 +40,7 @@ _WITH_UNIT = re.compile(r"(.*[0-9]) ?((?:[^\W\d_]|°)[^\s]*)")
 def decimals_of(text: str) -> str:
     """The decimal marks under which `text` is a number: "", ".", "," or both."""
     point, comma = _NUMBER["."].match(text), _NUMBER[","].match(text)
-    if point or comma or not any(map(str.isdigit, text)):
+    if point or comma or len(text) > _LONGEST or not any(map(str.isdigit, text)):
         return "." * bool(point) + "," * bool(comma)
     text = unicodedata.normalize("NFKC", text).strip()
     for pattern, replacement in _REWRITES:
@@ -87,7 +88,7 @@ def shared_unit(texts: Iterable[str]) -> str:
     """The unit that follows every number, as in 5 mg and 7.5 mg; "" if there is no such unit."""
     units = set()
     for text in texts:
-        match = _WITH_UNIT.fullmatch(text)
+        match = _WITH_UNIT.fullmatch(text) if len(text) <= _LONGEST else None
         if not match or not is_number(match[1]) or is_number(text):
             return ""
         units.add(match[2])

@@ -11,19 +11,40 @@ from cifeatures.errors import DataError
 
 def read_parquet(content: bytes) -> Cells:
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
-        limits.check_shape(file.metadata.num_rows, len(file.schema_arrow))
-        batches, n_bytes = [], 0
-        for batch in file.iter_batches(batch_size=16_384):
-            n_bytes += batch.nbytes
-            limits.check_bytes(n_bytes, "Unpacked, the file")
-            batches.append(batch)
-        table = pa.Table.from_batches(batches, file.schema_arrow)
+        table = _read_within_limits(content)
         declared = dict(enumerate(map(_declare, table.column_names, table.columns)))
         columns = [_as_text(column).fill_null("") for column in table.columns]
-    except (pa.ArrowException, OSError) as error:
-        raise DataError(f"The Parquet file cannot be read ({error}). Write it again.") from error
+    except DataError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
+        raise DataError(
+            f"The Parquet file cannot be read ({error!s:.200}). Write it again."
+        ) from error
     return Cells("parquet", table.column_names, columns, declared)
+
+
+def _read_within_limits(content: bytes) -> pa.Table:
+    """Texts are read as dictionaries first, since a million rows may share one long text."""
+    file = pq.ParquetFile(pa.BufferReader(content))
+    schema, metadata = file.schema_arrow, file.metadata
+    limits.check_shape(metadata.num_rows, len(schema))
+    texts = [field.name for field in schema if str(field.type).endswith(("string", "binary"))]
+    file = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=texts)
+    batches, n_rows, n_bytes = [], 0, 0
+    for batch in file.iter_batches(batch_size=65_536):
+        batch.validate(full=True)
+        n_rows, n_bytes = n_rows + len(batch), n_bytes + sum(map(_unpacked_bytes, batch.columns))
+        limits.check_shape(n_rows, len(schema))
+        limits.check_bytes(n_bytes, "Unpacked, the file")
+        columns = [one.cast(kind) for one, kind in zip(batch.columns, schema.types, strict=True)]
+        batches.append(pa.record_batch(columns, schema=schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _unpacked_bytes(column: pa.Array) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return column.nbytes
+    return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
 
 
 def _declare(name: str, column: pa.ChunkedArray) -> Declared:

@@ -23,6 +23,7 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp932"),
 )
+_CONTINUATIONS = bytes(range(0x80, 0xC0))  # in UTF-8, the bytes of a letter after its first
 _DOCUMENT = re.compile(
     rb'\s*+(%PDF-|<!doctype|<html|<\?xml|\{\\rtf|(\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE
 )
@@ -97,6 +98,8 @@ def in_utf8(file: File) -> File:
     try:
         if encoding and (file.encoding or encoding not in ("ascii", "utf-8")):
             text = text.decode(encoding).encode()
+        elif encoding:
+            text[-4:].lstrip(_CONTINUATIONS).decode()  # chardet allows a last letter cut short
     except (UnicodeError, LookupError) as error:
         raise DataError(
             f"{file.name} is not {encoding} text ({error}). Save it as UTF-8, or name its encoding."
@@ -121,7 +124,7 @@ def lines_of(text: bytes) -> Iterator[str]:
 def _read_path(path: Path, as_given: str) -> bytes:
     if "://" in as_given:
         raise DataError("Addresses are not fetched. Download the file and give its path.")
-    if "\n" in as_given:
+    if "\n" in as_given or "\0" in as_given:
         raise DataError("A string is taken as a path. Pass the text itself as io.StringIO(text).")
     try:
         limits.check_bytes(path.stat().st_size)
