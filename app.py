@@ -21,6 +21,8 @@ def main() -> None:
         from cifeatures.dashboard.link_view import open_link  # it imports the whole library
 
         open_link()
+    if notice := st.session_state.pop("notice", None):  # a toast would not outlive a page switch
+        st.toast(notice, duration="long")
     try:
         st.navigation(all_pages(), position="top").run()
     except DataError as error:

@@ -6,6 +6,7 @@ from cifeatures.dashboard import link_view, navigation, search_form, session
 from cifeatures.dashboard.job import State
 from cifeatures.dashboard.live_view import show_run
 from cifeatures.dashboard.result import describe_method
+from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
 
@@ -49,7 +50,7 @@ def explain(study: Study) -> None:
     st.caption(markdown_text(study.describe()))
 
 
-study, run = session.study(), session.run()
+study, run = current_study(), session.run()
 if run and (run.study.choices != study.choices or (run.state is State.FINISHED and not run.frames)):
     run = None
 state, moving = (run.state, run.is_moving) if run else (None, False)

@@ -39,7 +39,11 @@ def called_off() -> bool:
 
 
 class Job(Generic[T]):
-    """Draws `results` from `source`, which must do its work only when it is asked for one."""
+    """Draws `results` from `source`, which must do its work only when it is asked for one.
+
+    It begins at the first `tend`. A click can end a page's script at any line, and a job that had
+    begun before it was stored would run on with nobody to stop it.
+    """
 
     def __init__(
         self,
@@ -55,7 +59,6 @@ class Job(Generic[T]):
         self._over = threading.Event()
         self._has_thread = False
         self._started_at = self._seen_at = time.monotonic()
-        self._start_if_needed()
 
     @property
     def is_over(self) -> bool:
@@ -81,9 +84,12 @@ class Job(Generic[T]):
         return _TURNS.place_of(self._ticket) if kept_waiting else None
 
     def tend(self) -> None:
-        """Go on, if the job was left waiting when its visitor lost the connection."""
-        self._seen_at = time.monotonic()
-        self._start_if_needed()
+        """Begin, or go on if the job was left waiting when its visitor lost the connection."""
+        with self._lock:
+            self._seen_at = time.monotonic()
+            if self.is_moving and not self._has_thread:
+                self._has_thread = True
+                threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
 
     def wait(self, seconds: float) -> bool:
         """Whether it is over, after waiting at most so long."""
@@ -107,12 +113,6 @@ class Job(Generic[T]):
                 self._over.set()
         self._interrupt.set()
         self.tend()
-
-    def _start_if_needed(self) -> None:
-        with self._lock:
-            if self.is_moving and not self._has_thread:
-                self._has_thread = True
-                threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
 
     def _work(self) -> None:
         _CURRENT.set(self)

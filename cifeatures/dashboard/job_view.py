@@ -47,6 +47,7 @@ def start(
     discard(slot)
     job = Job(source, visitor_is_here())
     st.session_state[f"work {slot}"] = Work(job, total, unit, made_by, about)
+    job.tend()
     st.rerun()
 
 
@@ -120,6 +121,7 @@ def awaited(key: object, label: str, compute: Callable[[], T]) -> T | None:
         discard(label)
         job = Job((step() for step in [compute]), visitor_is_here())
         work = st.session_state[f"work {label}"] = Work(job, 1, "", label, about=key)
+        job.tend()
         job.wait(SECONDS_WITHOUT_NOTICE)
     job = work.job
     moving = job.is_moving

@@ -5,9 +5,11 @@ from html import escape
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
+from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.run import Frame
+from cifeatures.dashboard.text import clipped
 from cifeatures.methods.base import Snapshot
 from cifeatures.palette import GREEN, NEUTRAL
 
@@ -19,11 +21,10 @@ Spec = dict[str, Any]
 def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> str:
     """The best individual's subsets, above each attribute's share of the population."""
     columns = _busiest_columns(snapshot)
-    letters = max(len(names[column]) + 1 for column in columns)
+    shown = [clipped(names[column]) for column in columns]
+    letters = max(map(len, shown)) + 1
     slanted = letters * len(columns) > 100
-    head = "".join(
-        f'<th title="{escape(names[i])}"><span>{escape(names[i])}</span></th>' for i in columns
-    )
+    head = "".join(f'<th title="{name}"><span>{name}</span></th>' for name in map(escape, shown))
     rows = [f'<tr class="{"slanted" * slanted}"><th></th>{head}</tr>']
     for row in range(min(n_rows, MAX_ROWS)):
         subset = snapshot.subsets[row] if row < len(snapshot.subsets) else ()
@@ -59,7 +60,7 @@ def beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     longest = max(abs(score) for _, score in snapshot.beam) or 1
     rows = "".join(
         f'<tr class="{"" if formula in known else "new"}"><th>{rank}</th>'
-        f'<td title="{escape(formula)}">{escape(formula)}</td>'
+        f'<td title="{escape(short_formula(formula))}">{escape(short_formula(formula))}</td>'
         f"<td>{'' if formula in known else 'new'}</td><td>{score:.3f}</td>"
         f'<td><div style="width:{abs(score) / longest:.0%}"></div></td></tr>'
         for rank, (formula, score) in enumerate(snapshot.beam, start=1)
@@ -67,7 +68,7 @@ def beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     return f'<div class="ci-beam"><table>{rows}</table></div>'
 
 
-def history(frames: Sequence[Frame], shown: Frame) -> pd.DataFrame:
+def history(frames: Sequence[Frame], shown: Frame) -> pa.Table:
     """What both charts plot: a row a step, thinned out if there are very many."""
     stride = len(frames) // MAX_POINTS + 1
     rows = [
@@ -82,7 +83,7 @@ def history(frames: Sequence[Frame], shown: Frame) -> pd.DataFrame:
         for position, frame in enumerate(frames)
         if position % stride == 0 or frame is shown or frame is frames[-1]
     ]
-    return pd.DataFrame(rows)
+    return pa.Table.from_pylist(rows)  # a DataFrame would take a third of each redraw
 
 
 def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
@@ -119,7 +120,7 @@ def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
     return _over_steps(step_name, stack, lines)
 
 
-def validation_chart(plain_accuracy: float, step_name: str) -> Spec:
+def validation_chart(plain_accuracy: float, step_name: str, is_sparse: bool) -> Spec:
     """Accuracy with the best individual's features, against the tree without them."""
     names = ["with features", "without"]
     lines = {
@@ -145,7 +146,12 @@ def validation_chart(plain_accuracy: float, step_name: str) -> Spec:
             "strokeDash": {"field": "tree", "scale": {"domain": names, "range": [[1, 0], [3, 2]]}},
         },
     }
-    return _over_steps(step_name, lines)
+    dots = {  # a large table may have only one measurement, which makes no line
+        "transform": [{"filter": "isValid(datum.validation)"}],
+        "mark": {"type": "circle", "color": GREEN, "size": 60, "opacity": 1},
+        "encoding": {"y": {"field": "validation", "type": "quantitative", "title": "accuracy"}},
+    }
+    return _over_steps(step_name, lines, *[dots] * is_sparse)
 
 
 def _over_steps(step_name: str, *layers: Spec) -> Spec:

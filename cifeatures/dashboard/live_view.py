@@ -2,12 +2,16 @@
 
 from functools import partial
 
+import pyarrow as pa
 import streamlit as st
 
 from cifeatures.dashboard import live_charts
+from cifeatures.dashboard.excerpts import show_formulas
 from cifeatures.dashboard.job import State
 from cifeatures.dashboard.polling import poll, queue_notice
 from cifeatures.dashboard.run import Frame, Run
+from cifeatures.dashboard.waiting import if_ready
+from cifeatures.methods.base import Snapshot
 
 SECONDS_BETWEEN_UPDATES = 0.1
 CHART_HEIGHT = 250
@@ -36,17 +40,28 @@ def _update(run: Run, moving: bool) -> None:
             lambda position: str(frames[position].snapshot.step),
             key=f"replay {id(run)} {last}",
         )
-    if not moving:
-        run.validation(frames[position])
     _show_best(run, frames, position)
-    _show_curves(run, frames, frames[position])
-    if not moving:
-        features = frames[position].snapshot.representation.features
-        lines = "\n".join(f"{feature.name}: {feature.formula}" for feature in features)
-        nothing = (
-            "No interaction found." if frames[position].snapshot.stop_reason else "No features yet."
-        )
-        st.code(lines or nothing, language=None, wrap_lines=True)
+    fitness, validation = st.columns([6, 5])
+    history = partial(live_charts.history, frames, frames[position])
+    with fitness:
+        _show_fitness(run, frames[position].snapshot, history())
+    if moving:
+        with validation:
+            _show_validation(run, frames[: position + 1], history())
+        return
+    snapshot, examine = frames[position].snapshot, partial(_examine, run, frames[position])
+    with validation:
+        formulas = if_ready("Growing a tree", snapshot, run.study.n_cells, examine)
+        if formulas is None:
+            return
+        _show_validation(run, frames[: position + 1], history())
+    show_formulas(formulas, "No interaction found." if snapshot.stop_reason else "No features yet.")
+
+
+def _examine(run: Run, frame: Frame) -> dict[str, str]:
+    """The formulas by name. On the way, it measures what the live view had no time for."""
+    _ = run.result(), run.validation(frame), run.study.plain
+    return {feature.name: feature.formula for feature in frame.snapshot.representation.features}
 
 
 def _status(run: Run, latest: Frame) -> str:
@@ -78,23 +93,27 @@ def _show_best(run: Run, frames: list[Frame], position: int) -> None:
         st.html(live_charts.individual_grid(snapshot, list(run.study.dataset.X.columns), n_rows))
 
 
-def _show_curves(run: Run, frames: list[Frame], shown: Frame) -> None:
-    snapshot, method = shown.snapshot, run.method
-    history = live_charts.history(frames, shown)
-    fitness, validation = st.columns([6, 5])
-    digits = 3 if snapshot.mean_fitness < 10 else 1
-    fitness.caption(
+def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
+    method, digits = run.method, 3 if snapshot.mean_fitness < 10 else 1
+    st.caption(
         f"Best **{snapshot.best_fitness:,.{digits}f}**, mean {snapshot.mean_fitness:,.{digits}f}. "
         f"{'Higher' if method.higher_is_better else 'Lower'} is better.",
         help=" + ".join(f"{term} {value:.4g}" for term, value in snapshot.terms.items()),
     )
     chart = live_charts.fitness_chart(list(snapshot.terms), method.fitness_label, method.step_name)
-    fitness.vega_lite_chart(history, chart, height=CHART_HEIGHT)
+    st.vega_lite_chart(history, chart, height=CHART_HEIGHT)
 
-    accuracy = history["validation"].ffill()[history["step"] == snapshot.step].iloc[0]
-    validation.caption(
-        f"Validation accuracy **{accuracy:.1%}**. Not the final score.",
+
+def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
+    measured = [frame.validation for frame in frames if frame.validation is not None]
+    if not measured or (run.is_moving and not run.validates_live):
+        st.info("On a table this large, accuracy is measured when the search pauses or ends.")
+        return
+    st.caption(
+        f"Validation accuracy **{measured[-1]:.1%}**. Not the final score.",
         help="The search never sees these rows, but you tune to them. Compare tests on others.",
     )
-    chart = live_charts.validation_chart(run.study.plain_validation, method.step_name)
-    validation.vega_lite_chart(history, chart, height=CHART_HEIGHT)
+    chart = live_charts.validation_chart(
+        run.study.plain_validation, run.method.step_name, not run.validates_live
+    )
+    st.vega_lite_chart(history, chart, height=CHART_HEIGHT)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,8 +18,9 @@ _last_redraw: dict[int, float] = {}  # by the id of the job
 
 def visitor_is_here() -> Callable[[], bool]:
     """A test, for any thread to make, of whether this visitor's tab is still connected."""
-    context = get_script_run_ctx()
-    assert context is not None
+    context = get_script_run_ctx(suppress_warning=True)
+    if context is None:  # no server is running
+        return lambda: True
     return partial(st.runtime.get_instance().is_active_session, context.session_id)
 
 
@@ -35,6 +37,10 @@ def poll(job: Job, moving: bool, draw: Callable[[], None], seconds: float) -> No
             st.rerun()  # only a whole page can change its buttons or its pace
         draw()
 
+    if moving:
+        # Streamlit drops a page's unsent output if a late timer of the page before can still
+        # find its fragment, which it does by name. A click would then seem to do nothing.
+        redraw.__qualname__ += uuid4().hex
     st.fragment(redraw, run_every=every)()
 
 

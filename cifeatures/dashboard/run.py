@@ -9,9 +9,9 @@ from sklearn.base import clone
 from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Study
-from cifeatures.evaluation.comparison import score_tree
 from cifeatures.methods.base import Method, Snapshot
 
+MAX_CELLS_VALIDATED_LIVE = 1_000_000  # beyond that, each tree would hold up the search
 SECONDS_ON_A_NEW_BEST = 0.3
 SECONDS_OF_PATIENCE = 3  # for all the generations that a default search waits in vain
 
@@ -49,6 +49,10 @@ class Run(Job[Frame]):
     def is_moving(self) -> bool:
         return super().is_moving or (self.state is State.PAUSED and self._steps_owed > 0)
 
+    @property
+    def validates_live(self) -> bool:
+        return self.study.n_cells <= MAX_CELLS_VALIDATED_LIVE
+
     def resume(self) -> None:
         self._change(State.RUNNING)
 
@@ -66,25 +70,30 @@ class Run(Job[Frame]):
         """The best so far, with the settings that reproduce it."""
         if not self.frames:
             return None
-        snapshot = self.frames[-1].snapshot
-        if self._result is None or self._result.snapshot is not snapshot:
-            self._result = Result(self.study, self.method, snapshot)
+        self._result = self._result_at(self.frames[-1].snapshot)
         return self._result
 
     def validation(self, frame: Frame) -> float:
         """The accuracy on the validation rows of a tree that has this generation's features."""
         if frame.validation is None:
-            data, split = self.study.dataset, self.study.split
-            X = frame.snapshot.representation.apply(data.X)
-            frame.validation = score_tree(X, data.y, split.training, split.validation).accuracy
+            frame.validation = self._result_at(frame.snapshot).validation.accuracy
         return frame.validation
+
+    def _result_at(self, snapshot: Snapshot) -> Result:
+        kept = self._result
+        return (
+            kept
+            if kept and kept.snapshot is snapshot
+            else Result(self.study, self.method, snapshot)
+        )
 
     def _search(self) -> Iterator[Frame]:
         for snapshot in clone(self.method).search(*self.study.training_rows()):
             frame = Frame(snapshot)
             if self._is_unchanged(snapshot):
                 frame.validation = self.frames[-1].validation
-            self._validate_if_time_allows(frame)
+            if self.validates_live:
+                self._validate_if_time_allows(frame)
             yield frame
 
     def _keep(self, result: Frame) -> float:
@@ -108,7 +117,7 @@ class Run(Job[Frame]):
         if frame.validation is None and (
             start >= self._may_validate_at or frame.snapshot.stop_reason
         ):
-            self.validation(frame)
+            _ = self.validation(frame), self.study.plain
             if self.frames:  # the first may have had to wait for the compiler
                 self._may_validate_at = start + 2 * (time.monotonic() - start)
 

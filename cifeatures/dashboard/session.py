@@ -48,6 +48,7 @@ def run() -> Run | None:
 
 def adopt_run(new: Run) -> None:
     history().start(new.study, new)
+    new.tend()
 
 
 def result() -> Result | None:

@@ -8,6 +8,7 @@ from itertools import count
 from math import log2
 
 SECONDS_BETWEEN_LOOKS = 0.1  # how soon a waiting job notices that it is no longer wanted
+FIRST_SECONDS = 0.2  # of work, for which a new job goes ahead of all that have had more
 _numbers = count()
 
 
@@ -26,7 +27,7 @@ class Ticket:
 
         So a search of a second never waits for somebody's scan of half an hour.
         """
-        return int(log2(1 + self.seconds)), self.number
+        return int(log2(1 + self.seconds / FIRST_SECONDS)), self.number
 
 
 class Turns:

@@ -65,7 +65,7 @@ def test_a_run_whose_visitor_has_gone_gives_up_its_thread_until_they_return(stud
     here = threading.Event()
     here.set()
     run = Run(study, MFE2GA(random_state=0), 0.2, paused=False, visitor_is_here=here.is_set)
-    wait_until(lambda: run.frames)
+    wait_until(lambda: run.frames, run)
     here.clear()
     wait_until(no_thread_is_left)
     assert run.state is State.RUNNING

@@ -1,0 +1,117 @@
+"""Scripted visitors on a server that is hosted for a class, but listens on loopback alone."""
+
+import asyncio
+import os
+import signal
+import socket
+import sys
+import time
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from cifeatures.cli import main
+from cifeatures.dashboard.launch import streamlit_options
+from tests.browser import serve
+from tests.classroom import hold_lesson, own_table
+from tests.dashboard.test_run import wait_until
+from tests.visitor import visit
+
+# On a signal, the server lists its threads.
+HOSTING = """
+import os, pathlib, signal, sys, threading
+from cifeatures.cli import main
+folder = pathlib.Path(sys.argv[1])
+def list_threads(*_):
+    (folder / "draft").write_text(" ".join(thread.name for thread in threading.enumerate()))
+    (folder / "draft").replace(folder / "threads")
+signal.signal(signal.SIGUSR1, list_threads)
+(folder / "pid").write_text(str(os.getpid()))
+main(["--no-browser", "--host", "class.test", "--listen", "127.0.0.1"])
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("classroom")
+
+
+@pytest.fixture(scope="module")
+def url(folder):
+    with serve([sys.executable, "-c", HOSTING, str(folder)]) as url:
+        yield url
+
+
+def count_jobs(folder):
+    listing = folder / "threads"
+    listing.unlink(missing_ok=True)
+    os.kill(int((folder / "pid").read_text()), signal.SIGUSR1)
+    wait_until(listing.exists)
+    return listing.read_text().split().count("cifeatures-job")
+
+
+def test_a_class_meets_no_error_and_only_its_own_data(url, folder):
+    tables = [own_table(student, n_rows=200, n_columns=6) for student in range(8)]
+    visitors = asyncio.run(hold_lesson(url, tables, speed="Instant"))
+    assert [visitor.errors for visitor in visitors] == [[]] * 8
+    assert [visitor.owners_seen for visitor in visitors] == [{student} for student in range(8)]
+    wait_until(lambda: count_jobs(folder) == 0)
+
+
+async def start_an_endless_run(visitor, clicks=1):
+    await visitor.set("Speed", string_array_value={"data": ["Slow"]})
+    for label in ("Generation limit", "Patience"):
+        await visitor.set(label, double_array_value={"data": [200]})
+    await visitor.click("Run", times=clicks)
+    await visitor.wait_for("Validation accuracy")
+
+
+def test_a_double_click_starts_one_search_and_closing_the_tab_ends_it(url, folder):
+    async def click_and_leave():
+        async with visit(url, "evolve") as visitor:
+            await start_an_endless_run(visitor, clicks=2)
+            return count_jobs(folder)
+
+    assert asyncio.run(click_and_leave()) == 1
+    for _ in range(300):  # the search itself would take minutes
+        if count_jobs(folder) == 0:
+            return
+        time.sleep(0.1)
+    pytest.fail("The search went on.")
+
+
+def test_an_upload_ends_the_search_and_marks_its_result_as_old(url, folder):
+    async def upload_in_mid_run():
+        async with visit(url, "evolve") as visitor:
+            await start_an_endless_run(visitor)
+            await visitor.go_to("data")
+            await visitor.upload("mine.csv", own_table(1))
+            await visitor.wait_for("student1x0")
+            await visitor.go_to("evolve")
+            assert visitor.sees("Press **Run**") and not visitor.sees("Validation accuracy")
+            await visitor.go_to("features")
+            assert visitor.sees("Find features in the new data") and visitor.sees("halted by hand")
+            wait_until(lambda: count_jobs(folder) == 0)
+
+    asyncio.run(upload_in_mid_run())
+
+
+def test_only_the_name_given_to_host_is_served(url):
+    port = int(url.rpartition(":")[2])
+
+    def knock(name):
+        line = socket.create_connection(("127.0.0.1", port))
+        with line, connect(f"ws://{name}:{port}/_stcore/stream", sock=line):
+            pass
+
+    knock("class.test")
+    with pytest.raises(InvalidStatus):
+        knock("other.test")
+
+
+def test_other_machines_are_let_in_only_on_request(capsys):
+    assert streamlit_options(None, None, None) == []
+    assert "--server.address=0.0.0.0" in streamlit_options(None, "class.test", None)
+    assert main(["--listen", "127.0.0.1"]) == main(["--host", "http://class.test:80"]) == 1
+    assert "A port goes in --port" in capsys.readouterr().err
