@@ -147,14 +147,19 @@ class Operation(Arithmetic):
         return f"{left} {self.operator} {right}"
 
 
-def folded(left: Arithmetic, operator: str, right: Arithmetic) -> Arithmetic:
-    """The operation, or something shorter with exactly the same outputs."""
+def folded(
+    left: Arithmetic, operator: str, right: Arithmetic, place: Callable[[str], Any] = str
+) -> Arithmetic:
+    """The operation, or something shorter with exactly the same outputs.
+
+    Operands that may change sides are put in order of their columns' `place`.
+    """
     zero, one = Constant(0), Constant(1)
     if not left.inputs and not right.inputs:
         return Constant(float(Operation(left, operator, right).evaluate({})))
     if left == right and operator in ("-", "%", "/", "<="):
         return zero if operator in "-%" else one
-    if operator in "+*" and _order(right) < _order(left):
+    if operator in "+*" and _order(right, place) < _order(left, place):
         left, right = right, left
     if right == (zero if operator in "+-" else one) and operator in "+-*/":
         return left
@@ -169,7 +174,7 @@ def folded(left: Arithmetic, operator: str, right: Arithmetic) -> Arithmetic:
     is_exact = operator in "+-" and _is_tally(left) and _is_tally(right)
     if is_exact and isinstance(right, Operation):  # nothing is rounded, so the brackets can go
         sign = "+" if operator == right.operator else "-"
-        return folded(folded(left, operator, right.left), sign, right.right)
+        return folded(folded(left, operator, right.left, place), sign, right.right, place)
     return Operation(left, operator, right)
 
 
@@ -181,7 +186,7 @@ def _is_tally(expression: Arithmetic) -> bool:
     return isinstance(expression, Indicator)
 
 
-def _order(operand: Arithmetic) -> tuple[bool, bool, str]:
+def _order(operand: Arithmetic, place: Callable[[str], Any]) -> tuple[bool, bool, Any]:
     """Operations first, which saves brackets, and constants last."""
-    first_name = operand.inputs[0].name if operand.inputs else ""
-    return not isinstance(operand, Operation), not operand.inputs, first_name
+    first = place(operand.inputs[0].name) if operand.inputs else 0
+    return not isinstance(operand, Operation), not operand.inputs, first

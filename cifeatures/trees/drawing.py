@@ -11,6 +11,7 @@ from unicodedata import east_asian_width
 
 from cifeatures.data.attributes import Value
 from cifeatures.palette import FEATURE, NEUTRAL, class_colours
+from cifeatures.trees.text import printable
 from cifeatures.trees.tree import Node, Tree
 
 MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed up, not drawn
@@ -140,7 +141,7 @@ def _draw(box: _Box, colours: list[str]) -> list[str]:
             f'<path d="M{start:.0f} {box.y:.0f}h{STEM}V{child.y:.0f}H{label_x - 2:.0f}" '
             f'fill="none" {stroke}/>'
             f'<text x="{label_x:.0f}" y="{child.y + 4:.0f}" {ink}>'
-            f"{escape(child.branch)}</text>"
+            f"{escape(printable(child.branch))}</text>"
         )
         shapes += _draw(child, colours)
     return shapes
@@ -158,10 +159,10 @@ def _draw_node(box: _Box, colours: list[str]) -> str:
     tip = [box.formula or node.attribute or f"predicts {node.label}"]
     tip += [f"class {classes[i]}: {count:.4g} training rows" for i, count in present]
 
-    parts = [f"<title>{escape(chr(10).join(tip))}</title>"]
+    parts = [f"<title>{escape(chr(10).join(map(printable, tip)))}</title>"]
     parts.append(f'<rect width="{box.width:.0f}" height="{box.height:.0f}" rx="4" {style}/>')
     for number, line in enumerate(box.lines, start=1):
-        parts.append(f'<text x="6" y="{LINE * number}">{escape(line)}</text>')
+        parts.append(f'<text x="6" y="{LINE * number}">{escape(printable(line))}</text>')
     left = 4.0
     for i, count in present:  # the class bar
         length = (box.width - 8) * count / node.counts.sum()

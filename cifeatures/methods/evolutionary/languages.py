@@ -164,7 +164,8 @@ class Algebra(Language):
             return self.terminals[tree[0]][tree[1]]
         if tree[0] == "reciprocal":
             return folded(Constant(1), "/", self._expression(tree[1]))
-        return folded(self._expression(tree[1]), tree[0], self._expression(tree[2]))
+        left, right = map(self._expression, tree[1:])
+        return folded(left, tree[0], right, self.problem.names.index)
 
 
 def _terms_of_parity(part: Expression) -> Sequence[Expression]:
