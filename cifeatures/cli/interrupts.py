@@ -1,5 +1,6 @@
 """Ctrl-C and SIGTERM end a command within a second, whatever it is doing."""
 
+import atexit
 import os
 import signal
 import socket
@@ -29,6 +30,8 @@ class Interrupts:
             if signal.getsignal(number) != signal.SIG_IGN:  # as it is for a script's background job
                 signal.signal(number, self._unwind)
         Thread(target=self._end_by_force, daemon=True).start()
+        # Once the libraries have tidied up, freeing their objects one by one only takes time.
+        atexit.register(lambda: self._told and os._exit(self.report()))
 
     def leave_to_the_server(self) -> None:
         signal.set_wakeup_fd(-1)

@@ -17,8 +17,12 @@ def tell(*lines: str) -> None:
 
 
 def show_json(result: Any) -> None:
-    strict = json.loads(json.dumps(result), parse_constant=str)  # JSON has no bare Infinity
-    print(json.dumps(strict, indent=2))
+    print(json.dumps(strict(result), indent=2))
+
+
+def strict(result: Any) -> Any:
+    """JSON has no bare Infinity, so it becomes text."""
+    return json.loads(json.dumps(result), parse_constant=str)
 
 
 def _print(lines: Iterable[str], stream: TextIO) -> None:

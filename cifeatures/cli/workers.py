@@ -18,7 +18,7 @@ from cifeatures.cli.terminal import tell
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
 
-PATIENCE_SECONDS = 5  # for the scheduler to answer, and then for its first worker
+SECONDS_FOR_SCHEDULER, SECONDS_FOR_WORKER = 5, 5
 
 
 @contextmanager
@@ -44,12 +44,13 @@ def _cluster(address: str) -> Iterator[int]:
         raise DataError("--scheduler needs Dask: pip install 'dask[distributed]'.")
     from cifeatures.parallel.cluster import check_cluster, connected
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs each fault at length
+    for name in ("distributed", "distributed.client"):  # they log each fault at length
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with Progress("Connecting"):
-        client = connected(address, PATIENCE_SECONDS)
+        client = connected(address, SECONDS_FOR_SCHEDULER)
     with client:
         try:
-            client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+            client.wait_for_workers(1, timeout=SECONDS_FOR_WORKER)
         except TimeoutError:
             raise DataError(
                 f"The scheduler at {address} has no workers. Start one with: dask worker {address}"

@@ -82,7 +82,7 @@ def connected(address: str, patience: float) -> Client:
 
     try:
         asyncio.run(asyncio.wait_for(knock(), patience))
-        return Client(address, set_as_default=False)
+        return Client(address, timeout=patience, set_as_default=False)
     except Exception as error:  # another kind of server can make Dask fail in any way
         raise DataError(
             f"No Dask scheduler answers at {address!r}. Check that it is running, and give its "

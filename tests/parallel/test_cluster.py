@@ -214,7 +214,7 @@ def test_a_worker_with_other_code_is_named(cluster, fault, capsys):
 
 @pytest.mark.parametrize("listening", [False, True], ids=["refused", "silent"])
 def test_an_unreachable_scheduler_is_named(listening, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "SECONDS_FOR_SCHEDULER", 0.2)
     with only_loopback(tmp_path), socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         if listening:
@@ -256,5 +256,5 @@ def test_workers_die_in_mid_run(cluster, tmp_path, monkeypatch, capsys):
     with on(cluster), pytest.raises(DataError, match="died"):
         folds()
 
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(workers, "SECONDS_FOR_WORKER", 0.2)
     assert "has no workers" in error_of(cluster.address, capsys)
