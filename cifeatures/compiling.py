@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from numba import njit, types
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +41,12 @@ def subroutine(function: Function) -> Function:
 def formula(function: Function) -> Function:
     """A plain Python function that kernels can call too."""
     return register_jitable(_nrt=False, **_OPTIONS)(function)
+
+
+@intrinsic
+def popcount(context: Any, word: Any) -> Any:
+    """The number of ones in a word: one instruction, which numba has no name for."""
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
 def _widen(argument: Any) -> Any:

@@ -19,8 +19,9 @@ from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.data.attributes import MISSING, Value, plain_value
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.representation import Representation
+from cifeatures.trees.node import Node
 from cifeatures.trees.path import row_path
-from cifeatures.trees.tree import Node, Tree
+from cifeatures.trees.tree import Tree
 from cifeatures.wording import counted
 
 FEATURES_A_PAGE = 6

@@ -10,16 +10,8 @@ from cifeatures.builder.recipe import Recipe, draw, kinds_of, look_alikes
 from cifeatures.builder.structure import true_subsets
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Value
 from cifeatures.data.simulations import with_label_noise
-from cifeatures.features.expressions import (
-    Compare,
-    Compound,
-    Expression,
-    Is,
-    Not,
-    column_text,
-    is_bit,
-    value_text,
-)
+from cifeatures.features.expressions import Compare, Compound, Expression, Is, Not
+from cifeatures.features.notation import column_text, is_bit, value_text
 
 SCALE = (np.arange(1001) / 10).tolist()  # of every numeric column
 

@@ -61,9 +61,16 @@ class Nominal:
 
     def encode(self, column: pd.Series) -> Codes:
         positions, found = _factorize(column)
-        known = self.codes_of(found)
-        codes = np.array([*known, MISSING], dtype=np.int32).take(positions)
-        if MISSING in known and (codes == MISSING).all() and (positions >= 0).any():
+        if tuple(found) == self.values:
+            return positions.astype(np.int32)
+        code_of = dict(zip(self.values, range(self.n_levels), strict=True))
+        known = np.array([*(code_of.get(value, MISSING) for value in found), MISSING], np.int32)
+        codes = known.take(positions)
+        # Matching other spellings is slow, and a category that no row has can do without.
+        if len(unmatched := np.unique(positions[(codes == MISSING) & (positions >= 0)])):
+            known[unmatched] = self.codes_of(found[position] for position in unmatched)
+            codes = known.take(positions)
+        if len(unmatched) and (codes == MISSING).all():
             warnings.warn(
                 f"Column {self.name!r} has none of its values in training, such as "
                 f"{list(self.values[:3])}, so it counts as missing in every row. "
@@ -134,7 +141,12 @@ class Binned:
 
     def encode(self, column: pd.Series) -> Codes:
         numbers = Numeric(self.name).encode(column)
-        codes = np.searchsorted(self.thresholds, numbers).astype(np.int32)
+        if len(self.thresholds) < MAX_CODES:  # then comparing with each is the quicker
+            codes = np.zeros(len(numbers), np.int32)
+            for threshold in self.thresholds:
+                codes += numbers > threshold
+        else:
+            codes = np.searchsorted(self.thresholds, numbers).astype(np.int32)
         codes[np.isnan(numbers)] = MISSING
         return codes
 
@@ -147,6 +159,17 @@ def is_numeric(column: pd.Series) -> bool:
     if column.dtype == object:  # numbers with None among them, as in a list of rows
         return pd.api.types.infer_dtype(column) in _NUMBER_TYPES
     return column.dtype.kind in "iuf"
+
+
+def by_frequency(codes: Codes, limit: int) -> Codes:
+    """`codes` renumbered from the commonest down, with the rarest pooled to leave `limit`."""
+    ranks = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
+    return np.minimum(ranks, limit - 1).astype(np.int32)[codes]
+
+
+def pooled(codes: Codes, limit: int) -> Codes:
+    """`codes` as they are if they have at most `limit` values, or else `by_frequency`."""
+    return codes if codes.max() < limit else by_frequency(codes, limit)
 
 
 def plain_value(value: Any) -> Value:

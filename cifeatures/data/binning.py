@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cifeatures.blas import one_blas_thread
 from cifeatures.data.attributes import (
     MAX_CODES,
     Binned,
@@ -14,11 +15,13 @@ from cifeatures.data.attributes import (
     Discrete,
     Nominal,
     Numeric,
+    by_frequency,
     is_numeric,
     plain_value,
 )
 from cifeatures.data.cuts.scoring import Cut, CutScorer, Floats
 from cifeatures.data.cuts.search import find_groups, move_cut
+from cifeatures.stoppable import stoppable
 
 FEW_VALUES = 3  # a column with no more numbers than this keeps them all apart
 MAX_CUTS = 4  # a column, unless there are more classes to tell apart
@@ -34,20 +37,20 @@ def discretise(X: pd.DataFrame, y: Codes) -> tuple[Discrete, ...]:
     other columns. Failing that it is cut near its median, whatever `y` is.
     """
     columns = [column for _, column in X.items()]
-    nominals = [_as_nominal(column) for column in columns]
+    nominals = [_as_nominal(column) for column in stoppable(columns)]
     if all(nominals):
         return tuple(nominal for nominal in nominals if nominal)
     numbers: list[NDArray[Any]] = [
-        _by_frequency(nominal.encode(column) + 1, MAX_PARTNER_VALUES)
+        by_frequency(nominal.encode(column) + 1, MAX_PARTNER_VALUES)
         if nominal
         else Numeric(str(column.name)).encode(column)
-        for nominal, column in zip(nominals, columns, strict=True)
+        for nominal, column in stoppable(zip(nominals, columns, strict=True))
     ]
     cuts = _supervised_cuts(numbers, np.array([bool(nominal) for nominal in nominals]), y)
     return tuple(
         nominal or Binned(str(column.name), _thresholds(values, column_cuts))
-        for nominal, column, values, column_cuts in zip(
-            nominals, columns, numbers, cuts, strict=True
+        for nominal, column, values, column_cuts in stoppable(
+            zip(nominals, columns, numbers, cuts, strict=True)
         )
     )
 
@@ -91,18 +94,12 @@ def _as_nominal(column: pd.Series) -> Nominal | None:
     return Nominal(str(column.name), tuple(sorted(map(plain_value, values))))
 
 
-def _by_frequency(codes: Codes, limit: int) -> Codes:
-    """`codes` renumbered from the commonest down, with the rarest pooled to leave `limit`."""
-    ranks = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
-    return np.minimum(ranks, limit - 1).astype(np.int32)[codes]
-
-
 def _supervised_cuts(
     numbers: list[NDArray[Any]], is_nominal: NDArray[np.bool_], y: Codes
 ) -> list[set[float]]:
     """For each column, the values just below its cuts."""
     found: list[set[float]] = [set() for _ in numbers]
-    y = _by_frequency(y, MAX_CLASSES)
+    y = by_frequency(y, MAX_CLASSES)
     if not y.any():
         return found
     n_rows = min(max(SEARCH_VALUES // len(numbers), MIN_SEARCH_ROWS), MAX_SEARCH_ROWS)
@@ -110,10 +107,11 @@ def _supervised_cuts(
     rows = shuffled[:n_rows]
     sample = np.array([values[rows] for values in numbers], dtype=np.float64)
     max_cuts = min(max(MAX_CUTS, int(y.max())), MAX_CODES - 1)
-    groups, singles = find_groups(sample, is_nominal, y[rows], max_cuts)
+    with one_blas_thread():
+        groups, singles = find_groups(sample, is_nominal, y[rows], max_cuts)
 
     placed = {cut: cut for cut in singles}
-    for group in groups:
+    for group in stoppable(groups):
         if len(y) > n_rows:
             placed |= _polish(group, placed, numbers, y, np.sort(shuffled[:MAX_POLISH_ROWS]))
         else:
@@ -126,8 +124,9 @@ def _supervised_cuts(
 def _rows_by_turns(y: Codes) -> NDArray[np.intp]:
     """The rows in a fixed random order in which the classes take turns, so rare ones get in."""
     rows = np.random.default_rng(0).permutation(len(y))
-    rows = rows[np.argsort(y[rows], kind="stable")]
-    turns = np.arange(len(y)) - np.searchsorted(y[rows], y[rows])
+    rows = rows[np.argsort(y[rows].astype(np.uint8), kind="stable")]  # bytes are radix sorted
+    sizes = np.bincount(y)
+    turns = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return rows[np.argsort(turns, kind="stable")]
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cifeatures.compiling import kernel, popcount
+
 RowSet = NDArray[np.uint64]  # (..., n_words)
-BLOCK_WORDS = 2**16  # as many as stay in the processor's cache
+SPARSE = 8  # a set that fills fewer than one word in this many is counted word by word
 
 
 def pack(truths: NDArray[np.bool_]) -> RowSet:
@@ -25,7 +27,30 @@ def count(rows: RowSet) -> NDArray[np.int64]:
 
 def count_pairs(sets: RowSet, others: RowSet) -> NDArray[np.int64]:
     """(..., n_others): the rows that each of `sets` (..., n_words) shares with each of `others`."""
-    flat = sets.reshape(-1, 1, sets.shape[-1])
-    step = max(BLOCK_WORDS // others.size, 1)
-    blocks = [count(flat[start : start + step] & others) for start in range(0, len(flat), step)]
-    return np.concatenate(blocks).reshape(*sets.shape[:-1], len(others))
+    n_words = sets.shape[-1]
+    flat, others = (np.require(one, requirements=["C", "W"]) for one in (sets, others))
+    counts = np.empty((*sets.shape[:-1], len(others)), np.int64)
+    lines = counts.reshape(-1, len(others))
+    _count_pairs(flat.reshape(-1, n_words), others, np.empty(n_words, np.uint32), lines)
+    return counts
+
+
+@kernel
+def _count_pairs(
+    sets: RowSet, others: RowSet, busy: NDArray[np.uint32], counts: NDArray[np.int64]
+) -> None:
+    n_words = len(busy)
+    for i in range(len(sets)):
+        n_busy = 0
+        for w in range(n_words):
+            busy[n_busy] = w
+            n_busy += sets[i, w] != 0
+        for j in range(len(others)):
+            n_shared = 0
+            if SPARSE * n_busy < n_words:
+                for k in range(n_busy):
+                    n_shared += popcount(sets[i, busy[k]] & others[j, busy[k]])
+            else:
+                for w in range(n_words):
+                    n_shared += popcount(sets[i, w] & others[j, w])
+            counts[i, j] = n_shared

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Nominal, Numeric, plain_value
-from cifeatures.features.expressions import Is, column_text, value_text
+from cifeatures.features.expressions import Is
+from cifeatures.features.notation import column_text, value_text
 
 Numbers = NDArray[np.float64]
 Columns = Mapping[str, NDArray[Any]]

@@ -26,8 +26,16 @@ def all_cells(attributes: Sequence[Discrete]) -> Codes:
 
 def distinct_cells(rows: Codes) -> Codes:
     """The combinations that occur in `rows`, in the order of `all_cells`."""
-    _, first = np.unique(_cell_numbers(rows), return_index=True)
-    return rows[first]
+    return group_cells(rows)[0]
+
+
+def group_cells(rows: Codes) -> tuple[Codes, NDArray[np.intp]]:
+    """`distinct_cells`, and each row's position among them."""
+    numbers = _cell_numbers(rows)
+    example = np.full(numbers.max(initial=0) + 1, -1)
+    example[numbers] = np.arange(len(rows))
+    is_used = example >= 0
+    return np.ascontiguousarray(rows[example[is_used]]), (is_used.cumsum() - 1)[numbers]
 
 
 def find_cells(cells: Codes, rows: Codes) -> NDArray[np.intp]:
@@ -43,8 +51,8 @@ def _cell_numbers(rows: Codes) -> NDArray[np.int64]:
     numbers, n_numbers = np.zeros(len(rows), dtype=np.int64), 1
     for codes in rows.T:
         n_codes = int(codes.max(initial=0)) + 1
-        numbers, n_numbers = numbers * n_codes + codes, n_numbers * n_codes
-        if n_numbers > 8 * len(rows):  # close the gaps before a wide table overflows
+        if n_numbers * n_codes >= 2**63:  # close the gaps before a wide table overflows
             used, numbers = np.unique(numbers, return_inverse=True)
             n_numbers = len(used)
-    return numbers
+        numbers, n_numbers = numbers * n_codes + codes, n_numbers * n_codes
+    return numbers if n_numbers <= 8 * len(rows) else np.unique(numbers, return_inverse=True)[1]

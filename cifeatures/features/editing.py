@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import Numeric, Value
 from cifeatures.errors import DataError
 from cifeatures.features.feature import DiscreteFeature, Feature
@@ -67,7 +67,7 @@ class Draft:
         names = (*X.columns, str(y.name), *reserved)
         return cls(found, X, y, names, tuple(Entry(one, one) for one in found.features))
 
-    @cached_property
+    @cached
     def representation(self) -> Representation:
         """Columns that the search dropped in favour of a feature return if it is changed or off."""
         features = tuple(entry.feature for entry in self.entries if entry.is_on)

@@ -4,26 +4,20 @@
 `Feature` sets those rows aside. docs/formulas.md has the grammar.
 """
 
-import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Binned, Codes, Discrete, Nominal, Value, plain_value
+from cifeatures.data.attributes import Codes, Discrete, Nominal
 from cifeatures.features.cells import find_cells
+from cifeatures.features.notation import column_text, membership_text
 
 Columns = Mapping[str, Codes]
 Truths = NDArray[np.bool_]
-
-KEYWORDS = frozenset(
-    "and or not in odd even exactly at least most of count table over true false".split()  # noqa: SIM905
-)
 
 
 class Expression(ABC):
@@ -65,36 +59,7 @@ class Is(Expression):
         return Is(self.attribute, frozenset(range(self.attribute.n_levels)) - self.codes)
 
     def __str__(self) -> str:
-        if len(self.codes) in (0, self.attribute.n_levels):
-            return "true" if self.codes else "false"
-        if isinstance(self.attribute, Binned):
-            return self._intervals(self.attribute)
-        name, values = column_text(self.attribute.name), self.attribute.values
-        inside = [value_text(value) for code, value in enumerate(values) if code in self.codes]
-        outside = [value_text(value) for code, value in enumerate(values) if code not in self.codes]
-        if is_bit(self.attribute):
-            return name if values[min(self.codes)] else f"not {name}"
-        if len(inside) == 1:
-            return f"{name} = {inside[0]}"
-        if len(outside) == 1:
-            return f"{name} != {outside[0]}"
-        if len(outside) < len(inside):
-            return f"{name} not in {{{', '.join(outside)}}}"
-        return f"{name} in {{{', '.join(inside)}}}"
-
-    def _intervals(self, attribute: Binned) -> str:
-        cuts = [value_text(plain_value(threshold)) for threshold in attribute.thresholds]
-        name, texts = column_text(attribute.name), []
-        firsts = sorted(code for code in self.codes if code - 1 not in self.codes)
-        lasts = sorted(code for code in self.codes if code + 1 not in self.codes)
-        for first, last in zip(firsts, lasts, strict=True):
-            if first == 0:
-                texts.append(f"{name} <= {cuts[last]}")
-            elif last == len(cuts):
-                texts.append(f"{name} > {cuts[first - 1]}")
-            else:
-                texts.append(f"{cuts[first - 1]} < {name} <= {cuts[last]}")
-        return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
+        return membership_text(self.attribute, self.codes)
 
 
 @dataclass(frozen=True)
@@ -137,7 +102,10 @@ class Compound(Expression):
         return tuple({one.name: one for part in self.parts for one in part.inputs}.values())
 
     def n_holding(self, columns: Columns) -> NDArray[np.intp]:
-        return np.sum([part.evaluate(columns) for part in self.parts], axis=0)
+        total = self.parts[0].evaluate(columns).astype(np.intp)
+        for part in self.parts[1:]:
+            total += part.evaluate(columns)
+        return total
 
     def _joined(self, word: str) -> str:
         return f" {word} ".join(self._texts(bracketed=(And, Or, Table)))
@@ -255,31 +223,12 @@ class Table(Expression):
         return self.attributes
 
     def evaluate(self, columns: Columns) -> NDArray[Any]:
-        rows = np.column_stack([columns[attribute.name] for attribute in self.attributes])
+        rows = np.array([columns[attribute.name] for attribute in self.attributes]).T
         outputs = np.append(self.outputs, self.default).astype(self.outputs.dtype)
         return outputs[find_cells(self.cells, rows)]
 
     def __str__(self) -> str:
         return f"table over {_listed(column_text(one.name) for one in self.attributes)}"
-
-
-def is_bit(attribute: Discrete) -> bool:
-    """Its values are 0 and 1, or false and true, so its bare name can stand for "is 1"."""
-    return isinstance(attribute, Nominal) and set(attribute.values) == {0, 1}
-
-
-def column_text(name: str) -> str:
-    """A plain word stands bare; any other name goes in backticks, with its own doubled."""
-    if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in KEYWORDS:
-        return name
-    return "`" + name.replace("`", "``") + "`"
-
-
-def value_text(value: Value) -> str:
-    """Values are written as in JSON, so text is always quoted and never looks like a column."""
-    if value in (inf, -inf):  # JSON has no word for these, but reads so large a number as one
-        return "1e999" if value == inf else "-1e999"
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _listed(items: Iterable[object]) -> str:

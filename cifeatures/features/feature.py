@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from math import inf
 from typing import Any
@@ -12,14 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Codes, Discrete, Numeric, Value
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.features.cells import (
     MAX_FULL_TABLE,
     all_cells,
     count_cells,
-    distinct_cells,
     find_cells,
+    group_cells,
 )
 from cifeatures.features.expressions import Expression, Table
 from cifeatures.features.simplify import simplify
@@ -116,7 +116,7 @@ class DiscreteFeature(Feature):
     def inputs(self) -> tuple[Discrete, ...]:
         return self.expression.inputs
 
-    @cached_property
+    @cached
     def simplified(self) -> Expression:
         """The shortest equivalent expression that we can find."""
         if isinstance(self.expression, Table) and self.outputs == BOOLEAN:
@@ -135,7 +135,7 @@ class DiscreteFeature(Feature):
         return cells, output_codes(self.expression, cells), counts
 
     def _column(self, X: pd.DataFrame) -> Any:
-        rows = np.column_stack([one.encode(X[one.name]) for one in self.inputs])
+        rows = np.array([one.encode(X[one.name]) for one in self.inputs]).T
         codes = output_codes(self.expression, rows)
         return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(self.outputs)))
 
@@ -148,19 +148,35 @@ class DiscreteFeature(Feature):
 
 def output_codes(expression: Expression, rows: Codes) -> Codes:
     """Evaluate on `rows`, which has a column for each input; incomplete rows give MISSING."""
-    complete = (rows != MISSING).all(axis=1)
+    complete, lines = _complete(rows)
     names = (attribute.name for attribute in expression.inputs)
     codes = np.full(len(rows), MISSING, dtype=np.int32)
-    codes[complete] = expression.evaluate(dict(zip(names, rows[complete].T, strict=True)))
+    codes[complete] = expression.evaluate(dict(zip(names, lines, strict=True)))
     return codes
 
 
-def tally_cells(rows: Codes, y: Codes, n_classes: int) -> tuple[Codes, NDArray[np.int64]]:
-    """The cells that the complete `rows` fall in, and how many of each class fall in each."""
+def tally_cells(
+    rows: Codes, y: Codes, n_classes: int, max_cells: int | None = None
+) -> tuple[Codes, NDArray[np.int64]]:
+    """The cells that the complete `rows` fall in, and how many of each class fall in each.
+
+    Past `max_cells`, those with fewest rows are left out.
+    """
+    complete, lines = _complete(rows)
+    (cells, places), y = group_cells(lines.T), y[complete]
+    if max_cells is not None and len(cells) > max_cells:
+        is_kept = np.zeros(len(cells), bool)
+        is_kept[np.argsort(-np.bincount(places), kind="stable")[:max_cells]] = True
+        counted = is_kept[places]
+        cells, places, y = cells[is_kept], (is_kept.cumsum() - 1)[places[counted]], y[counted]
+    counts = np.bincount(places * n_classes + y, minlength=len(cells) * n_classes)
+    return cells, counts.reshape(-1, n_classes)
+
+
+def _complete(rows: Codes) -> tuple[NDArray[np.bool_], Codes]:
+    """Which rows have no missing value, and their codes with a line for each column."""
     complete = (rows != MISSING).all(axis=1)
-    cells = distinct_cells(rows[complete])
-    slots = find_cells(cells, rows[complete]) * n_classes + y[complete]
-    return cells, np.bincount(slots, minlength=len(cells) * n_classes).reshape(-1, n_classes)
+    return complete, rows.T if complete.all() else rows.T.compress(complete, axis=1)
 
 
 def cell_kinds(counts: NDArray[np.int64]) -> NDArray[np.str_]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.features.feature import Feature
+from cifeatures.stoppable import stoppable
 
 
 @dataclass(frozen=True)
@@ -24,5 +25,5 @@ class Representation:
         X = as_frame(X)
         used = (name for feature in self.features for name in feature.attributes)
         require_columns(X, list(dict.fromkeys([*self.kept, *used])))
-        new = {feature.name: feature.evaluate(X).array for feature in self.features}
+        new = {feature.name: feature.evaluate(X).array for feature in stoppable(self.features)}
         return pd.concat([X[list(self.kept)], pd.DataFrame(new, index=X.index)], axis="columns")

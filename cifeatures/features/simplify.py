@@ -23,9 +23,9 @@ from cifeatures.features.expressions import (
     Not,
     Or,
     Table,
-    is_bit,
 )
 from cifeatures.features.grids import Grid, Part
+from cifeatures.features.notation import is_bit
 
 # A formula is short if its size is at most the larger of these.
 SHORT_SIZE = 16

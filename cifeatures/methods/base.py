@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import Value
 from cifeatures.data.origin import origin_of
 from cifeatures.data.validation import check_rows, check_tasks, n_targets
@@ -38,7 +38,7 @@ class Snapshot:
     stop_reason: str | None = None  # on the last step, why it is the last
     beam: tuple[tuple[str, float], ...] = ()  # formulas and scores, if the search ranks features
 
-    @cached_property
+    @cached
     def representation(self) -> Representation:
         return self.build()
 

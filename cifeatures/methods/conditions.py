@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value
+from cifeatures.caching import cached
+from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, pooled
 from cifeatures.data.row_sets import RowSet, count, count_pairs, pack
 from cifeatures.errors import DataError
-from cifeatures.features.expressions import And, Compound, Expression, Is
+from cifeatures.features.expressions import And, Compound, Expression, Is, Not
 from cifeatures.methods.information import Splits
 from cifeatures.methods.problem import Problem
+from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.stoppable import stoppable
 
 MAX_VALUES = 32  # of a nominal attribute: rarer ones get no literal of their own
+MAX_LISTED_VALUES = 1000  # past this, a negated literal does not list all the others
 MAX_CLASSES = 32  # rarer ones are pooled during the search
 MAX_LITERALS = 2000  # past this, those with least gain are left out
 
@@ -27,7 +30,7 @@ class Condition:
     holds: RowSet
     known: RowSet
 
-    @cached_property
+    @cached
     def size(self) -> int:
         """The number of literals in its formula."""
         return n_literals(self.expression)
@@ -41,9 +44,10 @@ class Condition:
         return np.array([self.holds, self.known & ~self.holds])
 
     def __invert__(self) -> "Condition":
-        return Condition(
-            self.expression.negated(), self.columns, self.known & ~self.holds, self.known
-        )
+        test = self.expression
+        is_vast = isinstance(test, Is) and test.attribute.n_levels > MAX_LISTED_VALUES
+        opposite = Not(test) if is_vast else test.negated()
+        return Condition(opposite, self.columns, self.known & ~self.holds, self.known)
 
     def __and__(self, other: "Condition") -> "Condition":
         columns = self.columns | other.columns
@@ -65,19 +69,19 @@ class Condition:
 class Conditions(tuple[Condition, ...]):
     """Conditions with their rows stacked, to be counted together."""
 
-    @cached_property
+    @cached
     def holds(self) -> RowSet:
         return np.array([condition.holds for condition in self])
 
-    @cached_property
+    @cached
     def known(self) -> RowSet:
         return np.array([condition.known for condition in self])
 
-    @cached_property
+    @cached
     def sizes(self) -> np.ndarray:
         return np.array([condition.size for condition in self])
 
-    @cached_property
+    @cached
     def distinct_known(self) -> tuple[RowSet, list[int]]:
         """Without missing values all are known on the same rows, which need counting only once."""
         position: dict[bytes, int] = {}
@@ -91,16 +95,16 @@ class Labels:
 
     by_class: RowSet  # (n_tasks, n_classes, n_words)
 
-    @cached_property
+    @cached
     def rows(self) -> RowSet:
         return np.bitwise_or.reduce(self.by_class[0], axis=0)
 
-    @cached_property
+    @cached
     def counts(self) -> np.ndarray:
         """The first task's rows by class."""
         return count(self.by_class[0])
 
-    @cached_property
+    @cached
     def n_rows(self) -> int:
         return int(self.counts.sum())
 
@@ -124,6 +128,7 @@ class Labels:
         return self._splits(self.by_class & holds, self.by_class & known, seconds)
 
     def _splits(self, holds: RowSet, known: RowSet, conditions: Conditions) -> Splits:
+        stop_if_called_off()
         distinct, which = conditions.distinct_known
         n_holding = count_pairs(holds, conditions.holds)
         n_known = count_pairs(known, distinct)[..., which]
@@ -140,23 +145,23 @@ class Sample:
 
     @classmethod
     def of(cls, problem: Problem, max_rows: int, rng: np.random.Generator) -> "Sample":
-        y = np.array([_pool_rare_classes(task.y) for task in problem.tasks])
+        y = np.array([pooled(task.y, MAX_CLASSES) for task in problem.tasks])
         if y.shape[1] <= max_rows:
             return cls(problem, problem.codes, y)
         rows = np.sort(rng.choice(y.shape[1], max_rows, replace=False))
         return cls(problem, problem.codes[:, rows], y[:, rows])
 
-    @cached_property
+    @cached
     def labels(self) -> Labels:
         n_classes = max(len(task.classes) for task in self.problem.tasks)
         classes = np.arange(min(n_classes, MAX_CLASSES))[:, None]
         return Labels(np.array([pack(y == classes) for y in self.y]))
 
-    @cached_property
+    @cached
     def literals(self) -> Conditions:
         """Each test of one attribute, followed by its negation. There may be none."""
         tests = Conditions(
-            test for column in range(len(self.codes)) for test in self._tests_of(column)
+            test for column in stoppable(range(len(self.codes))) for test in self._tests_of(column)
         )
         if 2 * len(tests) > MAX_LITERALS:
             ranked = np.argsort(-self.labels.splits(tests).gain(), kind="stable")
@@ -171,7 +176,7 @@ class Sample:
             return [code for code in range(len(self.labels.counts)) if code != negative]
         if positive_class not in classes:
             raise DataError(f"positive_class must be one of {classes}, not {positive_class!r}.")
-        return [int(_pool_rare_classes(y)[y == classes.index(positive_class)][0])]
+        return [int(pooled(y, MAX_CLASSES)[y == classes.index(positive_class)][0])]
 
     def _tests_of(self, column: int) -> Iterator[Condition]:
         attribute, codes = self.problem.attributes[column], self.codes[column]
@@ -203,13 +208,6 @@ def _tested_levels(attribute: Discrete, codes: Codes) -> list[range]:
     n_rows = np.bincount(codes[codes != MISSING], minlength=n)
     commonest = np.sort(np.argsort(-n_rows, kind="stable")[:MAX_VALUES]).tolist()
     return [range(code, code + 1) for code in commonest if n <= MAX_VALUES or n_rows[code] > 1]
-
-
-def _pool_rare_classes(y: Codes) -> Codes:
-    n_rows = np.bincount(y)
-    if len(n_rows) <= MAX_CLASSES:
-        return y
-    return np.argsort(np.argsort(-n_rows, kind="stable")).clip(max=MAX_CLASSES - 1)[y]
 
 
 def _conjoin(first: Expression, second: Expression, columns: dict[str, int]) -> Expression:

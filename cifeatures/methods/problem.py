@@ -1,17 +1,19 @@
 """The training rows as a search sees them, and the way back from expressions to features."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, plain_value
 from cifeatures.data.binning import discretise
 from cifeatures.data.validation import Examples
 from cifeatures.features.arithmetic import Arithmetic
+from cifeatures.features.cells import MAX_FULL_TABLE
 from cifeatures.features.expressions import Expression
 from cifeatures.features.feature import (
     BOOLEAN,
@@ -23,6 +25,9 @@ from cifeatures.features.feature import (
 )
 from cifeatures.features.numeric import NumericFeature, numbers_over, output_numbers
 from cifeatures.features.representation import Representation
+from cifeatures.stoppable import stoppable
+
+MAX_TALLIED_NUMBERS = 50_000_000  # in all the features' records of the cells that training had
 
 
 class Candidate(NamedTuple):
@@ -67,7 +72,11 @@ class Problem:
         if any(isinstance(attribute, Binned) for attribute in attributes):
             others = (discretise(X, task.y) for task in tasks[1:])
             attributes = tuple(map(_with_every_cut, zip(attributes, *others, strict=True)))
-        codes = np.stack([attribute.encode(X[attribute.name]) for attribute in attributes])
+        codes = np.empty(X.shape[::-1], np.int32)
+        for line, attribute, (_, column) in stoppable(
+            zip(codes, attributes, X.items(), strict=True)
+        ):
+            line[:] = attribute.encode(column)
         target, y, classes = tasks[0]
         return cls(X, attributes, codes, y, classes, target, tuple(tasks[1:]))
 
@@ -76,19 +85,26 @@ class Problem:
         """Every target. `y` and `classes` are the first one's."""
         return (Task(self.target, self.y, self.classes), *self.further_tasks)
 
-    @cached_property
+    @cached
     def names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
+
+    def sampled(self, max_rows: int, rng: np.random.Generator) -> "Problem":
+        """Itself, or its first target on `max_rows` of its rows drawn at random."""
+        if len(self.y) <= max_rows:
+            return self
+        rows = np.sort(rng.choice(len(self.y), max_rows, replace=False))
+        X, codes = self.X.iloc[rows], self.codes.take(rows, axis=1)
+        return replace(self, X=X, codes=codes, y=self.y[rows], further_tasks=())
 
     def rows_over(self, attributes: Iterable[Discrete]) -> Codes:
         """The training rows' codes, with a column for each of `attributes`."""
         position = self._positions
-        return np.column_stack(
-            [
-                self.codes[position[one]] if one in position else one.encode(self.X[one.name])
-                for one in attributes
-            ]
-        )
+        lines = [
+            self.codes[position[one]] if one in position else one.encode(self.X[one.name])
+            for one in attributes
+        ]
+        return np.array(lines).T  # so that each column lies together in memory
 
     def represent(
         self, candidates: Iterable[Candidate], kept: Iterable[str] | None = None
@@ -101,13 +117,14 @@ class Problem:
         kept = self.names if kept is None else tuple(kept)
         features: list[Feature] = []
         partitions: set[bytes] = set()
-        for expression, evidence, outputs in candidates:
+        candidates = list(candidates)
+        for expression, evidence, outputs in stoppable(candidates):
             column, *inputs = self._coded(expression)
             copies = zip(expression.inputs, inputs, strict=True)
             fingerprint = _order if isinstance(expression, Arithmetic) else _partition
             taken = {fingerprint(codes) for attribute, codes in copies if attribute.name in kept}
             partition = fingerprint(column)
-            if len(np.unique(column[column != MISSING])) < 2 or partition in partitions | taken:
+            if _is_constant(column) or partition in partitions | taken:
                 continue
             partitions.add(partition)
             name = unused_name(f"F{len(features) + 1}", self.names)
@@ -116,7 +133,9 @@ class Problem:
                     NumericFeature.of(name, expression, self.X, self.y, self.classes, evidence)
                 )
             else:
-                seen = tally_cells(np.column_stack(inputs), self.y, len(self.classes))
+                room = MAX_TALLIED_NUMBERS // len(candidates) // (len(inputs) + len(self.classes))
+                rows, max_cells = np.array(inputs).T, max(room, MAX_FULL_TABLE)
+                seen = tally_cells(rows, self.y, len(self.classes), max_cells)
                 features.append(
                     DiscreteFeature(name, expression, self.classes, *seen, outputs, evidence)
                 )
@@ -131,7 +150,7 @@ class Problem:
         columns = [output_numbers(expression, expression.inputs, numbers), *numbers.T]
         return [pd.factorize(column, sort=True)[0].astype(np.int32) for column in columns]
 
-    @cached_property
+    @cached
     def _positions(self) -> dict[Discrete, int]:
         return {attribute: position for position, attribute in enumerate(self.attributes)}
 
@@ -141,12 +160,20 @@ def _with_every_cut(versions: Sequence[Discrete]) -> Discrete:
     return Binned(versions[0].name, tuple(sorted(cuts))) if cuts else versions[0]
 
 
+def _is_constant(codes: Codes) -> bool:
+    return not ((codes != MISSING) & (codes != codes.max())).any()
+
+
 def _partition(codes: Codes) -> bytes:
     """The same for two columns exactly when they group the rows in the same way."""
-    return pd.factorize(codes)[0].tobytes()
+    return _digest(pd.factorize(codes)[0].astype(np.int32))
 
 
 def _order(ranks: Codes) -> bytes:
     """The same for two columns exactly when they sort the rows alike, or in reverse."""
     reverse = np.where(ranks == MISSING, ranks, ranks.max() - ranks)
-    return min(ranks.tobytes(), reverse.tobytes())
+    return min(_digest(ranks), _digest(reverse))
+
+
+def _digest(codes: Codes) -> bytes:
+    return sha256(codes.tobytes()).digest()

@@ -37,3 +37,53 @@ class Setting:
             wanted = f"a {'whole ' * self.whole}number {limits}"
         if not valid:
             raise DataError(f"{self.name} must be {wanted}, not {value!r}.")
+
+
+# What the genetic methods share. Each replaces the help or the slider where its own differ.
+POPULATION = Setting(
+    "population_size",
+    "Population",
+    "How many individuals each generation has. More explore more, and take longer.",
+    low=2,
+    high=10_000,
+    advanced=False,
+)
+GENERATION_LIMIT = Setting(
+    "max_generations",
+    "Generation limit",
+    "The search stops after breeding this many generations.",
+    advanced=False,
+)
+PATIENCE = Setting(
+    "patience",
+    "Patience",
+    "The search stops when the best fitness has not changed for this many generations.",
+    low=1,
+    advanced=False,
+    slider=(1, 100, 1),
+)
+MUTATION_RATE = Setting(
+    "mutation_rate",
+    "Mutation rate",
+    "The chance that a child gets one random change.",
+    low=0.0,
+    high=1.0,
+    advanced=False,
+    slider=(0.0, 1.0, 0.05),
+)
+CROSSOVER_RATE = Setting(
+    "crossover_rate",
+    "Crossover rate",
+    "The chance that two parents are crossed.",
+    low=0.0,
+    high=1.0,
+    slider=(0.0, 1.0, 0.05),
+)
+TOURNAMENT_SIZE = Setting(
+    "tournament_size",
+    "Tournament size",
+    "Each parent is the fittest of this many individuals, drawn at random.",
+    low=1,
+    high=100,
+    slider=(1, 10, 1),
+)

@@ -15,7 +15,6 @@ from cifeatures.data.attributes import plain_value
 from cifeatures.data.validation import check_examples, check_rows
 from cifeatures.errors import DataError
 from cifeatures.trees.induce import encode_columns, induce_tree
-from cifeatures.trees.predict import first_best
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
@@ -75,17 +74,17 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row, shape (n_rows,)."""
-        best = first_best(self._tree_probabilities(X))
-        return self.classes_[self._tie_order[best]]
+        rows = self._checked(X)
+        return self.classes_[self._tie_order][self.tree_.predict_codes(rows)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Class probabilities, shape (n_rows, n_classes), in the order of `classes_`."""
-        return self._tree_probabilities(X)[:, np.argsort(self._tie_order)]
+        rows = self._checked(X)
+        return self.tree_.predict_proba(rows)[:, np.argsort(self._tie_order)]
 
-    def _tree_probabilities(self, X: Any) -> NDArray[np.float64]:
+    def _checked(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self, "tree_")
-        names = [attribute.name for attribute in self.tree_.attributes]
-        return self.tree_.predict_proba(check_rows(self, X, names))
+        return check_rows(self, X, [attribute.name for attribute in self.tree_.attributes])
 
     def _check_parameters(self) -> None:
         confidence: Any = self.confidence

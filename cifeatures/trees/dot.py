@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from textwrap import wrap
 
-from cifeatures.trees.text import leaf_text, printable
-from cifeatures.trees.tree import Node, Tree
+from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.trees.node import Node
+from cifeatures.trees.text import MAX_NODES_WITH_EMPTY, leaf_text, printable
+from cifeatures.trees.tree import Tree
 
 CONSTRUCTED = 'style="rounded,filled,bold", fillcolor="#F0E442"'
 LINE_WIDTH = 40
@@ -19,6 +21,7 @@ def tree_dot(
     waiting: list[tuple[Node, str | None]] = [(tree.root, None)]
     n_drawn = 0
     while waiting:
+        stop_if_called_off()
         node, parent = waiting.pop()
         name, n_drawn = f"n{n_drawn}", n_drawn + 1
         is_folded = not node.is_leaf and max_depth is not None and node.depth >= max_depth
@@ -26,7 +29,8 @@ def tree_dot(
         if parent:
             lines.append(f"  {parent} -> {name} [{_label(node.branch)}];")
         if not is_folded:
-            waiting.extend((child, name) for child in reversed(node.children))
+            children = node.children if tree.n_nodes <= MAX_NODES_WITH_EMPTY else node.taken
+            waiting.extend((child, name) for child in reversed(children))
     return "\n".join([*lines, "}", ""])
 
 

@@ -11,8 +11,9 @@ from unicodedata import east_asian_width
 
 from cifeatures.data.attributes import Value
 from cifeatures.palette import FEATURE, NEUTRAL, class_colours
+from cifeatures.trees.node import Node
 from cifeatures.trees.text import printable
-from cifeatures.trees.tree import Node, Tree
+from cifeatures.trees.tree import Tree
 
 MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed up, not drawn
 LETTER, LINE, GAP, STEM = 7.25, 14, 5, 8  # pixels; the font is 12 px monospace
@@ -53,9 +54,9 @@ def tree_svg(
     A row's `path` is lit, and is drawn even below `max_depth`.
     """
     lit = path or {}
-    depth = _drawable_depth(tree, lambda _: True)
+    depth = _drawable_depth(tree, lambda _: True, lit)
     depth = depth if max_depth is None else min(depth, max_depth)
-    lit_depth = _drawable_depth(tree, lit.__contains__)
+    lit_depth = _drawable_depth(tree, lit.__contains__, lit)
     root = _make_box(
         tree.root,
         "",
@@ -78,13 +79,14 @@ def tree_svg(
     )
 
 
-def _drawable_depth(tree: Tree, opens: Callable[[Node], bool]) -> int:
+def _drawable_depth(tree: Tree, opens: Callable[[Node], bool], path: Path) -> int:
     level, n_nodes, depth = [tree.root], 1, 0
     while level and depth < MAX_DEPTH:
-        level = [child for node in filter(opens, level) for child in node.children[:MAX_BRANCHES]]
-        n_nodes += len(level)
+        level = list(filter(opens, level))
+        n_nodes += sum(min(node.n_branches, MAX_BRANCHES) for node in level)
         if n_nodes > MAX_NODES:
             break
+        level = [child for node in level for child in _drawn(node, path)]
         depth += 1
     return depth
 
@@ -101,18 +103,27 @@ def _make_box(
     box = _Box(node, branch, [_cut(node.attribute)], formulas.get(node.attribute), share=share)
     if box.formula is not None:
         box.lines = wrap(f"{node.attribute}: {box.formula}", 27, max_lines=4, placeholder=" …")
-    children = node.children
     if not opens(node):
         box.lines[-1] += " ⋯"
         return box
-    if len(children) > MAX_BRANCHES:
-        box.lines.append(f"{MAX_BRANCHES} of {len(children)} branches")
-    truth = {"= 0": "false", "= 1": "true"} if box.formula and len(children) == 2 else {}
-    shown = set(sorted(children, key=lambda child: child not in path)[:MAX_BRANCHES])
-    for child in filter(shown.__contains__, children):
+    if node.n_branches > MAX_BRANCHES:
+        box.lines.append(f"{MAX_BRANCHES} of {node.n_branches} branches")
+    truth = {"= 0": "false", "= 1": "true"} if box.formula and node.n_branches == 2 else {}
+    for child in _drawn(node, path):
         text = truth.get(child.branch, _cut(child.branch.removeprefix("= ")))
         box.children.append(_make_box(child, text, formulas, opens, path))
     return box
+
+
+def _drawn(node: Node, path: Path) -> tuple[Node, ...]:
+    """Of too many children, those on the `path` and then the first."""
+    codes = list(range(min(node.n_branches, MAX_BRANCHES)))
+    if node.n_branches > MAX_BRANCHES and node in path:
+        parents, depth = node.tree.parents, node.depth + 1
+        below = (one for one in path if one.depth == depth)
+        lit = [c.code for c in below if node.index == (c.index if c.is_empty else parents[c.index])]
+        codes = sorted(list(dict.fromkeys(sorted(lit) + codes))[:MAX_BRANCHES])
+    return node.children_on(codes)
 
 
 def _place(box: _Box, x: float, top: float) -> tuple[float, float]:

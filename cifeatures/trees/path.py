@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Nominal
-from cifeatures.trees.tree import Node, Tree
+from cifeatures.trees.node import Node
+from cifeatures.trees.tree import Tree
 from cifeatures.trees.workspace import TOLERANCE
 
 
@@ -28,9 +29,9 @@ def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
             isinstance(tree.attributes[tree.tests[node.index]], Nominal),
         )
         if value == MISSING if is_nominal else np.isnan(value):
-            taken = [child for child in node.children if not child.is_empty]
-            waiting += [(one, share * float(one.counts.sum() / node.counts.sum())) for one in taken]
+            weight = node.counts.sum()
+            waiting += [(one, share * float(one.counts.sum() / weight)) for one in node.taken]
         else:
             branch = value if is_nominal else value > tree.thresholds[node.index] + TOLERANCE
-            waiting.append((node.children[int(branch)], share))
+            waiting.append((node.children_on([int(branch)])[0], share))
     return shares

@@ -1,19 +1,22 @@
-"""A fitted decision tree as plain data, and a view of its nodes."""
+"""A fitted decision tree as plain data."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
+from cifeatures.caching import cached
+from cifeatures.data.attributes import Nominal, Numeric, Value
 from cifeatures.data.validation import require_columns
 from cifeatures.errors import DataError
+from cifeatures.trees.node import Node
 from cifeatures.trees.predict import first_best, mix_leaves
 from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
+
+PROBABILITIES_AT_ONCE = 1_000_000
 
 Indices = NDArray[np.int32]
 _ARRAYS = {
@@ -56,18 +59,18 @@ class Tree:
         return f"Tree({self.n_nodes} nodes, {self.n_leaves} leaves, depth {self.depth})"
 
     @property
-    def root(self) -> "Node":
-        return Node(self, 0, 0, "")
+    def root(self) -> Node:
+        return Node(self, 0, 0, "", -1)
 
-    def nodes(self) -> Iterator["Node"]:
-        """Every node in preorder, empty branches included."""
+    def nodes(self, empty: bool = True) -> Iterator[Node]:
+        """Every node in preorder. `empty` is whether branches that no row took are among them."""
         waiting = [self.root]
         while waiting:
             node = waiting.pop()
             yield node
-            waiting.extend(reversed(node.children))
+            waiting.extend(reversed(node.children if empty else node.taken))
 
-    @property
+    @cached
     def n_nodes(self) -> int:
         return 1 + int(self._n_branches.sum())
 
@@ -75,7 +78,7 @@ class Tree:
     def n_leaves(self) -> int:
         return self.n_nodes - int((self.tests != LEAF).sum())
 
-    @cached_property
+    @cached
     def depth(self) -> int:
         """The number of tests on the longest path."""
         depths = [0]
@@ -89,27 +92,40 @@ class Tree:
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         """(n_rows, n_classes), in the order of `classes`. `X` needs only the tested columns."""
+        return self._probabilities(self._tested_values(X))
+
+    def predict(self, X: pd.DataFrame) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        is_uniform = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
+        return np.array(self.classes, dtype=None if is_uniform else object)[self.predict_codes(X)]
+
+    def predict_codes(self, X: pd.DataFrame | Floats) -> NDArray[np.intp]:
+        """The same as positions in `classes`. An array is encoded as for `induce_tree`."""
+        values = self._tested_values(X) if isinstance(X, pd.DataFrame) else X[self._tested]
+        n_blocks = 1 + values.shape[1] * len(self.classes) // PROBABILITIES_AT_ONCE
+        blocks = np.array_split(values, n_blocks, axis=1)
+        return np.concatenate([first_best(self._probabilities(block)) for block in blocks])
+
+    def _tested_values(self, X: pd.DataFrame) -> Floats:
         require_columns(X, self.tested_columns)
         values = np.empty((len(self._tested), len(X)))
-        for row, position in zip(values, self._tested, strict=True):
+        for line, position in zip(values, self._tested, strict=True):
             attribute = self.attributes[position]
-            row[:] = attribute.encode(X[attribute.name])
+            line[:] = attribute.encode(X[attribute.name])
             if isinstance(attribute, Nominal):
-                row[row < 0] = np.nan
-        return self._probabilities(values)
-
-    def predict_encoded(self, values: Floats) -> NDArray[np.intp]:
-        """Positions in `classes`, for rows encoded as in training: (n_attributes, n_rows)."""
-        return first_best(self._probabilities(np.ascontiguousarray(values[self._tested])))
+                line[line < 0] = np.nan
+        return values
 
     def _probabilities(self, values: Floats) -> Floats:
         is_numeric = np.array([isinstance(one, Numeric) for one in self.attributes] + [False])
         probabilities = np.zeros((values.shape[1], len(self.classes)))
+        children, starts = self._children
         mix_leaves(
-            values,
+            np.ascontiguousarray(values),
             np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),
             np.where(is_numeric[self.tests], self.thresholds + TOLERANCE, np.nan),
-            *self._children,
+            children,
+            starts,
             self.branches,
             self.counts,
             self._weights,
@@ -119,26 +135,26 @@ class Tree:
         )
         return probabilities
 
-    def predict(self, X: pd.DataFrame) -> NDArray[Any]:
-        """The likeliest class of each row."""
-        is_uniform = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
-        classes = np.array(self.classes, dtype=None if is_uniform else object)
-        return classes[first_best(self.predict_proba(X))]
+    def stored_children(self, index: int) -> dict[int, int]:
+        """For each branch of a node that training rows took, the child's index."""
+        children, starts = self._children
+        stored = children[starts[index] : starts[index + 1]]
+        return dict(zip(self.branches[stored].tolist(), stored.tolist(), strict=True))
 
-    @cached_property
+    @cached
     def _tested(self) -> list[int]:
         return np.unique(self.tests[self.tests != LEAF]).tolist()
 
-    @cached_property
+    @cached
     def _weights(self) -> Floats:
         return self.counts.sum(axis=1)
 
-    @cached_property
+    @cached
     def _n_branches(self) -> NDArray[np.int64]:
         widths = [one.n_levels if isinstance(one, Nominal) else 2 for one in self.attributes]
         return np.array([*widths, 0])[self.tests]
 
-    @cached_property
+    @cached
     def _children(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Node i's stored children are children[starts[i]:starts[i + 1]]."""
         children = np.argsort(self.parents, kind="stable")
@@ -164,55 +180,3 @@ class Tree:
             and (self.counts >= 0).all()
             and (np.isfinite(self._weights) & (self._weights > 0)).all()
         )
-
-
-@dataclass(frozen=True)
-class Node:
-    """One node of `tree`. Nodes are made on demand; two views of the same node are equal."""
-
-    tree: Tree
-    index: int  # in the tree's arrays; for an empty branch, its parent's
-    depth: int
-    branch: str  # the outcome that leads here, such as "= red" or "<= 2.5"; "" at the root
-    is_empty: bool = False  # no training row took this branch
-
-    @property
-    def is_leaf(self) -> bool:
-        return self.is_empty or bool(self.tree.tests[self.index] == LEAF)
-
-    @property
-    def attribute(self) -> str | None:
-        """The name of the column tested here; None at a leaf."""
-        return None if self.is_leaf else self.tree.attributes[self.tree.tests[self.index]].name
-
-    @property
-    def children(self) -> tuple["Node", ...]:
-        """A node for each of the attribute's values in order, or for <= and then >."""
-        if self.is_leaf:
-            return ()
-        tree = self.tree
-        attribute = tree.attributes[tree.tests[self.index]]
-        if isinstance(attribute, Nominal):
-            outcomes = [f"= {value}" for value in attribute.values]
-        else:
-            threshold = plain_value(tree.thresholds[self.index])
-            outcomes = [f"<= {threshold}", f"> {threshold}"]
-        children, starts = tree._children
-        stored = children[starts[self.index] : starts[self.index + 1]]
-        child_on = dict(zip(tree.branches[stored].tolist(), stored.tolist(), strict=True))
-        return tuple(
-            Node(tree, child_on.get(code, self.index), self.depth + 1, text, code not in child_on)
-            for code, text in enumerate(outcomes)
-        )
-
-    @property
-    def counts(self) -> Floats:
-        """Training weight by class, in the order of `tree.classes`."""
-        counts = self.tree.counts[self.index]
-        return np.zeros_like(counts) if self.is_empty else counts
-
-    @property
-    def label(self) -> Value:
-        """The class that this node predicts, or would as a leaf."""
-        shares = self.tree.counts[self.index] / self.tree._weights[self.index]
-        return self.tree.classes[int(first_best(shares))]

@@ -9,20 +9,13 @@ import pytest
 
 from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
-from cifeatures.methods.constructor.conditions import (
-    Choice,
-    Literal,
-    Lookup,
-    cells_of,
-    gate,
-    join,
-    rows_by_count,
-)
+from cifeatures.methods.constructor.conditions import Choice, Literal, Lookup, gate, join
 from cifeatures.methods.constructor.fitness import Fitness
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposals import Proposer
 from cifeatures.methods.constructor.result import express
 from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
 from cifeatures.methods.constructor.targets import Target, entropy, target_at
 from cifeatures.methods.problem import Problem
@@ -48,7 +41,7 @@ def random_condition(sample, draw, depth=2):
         return Literal(sample, draw.randrange(len(sample.questions)), draw.random() < 0.5)
     if kind == "lookup":
         subset = tuple(sorted(draw.sample(range(6), 2)))
-        cells = cells_of(sample, subset)
+        cells = sample.cells(subset)
         return Lookup(sample, subset, cells, frozenset(draw.sample(list(cells), 2)))
     parts = tuple(random_condition(sample, draw, depth - 1) for _ in range(3))
     if kind == "choice":
@@ -120,7 +113,7 @@ def test_no_proposed_table_names_an_attribute_twice(sample):
 def test_a_regular_shape_costs_less_than_the_same_table():
     sample = sample_of(list(product(range(2), repeat=6)), [0, 1] * 32)
     literals = [Literal(sample, i) for i in range(5)]
-    table = Lookup(sample, (0, 1, 2, 3, 4), cells_of(sample, (0, 1, 2, 3, 4)), frozenset())
+    table = Lookup(sample, (0, 1, 2, 3, 4), sample.cells((0, 1, 2, 3, 4)), frozenset())
     assert join("parity", literals).price < gate(literals, {2}).price < table.price
 
 

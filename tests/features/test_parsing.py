@@ -3,7 +3,8 @@ import pytest
 
 from cifeatures.data.attributes import Binned, Nominal
 from cifeatures.features.cells import all_cells
-from cifeatures.features.expressions import KEYWORDS, XOfN
+from cifeatures.features.expressions import XOfN
+from cifeatures.features.notation import KEYWORDS
 from cifeatures.features.parsing import (
     MAX_DEPTH,
     MAX_LENGTH,

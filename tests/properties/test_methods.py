@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from cifeatures import C45Classifier, C45RulesClassifier, Model, scan_interactions
-from cifeatures.features.expressions import column_text
+from cifeatures.features.notation import column_text
 from cifeatures.methods.registry import METHODS
 from cifeatures.trees.text import printable, tree_text
-from tests.exports.random_models import random_model
 from tests.properties.agreement import check_agreement, check_report
+from tests.properties.random_models import random_model
 from tests.properties.tables import SEEDS, brief, random_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* has (none of its values|gaps)")
@@ -67,7 +67,7 @@ def test_every_form_agrees_and_names_are_only_names(name, seed):
         np.testing.assert_array_equal(*(getattr(one, "codes", one) for one in codes))
 
 
-@several_seeds
+@pytest.mark.parametrize("seed", range(10 * SEEDS.start, 10 * SEEDS.stop))
 def test_every_kind_of_expression_agrees(seed):
     model, X = random_model(seed)
     before = X.copy()

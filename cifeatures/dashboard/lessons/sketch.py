@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from html import escape
 
 from cifeatures.palette import FEATURE, NEUTRAL, class_colours
-from cifeatures.trees.tree import Node, Tree
+from cifeatures.trees.node import Node
+from cifeatures.trees.tree import Tree
 
 LETTER = 7.25  # pixels; the font is 12 px monospace
 

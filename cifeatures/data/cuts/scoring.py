@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from cifeatures.data.attributes import Codes
+from cifeatures.parallel.stopping import stop_if_called_off
 
 Floats = NDArray[np.float64]
 Cells = NDArray[np.intp]
@@ -59,6 +60,7 @@ class CutScorer:
 
     def best_cuts(self, given: list[Cut], columns: slice = slice(None)) -> tuple[Floats, Floats]:
         """For each of `columns`, the value of the best cut to add, and the bits that it saves."""
+        stop_if_called_off()
         cells, order = self.cells(given), self._order[columns]
         self.work += order.size + cells.size + CALL_WORK
         steps = _steps(cells * self.n_classes + self.y, order, 1 / self.n_classes)

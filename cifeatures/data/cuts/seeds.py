@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.cuts.scoring import Cut, Floats
+from cifeatures.stoppable import stoppable
 
 MAX_IN_PAIRS = 2000  # splits
 MAX_TRIPLE_WORK = 3e9  # splits cubed, times rows
@@ -21,7 +22,9 @@ class Seeds:
 
     def __init__(self, numbers: Floats, is_nominal: NDArray[np.bool_]) -> None:
         halves, others = [], []
-        for column, (values, ordered) in enumerate(zip(numbers, np.sort(numbers), strict=True)):
+        for column, (values, ordered) in stoppable(
+            enumerate(zip(numbers, np.sort(numbers), strict=True))
+        ):
             known = ordered[: ordered.searchsorted(np.inf, "right")]
             if len(known) == 0 or known[0] == known[-1]:
                 continue
@@ -77,7 +80,7 @@ def _best_pairs(sides: Matrix, residuals: Matrix) -> list[tuple[int, ...]]:
 
 def _best_triples(sides: Matrix, residuals: Matrix) -> list[tuple[int, ...]]:
     best = []
-    for third in range(2, len(sides)):
+    for third in stoppable(range(2, len(sides))):
         scores = _pair_scores(sides[:third], residuals * sides[third])
         top = int(scores.argmax())
         best.append((scores.flat[top], (*divmod(top, third), third)))

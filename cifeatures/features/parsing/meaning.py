@@ -7,18 +7,8 @@ from lark import Token
 
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
-from cifeatures.features.expressions import (
-    And,
-    Compare,
-    Count,
-    Expression,
-    Is,
-    Not,
-    Or,
-    XOfN,
-    is_bit,
-    value_text,
-)
+from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, XOfN
+from cifeatures.features.notation import is_bit, value_text
 from cifeatures.features.parsing.inference import infer_attributes
 from cifeatures.features.parsing.syntax import (
     Syntax,

@@ -8,7 +8,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from cifeatures.data.attributes import Value, plain_value
 from cifeatures.errors import DataError
-from cifeatures.features.expressions import KEYWORDS
+from cifeatures.features.notation import KEYWORDS
 
 MAX_LENGTH, MAX_DEPTH = 2000, 60
 

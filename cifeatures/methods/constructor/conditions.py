@@ -7,13 +7,19 @@ what to do on cells that no training row fell in.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, reduce
+from functools import reduce
 from math import comb, factorial, log2
 from operator import and_, or_, xor
 
-from cifeatures.methods.constructor.sample import Rows, Sample
-
-Cell = tuple[int, ...]
+from cifeatures.caching import cached
+from cifeatures.methods.constructor.sample import Cell, Rows, Sample
+from cifeatures.methods.constructor.shapes import (
+    counts_bits,
+    counts_of,
+    rows_by_count,
+    shape_of,
+    size_bits,
+)
 
 SHAPE_BITS = 1.5  # saying which shape a condition has
 MIXING_BITS = 1.5  # saying that a gate has both literals and larger parts
@@ -32,13 +38,13 @@ class Condition(ABC):
         """The same condition, with needless nesting removed."""
         return self
 
-    @cached_property
+    @cached
     def key(self) -> tuple[int, float]:
         """Equal for conditions that split the rows alike at the same price."""
         one_side = min(self.holds, self.sample.everyone ^ self.holds)
         return hash(self.sample.as_words(one_side).tobytes()), round(self.price, 6)
 
-    @cached_property
+    @cached
     def column(self) -> Rows:
         """`holds` as a tree meets it: rows with a missing attribute go the way that most go."""
         known = self.sample.known(self.attributes)
@@ -56,7 +62,7 @@ class Literal(Condition):
         self.question = sample.questions[index]
         self.attributes = frozenset(self.question.attributes)
         self.holds = sample.answers[index] if positive else sample.everyone ^ sample.answers[index]
-        self.price = naming_bits(sample, len(self.attributes)) + self.question.detail_bits
+        self.price = sample.naming_bits(len(self.attributes)) + self.question.detail_bits
 
     def negated(self) -> "Literal":
         return Literal(self.sample, self.index, not self.positive)
@@ -71,7 +77,7 @@ class Lookup(Condition):
         self.sample, self.subset, self.cells, self.true_cells = sample, subset, cells, true_cells
         self.attributes = frozenset(subset)
         self.holds = reduce(or_, [cells[cell] for cell in true_cells], 0)
-        naming = naming_bits(sample, len(subset)) + size_bits(len(subset))
+        naming = sample.naming_bits(len(subset)) + size_bits(len(subset))
         self.price = SHAPE_BITS + naming + len(cells) - 1
 
     def negated(self) -> "Lookup":
@@ -189,61 +195,6 @@ def join(shape: str, parts: Sequence[Condition], odd: bool = True) -> Condition:
     return gate(parts, counts_of(shape, len(parts), odd))
 
 
-def rows_by_count(holding: Iterable[Rows], everyone: Rows) -> list[Rows]:
-    """[k]: the rows on which exactly k of the conditions hold."""
-    exactly = [everyone]
-    for holds in holding:
-        exactly.append(0)
-        for k in range(len(exactly) - 1, 0, -1):
-            moving = exactly[k - 1] & holds
-            exactly[k] |= moving
-            exactly[k - 1] ^= moving
-    return exactly
-
-
-def cells_of(sample: Sample, subset: Cell) -> dict[Cell, Rows]:
-    """The rows in each non-empty cell of a table over `subset`."""
-    cells: dict[Cell, Rows] = {(): sample.everyone}
-    for attribute in subset:
-        values = list(enumerate(sample.values(attribute)))
-        cells = {
-            (*cell, code): both
-            for cell, rows in cells.items()
-            for code, having in values
-            if (both := rows & having)
-        }
-    return cells
-
-
-@cache
-def counts_of(shape: str, n_parts: int, odd: bool = True) -> frozenset[int]:
-    if shape == "parity":
-        return frozenset(range(odd, n_parts + 1, 2))
-    return frozenset([n_parts] if shape == "and" else range(1, n_parts + 1))
-
-
-@cache
-def shape_of(n_parts: int, counts: frozenset[int]) -> str:
-    if counts == {n_parts}:
-        return "and"
-    if counts == set(range(1, n_parts + 1)):
-        return "or"
-    if counts in (set(range(0, n_parts + 1, 2)), set(range(1, n_parts + 1, 2))):
-        return "parity"
-    return "count"
-
-
-@cache
-def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
-    """Naming the places where the output changes as the count rises, or else every output."""
-    if shape_of(n_parts, counts) != "count":
-        return 0.0
-    n_changes = sum((k in counts) != (k + 1 in counts) for k in range(n_parts))
-    if len(counts) in (1, n_parts):  # exactly one count, or all but one
-        return log2(n_parts) + 1
-    return min(log2(comb(n_parts, n_changes)) + n_changes / 2, n_parts + 1)
-
-
 def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
     """Which attributes they ask about, in no particular order, and what each asks."""
     if not literals:
@@ -251,9 +202,9 @@ def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
     sample, n = literals[0].sample, len(literals)
     named = [attribute for literal in literals for attribute in literal.attributes]
     if len(named) == len(set(named)) == n:
-        bits = naming_bits(sample, n)
+        bits = sample.naming_bits(n)
     else:
-        bits = sum([naming_bits(sample, len(one.attributes)) for one in literals])
+        bits = sum([sample.naming_bits(len(one.attributes)) for one in literals])
         bits -= log2(factorial(n))
     details = [literal.question.detail_bits + sign_bits for literal in literals]
     if n < 3 or not any(details):
@@ -271,15 +222,6 @@ def _parts_bits(parts: list[Condition], sign_bits: float) -> float:
         return bits
     n_left = len(parts[0].sample.attributes)
     for size in sizes:  # each chooses only among the attributes that are left
-        bits += log2(comb(n_left, size)) - naming_bits(parts[0].sample, size)
+        bits += log2(comb(n_left, size)) - parts[0].sample.naming_bits(size)
         n_left -= size
     return bits
-
-
-def naming_bits(sample: Sample, n_named: int) -> float:
-    return log2(comb(len(sample.attributes), n_named))
-
-
-def size_bits(n_parts: int) -> float:
-    """Saying how many parts there are; fewer is cheaper."""
-    return 1.5 * log2(max(n_parts - 1, 1))

@@ -5,18 +5,19 @@ The empty set competes too, so a feature survives only if it says what the origi
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 from math import log2
 from typing import NamedTuple
 
 import numpy as np
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Numeric
-from cifeatures.methods.constructor.conditions import Condition, Literal, naming_bits
+from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
 from cifeatures.methods.constructor.structure import pieces
 from cifeatures.methods.constructor.targets import Target
+from cifeatures.stoppable import stoppable
 
 TERMS = ("features", "tree", "remaining labels")
 
@@ -52,19 +53,19 @@ class Individual:
         self.key = frozenset([one.key for one in features])
         self._targets: dict[int, Target] = {}
 
-    @cached_property
+    @cached
     def subsets(self) -> tuple[tuple[int, ...], ...]:
         """The attributes of each feature and of its pieces, as positions in the user's table."""
         columns = self.sample.columns
         shown = [*self.features, *(part for one in self.features for _, part in pieces(one))]
         return tuple(tuple(columns[a] for a in sorted(one.attributes)) for one in shown)
 
-    @cached_property
+    @cached
     def feature_columns(self) -> list[int]:
         """The user's columns that some feature reads."""
         return list({self.sample.columns[a] for one in self.features for a in one.attributes})
 
-    @cached_property
+    @cached
     def is_exact(self) -> bool:
         """Whether the tree gets every training row right."""
         leaves = (node for node in self.tree.nodes if self.tree.test[node] == LEAF)
@@ -93,7 +94,7 @@ class Individual:
         position = test - len(self.features)
         return self._originals[position] if 0 <= position < len(self._originals) else None
 
-    @cached_property
+    @cached
     def node_rows(self) -> dict[int, Rows]:
         rows = {0: self.sample.everyone}
         for node in self.tree.nodes:
@@ -103,7 +104,7 @@ class Individual:
                 rows[child + 1] = rows[node] ^ rows[child]
         return rows
 
-    @cached_property
+    @cached
     def original_columns(self) -> set[int]:
         """The user's columns that the tree tests directly."""
         tested = (self._original(self.tree.test[node]) for node in self.tree.nodes)
@@ -201,7 +202,7 @@ class Fitness:
 def _originals(sample: Sample) -> list[Original]:
     """The plain questions, and finer thresholds, as C4.5 is not bound to the bins."""
     originals = []
-    naming = naming_bits(sample, 1)
+    naming = sample.naming_bits(1)
     for index, question in enumerate(sample.questions[: sample.n_plain_questions]):
         column = sample.columns[question.attributes[0]]
         holds = Literal(sample, index).column
@@ -210,7 +211,7 @@ def _originals(sample: Sample) -> list[Original]:
         known_rows = sample.known(frozenset([gappy]))
         originals.append(Original(known_rows, naming, sample.columns[gappy], None))
     finer = []
-    for column, attribute in enumerate(sample.problem.attributes):
+    for column, attribute in stoppable(enumerate(sample.problem.attributes)):
         if isinstance(attribute, Binned):
             numbers = Numeric(attribute.name).encode(sample.problem.X[attribute.name])
             numbers = sample.layout.arrange(numbers)

@@ -1,13 +1,13 @@
 """The small tree that codes the class labels, given the original attributes and some features."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, subroutine
-from cifeatures.interactions.bits import Floats, Integers, Words, popcount, size
+from cifeatures.caching import cached
+from cifeatures.compiling import kernel, popcount, subroutine
+from cifeatures.interactions.bits import Floats, Integers, Words, size
 from cifeatures.interactions.tables import CellCode
 
 MAX_NODES = 511
@@ -27,7 +27,7 @@ class LabelTree:
     tree_bits: float
     label_bits: float
 
-    @cached_property
+    @cached
     def nodes(self) -> list[int]:
         """The nodes that pruning left, parents first."""
         nodes = [0]
@@ -36,7 +36,7 @@ class LabelTree:
                 nodes += [self.child[node], self.child[node] + 1]
         return nodes
 
-    @cached_property
+    @cached
     def sizes(self) -> dict[int, list[int]]:
         """Each node's rows by class."""
         return dict(zip(self.nodes, self.class_counts[self.nodes].tolist(), strict=True))
@@ -48,6 +48,7 @@ class TreeGrower:
         self._masks = np.empty((MAX_NODES, len(everyone)), np.uint64)
         self._masks[0] = everyone
         self._busy_words = np.empty(len(everyone), np.int64)
+        self._counts = np.empty(0, np.int32)
 
     def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
         """The cheapest tree that greedy growth finds, when testing column j costs prices[j].
@@ -55,7 +56,9 @@ class TreeGrower:
         The first `n_features` columns are features.
         """
         n_classes = len(self.edges) - 1
-        counts = np.empty((MAX_NODES, n_classes, len(prices)), np.int32)
+        if len(self._counts) < (n_counts := MAX_NODES * n_classes * len(prices)):
+            self._counts = np.empty(2 * n_counts, np.int32)
+        counts = self._counts[:n_counts].reshape(MAX_NODES, n_classes, len(prices))
         links, bits = np.empty((3, MAX_NODES), np.int64), np.empty((2, MAX_NODES))
         sizes = np.empty((MAX_NODES, n_classes), np.int64)
         whole, part = self.code

@@ -9,12 +9,7 @@ from math import sqrt
 
 import numpy as np
 
-from cifeatures.methods.constructor.conditions import (
-    Condition,
-    Literal,
-    join,
-    naming_bits,
-)
+from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.proposals import Proposer
 from cifeatures.methods.constructor.sample import CELL_FEE, Rows, Sample
 from cifeatures.methods.constructor.targets import Target
@@ -68,7 +63,7 @@ def _best_attribute(proposer: Proposer, target: Target) -> int | None:
     synergy[~(splits[:, None] & splits) | np.eye(n, dtype=bool)] = 0
     # By chance each degree of freedom adds about 0.75 bits, give or take 1.
     as_context = synergy.sum(axis=1) - 3.5 * sqrt(freedom[splits].sum()) * np.sqrt(freedom)
-    scores = np.maximum(as_context * 1.5, unsplit - alone - naming_bits(sample, 1) - 3)
+    scores = np.maximum(as_context * 1.5, unsplit - alone - sample.naming_bits(1) - 3)
     return int(scores.argmax()) if scores.max() > 0 else None
 
 

@@ -39,7 +39,9 @@ class Breeder:
         self.fitness, self.proposer, self.sample = fitness, proposer, fitness.sample
         self.rng = rng
         self.random = random.Random(int(rng.integers(1 << 62)))  # far quicker for single draws
-        self.mutations: dict[Callable[[Individual], Iterator[Features]], float] = {
+
+    def mutate(self, parent: Individual) -> tuple[Individual, str]:
+        weights: dict[Callable[[Individual], Iterator[Features]], float] = {
             self.add: 2,
             self.build_up: 3,
             self.factor: 1.2,
@@ -50,10 +52,7 @@ class Breeder:
             self.merge: 1,
             self.tidy: 0.6,
         }
-
-    def mutate(self, parent: Individual) -> tuple[Individual, str]:
-        mutations, weights = list(self.mutations), list(self.mutations.values())
-        for mutation in self.random.choices(mutations, weights, k=N_ATTEMPTS):
+        for mutation in self.random.choices(list(weights), list(weights.values()), k=N_ATTEMPTS):
             novel = filter(self.fitness.is_new, islice(mutation(parent), 12))
             children = [self.fitness.individual(one) for one in islice(novel, N_TRIED)]
             if children:

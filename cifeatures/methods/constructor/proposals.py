@@ -13,16 +13,11 @@ import numpy as np
 from cifeatures.interactions.bits import Floats, Integers, Layout, aligned_zeros, gather
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
 from cifeatures.methods.constructor import beam
-from cifeatures.methods.constructor.conditions import (
-    Condition,
-    Literal,
-    cells_of,
-    join,
-    naming_bits,
-    size_bits,
-)
+from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.shapes import size_bits
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
+from cifeatures.parallel.stopping import stop_if_called_off
 
 
 class Family(NamedTuple):
@@ -84,9 +79,13 @@ class Proposer:
         # Counting the literals that fail is the same as counting those that hold.
         self._count_keys = np.outer(self._keys[::2], [1, -1]).ravel()
         self._prices = np.repeat([question.detail_bits for question in sample.questions], 2)
-        self._prices[2 * sample.n_plain_questions :] += naming_bits(sample, 1) - 1
+        self._prices[2 * sample.n_plain_questions :] += sample.naming_bits(1) - 1
         self.propose = lru_cache(maxsize=512)(self._propose)
-        self._cells = lru_cache(maxsize=128)(partial(cells_of, sample))
+        self._cells = lru_cache(maxsize=128)(sample.cells)
+
+    def forget(self) -> None:
+        """Its memory refers back to it, and would keep the table until the collector came by."""
+        del self.propose
 
     def _propose(
         self, family: str, target: Target, near: State = (), budget: float = BUDGET
@@ -141,6 +140,7 @@ class Proposer:
         always_tried = 0 if near else FAMILIES[family].always_tried
 
         for size in range(best_size + 1, min(FAMILIES[family].max_size, n_choices) + 1):
+            stop_if_called_off()
             n_affordable = budget / work(size)
             if size > max(always_tried, best_size + 2) or (
                 size > 2 and 20 * n_affordable < n_choices
@@ -166,7 +166,7 @@ class Proposer:
         n_attributes = len(self.sample.attributes)
         naming = size * log2(n_attributes) - log2(factorial(size))
         if 2 * size <= n_attributes + 2 or family in ("parity", "table"):
-            naming = naming_bits(self.sample, min(size, n_attributes))
+            naming = self.sample.naming_bits(min(size, n_attributes))
         return naming + size_bits(size) + size * FAMILIES[family].bits_an_item
 
     def _layout(self, target: Target, max_rows: int) -> Layout:

@@ -6,21 +6,24 @@ counts. Kernels get the same bits as arrays of words.
 
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-from math import log2
+from math import comb, log2
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal
+from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, pooled
 from cifeatures.features.expressions import Compare, Is
 from cifeatures.interactions.bits import Integers, Layout, Words
 from cifeatures.interactions.tables import CellCode, PackedTable
 from cifeatures.methods.problem import Problem
+from cifeatures.stoppable import stoppable
 
 Rows = int
+Cell = tuple[int, ...]
 
 MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
+MAX_CLASSES = 100  # rarer ones are pooled
 MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
 MAX_COMPARED_PAIRS = 2_000
 N_COMPARISONS = 24  # of each operator
@@ -39,9 +42,9 @@ class Question(NamedTuple):
 class Sample:
     """The searchable attributes of a problem, packed for counting."""
 
-    def __init__(self, problem: Problem, rng: Generator) -> None:
+    def __init__(self, problem: Problem, rng: Generator, max_rows: int = MAX_ROWS) -> None:
         self.problem = problem
-        self.layout = Layout.of(_rows_by_class(problem.y, len(problem.classes), rng))
+        self.layout = Layout.of(_rows_by_class(pooled(problem.y, MAX_CLASSES), max_rows, rng))
         self.n_words = len(self.layout.everyone)
         self.everyone = as_rows(self.layout.everyone)
         self.n_rows = self.everyone.bit_count()
@@ -54,13 +57,16 @@ class Sample:
             i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= MAX_LEVELS
         ]
         self.attributes = [problem.attributes[i] for i in self.columns]
-        has_gaps = (problem.codes == MISSING).any(axis=1)
+        has_gaps = problem.codes.min(axis=1) == MISSING
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
         self._values: dict[int, list[Rows]] = {}
+        self._known: dict[int, Rows] = {}
 
     def pack(self) -> Iterator[None]:
         """Pack the attributes, pausing now and then so that a caller can stop."""
-        self.table = PackedTable.of((self.problem.codes[i] for i in self.columns), self.layout)
+        self.table = PackedTable.of(
+            (self.problem.codes[i] for i in stoppable(self.columns)), self.layout
+        )
         yield
         self.questions: list[Question] = []
         self.first_questions: list[int] = []  # by attribute
@@ -71,7 +77,7 @@ class Sample:
             self.questions += asked
             values = self.values(attribute)
             answers += [sum(values[code] for code in question.codes) for question in asked]
-            if attribute % 2000 == 1999:
+            if attribute % 500 == 499:
                 yield
         self.n_plain_questions = len(self.questions)
         for question, rows in self._comparisons():
@@ -93,8 +99,27 @@ class Sample:
         """The rows on which none of `attributes` is missing."""
         rows = self.everyone
         for attribute in attributes & self.incomplete:
-            rows &= sum(self.values(attribute))
+            if attribute not in self._known:
+                self._known[attribute] = sum(self.values(attribute))
+            rows &= self._known[attribute]
         return rows
+
+    def cells(self, subset: Cell) -> dict[Cell, Rows]:
+        """The rows in each non-empty cell of a table over `subset`."""
+        cells: dict[Cell, Rows] = {(): self.everyone}
+        for attribute in subset:
+            values = list(enumerate(self.values(attribute)))
+            cells = {
+                (*cell, code): both
+                for cell, rows in cells.items()
+                for code, having in values
+                if (both := rows & having)
+            }
+        return cells
+
+    def naming_bits(self, n_named: int) -> float:
+        """What it costs to say which of the attributes are meant."""
+        return log2(comb(len(self.attributes), n_named))
 
     def as_words(self, rows: Rows) -> Words:
         return np.frombuffer(rows.to_bytes(8 * self.n_words, "little"), np.uint64)
@@ -175,10 +200,11 @@ def as_rows(words: Words) -> Rows:
     return int.from_bytes(words.tobytes(), "little")
 
 
-def _rows_by_class(y: Codes, n_classes: int, rng: Generator) -> list[Integers]:
-    """Each class's rows, shuffled. Past MAX_ROWS, the largest classes give up rows first."""
+def _rows_by_class(y: Codes, max_rows: int, rng: Generator) -> list[Integers]:
+    """Each class's rows, shuffled. Past `max_rows`, the largest classes give up rows first."""
+    n_classes = int(y.max()) + 1
     groups = [rng.permutation(np.flatnonzero(y == c)) for c in range(n_classes)]
-    room = MAX_ROWS
+    room = max_rows
     for rank, c in enumerate(sorted(range(n_classes), key=lambda c: len(groups[c]))):
         groups[c] = groups[c][: max(1, room // (n_classes - rank))]
         room -= len(groups[c])

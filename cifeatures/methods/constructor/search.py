@@ -20,6 +20,9 @@ from cifeatures.methods.problem import Problem
 SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
 NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
 BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
+# If a tree over the original attributes has many nodes to choose from a long table, the signal is
+# strong and each individual is dear. Then fewer rows will do, and fewer children a generation.
+MANY_NODES, ROWS_IF_MANY_NODES = 50, 20_000
 
 Finished = tuple[int, str | None]  # a generation's number, and why it is the last if it is
 
@@ -39,10 +42,23 @@ class Search:
             yield 0, "fewer than two attributes can be searched"
             return
         yield from sample.pack()
-        fitness, proposer = Fitness(sample), Proposer(sample)
-        self._breeder = Breeder(fitness, proposer, self.rng)
+        plain = Fitness(sample).individual(())
+        is_dear = sample.n_rows > ROWS_IF_MANY_NODES and len(plain.tree.nodes) > MANY_NODES
+        if is_dear:
+            sample = Sample(self.problem, self.rng, ROWS_IF_MANY_NODES)
+            yield from sample.pack()
+            plain = Fitness(sample).individual(())
+        self.population = [plain]
+        self._breeder = Breeder(plain.fitness, Proposer(sample), self.rng)
+        try:
+            yield from self._seed()
+            n_steps = max(1, self.size // (8 if is_dear else 4))
+            yield from self._breed(n_steps, max_generations, patience)
+        finally:
+            self._breeder.proposer.forget()
 
-        self.population = [fitness.individual(())]
+    def _seed(self) -> Iterator[None]:
+        fitness, proposer = self._breeder.fitness, self._breeder.proposer
         for features in seeds(proposer, self.n_jobs, self.rng):
             if features and fitness.is_new(features):
                 self._admit(fitness.individual(features))
@@ -50,8 +66,11 @@ class Search:
                 break
             yield None
 
+    def _breed(
+        self, n_steps: int, max_generations: int, patience: int
+    ) -> Iterator[Finished | None]:
+        """A generation has `n_steps` steps."""
         n_children = min(2, self.size - 1)
-        n_steps = max(1, self.size // 4)  # to a generation
         best_bits, improved_at = np.inf, 0
         for step in evolve(
             np.resize(np.array(self.population, dtype=object), self.size),

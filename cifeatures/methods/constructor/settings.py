@@ -1,41 +1,25 @@
 """What each of FeatureConstructor's parameters means, and which values it may take."""
 
+from dataclasses import replace
+
+from cifeatures.methods import settings as genetic
 from cifeatures.methods.settings import Setting
 
 SETTINGS = (
-    Setting(
-        "population_size",
-        "Population",
-        "How many sets of features each generation has. More explore more, and take longer.",
-        low=2,
-        high=10_000,
-        advanced=False,
+    replace(
+        genetic.POPULATION,
+        help="How many sets of features each generation has. More explore more, and take longer.",
         slider=(2, 200, 2),
     ),
-    Setting(
-        "mutation_rate",
-        "Mutation rate",
-        "The chance that a child is a guided mutation of one parent. The rest pool the features "
-        "of two parents, so at 0 nothing new is ever proposed.",
-        low=0.0,
-        high=1.0,
-        advanced=False,
-        slider=(0.0, 1.0, 0.05),
+    replace(
+        genetic.MUTATION_RATE,
+        help="The chance that a child is a guided mutation of one parent. The rest pool the "
+        "features of two parents, so at 0 nothing new is ever proposed.",
     ),
-    Setting(
-        "max_generations",
-        "Generation limit",
-        "The search stops after breeding this many generations.",
-        advanced=False,
-        slider=(0, 500, 5),
-    ),
-    Setting(
-        "patience",
-        "Patience",
-        "The search stops when the best fitness has hardly changed for this many generations.",
-        low=1,
-        advanced=False,
-        slider=(1, 100, 1),
+    replace(genetic.GENERATION_LIMIT, slider=(0, 500, 5)),
+    replace(
+        genetic.PATIENCE,
+        help="The search stops when the best fitness has hardly changed for this many generations.",
     ),
     Setting(
         "keep",

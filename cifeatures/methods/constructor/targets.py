@@ -7,16 +7,9 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
-from cifeatures.methods.constructor.conditions import (
-    Cell,
-    Compound,
-    Condition,
-    Lookup,
-    counts_bits,
-    gate,
-    rows_by_count,
-)
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.conditions import Compound, Condition, Lookup, gate
+from cifeatures.methods.constructor.sample import Cell, Rows, Sample
+from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
+from cifeatures.data.attributes import MISSING, Nominal, Numeric, by_frequency, is_numeric
 from cifeatures.features.arithmetic import Numbers
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
@@ -18,6 +18,7 @@ from cifeatures.methods.evolutionary.parse_trees import (
     size,
 )
 from cifeatures.methods.information import Splits
+from cifeatures.stoppable import stoppable
 from cifeatures.trees.induce import induce_tree
 
 BATCH_NUMBERS = 500_000  # how many class counts are held at once
@@ -43,8 +44,7 @@ class GainRatio(Fitness):
     def __init__(self, language: Language, rows: NDArray[np.intp] | slice = slice(None)) -> None:
         self.language, self.rows = language, rows
         y = language.y[rows]
-        by_frequency = np.argsort(np.argsort(-np.bincount(y), kind="stable"))
-        self.y = np.minimum(by_frequency[y], MAX_CLASSES - 1)
+        self.y = by_frequency(y, MAX_CLASSES)
         self.n_classes = int(self.y.max()) + 1
         # C4.5's rule for a threshold. Without it, splitting off a row or two scores well.
         self.min_branch = min(max(0.1 * len(y) / self.n_classes, 2), 25)
@@ -57,7 +57,7 @@ class GainRatio(Fitness):
         split = self._at_best_threshold if self.language.is_numeric else self._by_value
         batch_size = max(BATCH_NUMBERS // (len(self.y) * self.n_classes), 1)
         ratios: list[float] = []
-        for start in range(0, len(trees), batch_size):
+        for start in stoppable(range(0, len(trees), batch_size)):
             outputs = np.array(list(map(self.language.output, trees[start : start + batch_size])))
             splits = Splits(split(outputs[:, self.rows])[:, :, None, :], len(self.y))
             is_valid = (splits.sizes >= self.min_branch).sum(axis=0) >= 2
@@ -112,7 +112,7 @@ class Accuracy(Fitness):
         self._originals: dict[int, Column] = {}
 
     def __call__(self, individuals: Sequence[Individual]) -> Numbers:
-        return np.array([self._score(individual) for individual in individuals])
+        return np.array([self._score(individual) for individual in stoppable(individuals)])
 
     def _score(self, individual: Individual) -> tuple[float, float]:
         columns = [self._column(tree) for tree in self.beside + individual]
@@ -132,7 +132,7 @@ class Accuracy(Fitness):
                 confidence=0.25,
                 subtree_raising=True,
             )
-            predicted = tree.predict_encoded(values[:, held_out])
+            predicted = tree.predict_codes(values[:, held_out])
             n_right += int((predicted == y[held_out]).sum())
             n_nodes += tree.n_nodes
         learner_size = LEARNER_NODE_WEIGHT * n_nodes / len(self.held_out)

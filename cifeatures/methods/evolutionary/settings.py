@@ -1,5 +1,8 @@
 """What each parameter of the evolutionary methods means, and the values that it may take."""
 
+from dataclasses import replace
+
+from cifeatures.methods import settings as genetic
 from cifeatures.methods.settings import Setting
 
 OPERATOR_SETS = {
@@ -10,55 +13,19 @@ OPERATOR_SETS = {
 }
 
 SHARED = (
-    Setting(
-        "population_size",
-        "Population",
-        "How many individuals each generation has. More explore more, and take longer.",
-        low=2,
-        high=10_000,
-        advanced=False,
-        slider=(4, 600, 2),
-    ),
-    Setting(
-        "mutation_rate",
-        "Mutation rate",
-        "The chance that a child gets one random change.",
-        low=0.0,
-        high=1.0,
-        advanced=False,
-        slider=(0.0, 1.0, 0.05),
-    ),
-    Setting(
-        "max_generations",
-        "Generation limit",
-        "The search stops after this many generations, counted over all of its stages.",
-        advanced=False,
+    replace(genetic.POPULATION, slider=(4, 600, 2)),
+    genetic.MUTATION_RATE,
+    replace(
+        genetic.GENERATION_LIMIT,
+        help="The search stops after this many generations, counted over all of its stages.",
         slider=(1, 300, 1),
     ),
-    Setting(
-        "patience",
-        "Patience",
-        "A stage ends when its best fitness has not changed for this many generations.",
-        low=1,
-        advanced=False,
-        slider=(1, 100, 1),
+    replace(
+        genetic.PATIENCE,
+        help="A stage ends when its best fitness has not changed for this many generations.",
     ),
-    Setting(
-        "crossover_rate",
-        "Crossover rate",
-        "The chance that two parents are crossed.",
-        low=0.0,
-        high=1.0,
-        slider=(0.0, 1.0, 0.05),
-    ),
-    Setting(
-        "tournament_size",
-        "Tournament size",
-        "Each parent is the fittest of this many individuals, drawn at random.",
-        low=1,
-        high=100,
-        slider=(1, 10, 1),
-    ),
+    genetic.CROSSOVER_RATE,
+    genetic.TOURNAMENT_SIZE,
     Setting(
         "max_size",
         "Largest expression",

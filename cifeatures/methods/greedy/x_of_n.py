@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from math import comb, log2
 
 import numpy as np
 
+from cifeatures.caching import cached
 from cifeatures.data.row_sets import RowSet, count
 from cifeatures.features.expressions import XOfN
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
@@ -31,7 +32,7 @@ class Counted:
     def subset(self) -> tuple[int, ...]:
         return tuple(sorted({column for part in self.parts for column in part.subset}))
 
-    @cached_property
+    @cached
     def branches(self) -> RowSet:
         branches = np.zeros((len(self.parts) + 1, len(self.parts[0].holds)), dtype=np.uint64)
         branches[0] = ~branches[0]

@@ -18,6 +18,9 @@ from cifeatures.methods.mfe2ga.settings import SETTINGS
 from cifeatures.methods.mfe2ga.tables import Tables
 from cifeatures.methods.problem import Candidate, Problem
 
+MAX_ROWS = 100_000  # of a longer table, the search sees a random sample of this many
+# For all the subsets in a population: a byte a row for its outputs, and a bit an attribute.
+MAX_OUTPUTS, MAX_BITS = 1_000_000_000, 50_000_000
 ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
@@ -72,6 +75,7 @@ class MFE2GA(Method):
         self, problem: Problem, rng: Generator, record_lineage: bool = False
     ) -> tuple[Tables, Bits, Iterator[Generation]]:
         """The run's tables, which of its rows are positive, and its generations."""
+        self._check_size(*problem.codes.shape)
         positive = problem.y == self._positive_code(problem.classes)
         tables = Tables(problem, positive, self.table_share, rng)
         shape = (self.population_size, self.max_subsets, len(problem.attributes))
@@ -89,7 +93,7 @@ class MFE2GA(Method):
         return tables, positive, generations
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        tables, _, generations = self.generations(problem, rng)
+        tables, _, generations = self.generations(problem.sampled(MAX_ROWS, rng), rng)
         for generation in generations:
             best = generation.population[0].copy()
             yield Snapshot(
@@ -99,7 +103,7 @@ class MFE2GA(Method):
                 mean_fitness=float(generation.fitness.mean()),
                 terms=dict(zip(TERMS, generation.terms[0].tolist(), strict=True)),
                 attribute_shares=generation.population.any(axis=1).mean(axis=0),
-                build=partial(_represent, best, tables),
+                build=partial(_represent, best, tables, problem),
                 stop_reason=generation.stop_reason,
             )
 
@@ -119,6 +123,14 @@ class MFE2GA(Method):
         crossed = operators >= 2
         return Offspring(children, OPERATORS[operators], mates=np.arange(len(parents)) ^ crossed)
 
+    def _check_size(self, n_attributes: int, n_rows: int) -> None:
+        most = min(MAX_OUTPUTS // n_rows, MAX_BITS // n_attributes)
+        if self.population_size * self.max_subsets > most:
+            raise DataError(
+                f"With {n_rows:,} rows and {n_attributes:,} attributes, population_size times "
+                f"max_subsets may be at most {most:,}, or memory would run out. Lower one of them."
+            )
+
     def _n_replaced(self) -> int:
         """At least one child, and at least one survivor, so that the best is never lost."""
         n_replaced = round(self.replaced_share * self.population_size)
@@ -134,9 +146,9 @@ class MFE2GA(Method):
         return classes.index(self.positive_class)
 
 
-def _represent(individual: Bits, tables: Tables) -> Representation:
+def _represent(individual: Bits, tables: Tables, problem: Problem) -> Representation:
     """The individual's features, starting with the one that alone tells most about the class."""
     subsets = individual[individual.any(axis=1)]
     gains = [information_gain(outputs, tables.problem.y) for outputs in tables.outputs(subsets)]
     ranked = (tables.table(subsets[i]) for i in np.argsort(np.negative(gains), kind="stable"))
-    return tables.problem.represent(Candidate(table) for table in ranked if table.inputs)
+    return problem.represent(Candidate(table) for table in ranked if table.inputs)

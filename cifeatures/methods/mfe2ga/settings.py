@@ -1,50 +1,25 @@
 """What each of MFE2/GA's parameters means, and the values that it may take."""
 
+from dataclasses import replace
+
+from cifeatures.methods import settings as genetic
 from cifeatures.methods.settings import Setting
 
 LEVELS = ("both", "attributes", "subsets")
 
 SETTINGS = (
-    Setting(
-        "population_size",
-        "Population",
-        "How many individuals each generation has. More explore more, and take longer.",
-        low=2,
-        high=10_000,
-        advanced=False,
-        slider=(10, 500, 10),
-    ),
-    Setting(
-        "mutation_rate",
-        "Mutation rate",
-        "The chance that a mutation flips each bit, adding or removing that attribute.",
-        low=0.0,
-        high=1.0,
-        advanced=False,
+    replace(genetic.POPULATION, slider=(10, 500, 10)),
+    replace(
+        genetic.MUTATION_RATE,
+        help="The chance that a mutation flips each bit, adding or removing that attribute.",
         slider=(0.0, 0.3, 0.005),
     ),
-    Setting(
-        "max_generations",
-        "Generation limit",
-        "The search stops after breeding this many generations.",
-        advanced=False,
-        slider=(10, 1000, 10),
-    ),
-    Setting(
-        "patience",
-        "Patience",
-        "The search stops when the best fitness has not changed for this many generations.",
-        low=1,
-        advanced=False,
-        slider=(5, 300, 5),
-    ),
-    Setting(
-        "crossover_rate",
-        "Crossover rate",
-        "The chance that two parents are crossed. Only those that are not crossed are mutated.",
-        low=0.0,
-        high=1.0,
-        slider=(0.0, 1.0, 0.05),
+    replace(genetic.GENERATION_LIMIT, slider=(10, 1000, 10)),
+    replace(genetic.PATIENCE, slider=(5, 300, 5)),
+    replace(
+        genetic.CROSSOVER_RATE,
+        help="The chance that two parents are crossed. Only those that are not crossed are "
+        "mutated.",
     ),
     Setting(
         "crossover",
@@ -66,14 +41,7 @@ SETTINGS = (
         high=1.0,
         slider=(0.05, 1.0, 0.05),
     ),
-    Setting(
-        "tournament_size",
-        "Tournament size",
-        "Each parent is the fittest of this many individuals, drawn at random.",
-        low=1,
-        high=100,
-        slider=(1, 10, 1),
-    ),
+    genetic.TOURNAMENT_SIZE,
     Setting(
         "max_subsets",
         "Most subsets",

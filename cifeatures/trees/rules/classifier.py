@@ -95,5 +95,4 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _classes(y: Codes, names: NDArray[np.object_]) -> Classes:
-
     return {label: pack(y == code) for code, label in enumerate(names)}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
 from cifeatures.data.row_sets import RowSet, pack, unpack
 from cifeatures.data.validation import require_columns
-from cifeatures.features.expressions import column_text, value_text
+from cifeatures.features.notation import column_text, value_text
 from cifeatures.trees.text import printable
 from cifeatures.trees.workspace import TOLERANCE
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import entr, gammaln
 
 from cifeatures.data.attributes import MISSING, Nominal
-from cifeatures.data.row_sets import RowSet, count
+from cifeatures.data.row_sets import RowSet, count, count_pairs, pack, unpack
+from cifeatures.parallel.stopping import stop_if_called_off
 from cifeatures.trees.rules.rule import Rows, Rule
 
 MAX_EXHAUSTIVE = 10  # with more rules than this, hill climbing takes over
@@ -49,9 +50,10 @@ class Selection:
             _, chosen = min(map(self._climb, starts), key=lambda result: result[0])
         return list(compress(self.rules, chosen))
 
-    def _length(self, n_rules: Any, rule_bits: Any, covered: RowSet) -> NDArray[np.float64]:
+    def _length(
+        self, n_rules: Any, rule_bits: Any, n_covered: Any, n_right: Any
+    ) -> NDArray[np.float64]:
         """Bits for the rules, in any order, and for the rows that they get wrong."""
-        n_covered, n_right = count(covered), count(covered & self.of_class)
         sizes = np.array([n_covered, self.n_rows - n_covered])
         errors = np.array([n_covered - n_right, self.n_of_class - n_right])
         # The larger group is coded as if it had half of all the errors, which favours balance.
@@ -66,24 +68,32 @@ class Selection:
         for cover in self.covers:
             covered = np.vstack([covered, covered | cover])
         subsets = np.arange(len(covered))[:, None] >> np.arange(len(self.rules)) & 1
-        return subsets[self._length(subsets.sum(axis=1), subsets @ self.bits, covered).argmin()]
+        tallies = count(self._and_right(covered))
+        return subsets[self._length(subsets.sum(axis=1), subsets @ self.bits, *tallies).argmin()]
 
     def _climb(self, chosen: NDArray[np.bool_]) -> tuple[float, NDArray[np.bool_]]:
         """Add or remove whichever rule shortens the description most, until none does."""
-        length = np.inf
+        stop_if_called_off()
+        n_covering = np.zeros(self.n_rows, np.int16)  # for each row, the chosen rules that it meets
+        for cover in self.covers[chosen]:
+            n_covering += unpack(cover, self.n_rows)
+        tallies = count(self._and_right(pack(n_covering > 0)))
+        length = float(self._length(chosen.sum(), self.bits[chosen].sum(), *tallies))
         while True:
-            so_far = np.bitwise_or.accumulate([np.zeros_like(self.of_class), *self.covers[chosen]])
-            covered = so_far[-1]
-            only_once = covered & ~np.bitwise_or.reduce(so_far[:-1] & self.covers[chosen])
-            flipped = covered ^ (self.covers & np.where(chosen[:, None], only_once, ~covered))
+            at_stake = self._and_right(pack(np.array([n_covering == 0, n_covering == 1])))
+            gained, lost = count_pairs(at_stake, self.covers).transpose(1, 0, 2)
+            flipped = tallies[:, None] + np.where(chosen, -lost, gained)
             n_rules, bits, signs = chosen.sum(), self.bits[chosen].sum(), np.where(chosen, -1, 1)
-            if length == np.inf:
-                length = float(self._length(n_rules, bits, covered))
-            lengths = self._length(n_rules + signs, bits + signs * self.bits, flipped)
-            if lengths.min() >= length - 1e-9:
+            lengths = self._length(n_rules + signs, bits + signs * self.bits, *flipped)
+            best = lengths.argmin()
+            if lengths[best] >= length - 1e-9:
                 return length, chosen
-            length = float(lengths.min())
-            chosen[lengths.argmin()] ^= True
+            length, tallies, chosen[best] = float(lengths[best]), flipped[:, best], not chosen[best]
+            n_covering += signs[best] * unpack(self.covers[best], self.n_rows)
+
+    def _and_right(self, rows: RowSet) -> RowSet:
+        """`rows`, and those among them that are of the class."""
+        return np.array([rows, rows & self.of_class])
 
 
 def _rule_bits(rule: Rule, bits: Mapping[str, float]) -> float:
