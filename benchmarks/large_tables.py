@@ -25,12 +25,13 @@ def mixed(n_rows: int = 100_000) -> pd.DataFrame:
 
 
 def crowded(n_rows: int = 20_000) -> pd.DataFrame:
-    """50 classes, a column of 3,000 values that bears on them, and long names."""
+    """50 classes, long names, 1,000 places that bear on the class and 5,000 people who do not."""
     rng = np.random.default_rng(0)
-    codes, places = rng.integers(5, size=(n_rows, 12)), rng.integers(3000, size=n_rows)
+    codes, places = rng.integers(5, size=(n_rows, 12)), rng.integers(1000, size=n_rows)
     classes = (codes[:, 0] + codes[:, 1]) % 5 * 10 + places % 10
     classes = np.where(rng.random(n_rows) < 0.1, rng.integers(50, size=n_rows), classes)
     table = pd.DataFrame(np.array(list("vwxyz"))[codes]).add_prefix("the answer to question ")
+    table["person"] = [f"person {number}" for number in rng.integers(5000, size=n_rows)]
     return table.assign(
         place=[f"place {place}" for place in places], **{"class": [f"kind {k}" for k in classes]}
     )

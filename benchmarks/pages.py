@@ -40,14 +40,15 @@ START_CLOCK = """() => {
   })
   states.observe(app, { attributeFilter: ["data-test-script-state"] })
   const tasks = new PerformanceObserver((list) => {
-    for (const task of list.getEntries()) clock.frozen = Math.max(clock.frozen, task.duration / 1000)
+    clock.frozen = Math.max(clock.frozen, ...list.getEntries().map((task) => task.duration / 1000))
   })
   tasks.observe({ type: "longtask" })
   clock.stop = () => { listening.abort(); states.disconnect(); tasks.disconnect() }
 }"""
 IS_READY = """(text) => document.querySelector("[data-test-script-state=notRunning]")
   && !document.querySelector("[data-testid=stSkeleton]")
-  && !/… \\d+ s/.test(document.body.innerText) && new RegExp(text).test(document.body.textContent)"""
+  && !/… \\d+ s/.test(document.body.innerText)
+  && new RegExp(text).test(document.body.textContent)"""
 
 
 class Timing(NamedTuple):
@@ -124,7 +125,7 @@ class Tour:
 
     def data(self) -> None:
         self.upload("Upload a table", rf"{self.name}\.csv.*rows to train")
-        last = self.columns[-3]
+        last = self.columns[-4]
         if self.has(self.page.get_by_role("textbox", name="Find columns")):
             self.type("textbox", "Find columns", last)
         self.choose("Target", last)
@@ -140,6 +141,9 @@ class Tour:
         self.page.get_by_text("How the file was read").click()
         self.choose("Separator", "comma")
         self.type("textbox", "Marks for missing", "n/a")
+        self.page.locator(".ci-key b").get_by_text(
+            "class", exact=True
+        ).wait_for()  # still the target
         if self.has(aside := self.page.get_by_role("button", name=re.compile("^Remove place"))):
             self.use("bring a column back", aside.click)
 
@@ -183,7 +187,7 @@ class Tour:
 
     def past_runs(self) -> None:
         self.open("Past runs")
-        self.use("tick", self.page.get_by_text("Run 1", exact=True).first.click)
+        self.use("tick", self.page.get_by_test_id("stCheckbox").get_by_text("Run 1").click)
         self.press("Restore")
 
     def export(self) -> None:
@@ -220,8 +224,8 @@ class Tour:
         self.open("Multi-task")
         self.use("own table", self.page.get_by_text("The table on the Data page").click)
         if self.has(self.page.get_by_role("textbox", name="Find columns")):
-            self.type("textbox", "Find columns", self.columns[-4])
-        self.choose("Targets", self.columns[-4])
+            self.type("textbox", "Find columns", self.columns[-5])
+        self.choose("Targets", self.columns[-5])
         self.experiment("Start")
 
     def papers(self) -> None:

@@ -40,8 +40,11 @@ def show_tree_side(title: str, score: Score) -> None:
     show_figures(title, score, {"Nodes": tree.n_nodes, "Depth": tree.depth})
     height = min(max(24 * max(side.classifier.n_leaves_ for side in trees) + 10, 240), 620)
     if view == "Text":
-        text = tree_text(tree, formulas)
-        show_lines(text, "The Export page has the whole tree.", height=height)
+        size = 20 * tree.n_nodes  # a line takes about as long as so many cells of other work
+        if text := if_ready(
+            f"Writing the tree {title.lower()}", score, size, lambda: tree_text(tree, formulas)
+        ):
+            show_lines(text, "The Export page has the whole tree.", height=height)
     else:
         show_tree(tree, height, title, formulas, result.study.colours, depth)
 

@@ -31,12 +31,12 @@ with details:
         message.error(markdown_text(error), icon=":material/error:")
     if study is None:
         contents.caption(markdown_text(f"The other pages still use {session.study().describe()}."))
-        st.stop()
-    switching.adopt_study(study)
-    n_rows, n_attributes = study.dataset.X.shape
-    size = f"{counted(n_rows, 'row')}, {counted(n_attributes, 'attribute')}"
-    heading.caption(size, width="content")
-    with heading:
-        search_form.offer_run("Find features")
-    with contents:
-        preview(study)
+    else:
+        switching.adopt_study(study)
+        n_rows, n_attributes = study.dataset.X.shape
+        size = f"{counted(n_rows, 'row')}, {counted(n_attributes, 'attribute')}"
+        heading.caption(size, width="content")
+        with heading:
+            search_form.offer_run("Find features")
+        with contents:
+            preview(study)

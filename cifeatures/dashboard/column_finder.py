@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 import streamlit as st
 
+from cifeatures.wording import counted
+
 MAX_OPTIONS = 300
 
 
@@ -17,10 +19,12 @@ def search_box(names: Sequence[str], key: str) -> str:
         placeholder="part of a name, then Enter",
         help="The lists of columns here offer only those whose names contain this text.",
         icon=":material/search:",
+        persist_state="session",
     )
     n_found = len(_matching(names, sought))
+    noun = "matching column" if sought else "column"
     offered = f"the first {MAX_OPTIONS} of " * (n_found > MAX_OPTIONS)
-    st.caption(f"The lists offer {offered}{n_found:,} {'matching ' * bool(sought)}columns.")
+    st.caption(f"The lists offer {offered}{counted(n_found, noun)}.")
     return sought
 
 

@@ -1,8 +1,9 @@
 """The controls that give each column its part: the target, an attribute of some type, or none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
@@ -25,10 +26,17 @@ class _Overrides:
     target: str | None = None
     aside: dict[str, bool] = field(default_factory=dict)
     numeric: dict[str, bool] = field(default_factory=dict)
+    edition: str = field(default_factory=lambda: uuid4().hex)
 
 
 def _overrides(source: Source) -> _Overrides:
     return st.session_state.setdefault(f"{source.token} overrides", _Overrides())
+
+
+def _key(source: Source, table: RawTable, *depends_on: object) -> str:
+    """These controls start from the overrides, and start afresh if anything else changes those."""
+    guesses = hash((table.target, *table.types.items()))
+    return str((_overrides(source).edition, guesses, *depends_on))
 
 
 def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator) -> dict[str, Any]:
@@ -42,7 +50,7 @@ def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator
     with right:
         options = _class_controls(source, table, target)
     types = _column_types(source, table, target)
-    _aside_control(source, table, types, sought)
+    _aside_control(source, table, target, sought)
     if changed := {name: kind for name, kind in types.items() if kind != table.types[name]}:
         options["types"] = options.get("types", {}) | changed
     return options
@@ -71,14 +79,15 @@ def restore(study: Study) -> None:
 
 def _target_control(source: Source, table: RawTable, sought: str) -> str:
     chosen = _overrides(source)
-    current = chosen.target if chosen.target in table.cells else table.target
-    _show("target box", current)
+    current = chosen.target if chosen.target and chosen.target in table.cells else table.target
+    options, key = on_offer(table.columns, sought, [current]), _key(source, table, "target", sought)
     target = st.selectbox(
         "Target",
-        on_offer(table.columns, sought, [str(current)]),
+        options,
+        options.index(current),
         help="The column to predict.",
-        key="target box",
-        on_change=lambda: setattr(chosen, "target", st.session_state["target box"]),
+        key=key,
+        on_change=lambda: setattr(chosen, "target", st.session_state[key]),
     )
     if target == table.target:
         st.caption(markdown_text(f"Chosen because {table.target_reason}."))
@@ -139,12 +148,14 @@ def _column_types(source: Source, table: RawTable, target: str) -> dict[str, str
     return types
 
 
-def _aside_control(source: Source, table: RawTable, types: Mapping[str, str], sought: str) -> None:
+def _aside_control(source: Source, table: RawTable, target: str, sought: str) -> None:
+    types = _column_types(source, table, target)
     _flag_columns(
         "Set aside",
         {name: kind == "ignore" for name, kind in types.items()},
         _overrides(source).aside.__setitem__,
         sought,
+        _key(source, table, target),
         format_func=lambda name: (
             f"{name} ({table.reasons[name]})" if name in table.reasons else name
         ),
@@ -161,6 +172,7 @@ def _type_control(source: Source, table: RawTable, target: str, sought: str) -> 
         {name: numeric.get(name, guess) != guess for name, guess in guessed.items()},
         lambda name, changed: numeric.update({name: guessed[name] != changed}),
         sought,
+        _key(source, table, target),
         format_func=lambda name: f"{name}: read as {'nominal' if guessed[name] else 'numeric'}",
         placeholder="all as guessed",
         help="A nominal column holds names or codes; a numeric one is cut at thresholds.",
@@ -172,6 +184,7 @@ def _flag_columns(
     flags: dict[str, bool],
     note: Callable[[str, bool], None],
     sought: str,
+    scope: str,
     **looks: Any,
 ) -> None:
     """A list of the flagged columns. `note` hears of each one that is added or removed."""
@@ -181,20 +194,14 @@ def _flag_columns(
         tags = on_offer(flagged, sought)[:MAX_TAGS]
     hidden = set(flagged) - set(tags)
     options = on_offer([name for name in flags if name not in hidden], sought, tags)
+    key = f"{label} {scope} {sought} {len(hidden)}"
 
     def changed() -> None:
-        listed = set(st.session_state[label])
+        listed = set(st.session_state[key])
         for name in options:
             if (name in listed) != flags[name]:
                 note(name, not flags[name])
 
-    _show(label, tags)
-    st.multiselect(label, options, key=label, on_change=changed, **looks)
+    st.multiselect(label, options, tags, key=key, on_change=changed, **looks)
     if hidden:
         st.caption(f"And {len(hidden):,} more. Find one by its name to take it off the list.")
-
-
-def _show(key: str, value: object) -> None:
-    """Set a control only if it is out of date, so that one in use is not disturbed."""
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value

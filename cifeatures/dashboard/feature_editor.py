@@ -110,7 +110,7 @@ def _editor(result: Result, position: int, scope: str) -> None:
     )
     columns, key = result.draft.X.columns.tolist(), f"{scope} attributes"
     with right:
-        sought = search_box(columns, f"{scope} sought")
+        sought = search_box(columns, "editor sought")
     chosen = st.session_state.setdefault(key, list(feature.attributes))
     attributes = right.multiselect(
         "Attributes",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.base import clone
 
+from cifeatures.caching import cached
 from cifeatures.dashboard.study import PASTED, Study
-from cifeatures.data.reading.column import cached
 from cifeatures.evaluation.comparison import Comparison, Score, score_tree
 from cifeatures.exports.model import Model
 from cifeatures.exports.script import run_script

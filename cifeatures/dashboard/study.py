@@ -8,11 +8,11 @@ from uuid import uuid4
 import pandas as pd
 
 from cifeatures.builder import BuiltSample, Recipe
+from cifeatures.caching import cached
 from cifeatures.dashboard.text import clipped, listed
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
-from cifeatures.data.reading.column import cached
 from cifeatures.data.samples import Sample
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree

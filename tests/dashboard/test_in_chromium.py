@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cifeatures.dashboard.navigation import LESSONS
-from tests.browser import button, download, go_to, upload, wait_until_drawn
+from tests.browser import button, choose, download, go_to, upload, wait_until_drawn
 from tests.dashboard.tables import ROBOTS
 
 
@@ -64,6 +64,22 @@ def test_upload_run_pause_step_features_compare_and_export(page):
     button(page, "Export").click()
     exported = pd.read_csv(io.BytesIO(download(page, "CSV")))
     assert exported[ROBOTS.columns].equals(ROBOTS.reset_index(drop=True))
+
+
+def test_the_columns_controls_come_back_as_they_were_after_the_file_is_read_again(page):
+    load(page, "robots.csv", ROBOTS)
+    choose(page, "Target", "smiling")
+    choose(page, "Set aside", "tie")
+    expect(page.get_by_text("200 rows, 5 attributes")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_text("How the file was read").click()
+    choose(page, "Encoding", "UTF-16")
+    expect(page.get_by_role("combobox", name="Target")).to_have_count(0)
+    choose(page, "Encoding", "UTF-8")
+    page.get_by_role("slider", name="Training share").press("End")
+    expect(page.get_by_text("180 rows to train")).to_be_visible()
+    expect(page.get_by_text("200 rows, 5 attributes")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Target")).to_have_value("smiling")
 
 
 def test_a_double_click_makes_one_feature_whose_cells_can_be_edited(page):

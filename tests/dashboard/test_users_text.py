@@ -58,9 +58,11 @@ def test_users_text_stays_text_on_every_page(page):
     def text(wanted, within="[data-testid=stMain]"):
         return page.locator(within).get_by_text(wanted)
 
-    def hover(part, tip):
-        part.first.hover(force=True)
-        check(tip)
+    def hover(chart, across, down):
+        area = page.get_by_test_id("stPlotlyChart").nth(chart)
+        box = area.locator(".nsewdrag").bounding_box()
+        page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
+        check(area.locator(".hovertext").filter(has_text="zq"))
 
     upload(page, FILE, table.to_csv(index=False).encode())
     check(text("120 rows"))
@@ -93,8 +95,8 @@ def test_users_text_stays_text_on_every_page(page):
     check(text("otherwise"))
     visit("Follow a row", text("Its cell in each feature"), page.locator(".ci-map td.lit"))
     visit("Interactions", text("Top sets"), text("zq", ".ytick"))
-    hover(page.locator(".barlayer .point"), text("zq", ".hovertext"))
-    hover(page.locator(".heatmaplayer"), page.locator(".hoverlayer"))
+    hover(0, across=0.3, down=0.085)  # the first attribute's second bar
+    hover(1, across=0.2, down=0.07)
     visit("Past runs", page.locator(".scatterlayer .trace"))
     visit("Export", text("Truth tables"))
     model = download(page, "JSON")

@@ -44,9 +44,9 @@ class Visit:
         for one in self.elements():
             body = getattr(one.proto, "body", "") or getattr(one.proto, "text", "")
             if one.type == "html":
-                body = unescape(re.sub("<[^>]*>", " ", body))
+                body = unescape(re.sub("(?s)<style.*?</style>|<[^>]*>", " ", body))
             bodies.append(one.value if one.type == "code" else _plain(body))
-        return "\n".join([*map(_plain, labels), *bodies])
+        return "\n".join(filter(None, [*map(_plain, labels), *bodies]))
 
     def count(self, pattern):
         """How often `pattern` occurs in the page's own HTML."""
