@@ -1,20 +1,23 @@
 """Several methods and several final learners, all on the same folds."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
 
+from cifeatures.blas import one_blas_thread
 from cifeatures.data.validation import as_frame
 from cifeatures.errors import DataError
 from cifeatures.evaluation.difference import Hits
 from cifeatures.evaluation.learners import LEARNERS, Learner
-from cifeatures.evaluation.one_thread import one_quiet_thread
 from cifeatures.evaluation.splitting import Rows, fold_rows, split_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
@@ -122,8 +125,15 @@ def _score(
     sizes = np.bincount(y[training])
     if X.empty or np.count_nonzero(sizes) == 1:
         return Showing(y[test] == sizes.argmax(), 0, 0.0)
-    with one_quiet_thread():
+    # One thread each: joblib shares out the cores, and ties then break alike on every machine.
+    with one_blas_thread(), _openmp().limit(limits=1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the budget is fixed on purpose
         start = thread_time()
         model = learner.make(seed).fit(X.iloc[training], y[training])
         hits = model.predict(X.iloc[test]) == y[test]
         return Showing(hits, learner.size(model), thread_time() - start)
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
