@@ -43,8 +43,8 @@ def write_outputs(contents: Mapping[Path, bytes], arguments: Namespace) -> None:
 
 
 def table_bytes(table: pd.DataFrame, path: Path) -> bytes:
-    with Progress("Writing the table", 1) as progress:
-        return TABLE_WRITERS[path.suffix.lower()](table, progress.reach)
+    with Progress("Writing the table"):
+        return TABLE_WRITERS[path.suffix.lower()](table)
 
 
 def file_identity(file: str | Path) -> tuple[int, int] | None:

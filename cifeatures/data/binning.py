@@ -21,7 +21,7 @@ from cifeatures.data.attributes import (
 )
 from cifeatures.data.cuts.scoring import Cut, CutScorer, Floats
 from cifeatures.data.cuts.search import find_groups, move_cut
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 FEW_VALUES = 3  # a column with no more numbers than this keeps them all apart
 MAX_CUTS = 4  # a column, unless there are more classes to tell apart

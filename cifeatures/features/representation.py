@@ -6,7 +6,7 @@ import pandas as pd
 
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.features.feature import Feature
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,9 @@ its position, and counting by class costs no more than counting.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, subroutine
+from cifeatures.compiling import kernel, popcount, subroutine
 
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]
@@ -55,12 +53,6 @@ def aligned_zeros(n_lines: int, n_columns: int) -> Words:
     words = np.zeros(n_lines * n_columns + 8, np.uint64)
     start = -words.ctypes.data % 64 // 8
     return words[start : start + n_lines * n_columns].reshape(n_lines, n_columns)
-
-
-@intrinsic
-def popcount(context: Any, word: Any) -> Any:
-    """The number of ones in a word: one instruction, which numba has no name for."""
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
 @subroutine

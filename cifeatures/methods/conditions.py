@@ -12,8 +12,7 @@ from cifeatures.errors import DataError
 from cifeatures.features.expressions import And, Compound, Expression, Is, Not
 from cifeatures.methods.information import Splits
 from cifeatures.methods.problem import Problem
-from cifeatures.parallel.stopping import stop_if_called_off
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stop_if_called_off, stoppable
 
 MAX_VALUES = 32  # of a nominal attribute: rarer ones get no literal of their own
 MAX_LISTED_VALUES = 1000  # past this, a negated literal does not list all the others

@@ -25,7 +25,7 @@ from cifeatures.features.feature import (
 )
 from cifeatures.features.numeric import NumericFeature, numbers_over, output_numbers
 from cifeatures.features.representation import Representation
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 MAX_TALLIED_NUMBERS = 50_000_000  # in all the features' records of the cells that training had
 

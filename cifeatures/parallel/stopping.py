@@ -1,6 +1,7 @@
 """Calling work off. A task looks for the signal between its steps, however deep it has gone."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -35,9 +36,14 @@ def stop_if_called_off() -> None:
         raise CalledOff
 
 
+def stoppable(steps: Iterable[Step]) -> Iterator[Step]:
+    """For a loop that should end early if its task is called off."""
+    for step in steps:
+        stop_if_called_off()
+        yield step
+
+
 def last_step(steps: Generator[Step, None, None]) -> Step:
     """Run `steps`, such as a search, to the end, unless the task is called off first."""
     with closing(steps):
-        for step in steps:  # noqa: B007
-            stop_if_called_off()
-    return step
+        return deque(stoppable(steps), maxlen=1).pop()

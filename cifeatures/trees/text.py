@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 from cifeatures.trees.node import Node
 from cifeatures.trees.tree import Tree
 

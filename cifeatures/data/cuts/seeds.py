@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.cuts.scoring import Cut, Floats
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 MAX_IN_PAIRS = 2000  # splits
 MAX_TRIPLE_WORK = 3e9  # splits cubed, times rows

@@ -17,7 +17,7 @@ from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrowe
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
 from cifeatures.methods.constructor.structure import pieces
 from cifeatures.methods.constructor.targets import Target
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 TERMS = ("features", "tree", "remaining labels")
 

@@ -17,7 +17,7 @@ from cifeatures.features.expressions import Compare, Is
 from cifeatures.interactions.bits import Integers, Layout, Words
 from cifeatures.interactions.tables import CellCode, PackedTable
 from cifeatures.methods.problem import Problem
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 Rows = int
 Cell = tuple[int, ...]

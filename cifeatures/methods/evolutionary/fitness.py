@@ -18,7 +18,7 @@ from cifeatures.methods.evolutionary.parse_trees import (
     size,
 )
 from cifeatures.methods.information import Splits
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 from cifeatures.trees.induce import induce_tree
 
 BATCH_NUMBERS = 500_000  # how many class counts are held at once

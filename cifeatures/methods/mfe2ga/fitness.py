@@ -16,7 +16,7 @@ from cifeatures.compiling import allocating_kernel
 from cifeatures.methods.evolution import Scores
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.mfe2ga.tables import Outputs, Tables
-from cifeatures.stoppable import stoppable
+from cifeatures.parallel.stopping import stoppable
 
 TERMS = ("pure tuples", "rows in mixed tuples", "subset size")
 CACHE_BYTES = 64_000_000
