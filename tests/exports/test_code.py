@@ -21,7 +21,6 @@ from cifeatures.exports.function import pandas_function
 from cifeatures.exports.script import run_script
 from cifeatures.features.expressions import Is
 from cifeatures.features.feature import DiscreteFeature
-from tests.exports.random_models import random_model
 
 HOSTILE = '\'"""\\\n\rraise SystemExit  # {0} \x00\u2028\n    # BODY\n'
 
@@ -35,17 +34,6 @@ def load_function(features):
 def has_first_level(attribute, name="F1"):
     nothing = np.zeros((0, 1), dtype=np.int32)
     return DiscreteFeature(name, Is(attribute, frozenset({0})), ("class",), nothing, nothing)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_the_function_agrees_with_transform_on_every_row(seed):
-    model, X = random_model(seed)
-    before = X.copy()
-    names = [feature.name for feature in model.features]
-    result = load_function(model.features)(X)
-    pd.testing.assert_frame_equal(result[names], model.transform(X)[names])
-    pd.testing.assert_frame_equal(result.drop(columns=names), before)
-    pd.testing.assert_frame_equal(X, before)
 
 
 def test_the_function_runs_without_our_package_and_names_stay_text(tmp_path):

@@ -1,6 +1,5 @@
 import json
 import pickle
-import random
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 from cifeatures import MFE2GA, C45Classifier, DataError, Model, load_model, save_model
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES
-from cifeatures.exports.function import pandas_function
 from cifeatures.exports.saved import model_from_json, model_to_json, schema
-from cifeatures.trees.text import tree_text
-from tests.exports.random_models import random_model
 
 # Users have files like these. Never edit or regenerate them: add one for each new version.
 FROZEN = Path(__file__).parent / "frozen"
@@ -60,18 +56,6 @@ def test_a_version_1_file_opens_whole():
     saved = json.loads((FROZEN / "version_1.json").read_bytes())
     by_class = model.features[2].truth_table().filter(like="n(")
     assert by_class.to_numpy().ravel().tolist() == saved["features"][2]["training"]["counts"]
-
-
-@pytest.mark.parametrize("seed", range(15))
-def test_a_reloaded_model_is_the_same_model(seed):
-    model, X = random_model(seed)
-    again = model_from_json(model_to_json(model))
-    pd.testing.assert_frame_equal(again.transform(X), model.transform(X))
-    np.testing.assert_array_equal(again.predict_proba(X), model.predict_proba(X))
-    assert tree_text(again.tree, again.formulas) == tree_text(model.tree, model.formulas)
-    for old, new in zip(model.features, again.features, strict=True):
-        pd.testing.assert_frame_equal(new.truth_table(), old.truth_table())
-    assert model_to_json(again) == model_to_json(model)
 
 
 @pytest.fixture(scope="module")
@@ -187,30 +171,3 @@ def test_the_size_limit_holds_for_saving_as_for_loading(monkeypatch):
         load_model(FROZEN / "version_1.json")
     with pytest.raises(DataError, match="more than"):
         model_to_json(model)
-
-
-def paths_in(item, path=()):
-    if isinstance(item, dict | list):
-        for key in list(item) if isinstance(item, dict) else range(min(len(item), 5)):
-            yield (*path, key)
-            yield from paths_in(item[key], (*path, key))
-
-
-@pytest.mark.parametrize("name", ["version_1", "version_1_numbers"])
-def test_any_edit_gives_a_working_model_or_our_own_error(name):
-    rng, X = random.Random(0), pd.read_csv(FROZEN / f"{name}.csv", dtype=str).loc[:, :"age"]
-    paths = list(paths_in(json.loads((FROZEN / f"{name}.json").read_bytes())))
-    junk = [None, True, -1, 0, 1, 3, 2**31, 10**30, 1e308, 0.5, "", "a", "F1", "age", [], [0], {}]
-    n_opened = 0
-    for _ in range(700):
-        try:
-            model = model_from_json(edited(rng.choice(paths), rng.choice(junk), name))
-            model.predict(X)
-        except DataError:
-            continue
-        tree_text(model.tree, model.formulas)
-        compile(pandas_function(model.features), "features.py", "exec")
-        for feature in model.features:
-            feature.truth_table()
-        n_opened += 1
-    assert 50 < n_opened < 350

@@ -1,5 +1,6 @@
 import csv
 import io
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from cifeatures import DataError, load_model
 from cifeatures.data.reading import read_table
+from cifeatures.exports import lines
 from cifeatures.exports.columns import with_features, with_predictions
 from cifeatures.exports.spreadsheets import csv_bytes, truth_table_csv, xlsx_bytes
 
@@ -80,3 +82,28 @@ def test_new_columns_follow_the_files_own_which_stay_as_written(model):
     assert (header[-3:], first, second[-1]) == (["F1", "prediction", "F1_"], [*own, "1"], "")
     names = list(with_predictions(table, model, probabilities=True))
     assert names[-4:] == ["prediction_", "p(maybe)", "p(no)", "p(yes)"]
+
+
+def test_long_tables_read_back_whole_and_report_progress(monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_CELLS", 0)
+    monkeypatch.setattr(lines, "BLOCK_ROWS", 64)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "float": rng.normal(size=200) * 10.0 ** rng.integers(-30, 30, 200),
+            "whole": rng.integers(-(10**13), 10**13, 200).astype(float),
+            "text": pd.array(rng.choice(["a", " b ", 'c,"d"', "e\r\nf"], 200), "str"),
+            "code": pd.Categorical(rng.integers(127, size=200), range(127)),
+        }
+    )
+    table = table.mask(rng.random(table.shape) < 0.1).assign(count=rng.integers(-9, 9, 200))
+    by_openpyxl = partial(pd.read_excel, engine="openpyxl")
+    for write, read in (csv_bytes, pd.read_csv), (xlsx_bytes, by_openpyxl):
+        shares = []
+        found = read(io.BytesIO(write(table, shares.append)))
+        pd.testing.assert_frame_equal(found, table.astype({"code": float}), check_exact=True)
+        assert len(shares) > 10 and shares == sorted(shares) and shares[-1] > 0.9
+
+
+def test_an_empty_cell_alone_in_its_row_is_still_a_row():
+    assert read_csv(csv_bytes(pd.DataFrame({"a": [None, ""]}))) == [["a"], [""], [""]]

@@ -44,7 +44,7 @@ def check_truth_table(feature, X, outputs):
     assert len(by_cell) == len(table)
     for row, output in complete_rows(feature, X, outputs):
         cell = tuple(_label(one, row[one.name]) for one in feature.inputs)
-        if cell in by_cell or feature.n_cells <= 4096:
+        if cell in by_cell or (feature.outputs and feature.n_cells <= 4096):  # others list a few
             assert by_cell[cell] == output, (feature, row)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cifeatures import DataError
-from cifeatures.data.reading import make_dataset, read_table
+from cifeatures.data.reading import make_dataset, read_table, target_column
 from tests.reading.files import clinic, csv_of, read, told
 
 VOTES = "dem,y,n,?\nrep,n,y,y\ndem,y,y,n\nrep,n,n,y\n" * 3
@@ -120,3 +120,11 @@ def test_reading_csv_imports_nothing_slow():
 def test_a_table_can_be_cached_by_pickling():
     table = read_table(clinic().to_csv(index=False).encode())
     assert make_dataset(pickle.loads(pickle.dumps(table))).X.equals(make_dataset(table).X)
+
+
+def test_the_target_alone_is_the_datasets():
+    table = read_table(clinic().to_csv(index=False).encode())
+    for options in {}, {"target": "change", "cut": 3}, {"target": "city", "positive": "Köln"}:
+        pd.testing.assert_series_equal(
+            target_column(table, **options), make_dataset(table, **options).y
+        )

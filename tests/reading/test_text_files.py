@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import random
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cifeatures import read_dataset
-from cifeatures.data.reading import read_table
+from cifeatures.data.reading import delimited, read_table, records, source
 from tests.reading.files import assert_holds, clinic, read, told
 
 TABLE = clinic()
@@ -92,8 +93,8 @@ def test_sources_and_names(tmp_path):
     (tmp_path / "DATA.CSV").write_bytes(CLEAN.encode())
     (tmp_path / "x.0.4H.tsv.gz").write_bytes(gzip.compress(saved(sep="\t").encode()))
     with (tmp_path / "DATA.CSV").open("rb") as stream:
-        for source in (str(tmp_path / "DATA.CSV"), tmp_path / "x.0.4H.tsv.gz", stream):
-            assert_holds(read_dataset(source), TABLE)
+        for one in (str(tmp_path / "DATA.CSV"), tmp_path / "x.0.4H.tsv.gz", stream):
+            assert_holds(read_dataset(one), TABLE)
     assert read_dataset(CLEAN.encode(), name="up.csv").name == "up.csv"
 
 
@@ -197,3 +198,29 @@ def test_summary_rows_are_not_examples(last, n_rows):
 
 def test_a_last_example_rated_average_is_kept():
     assert read_table(b"rating,age,pay\nGood,44,3\nPoor,51,2\nAverage,30,1\n").n_rows == 3
+
+
+def test_rows_of_any_length_split_as_the_csv_module_splits_them(monkeypatch):
+    monkeypatch.setattr(records, "BLOCK_BYTES", 7)
+    monkeypatch.setattr(records, "PADDED_BYTES", 20)
+    rng, n_quick = random.Random(0), 0
+    cells = ["", "x", "1", "é", '"a,b"', '"a\nb"', '"a""b"', '""'] * 6 + ['6"', "\r"]
+    for _ in range(300):
+        rows = (rng.choices(cells, k=rng.randint(0, 4)) for _ in range(rng.randint(1, 6)))
+        end = rng.choice(["\n", "\r\n"])
+        text = end.join(["a,b", *map(",".join, rows)]) + rng.choice(["", end])
+        n_quick += records.measure(text.encode(), ",") is not None
+        grid, lengths = delimited.split(source.load(text.encode()), ",")
+        expected = [row or [""] for row in csv.reader(io.StringIO(text, newline=None))]
+        found = zip(*(column.to_pylist() for column in grid), strict=True)
+        assert [*map(list, found)] == [row + [""] * (len(grid) - len(row)) for row in expected]
+        assert lengths is None or lengths.clip(1).tolist() == [*map(len, expected)]
+    assert n_quick > 150
+
+
+@pytest.mark.parametrize("form", ["clean", "sep line", "spaces", "title", "empty rows"])
+def test_a_large_file_is_split_straight_from_the_disk(form, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "LARGE_BYTES", 0)
+    for content in FORMS[form].encode(), FORMS[form].encode("utf-16"):
+        (tmp_path / "large.csv").write_bytes(content)
+        assert_holds(read_dataset(tmp_path / "large.csv"), TABLE)

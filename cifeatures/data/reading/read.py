@@ -34,7 +34,7 @@ def read_dataset(
     data = make_dataset(
         read_table(source, **options), target, types=types, cut=cut, positive=positive
     )
-    pa.default_memory_pool().release_unused()  # it would keep the room that the text took
+    pa.default_memory_pool().release_unused()  # or Arrow would keep the room that the text took
     return data
 
 
@@ -71,6 +71,7 @@ def read_table(
     file = load(source, name, encoding)
     name, cells = file.name, _read_cells(file, separator, header, sheet, names, expected)
     del file  # the cells may take as much memory again, and so may their numbers
+    pa.default_memory_pool().release_unused()
     if cells.names and not any(cells.names) and (reading.columns or are_numbered(expected)):
         name_by_position(cells, training, name)
     marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
