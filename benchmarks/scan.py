@@ -41,12 +41,17 @@ def bitepi_seconds(X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> tuple[floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--columns", type=int, default=300)
+    parser.add_argument("--values", type=int, default=3, help="of each column")
+    parser.add_argument("--classes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
     rng = np.random.default_rng(2027)
-    X = pd.DataFrame(rng.integers(3, size=(2000, options.columns))).add_prefix("g")
+    X = pd.DataFrame(rng.integers(options.values, size=(2000, options.columns))).add_prefix("g")
     y = ((X["g1"] + X["g5"] + X["g9"]) % 3 == 0).to_numpy() ^ (rng.random(len(X)) < 0.3)
+    if options.classes > 2:
+        y = 2 * rng.integers(options.classes // 2, size=len(X)) + y
+    X = X.astype("category") if options.values > 3 else X
     print("best triple:", scan_interactions(X, y)["attributes"][0])  # also compiles the kernel
 
     seconds = {
@@ -55,7 +60,7 @@ def main() -> None:
         )
         for n in sorted({1, 2, os.cpu_count() or 1})
     }
-    if not options.no_peers:
+    if not options.no_peers and (options.values, options.classes) == (3, 2):
         seconds["BitEpi, 1 thread"] = bitepi_seconds(X, y, options.repeats)
     rates = comb(options.columns, 3) / 1e6 / pd.DataFrame(seconds, index=["wall", "CPU"]).T
     print(f"million triples a second\n{rates.round(2).to_string()}")

@@ -56,8 +56,10 @@ def on_cluster(
         **active.submit_kwargs,
     )
     try:
-        # Inside a partial, an item is not scattered either.
-        tasks = (delayed(partial(_run_on_worker, item))(sent) for item in items)
+        # An item is not scattered either, inside a partial, and the scheduler need not unpack it.
+        tasks = (
+            delayed(partial(_run_on_worker, one))(sent) for one in map(cloudpickle.dumps, items)
+        )
         yield from Parallel(backend=backend, return_as="generator", batch_size=1)(tasks)
     except CancelledError as error:
         if signal():
@@ -117,11 +119,11 @@ def is_on_a_worker() -> bool:
     return hasattr(thread_state, "execution_state")
 
 
-def _run_on_worker(item: Any, work: Callable[[Any], Any]) -> Any:
+def _run_on_worker(item: bytes, work: Callable[[Any], Any]) -> Any:
     """Dask cannot interrupt a task, but it marks one that its client has cancelled or left."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return run_task(work, item, lambda: task.state == "cancelled")
+    return run_task(work, pickle.loads(item), lambda: task.state == "cancelled")
 
 
 class _Backend(DaskDistributedBackend):

@@ -242,19 +242,24 @@ def test_workers_die_in_mid_run(cluster, tmp_path, monkeypatch, capsys):
 
         return action
 
-    # One of two dies with a task in hand. Then the other does, and with it the table's only copy.
-    for member, first_do in ((first, meet), (second, call_the_spare.touch)):
-        before_each_task(cluster, dying(member, first_do))
-        with on(cluster):
-            pd.testing.assert_frame_equal(folds(), expected, check_exact=True)
-        assert member.wait(60) == -signal.SIGKILL
+    before_each_task(cluster, dying(first, meet))
+    with on(cluster):
+        pd.testing.assert_frame_equal(folds(), expected, check_exact=True)
+    assert first.wait(60) == -signal.SIGKILL
+
+    # The other dies too, and with it the only copy of a table that joblib would have scattered.
+    look_up = partial(spread, partial(np.take, np.arange(100_000)), range(5))
+    before_each_task(cluster, dying(second, call_the_spare.touch))
+    with on(cluster):
+        assert list(look_up()) == list(range(5))
+    assert second.wait(60) == -signal.SIGKILL
 
     cluster.client.run_on_scheduler(
         lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0)
     )
     before_each_task(cluster, dying(spare, lambda: None))
     with on(cluster), pytest.raises(DataError, match="died"):
-        folds()
+        list(look_up())
 
     monkeypatch.setattr(workers, "SECONDS_FOR_WORKER", 0.2)
     assert "has no workers" in error_of(cluster.address, capsys)
