@@ -70,14 +70,15 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
         )
         scores = f"**{result.validation.accuracy:.1%}** ({record.study.plain_validation:.1%}"
         st.markdown(f"{scores} without)  \n:small[{', '.join(sizes)}]", width=175)
-        st.button(
+        # Not a callback, which Streamlit would keep, with the record, after the run is forgotten.
+        if st.button(
             "Restore",
             key=f"restore {record.number}",
             help="Bring back its data, its controls and its result, with any edits.",
             icon=":material/history:",
-            on_click=restore,
-            args=(record,),
-        )
+        ):
+            restore(record)
+            st.rerun()
     return wanted
 
 

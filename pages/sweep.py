@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import ceil
+from statistics import fmean
 
 import streamlit as st
 
@@ -29,8 +30,10 @@ def start(sweep: Sweep) -> None:
         rows = study.some_of(training, n_rows), study.some_of(validation, n_held_out)
         return sweep.run(*rows, called_off=called_off)
 
-    sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample] * sweep.n_seeds
-    rehearsal = Rehearsal(partial(trials, replace(sweep, n_seeds=1, resample=False)), sizes)
+    sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample]
+    typical = min(sweep.values, key=lambda value: abs(value - fmean(sweep.values)))
+    one_search = replace(sweep, values=[typical], n_seeds=1, resample=False)
+    rehearsal = Rehearsal(partial(trials, one_search), sizes * sweep.n_seeds * len(sweep.values))
     made_by = (
         f"A dot is one seed, and a line joins the means. {setting.label} over "
         f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"

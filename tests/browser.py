@@ -102,7 +102,7 @@ def wait_until_drawn(page):
 
 def choose(page, label, option):
     """A list closes if the page is redrawn or moves under it, so open it until it stays open."""
-    box = page.get_by_role("combobox", name=label)
+    box = page.get_by_role("combobox", name=label).first
     for _ in range(20):
         wait_until_drawn(page)
         with suppress(BrowserError):

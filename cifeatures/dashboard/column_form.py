@@ -150,15 +150,14 @@ def _column_types(source: Source, table: RawTable, target: str) -> dict[str, str
 
 def _aside_control(source: Source, table: RawTable, target: str, sought: str) -> None:
     types = _column_types(source, table, target)
+    reasons = dict(table.reasons)  # Streamlit never forgets a widget, so it must not hold the table
     _flag_columns(
         "Set aside",
         {name: kind == "ignore" for name, kind in types.items()},
         _overrides(source).aside.__setitem__,
         sought,
         _key(source, table, target),
-        format_func=lambda name: (
-            f"{name} ({table.reasons[name]})" if name in table.reasons else name
-        ),
+        format_func=lambda name: f"{name} ({reasons[name]})" if name in reasons else name,
         placeholder="no columns",
         help="Columns that neither the search nor the trees may use.",
     )

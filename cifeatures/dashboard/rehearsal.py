@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from time import thread_time
 from typing import NamedTuple
 
+from cifeatures.errors import DataError
 from cifeatures.parallel.stopping import CalledOff, Signal, heeding, never
 from cifeatures.wording import rough_time
 
 SECONDS_UNASKED = 60  # longer work waits for a person to agree
-SECONDS_TELLING, MAX_SECONDS = 1.0, 6.0  # of one try
+SECONDS_TELLING = 1.0  # a smaller difference between two tries may be chance
+MAX_SECONDS = 10.0  # of one try
 GROWTH = 4
 
 
@@ -40,35 +42,29 @@ class Rehearsal:
         whole, largest = sum(self.sizes), round(max(self.sizes))
         if whole <= self.first_size:  # a try would be all of it
             return Estimate(0)
-        size = min(self.first_size, largest)
-        tries = [(size, self._time(size, called_off))]
+        size, tries = min(self.first_size, largest), []
         while True:
-            size, seconds = tries[-1]
-            in_proportion = seconds * sum(max(one / size, 1) for one in self.sizes)
-            if (in_proportion <= SECONDS_UNASKED and seconds < MAX_SECONDS) or called_off():
-                return Estimate(in_proportion)
-            if len(tries) > 1:  # the first try is repeated, since it may have had to compile
-                if seconds >= MAX_SECONDS:
-                    return Estimate(in_proportion, is_cut_short=True)
-                if size == largest or seconds >= SECONDS_TELLING:
-                    return Estimate(self._extended(*tries[-2:]))
-                size = min(GROWTH * size, largest)
-            tries.append((size, self._time(size, called_off)))
+            seconds = self._time(size, called_off)
+            tries.append((seconds, size))
+            at_most = seconds * sum(max(one / size, 1) for one in self.sizes)
+            if (at_most <= SECONDS_UNASKED and seconds < MAX_SECONDS) or called_off():
+                return Estimate(at_most)
+            is_telling = seconds >= min(min(tries)[0] + SECONDS_TELLING, MAX_SECONDS)
+            if len(tries) > 1 and (is_telling or size == largest):  # the first may have compiled
+                return Estimate(self._extended(min(tries), tries[-1]), seconds >= MAX_SECONDS)
+            size = min(GROWTH * size, largest)
 
     def _time(self, size: int, called_off: Signal) -> float:
         start = thread_time()
         with (
-            suppress(CalledOff),
+            suppress(CalledOff, DataError),  # a few rows may be refused where all would not be
             heeding(lambda: called_off() or thread_time() - start > MAX_SECONDS),
         ):
             deque(self.one_round(size), maxlen=0)
         return thread_time() - start
 
-    def _extended(self, earlier: tuple[int, float], later: tuple[int, float]) -> float:
+    def _extended(self, quickest: tuple[float, int], last: tuple[float, int]) -> float:
         """A round has a fixed cost and one that grows with its size, and two tries give both."""
-        size, seconds = later
-        slope = seconds / size
-        if earlier[0] < size:
-            slope = max(seconds - earlier[1], 0) / (size - earlier[0])
-        fixed = max(seconds - slope * size, 0)
-        return sum(fixed + slope * one for one in self.sizes)
+        (least_seconds, least_size), (seconds, size) = quickest, last
+        slope = (seconds - least_seconds) / (size - least_size) if size > least_size else 0
+        return sum(max(seconds + slope * (one - size), 0) for one in self.sizes)

@@ -59,11 +59,10 @@ def edit_row(result: Result, position: int, columns: Sequence[str]) -> tuple[pd.
         for key in [key for key in st.session_state if str(key).startswith("row box ")]:
             del st.session_state[key]
         st.session_state["row in boxes"] = result.study, position
-        st.session_state["row edition"] = st.session_state.get("row edition", 0) + 1
     longest = max((len(name) for name in columns[:MAX_BOXES]), default=0)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", key="row-boxes"):
         for name in columns[:MAX_BOXES]:
-            key = f"row box {st.session_state['row edition']} {name}"
+            key = f"row box {name}"  # the same for every row, since new boxes are slow to draw
             box = _number_box if is_numeric(X[name]) else _value_box
             if (new := box(X[name], row[name], key, longest)) is not None:
                 row[name], is_changed = new, True
@@ -86,12 +85,12 @@ def _value_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> An
     }
     about = f"The first {MAX_VALUES} of its {attribute.n_levels:,} values, and the row's own."
     texts[MISSING] = "missing"
+    st.session_state.setdefault(key, own)
     code = st.selectbox(
         markdown_text(clipped(column.name, 40)),
         list(texts),
-        list(texts).index(own),
-        texts.__getitem__,
-        key,
+        format_func=texts.__getitem__,
+        key=key,
         help=about if attribute.n_levels > MAX_VALUES else None,
         persist_state="session",
         width=_width(longest, *map(len, texts.values())),

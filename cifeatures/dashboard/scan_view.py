@@ -81,7 +81,7 @@ def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
     rows, first = st.container(gap="xsmall"), 0
     if len(sets) > SETS_A_PAGE:
         n_pages = -(-len(sets) // SETS_A_PAGE)
-        first = SETS_A_PAGE * (st.pagination(n_pages, key=f"sets of {id(scan)}") - 1)
+        first = SETS_A_PAGE * (st.pagination(n_pages, key=f"sets of {scan.number}") - 1)
     for number, found in enumerate(sets[first : first + SETS_A_PAGE].to_dict("records")):
         attributes, chance = found["attributes"], found.get("p_value")
         facts = f"interaction **{found['interaction_bits']:.3f}** · total {found['total_bits']:.3f}"

@@ -124,7 +124,7 @@ def test_an_estimate_tells_long_work_from_short_and_ignores_compiling(clock, fix
     estimate, truth = Rehearsal(one_round, sizes).estimate(), 80 * fixed + a_row * sum(sizes)
     assert estimate.is_long == (truth > 60)
     assert not estimate.is_long or estimate.seconds == pytest.approx(truth)
-    assert clock[0] - 30 < 7
+    assert clock[0] - 30 < 12
 
 
 def test_a_try_that_would_never_end_is_cut_short(clock):

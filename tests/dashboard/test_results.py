@@ -100,7 +100,7 @@ def test_follow_a_row_of_an_upload_which_gets_no_link(visit):
 
     visit.go_to("Follow a row")
     visit.set("Row", 1)  # a round head, a round body and a red jacket
-    assert visit.control("body").options[visit.control("body").index] == "round"
+    assert visit.control("body").options[visit.control("body").value] == "round"
     assert (visit.metric("True class"), visit.metric("With features")) == ("1", "1 ✓ right")
     assert visit.count('<td class="[a-z]+ lit"')
     change("body", "square")

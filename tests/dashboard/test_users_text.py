@@ -94,6 +94,11 @@ def test_users_text_stays_text_on_every_page(page):
     page.get_by_role("radio", name="Rules").click()
     check(text("otherwise"))
     visit("Follow a row", text("Its cell in each feature"), page.locator(".ci-map td.lit"))
+    box = page.locator(".st-key-row-boxes").get_by_role("combobox").first
+    own = box.input_value()
+    choose(page, box.get_attribute("aria-label"), "missing")
+    button(page, "Undo my changes").click()
+    expect(box).to_have_value(own)
     visit("Interactions", text("Top sets"), text("zq", ".ytick"))
     hover(0, across=0.3, down=0.085)  # the first attribute's second bar
     hover(1, across=0.2, down=0.07)
