@@ -88,9 +88,11 @@ async def many_runs(url: str, server: psutil.Process, n_runs: int, reloading: bo
         await visitor.go_to("data")
         await visitor.upload("mine.csv", own_table(0, 20_000, 20, seed=number))
         await visitor.click("Find features")
+        await visitor.set("Speed", string_array_value={"data": ["Instant"]})
         await visitor.wait_for("Finished at")
         await visitor.go_to("compare")
         await visitor.wait_for("Test accuracy")
+        await visitor.go_to("past_runs")
         if (number + 1) % (n_runs // 5) == 0:
             megabytes.append(f"{server.memory_info().rss / 1e6:.0f}")
 

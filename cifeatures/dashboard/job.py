@@ -69,6 +69,11 @@ class Job(Generic[T]):
         return self.state is State.RUNNING
 
     @property
+    def number(self) -> int:
+        """No other job has it, whereas `id` is reused."""
+        return self._ticket.number
+
+    @property
     def age(self) -> float:
         return time.monotonic() - self._started_at
 

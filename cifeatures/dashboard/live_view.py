@@ -33,13 +33,9 @@ def _update(run: Run, moving: bool) -> None:
     headline.markdown(_status(run, frames[-1]))
     position = last = len(frames) - 1
     if not moving and last > 0:
-        position = replay.select_slider(
-            f"Replay any {run.method.step_name}",
-            range(len(frames)),
-            last,
-            lambda position: str(frames[position].snapshot.step),
-            key=f"replay {id(run)} {last}",
-        )
+        steps = [frame.snapshot.step for frame in frames]
+        label, key = f"Replay any {run.method.step_name}", f"replay {run.number} {last}"
+        position = steps.index(replay.select_slider(label, steps, steps[-1], key=key))
     _show_best(run, frames, position)
     fitness, validation = st.columns([6, 5])
     history = partial(live_charts.history, frames, frames[position])

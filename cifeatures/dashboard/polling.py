@@ -13,7 +13,7 @@ from cifeatures.dashboard.job import Job
 # Redraws run in the server's one process, so all the watchers share about this many a second.
 REDRAWS_A_SECOND = 12
 SECONDS_REMEMBERED = 5
-_last_redraw: dict[int, float] = {}  # by the id of the job
+_last_redraw: dict[int, float] = {}  # by the job's number
 
 
 def visitor_is_here() -> Callable[[], bool]:
@@ -51,7 +51,7 @@ def queue_notice(job: Job) -> str | None:
 
 
 def _pace(job: Job, seconds: float) -> float:
-    now = _last_redraw[id(job)] = time.monotonic()
+    now = _last_redraw[job.number] = time.monotonic()
     for watcher, then in _last_redraw.copy().items():
         if now - then > SECONDS_REMEMBERED:
             _last_redraw.pop(watcher, None)

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+from collections import Counter
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -18,15 +19,20 @@ from tests.classroom import hold_lesson, own_table
 from tests.dashboard.test_run import wait_until
 from tests.visitor import visit
 
-# On a signal, the server lists its threads.
+# On a signal, the server lists the names of its threads and the types of its objects.
 HOSTING = """
-import os, pathlib, signal, sys, threading
+import gc, os, pathlib, signal, sys, threading
 from cifeatures.cli import main
+from cifeatures.dashboard import history
+history.MAX_RUNS = 2
 folder = pathlib.Path(sys.argv[1])
-def list_threads(*_):
-    (folder / "draft").write_text(" ".join(thread.name for thread in threading.enumerate()))
-    (folder / "draft").replace(folder / "threads")
-signal.signal(signal.SIGUSR1, list_threads)
+def take_census(*_):
+    gc.collect()
+    names = [thread.name for thread in threading.enumerate()]
+    names += [type(one).__name__ for one in gc.get_objects()]
+    (folder / "draft").write_text(" ".join(names))
+    (folder / "draft").replace(folder / "census")
+signal.signal(signal.SIGUSR1, take_census)
 (folder / "pid").write_text(str(os.getpid()))
 main(["--no-browser", "--host", "class.test", "--listen", "127.0.0.1"])
 """
@@ -43,12 +49,16 @@ def url(folder):
         yield url
 
 
-def count_jobs(folder):
-    listing = folder / "threads"
+def census(folder):
+    listing = folder / "census"
     listing.unlink(missing_ok=True)
     os.kill(int((folder / "pid").read_text()), signal.SIGUSR1)
     wait_until(listing.exists)
-    return listing.read_text().split().count("cifeatures-job")
+    return Counter(listing.read_text().split())
+
+
+def count_jobs(folder):
+    return census(folder)["cifeatures-job"]
 
 
 def test_a_class_meets_no_error_and_only_its_own_data(url, folder):
@@ -95,6 +105,29 @@ def test_an_upload_ends_the_search_and_marks_its_result_as_old(url, folder):
             wait_until(lambda: count_jobs(folder) == 0)
 
     asyncio.run(upload_in_mid_run())
+
+
+def test_old_tables_and_searches_are_let_go(url, folder):
+    async def count_after_each_run():
+        async with visit(url, "evolve") as visitor:
+            await visitor.set("Speed", string_array_value={"data": ["Instant"]})
+            for seed in range(7):
+                await visitor.go_to("data")
+                await visitor.upload("mine.csv", own_table(1, 200, 6, seed))
+                await visitor.click("Find features")
+                await visitor.wait_for("Finished at")
+                for page in ("features", "compare", "follow", "past_runs", "export"):
+                    await visitor.go_to(page)
+                yield census(folder)
+
+    async def growth():
+        counts = [count async for count in count_after_each_run()]
+        return counts[2], counts[-1] - counts[2]
+
+    early, grown = asyncio.run(growth())
+    for kind in ("RawTable", "Study", "Problem", "Result"):
+        assert early[kind] > 0
+        assert grown[kind] < 3, kind  # four more runs, so a leak would be four more
 
 
 def test_only_the_name_given_to_host_is_served(url):
