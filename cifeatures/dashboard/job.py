@@ -16,6 +16,7 @@ from joblib import cpu_count
 
 from cifeatures.dashboard.turns import Ticket, Turns
 from cifeatures.errors import DataError
+from cifeatures.parallel.stopping import CalledOff, heeding
 
 SECONDS_TO_RECONNECT = 10  # after that, a step under way is given up
 SECONDS_UNNOTICED = 0.5  # a wait shorter than this is not worth a message
@@ -31,11 +32,7 @@ class State(Enum):
 
 
 def called_off() -> bool:
-    """For a job's source to ask often during a long step. It also lets shorter jobs go first."""
-    job = _CURRENT.get()
-    if not _TURNS.take(job._ticket, job._is_worth_finishing):
-        job.stop()
-    return job.is_over
+    return _CURRENT.get()._is_called_off()
 
 
 class Job(Generic[T]):
@@ -57,7 +54,7 @@ class Job(Generic[T]):
         self._source, self._visitor_is_here, self._ticket = source, visitor_is_here, Ticket()
         self._lock, self._interrupt = threading.RLock(), threading.Event()
         self._over = threading.Event()
-        self._has_thread = False
+        self._thread: threading.Thread | None = None
         self._started_at = self._seen_at = time.monotonic()
 
     @property
@@ -80,7 +77,7 @@ class Job(Generic[T]):
     @property
     def seconds(self) -> float:
         """How long it has worked, without the time in the queue."""
-        return self._ticket.seconds
+        return self._ticket.seconds_so_far
 
     @property
     def place_in_queue(self) -> int | None:
@@ -92,9 +89,9 @@ class Job(Generic[T]):
         """Begin, or go on if the job was left waiting when its visitor lost the connection."""
         with self._lock:
             self._seen_at = time.monotonic()
-            if self.is_moving and not self._has_thread:
-                self._has_thread = True
-                threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
+            if self.is_moving and self._thread is None:
+                self._thread = threading.Thread(None, self._work, "cifeatures-job", daemon=True)
+                self._thread.start()
 
     def wait(self, seconds: float) -> bool:
         """Whether it is over, after waiting at most so long."""
@@ -131,10 +128,11 @@ class Job(Generic[T]):
 
     def _take_step(self, source: Iterator[T]) -> float:
         try:
-            result = next(source)
+            with heeding(self._is_called_off):
+                result = next(source)
             with self._lock:
                 return 0 if self.is_over else self._keep(result)
-        except StopIteration:
+        except (StopIteration, CalledOff):
             self._change(State.FINISHED)
         except Exception as error:
             self._fail(error)
@@ -143,13 +141,20 @@ class Job(Generic[T]):
     def _should_continue(self) -> bool:
         with self._lock:
             self._interrupt.clear()
-            self._has_thread = self._is_wanted()
-            if not self._has_thread:
+            if not self._is_wanted():
+                self._thread = None
                 _TURNS.leave(self._ticket)
-            return self._has_thread
+            return self._thread is not None
 
     def _is_wanted(self) -> bool:
         return self.is_moving and self._visitor_is_here()
+
+    def _is_called_off(self) -> bool:
+        """The library asks this often during a long step, so shorter jobs can pass here too."""
+        is_own_thread = threading.current_thread() is self._thread
+        if is_own_thread and not _TURNS.take(self._ticket, self._is_worth_finishing):
+            self.stop()
+        return self.is_over
 
     def _is_worth_finishing(self) -> bool:
         if self._visitor_is_here():

@@ -9,9 +9,11 @@ from cifeatures.dashboard import live_charts
 from cifeatures.dashboard.excerpts import show_formulas
 from cifeatures.dashboard.job import State
 from cifeatures.dashboard.polling import poll, queue_notice
+from cifeatures.dashboard.rehearsal import SECONDS_UNASKED
 from cifeatures.dashboard.run import Frame, Run
 from cifeatures.dashboard.waiting import if_ready
 from cifeatures.methods.base import Snapshot
+from cifeatures.wording import rough_time
 
 SECONDS_BETWEEN_UPDATES = 0.1
 CHART_HEIGHT = 250
@@ -67,7 +69,12 @@ def _status(run: Run, latest: Frame) -> str:
     if run.state is State.FINISHED:
         return f"**Stopped at {step}.** The best so far is kept."
     status = f"Paused at {step}" if run.state is State.PAUSED else step.capitalize()
-    return f"**{status}** {queue_notice(run) or ''}"
+    if notice := queue_notice(run):
+        return f"**{status}.** {notice}"
+    if run.seconds_left > SECONDS_UNASKED:
+        left = rough_time(run.seconds_left)
+        return f"**{status}.** It may end sooner, but its limit is {left} away."
+    return f"**{status}**"
 
 
 def _show_best(run: Run, frames: list[Frame], position: int) -> None:

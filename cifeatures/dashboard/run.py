@@ -37,7 +37,7 @@ class Run(Job[Frame]):
         self._steps_owed = int(paused)
         patience = type(method)().get_params().get("patience", 1)
         self._seconds_unchanged = min(SECONDS_OF_PATIENCE / patience, SECONDS_ON_A_NEW_BEST)
-        self._may_validate_at = 0.0
+        self._may_validate_at = self._seconds_to_start = 0.0
         self._result: Result | None = None
         super().__init__(self._search(), visitor_is_here, paused)
 
@@ -52,6 +52,14 @@ class Run(Job[Frame]):
     @property
     def validates_live(self) -> bool:
         return self.study.n_cells <= MAX_CELLS_VALIDATED_LIVE
+
+    @property
+    def seconds_left(self) -> float:
+        """Of work, at the pace so far, if the search goes on to its limit of steps."""
+        step, limit = self.frames[-1].snapshot.step, getattr(self.method, self.method.step_limit)
+        if step == 0 or limit is None:
+            return 0
+        return (self.seconds - self._seconds_to_start) / step * (limit - step)
 
     def resume(self) -> None:
         self._change(State.RUNNING)
@@ -104,6 +112,8 @@ class Run(Job[Frame]):
         else:
             self.frames.append(result)
             self._steps_owed = max(self._steps_owed - 1, 0)
+        if len(self.frames) == 1 and self._seconds_to_start == 0:
+            self._seconds_to_start = self.seconds
         if snapshot.stop_reason:
             self._change(State.FINISHED)
         return seconds / self.speed

@@ -17,9 +17,14 @@ class Ticket:
     """One job's claim to the processor."""
 
     number: int = field(default_factory=lambda: next(_numbers))
-    seconds: float = 0.0  # of all its turns so far
+    seconds: float = 0.0  # of its finished turns
     since: float = 0.0  # when it last began to work or to wait
     called: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def seconds_so_far(self) -> float:
+        """With the turn that is under way."""
+        return self.seconds + (time.monotonic() - self.since if self.called.is_set() else 0)
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -62,8 +67,7 @@ class Turns:
             return sum(other.rank <= ticket.rank for other in self._waiting)
 
     def _withdraw(self, ticket: Ticket) -> None:
-        if ticket in self._working:
-            ticket.seconds += time.monotonic() - ticket.since
+        ticket.seconds = ticket.seconds_so_far
         ticket.since = time.monotonic()
         ticket.called.clear()
         self._working.discard(ticket)

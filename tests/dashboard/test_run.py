@@ -74,6 +74,16 @@ def test_a_run_whose_visitor_has_gone_gives_up_its_thread_until_they_return(stud
     wait_until(lambda: run.state is State.FINISHED, run)
 
 
+def test_the_time_left_follows_the_steps_left(study):
+    run = Run(study, MFE2GA(max_generations=12, random_state=0), INSTANT, paused=True)
+    run.step(), run.step()
+    wait_until(lambda: not run.is_moving, run)
+    wait_until(no_thread_is_left)
+    ten_left = run.seconds_left
+    run.method.max_generations = 22
+    assert run.seconds_left == pytest.approx(2 * ten_left) != 0
+
+
 def test_a_refused_setting_fails_with_its_message(study):
     run = Run(study, MFE2GA(patience=0), INSTANT, paused=False)
     wait_until(lambda: run.is_over, run)
