@@ -9,7 +9,6 @@ import pandas as pd
 from cifeatures import C45Classifier
 from cifeatures.data.concepts import MONKS_1, MONKS_2, PAPER_CONCEPTS, dnf, multiplexer, span
 from cifeatures.evaluation.papers.published import ACCURACY, MRP, TABLE_2_CONCEPTS
-from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 
 N_TRAINING = 205
@@ -54,39 +53,13 @@ def on_concepts(keys: list[str], seeds: range) -> None:
     print(table.round(1).to_string(na_rep=""))
 
 
-def watched_fit(method: Method, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
-    """The first snapshot waits for binning, and the end of the fit for tallying the features."""
-    times = [time.process_time()]
-    times += [time.process_time() for _ in method.search(X, y)]
-    return {
-        "s in all": time.process_time() - times[0],
-        "s to the first snapshot": times[1] - times[0],
-        "most s between snapshots": np.diff(times[1:]).max(initial=0),
-        "features": len(method.features_),
-    }
-
-
-def on_large_tables(keys: list[str]) -> None:
-    rng = np.random.default_rng(0)
-    for n_rows, n_attributes in ((100_000, 100), (2000, 5000)):
-        X = pd.DataFrame(rng.random((n_rows, n_attributes)) < 0.5).add_prefix("a")
-        y = np.asarray(OTHER_CONCEPTS["DNF"].rule(X)) ^ (rng.random(n_rows) < 0.1)
-        results = {key: watched_fit(METHODS[key](random_state=0), X, y) for key in keys}
-        print(f"\n{n_rows:,} rows of {n_attributes:,} bits: a DNF with 10% of the labels flipped")
-        print(pd.DataFrame(results).T.round(2).to_string())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=list(METHODS), default=list(METHODS))
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--seed", type=int, default=100)
-    parser.add_argument("--large", action="store_true", help="time large tables instead")
     options = parser.parse_args()
-    if options.large:
-        on_large_tables(options.methods)
-    else:
-        on_concepts(options.methods, range(options.seed, options.seed + options.runs))
+    on_concepts(options.methods, range(options.seed, options.seed + options.runs))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,8 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
         labels = np.asarray(y)
         if labels.dtype.kind == "U" and isinstance(y, list | tuple):
             labels = np.array(y, dtype=object)  # or else a NaN would become the class "nan"
-        labels = column_or_1d(labels, warn=True)
+        if labels.ndim != 1 or labels.dtype.kind == "c":  # the check is slow for a small fit
+            labels = column_or_1d(labels, warn=True)
     if len(labels) != len(frame):
         raise DataError(f"X has {len(frame)} rows but y has {len(labels)}; they must match.")
     codes, classes = _encode_classes(labels)
@@ -102,11 +103,14 @@ def as_frame(X: Any) -> pd.DataFrame:
         return pd.DataFrame(array).add_prefix("x").infer_objects()
     if X.empty:
         raise DataError(f"The table has {len(X)} rows and {X.shape[1]} attributes; it needs both.")
-    names = pd.Index([str(name) for name in X.columns])
+    given = X.columns.tolist()
+    if set(map(type, given)) == {str} and X.columns.is_unique:
+        return X
+    names = pd.Index(list(map(str, given)))
     if names.has_duplicates:
         repeated = names[names.duplicated()][0]
         raise DataError(f"Two columns are named {repeated!r}. Rename one of them.")
-    return X if names.equals(X.columns) else X.set_axis(names, axis="columns")
+    return X.set_axis(names, axis="columns")
 
 
 def _masked(target: pd.Series, kept: NDArray[np.bool_]) -> pd.Series:

@@ -23,6 +23,7 @@ Rows = int
 Cell = tuple[int, ...]
 
 MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
+MAX_BITS, MIN_ROWS = 400_000_000, 2_000  # a bit a row for each value: wider tables get fewer rows
 MAX_CLASSES = 100  # rarer ones are pooled
 MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
 MAX_COMPARED_PAIRS = 2_000
@@ -42,8 +43,15 @@ class Question(NamedTuple):
 class Sample:
     """The searchable attributes of a problem, packed for counting."""
 
-    def __init__(self, problem: Problem, rng: Generator, max_rows: int = MAX_ROWS) -> None:
+    def __init__(self, problem: Problem, rng: Generator, max_rows: int | None = None) -> None:
         self.problem = problem
+        self.columns = [
+            i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= MAX_LEVELS
+        ]
+        self.attributes = [problem.attributes[i] for i in self.columns]
+        n_values = sum(one.n_levels for one in self.attributes)
+        max_rows = min(max_rows or MAX_ROWS, max(MAX_BITS // (n_values or 1), MIN_ROWS))
+
         self.layout = Layout.of(_rows_by_class(pooled(problem.y, MAX_CLASSES), max_rows, rng))
         self.n_words = len(self.layout.everyone)
         self.everyone = as_rows(self.layout.everyone)
@@ -53,10 +61,6 @@ class Sample:
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
         self.proposal_code = CellCode.entropy(self.n_rows, CELL_FEE)
 
-        self.columns = [
-            i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= MAX_LEVELS
-        ]
-        self.attributes = [problem.attributes[i] for i in self.columns]
         has_gaps = problem.codes.min(axis=1) == MISSING
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
         self._values: dict[int, list[Rows]] = {}
