@@ -1,8 +1,8 @@
 """A table's rows as lines of bytes, built a column at a time, which is far quicker than by cell."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,15 +37,13 @@ def blocks_of_lines(
     table: pd.DataFrame, notation: Notation, progress: Progress | None = None
 ) -> Iterator[pa.Buffer]:
     n_rows, width = table.shape
+    notation = replace(notation, cell=lru_cache(1 << 16, typed=True)(notation.cell))
     step = max(BLOCK_ROWS, BLOCK_CELLS // max(width, 1))
-    columns: list[Pieces] = []
-    unseen = (column for _, column in table.items())
+    columns = [_pieces(column, notation) for _, column in table.items()]
     for start in range(0, n_rows if width else 0, step):
         stop, cells = min(start + step, n_rows), []
-        for place in range(width):
-            if start == 0:
-                columns.append(_pieces(next(unseen), notation))
-            cells.append(columns[place](start, stop))
+        for place, pieces in enumerate(columns):
+            cells.append(pieces(start, stop))
             if progress:
                 progress((start + (stop - start) * place / width) / n_rows)
         lines = pc.binary_join_element_wise(*cells, _scalar(notation.separator))
@@ -61,13 +59,16 @@ def _pieces(column: pd.Series, notation: Notation) -> Pieces:
     if column.dtype == object:  # 1, 1.0 and True would be one value to `factorize`
         cells = column.to_numpy()
         return lambda start, stop: _each(cells[start:stop], notation)
-    if isinstance(array := column.array, pd.Categorical):
-        positions, values = array.codes, array.categories.tolist()
-    else:
-        positions, found = array.factorize()
-        values = list(found)
-    written = _array([notation.gap, *map(notation.cell, values)])
-    return lambda start, stop: written.take(positions[start:stop].astype(np.int32) + 1)
+    array = column.array
+    if isinstance(array, pd.Categorical):
+        written = _array([notation.gap, *map(notation.cell, array.categories.tolist())])
+        return lambda start, stop: written.take(array.codes[start:stop].astype(np.int32) + 1)
+
+    def pieces(start: int, stop: int) -> pa.Array:
+        positions, values = array[start:stop].factorize()
+        return _array([notation.gap, *map(notation.cell, values.tolist())]).take(positions + 1)
+
+    return pieces
 
 
 def _numbers(numbers: np.ndarray, notation: Notation) -> pa.Array:

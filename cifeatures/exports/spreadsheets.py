@@ -6,6 +6,7 @@ import zipfile
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from html import escape
+from itertools import chain
 from math import isfinite
 from typing import Any
 
@@ -42,8 +43,15 @@ def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
     """
     gap = '""' if table.shape[1] == 1 else ""  # an empty line would be no row at all
     notation = Notation(lambda cell: _csv_cell(cell) or gap, gap, ("", ""), ",", ("", "\r\n"))
-    blocks = [notation.header(table), *map(bytes, blocks_of_lines(table, notation, progress))]
-    return b"".join(blocks if all(map(bytes.isascii, blocks)) else [BOM_UTF8, *blocks])
+    file, is_marked = io.BytesIO(), False
+    lines = map(bytes, blocks_of_lines(table, notation, progress))
+    for block in chain([notation.header(table)], lines):
+        if not (is_marked or block.isascii()):
+            earlier, file, is_marked = file, io.BytesIO(), True
+            file.writelines([BOM_UTF8, earlier.getvalue()])
+            earlier.close()
+        file.write(block)
+    return file.getvalue()
 
 
 def truth_table_csv(feature: Feature) -> bytes:

@@ -153,6 +153,7 @@ BAD_FILES = {
     "do not rise": [edited(["features", 2, "attributes", 1, "thresholds"], [4, 1])],
     "only numbers": [edited(["features", 0, "expression", "parts", 0, "operator"], "<")],
     "column names": [edited(["features", 1, "name"], "F1")],
+    "than can be counted": [edited(["tree", "nodes", 0, "weights"], [1e308] * 3)],
     "do not form a tree": [edited(["tree", "nodes", 1, "parent"], 1)],
 }
 

@@ -29,7 +29,7 @@ def give_up(*_):
 
 
 def outcome(use, arguments, seconds):
-    """ "result", "refused", or the traceback of a fault."""
+    """Either "result" or "refused", or else the traceback of a fault."""
     signal.setitimer(signal.ITIMER_PROF, seconds)  # CPU time, which a busy machine does not add to
     faulthandler.dump_traceback_later(20 * seconds, exit=True)  # for a hang outside Python
     try:

@@ -19,7 +19,7 @@ CONDITIONS = [
     b'head = body or (a and not b) or jacket in {"red", "blue"}',
     b"odd(a, b, `dose (mg)` <= 1.5) and exactly 1 or 2 of (c, d != 3, not e)",
     b'at least 2 of (1.5 < `dose (mg)` <= 4, low < high, tie = true, jacket != "\\u0041")',
-    b"a and (b or (c and (d or not (x > -2e3))))",
+    b"a and (b or (c and (e or not (x > -2e3))))",
     b"low = 1 and high not in {1, 2} or false",
 ]
 FORMULAS = [

@@ -5,6 +5,8 @@ import json
 import re
 import zipfile
 
+from cifeatures.features.notation import KEYWORDS
+
 TOKENS = [
     *(bytes([letter]) for letter in b",;\t |\n\r\"'`\\{}[]()<>%@#?:.-+=*/$\0\x1a\xff\xc3"),
     *(b"\r\n", b'""', b"\xef\xbb\xbf", b"\xff\xfe", b"\xed\xa0\x80", b"\\ud800", b"&#0;"),
@@ -77,6 +79,32 @@ _EDITS = [
     *(_inserted, _inserted, _deleted, _overwritten, _copied, _repeated, _renumbered),
     *(_replaced_throughout, _lines_moved),
 ]
+
+
+def mutated_formula(rng, formulas):
+    """Words are mostly swapped for others of their kind, so that many still follow the grammar."""
+    words = _WORD.findall(rng.choice(formulas))
+    for _ in range(rng.choice([1, 1, 1, 3])):
+        operands = [place for place, word in enumerate(words) if _kind(word) != "syntax"]
+        place, other = rng.choice(operands or [0]), rng.choice(formulas)
+        own, stock = words[place], [*_WORD.findall(other), *NUMBERS]
+        alike = [word for word in stock if _kind(word) == _kind(own)] or stock
+        depth = rng.choice([1, 2, 30, 59, 400])
+        opening, closing = rng.choice([(b"(", b")"), (b"not ", b""), (b"odd(a,", b")")])
+        nested = opening * depth + own + closing * depth
+        words[place] = rng.choice([*rng.choices(alike, k=5), b"(%b)" % other, nested])
+    text = b" ".join(words)
+    return mutated(rng, text, most=2) if rng.random() < 0.3 else text
+
+
+_WORD = re.compile(rb'`.*?`|".*?"|[\w.]+|[<!]=|\S')
+
+
+def _kind(word):
+    if word[:1].isdigit() or word[:1] == b'"':
+        return "value"
+    is_name = (word[:1].isalpha() or word[:1] == b"`") and word.decode() not in KEYWORDS
+    return "column" if is_name else "syntax"
 
 
 def mutated_json(rng, content):

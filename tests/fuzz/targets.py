@@ -22,7 +22,7 @@ from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.text import tree_text
 from tests.fuzz import examples
-from tests.fuzz.mutations import mutated, mutated_json, mutated_zip
+from tests.fuzz.mutations import mutated, mutated_formula, mutated_json, mutated_zip
 
 ATTRIBUTES = [
     *(Nominal(name, (0, 1)) for name in "abce"),
@@ -45,8 +45,8 @@ OPTIONS = [
 ]
 
 
-def _text(rng, options):
-    return mutated(rng, rng.choice(options), most=2).decode(errors="surrogateescape")
+def _text(content):
+    return (content.decode(errors="surrogateescape"),)
 
 
 def use_formula(text):
@@ -89,7 +89,7 @@ def use_model(content, name):
 def draw_link(rng):
     link = rng.choice(examples.LINKS)
     if rng.random() < 0.2:
-        return (_text(rng, [link.encode()]),)
+        return _text(mutated(rng, link.encode(), most=2))
     fields = base64.urlsafe_b64decode(link[2:] + "==")
     columns = b'{"columns":{"target":"class","cut":null,"positive":1,"types":{"a":"ignore"}},'
     fields = mutated_json(rng, rng.choice([fields, columns + fields[1:]]))
@@ -145,8 +145,8 @@ def draw_parquet(rng):
 
 
 TARGETS = {
-    "formula": (lambda rng: (_text(rng, examples.FORMULAS),), use_formula),
-    "recipe": (lambda rng: (_text(rng, examples.CONDITIONS),), use_recipe),
+    "formula": (lambda rng: _text(mutated_formula(rng, examples.FORMULAS)), use_formula),
+    "recipe": (lambda rng: _text(mutated_formula(rng, examples.CONDITIONS)), use_recipe),
     "model": (draw_model, use_model),
     "link": (draw_link, use_link),
     "delimited": (

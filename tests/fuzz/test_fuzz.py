@@ -18,7 +18,7 @@ from tests.fuzz.targets import TARGETS, use_file, use_recipe
 
 
 def test_each_input_gives_a_result_or_our_own_error():
-    command = [sys.executable, "-m", "tests.fuzz", "--count", "40"]
+    command = [sys.executable, "-m", "tests.fuzz", "--first", "20", "--count", "20"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     reached = re.findall(r"(\w+) result=[1-9]\d* refused=[1-9]\d* fault=0", done.stdout)

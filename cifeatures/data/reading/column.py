@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
+from cifeatures.caching import cached
 from cifeatures.data import spelling
 from cifeatures.data.attributes import MAX_CODES, Value
 from cifeatures.data.reading.cells import Declared
@@ -55,12 +54,6 @@ class Style:
     @property
     def not_numbers(self) -> frozenset[str]:
         return spelling.MISSING_AMONG_NUMBERS if self.missing is None else self.missing
-
-
-class cached(cached_property[T]):
-    """Before Python 3.12, all instances of a `cached_property` wait for one lock."""
-
-    lock = property(lambda self: nullcontext(), lambda self, lock: None)
 
 
 class Distinct(NamedTuple):

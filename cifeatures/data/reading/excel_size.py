@@ -16,7 +16,8 @@ from cifeatures.errors import DataError
 
 MAX_EMPTY_CELLS = 10_000_000  # or ten for each filled one, if that is more
 _SHEET = re.compile(rb"sheetData[\s>]")  # whatever the part is called
-_UNUSUAL_CELL = re.compile(rb'[<:]c(?! r="[A-Z]{1,3}[0-9]{1,7}"(?: [st]="\w*+")*+ ?/?>)[\s/>]')
+_UNUSUAL_CELL = re.compile(rb'<c(?! r="[A-Z]{1,3}[0-9]{1,7}"(?: [st]="\w*+")*+ ?/?>)[\s/>]')
+_PREFIXED_CELL = re.compile(rb":c[\s/>]")
 _REFERENCE = re.compile(r"([A-Za-z]{0,7})([0-9]{1,10})")
 
 
@@ -36,7 +37,8 @@ def check_size(content: bytes) -> None:
         shared = (part for part in archive.infolist() if "sharedstrings" in part.filename.lower())
         lengths = [n for part in shared for n in _text_lengths(archive.read(part))]
         for xml in filter(_SHEET.search, map(archive.read, archive.infolist())):
-            if _UNUSUAL_CELL.search(xml) or _fault(_largest_size(xml, max(lengths, default=0))):
+            is_unusual = _UNUSUAL_CELL.search(xml) or _PREFIXED_CELL.search(xml)
+            if is_unusual or _fault(_largest_size(xml, max(lengths, default=0))):
                 size = _exact_size(xml, lengths)
                 limits.check_shape(size.n_rows - 1, size.n_columns)
                 if fault := _fault(size):

@@ -8,12 +8,12 @@ from cifeatures.data import spelling
 from cifeatures.data.attributes import Nominal, Value, plain_value
 from cifeatures.data.reading.column import Column
 from cifeatures.data.reading.labels import categorical
-from cifeatures.data.reading.numbers import NumberArray, parse_numbers
+from cifeatures.data.reading.numbers import parse_numbers
 from cifeatures.errors import DataError
 from cifeatures.wording import quoted
 
 
-def match_numbers(column: Column) -> NumberArray:
+def match_numbers(column: Column) -> pd.Series:
     """The numbers. As in training, a little stray text is missing; more is the wrong column."""
     values, _, strays = column.numbers
     if 9 * sum(strays.values()) > np.isfinite(values).sum():
@@ -21,7 +21,7 @@ def match_numbers(column: Column) -> NumberArray:
             f"Column {column.name!r} held numbers in training, but here it holds "
             f"{quoted(strays)}. Correct those cells, or leave them empty."
         )
-    return values
+    return column.number_series
 
 
 def match_values(column: Column, attribute: Nominal) -> pd.Categorical:

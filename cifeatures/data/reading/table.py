@@ -81,7 +81,7 @@ class RawTable:
         return {
             name: match_values(self.cells[name], one)
             if isinstance(one, Nominal)
-            else match_numbers(self.cells[name]).copy()
+            else match_numbers(self.cells[name])
             for name, one in trained.items()
         }
 

@@ -75,6 +75,7 @@ def _tree(saved: schema.Tree) -> Tree:
         is_cut = test >= 0 and isinstance(attributes[test], Numeric)
         require(is_cut == (node.threshold is not None), "a node's threshold does not fit its test")
         require(len(node.weights) == len(classes), "a node does not have a weight for each class")
+        require(max(node.weights) < 2**53, "a node has more rows than can be counted")
         parent, branch = (-1 if link is None else link for link in (node.parent, node.branch))
         rows.append((parent, branch, test, node.threshold or 0.0, node.weights))
     try:
