@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.scale_tables import planted_pair, staircase, table
 from cifeatures import C45Classifier, C45RulesClassifier, DataError, FeatureConstructor
 from cifeatures.methods.registry import METHODS
+from cifeatures.parallel.stopping import heeding
 from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.text import tree_text
@@ -76,19 +77,19 @@ def fit_wide():
 
 
 def watch(key, shape):
-    """Seconds in all, and the longest wait for a snapshot or for the features' formulas."""
+    """Seconds in all; the longest wait for a snapshot, and for a call to stop to be heard."""
     method, (X, y) = warmed(METHODS[key](random_state=0)), table(*AWKWARD[shape])
-    times = [time.process_time()]
+    snapshots, chances = [time.process_time()], []
     try:
-        for _ in method.search(X, y):
-            times.append(time.process_time())
+        with heeding(lambda: chances.append(time.process_time())):
+            snapshots.extend(time.process_time() for _ in method.search(X, y))
     except DataError:
-        return time.process_time() - times[0], None
-    times.append(time.process_time())
+        return time.process_time() - snapshots[0], None, None
     for feature in method.features_:
+        chances.append(time.process_time())
         feature.formula, feature.truth_table()
-    times.append(time.process_time())
-    return times[-1] - times[0], np.diff(times).max()
+    chances = sorted([*snapshots, *chances, time.process_time()])
+    return chances[-1] - chances[0], np.diff(snapshots).max(), np.diff(chances).max()
 
 
 def fit_and_show(shape):
@@ -120,7 +121,7 @@ def wide(_: Filter) -> None:
 
 
 def methods(wanted: Filter) -> None:
-    print("Seconds in all / longest wait / MB. Target: waits of about a second at most.")
+    print("Seconds in all / longest wait for a snapshot / for a stop / MB. Target: waits of 1 s.")
     _line("Method", *AWKWARD)
     for key in METHODS:
         cells = [_watched(key, shape) if wanted(f"{key} {shape}") else "" for shape in AWKWARD]
@@ -136,10 +137,10 @@ def trees(wanted: Filter) -> None:
 
 
 def _watched(key, shape):
-    seconds, wait, peak = in_fresh_process(watch, key, shape)
+    seconds, wait, stop, peak = in_fresh_process(watch, key, shape)
     if wait is None:
         return f"refused in {seconds:.1f}"
-    return f"{seconds:.1f} / {wait:.1f} / {peak:.0f}"
+    return f"{seconds:.1f} / {wait:.1f} / {stop:.1f} / {peak:.0f}"
 
 
 def _verdict(is_met):

@@ -19,7 +19,7 @@ from tests.trees.tables import random_table
 def wide():
     """The first column leaves two classes, and the second, with 2,000 values, settles it."""
     first = np.repeat(np.arange(100), 80)
-    second = np.repeat(np.random.default_rng(0).integers(60, size=200), 40)
+    second = np.repeat(np.arange(200) % 6, 40)
     X = pd.DataFrame(
         {"first": pd.Categorical(first), "second": pd.Categorical(second, range(2000))}
     )
