@@ -45,7 +45,8 @@ START_CLOCK = """() => {
   tasks.observe({ type: "longtask" })
   clock.stop = () => { listening.abort(); states.disconnect(); tasks.disconnect() }
 }"""
-IS_READY = """(text) => document.querySelector("[data-test-script-state=notRunning]")
+IS_READY = """(text) => document.querySelector("[data-testid=stException]")
+  || document.querySelector("[data-test-script-state=notRunning]")
   && !document.querySelector("[data-testid=stSkeleton]")
   && !/… \\d+ s/.test(document.body.innerText)
   && new RegExp(text).test(document.body.textContent)"""
@@ -162,7 +163,7 @@ class Tour:
         self.use("mixed cells", self.page.get_by_role("button", name="mixed").first.click)
         self.press("Edit", "Edit the feature")
         self.type("textbox", "Name", "renamed")
-        for column in self.columns[4:10]:
+        for column in (self.columns[n] for n in (4, 5, 6, 7, 9, 10)):  # none is in a feature
             self.choose("Attributes", column)
         self.press("Save", "Validation accuracy")
         self.press("Undo")
