@@ -77,7 +77,8 @@ def _tree(saved: schema.Tree) -> Tree:
         require(len(node.weights) == len(classes), "a node does not have a weight for each class")
         require(max(node.weights) < 2**53, "a node has more rows than can be counted")
         parent, branch = (-1 if link is None else link for link in (node.parent, node.branch))
-        rows.append((parent, branch, test, node.threshold or 0.0, node.weights))
+        threshold = 0.0 if node.threshold is None else node.threshold
+        rows.append((parent, branch, test, threshold, node.weights))
     try:
         return Tree(attributes, classes, *map(np.array, zip(*rows, strict=True)))
     except DataError as error:
