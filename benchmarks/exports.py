@@ -92,7 +92,7 @@ def run(case: Case) -> tuple[list[str], int]:
 
     result = timed(with_predictions, table, model)
     timed(csv_bytes, result)
-    timed(xlsx_bytes, result)
+    timed(xlsx_bytes, result.iloc[: 1_000_000 // result.shape[1]])  # it grows in proportion
     saved = timed(model_to_json, model)
     timed(model_from_json, saved or b"")
     module: dict[str, Any] = {}

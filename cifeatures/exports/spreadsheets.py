@@ -2,34 +2,30 @@
 
 import io
 import re
-import zipfile
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from html import escape
-from itertools import chain
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import date
 from math import isfinite
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from cifeatures.data.attributes import plain_value
 from cifeatures.errors import DataError
-from cifeatures.exports.lines import MAX_PLAIN, Notation, Progress, blocks_of_lines
 from cifeatures.features.feature import Feature
 
 # The full-width signs start a formula in East Asian versions of Excel.
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER_OR_SIGN = re.compile(r" *[+-](([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?)? *")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
-# XML cannot hold these, so xlsx writes them as _x0001_, and so must escape what looks like that.
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 
 MAX_XLSX_ROWS, MAX_XLSX_COLUMNS, MAX_XLSX_TEXT = 1_048_575, 16_384, 32_767  # Excel's own limits
-MAX_XLSX_BYTES = 2_000_000_000  # of a sheet before it is zipped; a plain zip file holds no more
-_SHEET = "xl/worksheets/sheet1.xml"
+BLOCK_CELLS, BLOCK_ROWS = 500_000, 500  # a block has at least this many of each
+
+Progress = Callable[[float], object]  # is told the share done, often; it may raise to stop the work
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -41,17 +37,18 @@ def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
 
     Text that could be run gets a leading apostrophe. Numbers are left alone.
     """
-    gap = '""' if table.shape[1] == 1 else ""  # an empty line would be no row at all
-    notation = Notation(lambda cell: _csv_cell(cell) or gap, gap, ("", ""), ",", ("", "\r\n"))
-    file, is_marked = io.BytesIO(), False
-    lines = map(bytes, blocks_of_lines(table, notation, progress))
-    for block in chain([notation.header(table)], lines):
-        if not (is_marked or block.isascii()):
-            earlier, file, is_marked = file, io.BytesIO(), True
-            file.writelines([BOM_UTF8, earlier.getvalue()])
-            earlier.close()
-        file.write(block)
-    return file.getvalue()
+    file, header = io.BytesIO(), [_defused(str(name)) for name in table.columns]
+    for block in _blocks(table, progress):
+        columns = {place: _defused_column(one) for place, (_, one) in enumerate(block.items())}
+        pd.DataFrame(columns).to_csv(
+            file,
+            index=False,
+            header=not file.tell() and header,
+            lineterminator="\r\n",
+            errors="replace",
+        )
+    content = file.getvalue()
+    return content if content.isascii() else BOM_UTF8 + content
 
 
 def truth_table_csv(feature: Feature) -> bytes:
@@ -59,69 +56,77 @@ def truth_table_csv(feature: Feature) -> bytes:
 
 
 def xlsx_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
-    """One sheet. Text is stored as text, so it needs no apostrophe.
-
-    XlsxWriter makes an empty workbook and the rows are put into that, since it goes cell by cell.
-    """
+    """One sheet. Text is stored as text, so it needs no apostrophe."""
     if len(table) > MAX_XLSX_ROWS or table.shape[1] > MAX_XLSX_COLUMNS:
         raise DataError(
             f"An xlsx sheet holds at most {MAX_XLSX_ROWS:,} rows and {MAX_XLSX_COLUMNS:,} columns, "
             f"and this table has {len(table):,} and {table.shape[1]:,}. Save it as CSV."
         )
-    empty, file = io.BytesIO(), io.BytesIO()
-    with Workbook(empty, {"in_memory": True}) as workbook:
-        workbook.add_worksheet("data").freeze_panes(1, 0)
-    with (
-        zipfile.ZipFile(empty) as parts,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        for name in parts.namelist():
-            if name != _SHEET:
-                archive.writestr(name, parts.read(name))
-        with archive.open(_SHEET, "w") as sheet:
-            room = MAX_XLSX_BYTES
-            for block in _sheet(parts.read(_SHEET), table, progress):
-                if (room := room - len(block)) < 0:
-                    raise DataError("The table is too large for an xlsx file. Save it as CSV.")
-                sheet.write(block)
+    file = io.BytesIO()
+    options: dict[str, Any] = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    with TemporaryDirectory() as rows_so_far:  # gone even if the writing is given up
+        options |= {"tmpdir": rows_so_far, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+        workbook = Workbook(file, options)
+        sheet = workbook.add_worksheet("data")
+        sheet.freeze_panes(1, 0)
+        with closing(sheet.fh):
+            for place, name in enumerate(table.columns):
+                _write_cell(sheet, 0, place, str(name))
+            rows = (row for block in _blocks(table) for row in _cells(block))
+            for number, row in enumerate(rows, start=1):
+                for place, cell in enumerate(row):
+                    if cell is not None:
+                        _write_cell(sheet, number, place, cell)
+                if progress:
+                    progress(number / len(table))
+            workbook.close()
     return file.getvalue()
 
 
-def _sheet(empty: bytes, table: pd.DataFrame, progress: Progress | None) -> Iterator[pa.Buffer]:
-    corner = xl_rowcol_to_cell(len(table), max(table.shape[1] - 1, 0))
-    sized = empty.replace(b'<dimension ref="A1"/>', f'<dimension ref="A1:{corner}"/>'.encode())
-    before, after = sized.split(b"<sheetData/>")
-    notation = Notation(_xlsx_cell, "<c/>", ("<c><v>", "</v></c>"), "", ("<row>", "</row>"))
-    yield before + b"<sheetData>" + notation.header(table)
-    yield from blocks_of_lines(table, notation, progress)
-    yield b"</sheetData>" + after
+def _blocks(table: pd.DataFrame, progress: Progress | None = None) -> Iterator[pd.DataFrame]:
+    n_rows = max(BLOCK_ROWS, BLOCK_CELLS // max(table.shape[1], 1))
+    for first in range(0, max(len(table), 1), n_rows):
+        if progress:
+            progress(first / max(len(table), 1))
+        yield table.iloc[first : first + n_rows]
 
 
-def _csv_cell(cell: Any) -> str:
-    text = str(cell)
-    if _FORMULA_START.match(text) and not isinstance(cell, float):
-        text = text if _NUMBER_OR_SIGN.fullmatch(text) else "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _cells(block: pd.DataFrame) -> list[list[Any]]:
+    return np.where(block.notna(), block.astype(object), np.array(None)).tolist()
 
 
-def _xlsx_cell(cell: Any) -> str:
+def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
     value = plain_value(cell)
-    if isinstance(value, bool):
-        return f'<c t="b"><v>{value:d}</v></c>'
-    if _fits_a_number_cell(value):
-        return f"<c><v>{value}</v></c>"
-    if len(text := str(value)) > MAX_XLSX_TEXT:
+    if isinstance(cell, date) and cell.year > 1900:  # Excel's calendar is wrong before then
+        sheet.write_datetime(row, column, cell)
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif _fits_a_number_cell(value):
+        sheet.write_number(row, column, value)
+    elif sheet.write_string(row, column, str(value)) != 0:
         raise DataError(
-            f"The cell that starts {text[:30]!r} has more than the {MAX_XLSX_TEXT:,} characters "
+            f"Column {column + 1} of row {row} has more than the {MAX_XLSX_TEXT:,} characters "
             "that an xlsx cell holds. Save the table as CSV."
         )
-    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(text, quote=False))
-    space = ' xml:space="preserve"' * (text != text.strip())
-    return f'<c t="inlineStr"><is><t{space}>{text}</t></is></c>'.replace("\r", "&#13;")
 
 
 def _fits_a_number_cell(value: Any) -> bool:
-    """A whole number that Excel would round, such as a long id, must go in as text."""
+    """Excel keeps 15 digits, so a longer whole number, such as an id, must go in as text."""
     if isinstance(value, int):
-        return abs(value) < MAX_PLAIN
+        return abs(value) < 10**15
     return isinstance(value, float) and isfinite(value)
+
+
+def _defused_column(column: pd.Series) -> Any:
+    if column.dtype.kind in "biufmM":
+        return column.array
+    if column.dtype == object:
+        return pd.array([_defused(value) for value in column.tolist()], dtype=object)
+    positions, values = column.factorize()  # each value once, not each row
+    return np.array([*map(_defused, values.tolist()), None], dtype=object)[positions]
+
+
+def _defused(value: Any) -> Any:
+    if isinstance(value, str) and _FORMULA_START.match(value):
+        return value if _NUMBER_OR_SIGN.fullmatch(value) else "'" + value
+    return value

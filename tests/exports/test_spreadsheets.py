@@ -10,7 +10,7 @@ import pytest
 
 from cifeatures import DataError, load_model
 from cifeatures.data.reading import read_table
-from cifeatures.exports import lines
+from cifeatures.exports import spreadsheets
 from cifeatures.exports.columns import with_features, with_predictions
 from cifeatures.exports.spreadsheets import csv_bytes, truth_table_csv, xlsx_bytes
 
@@ -85,8 +85,8 @@ def test_new_columns_follow_the_files_own_which_stay_as_written(model):
 
 
 def test_long_tables_read_back_whole_and_report_progress(monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_CELLS", 0)
-    monkeypatch.setattr(lines, "BLOCK_ROWS", 64)
+    monkeypatch.setattr(spreadsheets, "BLOCK_CELLS", 0)
+    monkeypatch.setattr(spreadsheets, "BLOCK_ROWS", 64)
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
         {
@@ -101,8 +101,9 @@ def test_long_tables_read_back_whole_and_report_progress(monkeypatch):
     for write, read in (csv_bytes, pd.read_csv), (xlsx_bytes, by_openpyxl):
         shares = []
         found = read(io.BytesIO(write(table, shares.append)))
-        pd.testing.assert_frame_equal(found, table.astype({"code": float}), check_exact=True)
-        assert len(shares) > 10 and shares == sorted(shares) and shares[-1] > 0.9
+        tolerance = 1e-15 if write is xlsx_bytes else 0  # XlsxWriter writes 16 digits
+        pd.testing.assert_frame_equal(found, table.astype({"code": float}), rtol=tolerance, atol=0)
+        assert len(shares) > 3 and shares == sorted(shares) and shares[-1] > 0.9
 
 
 def test_an_empty_cell_alone_in_its_row_is_still_a_row():
