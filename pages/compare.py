@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from cifeatures.dashboard import navigation, still_charts
-from cifeatures.dashboard.excerpts import show_formulas, show_lines
+from cifeatures.dashboard.excerpts import MAX_LINES, show_formulas, show_lines
 from cifeatures.dashboard.results import (
     explain_no_features,
     explain_test_rows,
@@ -40,11 +40,8 @@ def show_tree_side(title: str, score: Score) -> None:
     show_figures(title, score, {"Nodes": tree.n_nodes, "Depth": tree.depth})
     height = min(max(24 * max(side.classifier.n_leaves_ for side in trees) + 10, 240), 620)
     if view == "Text":
-        size = 20 * tree.n_nodes  # a line takes about as long as so many cells of other work
-        if text := if_ready(
-            f"Writing the tree {title.lower()}", score, size, lambda: tree_text(tree, formulas)
-        ):
-            show_lines(text, "The Export page has the whole tree.", height=height)
+        text = tree_text(tree, formulas, max_lines=MAX_LINES + 1)
+        show_lines(text, "The Export page has the whole tree.", height=height)
     else:
         show_tree(tree, height, title, formulas, result.study.colours, depth)
 

@@ -108,7 +108,7 @@ with top:
     )
 
 paths = row_path(plain, row), row_path(helped, with_features)
-n_lines = max(1 + sum(max(len(node.children) - 1, 0) for node in path) for path in paths)
+n_lines = max(1 + sum(max(node.n_branches - 1, 0) for node in path) for path in paths)
 height = 480 if whole else min(max(28 * n_lines + 20, 180), 480)
 for column, title, tree, path in zip(
     st.columns(2, border=True),

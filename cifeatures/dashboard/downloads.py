@@ -4,7 +4,6 @@ A visitor has at most one large file at a time, being made or ready.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,7 @@ from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.exports.spreadsheets import MAX_XLSX_COLUMNS, MAX_XLSX_ROWS, csv_bytes, xlsx_bytes
-from cifeatures.parallel.stopping import CalledOff
+from cifeatures.parallel.stopping import stop_if_called_off
 
 QUICK_CELLS = 100_000  # of a table that is written in under a second, even as xlsx
 _SLOT = "large file"
@@ -37,13 +36,11 @@ class LargeFile(Job[str | bytes]):
         if ask and rehearsal and (estimate := rehearsal.estimate(called_off)).is_long:
             self.estimate = estimate
             return
-        with suppress(CalledOff):
-            yield write(self._report)
+        yield write(self._report)
 
     def _report(self, share: float) -> None:
         self.share_done = share
-        if called_off():
-            raise CalledOff
+        stop_if_called_off()
 
 
 def download(label: str, file_name: str, make: Callable[[], str | bytes], **looks: Any) -> None:

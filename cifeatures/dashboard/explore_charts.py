@@ -93,9 +93,10 @@ def overlay_chart(curves: Mapping[int, pd.Series], x: str, y: str, tick_format: 
         ).update(line_color=COLOURS[(number - 1) % len(COLOURS)])
         for number, curve in curves.items()
     ]
+    most = {"autorangeoptions": {"clipmax": 1.01}} if tick_format.endswith("%") else {}
     layout = {
         "xaxis": {"title": x, "fixedrange": True},
-        "yaxis": {"title": y, "fixedrange": True, "tickformat": tick_format},
+        "yaxis": {"title": y, "fixedrange": True, "tickformat": tick_format, **most},
         "legend": _LEGEND,
         "showlegend": True,
         "height": 270,

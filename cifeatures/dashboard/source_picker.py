@@ -13,6 +13,7 @@ from cifeatures.dashboard.study import PASTED, Source
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.errors import DataError
+from cifeatures.wording import counted
 
 _FORMATS = "CSV, TSV, xlsx, ARFF, Parquet, Orange .tab, or C4.5 .data together with its .names"
 
@@ -61,23 +62,31 @@ def _source_button(source: Source, key: str) -> None:
     st.button(
         markdown_text(clipped(source.name, 40)),
         key=key,
+        help=None if source.sample else counted(len(source.content), "byte"),
         type="primary" if chosen else "secondary",
         icon=":material/check:" if chosen else None,
         size="small",
-        on_click=switching.choose_source,
-        args=(source,),
+        on_click=_choose,
+        args=(source.token,),  # Streamlit never lets go of these, so not the upload itself
     )
+
+
+def _choose(token: str) -> None:
+    for source in (*switching.own_tables(), *map(Source.of, SAMPLES.values())):
+        if source.token == token:
+            switching.choose_source(source)
 
 
 def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
     """An upload box that hands each file to `keep`, and then empties, ready for the next."""
     n_taken = st.session_state.get(f"{label} taken", 0)
     key = f"{label} {n_taken}"
+    st.session_state[f"{label} keep"] = keep  # in `take`, it would hold its page's data for good
 
     def take() -> None:
         st.session_state[f"{label} taken"] = n_taken + 1
         try:
-            keep(_source_of(st.session_state[key]))
+            st.session_state[f"{label} keep"](_source_of(st.session_state[key]))
         except DataError as error:
             st.session_state[f"{label} problem"] = markdown_text(error)
         finally:

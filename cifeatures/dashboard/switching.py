@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import downloads, experiment_view, session
+from cifeatures.dashboard import downloads, experiment_view, session, waiting
 from cifeatures.dashboard.study import Source, Study
 from cifeatures.dashboard.text import clipped, markdown_text
 
@@ -11,8 +11,9 @@ MAX_SAMPLES = 20  # whose controls are remembered; built concepts are samples to
 
 
 def own_tables() -> list[Source]:
-    """This person's uploads, the latest chosen first."""
-    return [source for source in _recent() if not source.sample]
+    """This person's uploads, in an order that choosing one does not change."""
+    own = (source for source in _recent() if not source.sample)
+    return sorted(own, key=lambda source: (source.name, source.token))
 
 
 def choose_source(chosen: Source, announce: bool = False) -> None:
@@ -53,6 +54,7 @@ def _stop_work() -> None:
         scan.stop()
     experiment_view.stop_those_on_the_table()
     downloads.discard()
+    waiting.give_up()
 
 
 def _recent() -> list[Source]:

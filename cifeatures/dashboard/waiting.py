@@ -1,14 +1,11 @@
 """A value that a page needs, and that takes a while if the table is large."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 import streamlit as st
 
 from cifeatures.dashboard import job_view, session
-from cifeatures.dashboard.job import called_off
-from cifeatures.parallel.stopping import CalledOff, heeding
 
 SMALL = 60_000  # cells of a table or bytes of a file: work on these is not worth a queue
 
@@ -25,12 +22,15 @@ def if_ready(label: str, key: object, size: int, compute: Callable[[], T]) -> T 
         with st.spinner(label):  # a first launch may still be compiling
             return session.remember(label, key, compute)
 
-    def until_stopped() -> T | None:
-        with suppress(CalledOff), heeding(called_off):
-            return compute()
-        return None
+    st.session_state.setdefault("awaited", set()).add(label)
+    return job_view.awaited(key, label, compute)
 
-    return job_view.awaited(key, label, until_stopped)
+
+def give_up() -> None:
+    """End the work on every value that has not arrived. A page that needs one will ask again."""
+    for label in st.session_state.get("awaited", ()):
+        if (work := job_view.work_in(label)) and work.job.is_moving:
+            job_view.discard(label)
 
 
 def required(label: str, key: object, size: int, compute: Callable[[], T]) -> T:

@@ -93,7 +93,7 @@ def test_old_uploads_and_their_controls_are_forgotten(visit):
         sizes.append(len(visit.state))
     assert sizes[-1] == sizes[-2] == sizes[-3]
     offered = [one.label[:7] for one in visit.app.button if one.label.startswith("table")]
-    assert offered == ["table 5", "table 4", "table 3"]
+    assert offered == ["table 3", "table 4", "table 5"]
 
 
 def test_any_column_of_a_wide_table_can_be_found_set_aside_and_brought_back(visit):

@@ -133,7 +133,7 @@ def test_users_text_stays_text_on_every_page(page):
     check(text(TAG, ".ci-map"))
     button(page, "Find its features").click()
     check(page.get_by_test_id("stToast"), text(TAG, ".ci-grid"))
-    visit("Data", page.get_by_text("Your tables", exact=True))
+    visit("Data", page.get_by_role("button", name="<u>"))
 
     built_in_only = {"start", "papers", *(name for name in GROUPS["Learn"] if "lesson" in name)}
     titles = (
