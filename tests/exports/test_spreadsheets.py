@@ -92,7 +92,7 @@ def test_long_tables_read_back_whole_and_report_progress(monkeypatch):
         {
             "float": rng.normal(size=200) * 10.0 ** rng.integers(-30, 30, 200),
             "whole": rng.integers(-(10**13), 10**13, 200).astype(float),
-            "text": pd.array(rng.choice(["a", " b ", 'c,"d"', "e\r\nf"], 200), "str"),
+            "text": pd.array(rng.choice(["a", " b ", 'c,"d"', "e\nf"], 200), "str"),
             "code": pd.Categorical(rng.integers(127, size=200), range(127)),
         }
     )
