@@ -30,14 +30,22 @@ START_CLOCK = """() => {
   const pressed = ({ timeStamp }) => { if (!clock.began) clock.pressed = timeStamp }
   for (const kind of ["click", "keydown", "change"])
     addEventListener(kind, pressed, { capture: true, signal: listening.signal })
+  const answer = (idle) => requestAnimationFrame(() =>  // a timer set in a frame follows its paint
+    setTimeout(() => (clock.answered ??= (performance.now() - idle - clock.pressed) / 1000)))
   const states = new MutationObserver(() => {
     if (app.dataset.testScriptState !== "notRunning") clock.began ||= !!clock.pressed
-    else if (clock.began) {
-      states.disconnect()
-      requestAnimationFrame(() =>  // a timer that is set in a frame fires after its paint
-        setTimeout(() => (clock.answered = (performance.now() - clock.pressed) / 1000)))
-    }
+    else if (clock.began) answer(0)
   })
+  // A very short script never shows as running, so its end is when the server falls silent.
+  const send = (window.plainSend ??= WebSocket.prototype.send), SILENCE = 300
+  const heard = () => {
+    clearTimeout(clock.silent)
+    clock.silent = setTimeout(() => clock.began || answer(SILENCE), SILENCE)
+  }
+  WebSocket.prototype.send = function (message) {
+    if (clock.pressed) this.addEventListener("message", heard, { signal: listening.signal })
+    send.call(this, message)
+  }
   states.observe(app, { attributeFilter: ["data-test-script-state"] })
   const tasks = new PerformanceObserver((list) => {
     clock.frozen = Math.max(clock.frozen, ...list.getEntries().map((task) => task.duration / 1000))
@@ -180,7 +188,7 @@ class Tour:
 
     def follow(self) -> None:
         self.open("Follow a row")
-        self.type("spinbutton", "Row", "7")
+        self.type("spinbutton", "Row", "1234")
         self.use("next row", self.page.get_by_role("button", name="Next test row").first.click)
         self.use("other branches", self.page.get_by_text("Other branches").click)
         box = self.page.locator(".st-key-row-boxes").get_by_role("combobox").first

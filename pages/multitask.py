@@ -11,7 +11,6 @@ import streamlit as st
 from cifeatures.dashboard import experiment_view, job_view, navigation
 from cifeatures.dashboard.column_finder import on_offer, search_box
 from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.multitask_view import show_progress
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.results import current_study
@@ -108,7 +107,7 @@ def table_tasks(study: Study) -> Tasks:
 
 def order_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_by: str) -> Order:
     def trials(n_rows: int = tasks.n_rows, n: int = n_trials) -> Iterator[Progress]:
-        return compare_on_tasks(methods, tasks.on_rows(n_rows), n, seed, called_off=called_off)
+        return compare_on_tasks(methods, tasks.on_rows(n_rows), n, seed)
 
     rehearsal = Rehearsal(lambda n_rows: trials(n_rows, 1), [tasks.n_rows] * n_trials)
     titles = [method.title for method in methods]

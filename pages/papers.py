@@ -10,7 +10,6 @@ from cifeatures.dashboard import experiment_view, job_view
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit
 from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.job_view import Work
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.text import markdown_text
@@ -78,7 +77,7 @@ def show_work(work: Work[tuple[Run, Records]], results: list[tuple[Run, Records]
 def order_of(plan: Plan, made_by: str) -> Order:
     runs = plan.runs
     rehearsal = Rehearsal(lambda n: carry_out(Random(0).sample(runs, n)), [len(runs)], first_size=6)
-    results = partial(carry_out, runs, called_off=called_off)
+    results = partial(carry_out, runs)
     return Order(results, rehearsal, len(runs), "runs", made_by, plan, study=None)
 
 

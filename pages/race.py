@@ -8,7 +8,6 @@ import streamlit as st
 
 from cifeatures.dashboard import experiment_view, job_view, session
 from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.race_view import show_race
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.results import current_study
@@ -42,7 +41,7 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
     n_folds = min(race.n_folds, n_rows)
 
     def heats(n: int = n_rows) -> Iterator[Heat]:
-        return race.run(*study.some_of(positions, n, race.seed), called_off=called_off)
+        return race.run(*study.some_of(positions, n, race.seed))
 
     sizes = [share * n_rows for share in race.shares] * n_folds
     rehearsal = Rehearsal(lambda n: islice(heats(n), len(race.methods)), sizes)

@@ -10,7 +10,6 @@ import streamlit as st
 
 from cifeatures.dashboard import experiment_view, job_view, navigation, search_form
 from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.results import current_study
@@ -28,7 +27,7 @@ def start(sweep: Sweep) -> None:
     def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[Trial]:
         n_held_out = ceil(len(validation) * n_rows / len(training))
         rows = study.some_of(training, n_rows), study.some_of(validation, n_held_out)
-        return sweep.run(*rows, called_off=called_off)
+        return sweep.run(*rows)
 
     sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample]
     typical = min(sweep.values, key=lambda value: abs(value - fmean(sweep.values)))

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.job import Job, State, called_off
+from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
 from cifeatures.dashboard.text import markdown_text
@@ -33,7 +33,7 @@ class LargeFile(Job[str | bytes]):
 
     def _write(self, prepare: Callable[[], Writer], ask: bool) -> Iterator[str | bytes]:
         write, rehearsal = prepare()
-        if ask and rehearsal and (estimate := rehearsal.estimate(called_off)).is_long:
+        if ask and rehearsal and (estimate := rehearsal.estimate()).is_long:
             self.estimate = estimate
             return
         yield write(self._report)

@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from cifeatures.dashboard import job_view, session
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
@@ -29,9 +28,9 @@ class Order:
 
 def start(slot: str, order: Order, is_agreed: bool = False) -> None:
     def results() -> Iterator[Any]:
-        if not is_agreed and (estimate := order.rehearsal.estimate(called_off)).is_long:
+        if not is_agreed and (estimate := order.rehearsal.estimate()).is_long:
             order.estimate = estimate
-        elif not called_off():
+        else:
             yield from order.results()
 
     _orders()[slot], order.estimate = order, None

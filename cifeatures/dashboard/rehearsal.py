@@ -8,7 +8,7 @@ from time import thread_time
 from typing import NamedTuple
 
 from cifeatures.errors import DataError
-from cifeatures.parallel.stopping import CalledOff, Signal, heeding, never
+from cifeatures.parallel.stopping import CalledOff, current_signal, heeding, stop_if_called_off
 from cifeatures.wording import rough_time
 
 SECONDS_UNASKED = 60  # longer work waits for a person to agree
@@ -37,30 +37,31 @@ class Rehearsal:
     sizes: Sequence[float]  # of the real rounds
     first_size: int = 250
 
-    def estimate(self, called_off: Signal = never) -> Estimate:
+    def estimate(self) -> Estimate:
         """Try ever larger rounds, until the work is surely short or a try is telling."""
         whole, largest = sum(self.sizes), round(max(self.sizes))
         if whole <= self.first_size:  # a try would be all of it
             return Estimate(0)
         size, tries = min(self.first_size, largest), []
         while True:
-            seconds = self._time(size, called_off)
+            seconds = self._time(size)
             tries.append((seconds, size))
             at_most = seconds * sum(max(one / size, 1) for one in self.sizes)
-            if (at_most <= SECONDS_UNASKED and seconds < MAX_SECONDS) or called_off():
+            if at_most <= SECONDS_UNASKED and seconds < MAX_SECONDS:
                 return Estimate(at_most)
             is_telling = seconds >= min(min(tries)[0] + SECONDS_TELLING, MAX_SECONDS)
             if len(tries) > 1 and (is_telling or size == largest):  # the first may have compiled
                 return Estimate(self._extended(min(tries), tries[-1]), seconds >= MAX_SECONDS)
             size = min(GROWTH * size, largest)
 
-    def _time(self, size: int, called_off: Signal) -> float:
-        start = thread_time()
+    def _time(self, size: int) -> float:
+        start, called_off = thread_time(), current_signal.get()
         with (
             suppress(CalledOff, DataError),  # a few rows may be refused where all would not be
             heeding(lambda: called_off() or thread_time() - start > MAX_SECONDS),
         ):
             deque(self.one_round(size), maxlen=0)
+        stop_if_called_off()  # the whole work, not just this try
         return thread_time() - start
 
     def _extended(self, quickest: tuple[float, int], last: tuple[float, int]) -> float:

@@ -8,7 +8,6 @@ import streamlit as st
 
 from cifeatures.dashboard import experiment_view, job_view, session, still_charts
 from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job import called_off
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import Result
 from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
@@ -84,7 +83,7 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
             *study.some_of(positions, n_rows),
             n_folds,
             study.choices.split_seed,
-            called_off=lambda: called_off() or history.run() is not run,  # a new run replaces it
+            called_off=lambda: history.run() is not run,  # a new run replaces it
         )
 
     total = min(n_folds, len(positions))
