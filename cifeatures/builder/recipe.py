@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from hashlib import sha256
 from itertools import count, cycle, islice
 from math import floor, log10
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.builder.structure import true_subsets
+from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Discrete, Nominal
 from cifeatures.data.concepts import Concept
 from cifeatures.data.reading import RawTable, make_dataset, read_table
@@ -50,7 +50,7 @@ class Recipe:
         for limit in LIMITS:
             limit.check(getattr(self, limit.name))
 
-    @cached_property
+    @cached
     def expression(self) -> Expression:
         expression = parse_condition(self.formula)
         texts = (text for one in expression.inputs for text in (one.name, *one.labels))

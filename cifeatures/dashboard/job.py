@@ -8,7 +8,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
 from enum import Enum
 from typing import Generic, TypeVar
 
@@ -22,17 +21,12 @@ SECONDS_TO_RECONNECT = 10  # after that, a step under way is given up
 SECONDS_UNNOTICED = 0.5  # a wait shorter than this is not worth a message
 # Shared by all visitors. More threads would only fight the pages for Python's global lock.
 _TURNS = Turns(places=min(cpu_count(), 4))
-_CURRENT: ContextVar["Job"] = ContextVar("job")
 
 T = TypeVar("T")
 
 
 class State(Enum):
     RUNNING, PAUSED, FINISHED, FAILED = range(4)
-
-
-def called_off() -> bool:
-    return _CURRENT.get()._is_called_off()
 
 
 class Job(Generic[T]):
@@ -117,7 +111,6 @@ class Job(Generic[T]):
         self.tend()
 
     def _work(self) -> None:
-        _CURRENT.set(self)
         source = self._source
         while self._should_continue():
             if _TURNS.take(self._ticket, self._is_wanted):

@@ -6,10 +6,11 @@ from threading import Event
 
 import pandas as pd
 
-from cifeatures.dashboard.job import Job, called_off
+from cifeatures.dashboard.job import Job
 from cifeatures.dashboard.study import Study
 from cifeatures.interactions.scan import scan_interactions
 from cifeatures.interactions.survey import Survey
+from cifeatures.parallel.stopping import stop_if_called_off
 
 TOP = 24
 MAX_SECONDS = 30 * 60
@@ -67,8 +68,7 @@ class Scan(Job[pd.DataFrame]):
 
     def _report(self, order: int, share: float) -> None:
         self.order, self.share_done = order, share
-        if called_off():
-            self.halt()
+        stop_if_called_off()
 
 
 def seconds_for(survey: Survey, largest: int, n_permutations: int) -> float:

@@ -1,12 +1,13 @@
 """A built-in sample, split as the dashboard splits it, and searches on it."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cifeatures.caching import cached
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.data.validation import check_examples
@@ -32,7 +33,7 @@ class Puzzle:
     def training_rows(self) -> tuple[pd.DataFrame, pd.Series]:
         return self.X.iloc[self.split.training], self.y.iloc[self.split.training]
 
-    @cached_property
+    @cached
     def problem(self) -> Problem:
         return Problem.of(check_examples(METHODS[PAPER](), *self.training_rows))
 

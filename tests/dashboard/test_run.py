@@ -4,10 +4,11 @@ import time
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard.job import Job, State, called_off
+from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
+from cifeatures.parallel.stopping import current_signal
 
 INSTANT = float("inf")
 
@@ -94,7 +95,7 @@ def test_a_refused_setting_fails_with_its_message(study):
 def test_stopping_a_job_keeps_what_arrived_and_frees_a_long_step():
     def numbers():
         yield from (1, 2)
-        wait_until(called_off)
+        wait_until(current_signal.get())
         yield 3
 
     job = Job(numbers())

@@ -3,8 +3,9 @@ import threading
 import pytest
 
 from cifeatures.dashboard import job as job_module
-from cifeatures.dashboard.job import Job, State, called_off
+from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.turns import Turns
+from cifeatures.parallel.stopping import current_signal
 from tests.dashboard.test_run import no_thread_is_left, wait_until
 
 
@@ -24,7 +25,7 @@ def started(source, **options):
 
 def long_step(begun):
     begun.set()
-    wait_until(called_off)
+    wait_until(current_signal.get())
     yield "too late"
 
 
