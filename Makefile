@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/requirements.installed .venv/kernels.fresh
 	$(BIN)/python -m cifeatures
 
+# Two processes that each started a thread a core would mostly wait for each other.
 test: .venv/requirements-dev.installed .venv/kernels.fresh
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/requirements-dev.installed
 	$(BIN)/ruff check .

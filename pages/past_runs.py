@@ -28,6 +28,11 @@ def restore(record: Record) -> None:
         search_form.restore(record.study, name, run.method)
 
 
+def stage_of(run: Run) -> str | int:
+    """It changes when the run has more to show, but not at each step."""
+    return "moving" if run.is_moving else len(run.frames)
+
+
 def scored(records: list[Record]) -> dict[Record, Result]:
     """Each one's result, with both its trees grown."""
     results = {record: result for record in records if (result := record.result())}
@@ -94,7 +99,7 @@ def show_curves(runs: dict[int, Run]) -> None:
         return {number: validation_curve(run, seconds) for number, run in sorted(runs.items())}
 
     with curves:
-        key = [(number, run.is_moving or len(run.frames)) for number, run in runs.items()]
+        key = [(number, stage_of(run)) for number, run in runs.items()]
         accuracy = if_ready("Measuring the curves", key, n_cells, measure)
     if accuracy is None:
         return
@@ -127,9 +132,7 @@ with heading:
     current = session.history().shown() or records[0]
     navigation.next_step(f"Read the features of run {current.number}", "features", primary=False)
 n_cells = max(record.study.n_cells for record in records)
-states = [
-    (one, one.edited, one.run and (one.run.is_moving or len(one.run.frames))) for one in records
-]
+states = [(one, one.edited, one.run and stage_of(one.run)) for one in records]
 results = required("Scoring the runs", states, n_cells, lambda: scored(records))
 forget_ticks({record.number for record in records})
 curves = st.container()

@@ -37,7 +37,6 @@ def suites(public: Path | None, weka: Path | None) -> dict[str, Suite]:
         "record": (tasks.record, 3, ("C4.5",)),
         "varied": (tasks.varied, 3, ("C4.5",)),
         "bundled": (tasks.bundled, 1, ("C4.5",)),
-        "large": (tasks.large, 1, ()),
     }
     if public:
         found["public"] = (lambda _: tasks.public(public), 1, ("C4.5", "forest", "boosting"))

@@ -136,15 +136,6 @@ def varied(rng: Generator) -> Iterator[Task]:
     )
 
 
-def large(rng: Generator) -> Iterator[Task]:
-    """Only the time matters here. A tenth of the labels are flipped, in the test rows too."""
-    for n_rows, n_columns in ((100_000, 50), (1_000_000, 50), (2000, 10_000)):
-        x = rng.integers(3, size=(n_rows + 1000, n_columns), dtype=np.int8)
-        y = ((x[:, 7] + x[:, -3]) % 3 == 0) ^ (rng.random(len(x)) < 0.1)
-        X = pd.DataFrame(x).add_prefix("a")
-        yield Task(f"{n_rows:,} x {n_columns:,}", X[:n_rows], y[:n_rows], X[n_rows:], y[n_rows:])
-
-
 def public(folder: Path) -> Iterator[Task]:
     """MONK's has its own test files; the others are cut into three folds."""
 

@@ -14,13 +14,18 @@ from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.exports.spreadsheets import MAX_XLSX_COLUMNS, MAX_XLSX_ROWS, csv_bytes, xlsx_bytes
+from cifeatures.exports.spreadsheets import (
+    MAX_XLSX_COLUMNS,
+    MAX_XLSX_ROWS,
+    Progress,
+    csv_bytes,
+    xlsx_bytes,
+)
 from cifeatures.parallel.stopping import stop_if_called_off
 
 QUICK_CELLS = 100_000  # of a table that is written in under a second, even as xlsx
 _SLOT = "large file"
 
-Progress = Callable[[float], object]
 # What writes a large file, and how to time that beforehand.
 Writer = tuple[Callable[[Progress], str | bytes], Rehearsal | None]
 

@@ -41,6 +41,7 @@ class Scan(Job[pd.DataFrame]):
     def halt(self) -> None:
         """Unlike `stop`, this keeps the best sets of the size that is under way."""
         self._cancel.set()
+        self._ticket.seconds = 0  # to the front of the queue, since little is left to do
 
     def best_sets(self) -> pd.DataFrame:
         """Of every size together, in bits a row. Sets with no interaction are left out."""

@@ -22,6 +22,7 @@ from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.settings import Setting
+from cifeatures.parallel.stopping import CalledOff, heeding, never
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +83,14 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         try:
             for latest in self._search(problem, np.random.default_rng(self.random_state)):
                 yield latest
+        except CalledOff:
+            latest = None
+            raise
         finally:
             if latest is not None:
                 self.columns_, self.origin_ = problem.names, origin_of(X, y)
-                self.representation_ = latest.representation
+                with heeding(never):  # garbage collection may close a search on another's thread
+                    self.representation_ = latest.representation
                 self.n_steps_ = latest.step
 
     def fit(self, X: Any, y: Any) -> Self:

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from cifeatures import FLIP
+from cifeatures import FLIP, MFE2GA, read_dataset
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.samples import SAMPLES
 from cifeatures.evaluation.comparison import compare_by_fold
@@ -13,8 +13,9 @@ from cifeatures.evaluation.multitask import GeneratedTasks, task_curves
 from cifeatures.evaluation.race import Race
 from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.sweep import Sweep
+from cifeatures.locations import APP_ROOT
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import heeding, stop_if_called_off
 
 X = SAMPLES["monks_1"].read().to_frame()[::4]
 y = X.pop("class")
@@ -80,3 +81,18 @@ def test_a_task_never_goes_on_with_a_part_of_its_subtasks():
     results = spread(lambda _: list(spread(done.append, range(9))), [0], called_off=lambda: done)
     assert list(results) == []
     assert done == [0]
+
+
+def test_closing_a_search_does_not_consult_the_signal_of_whoever_closes_it():
+    data, method, looks = (
+        read_dataset(APP_ROOT / "sample_data" / "monks_1.csv"),
+        MFE2GA(random_state=0),
+        [],
+    )
+    search = method.search(data.X, data.y)
+    next(search)
+    with heeding(lambda: looks.append("look")):
+        looks.clear()
+        search.close()
+    assert looks == []
+    assert method.features_
