@@ -12,7 +12,7 @@ class Reading:
 
     missing: tuple[str, ...] | None = None  # the marks that a person gave, if any
     decimal: str | None = None  # settles a number such as 2.500; None if no number showed it
-    units: Mapping[str, str] = field(default_factory=dict)  # of the numeric columns that had one
+    units: Mapping[str, str | None] = field(default_factory=dict)  # absent: none; None: unknown
     columns: tuple[str, ...] = ()  # in order, if there was no header; "" for an empty one
 
 

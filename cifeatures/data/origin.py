@@ -1,10 +1,16 @@
-"""Where a table came from. It travels with the table, so that a fitted method can record it."""
+"""Where a table came from. It travels with the table, so that a fitted method can record it.
 
+pandas hands `attrs` on to a table however it was changed, so each claim is checked before use.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cifeatures.data.dataset import Reading
 
@@ -18,16 +24,84 @@ class Origin:
     reading: Reading | None = None
 
 
-def mark_origin(X: pd.DataFrame, origin: Origin) -> None:
-    """pandas hands `attrs` on to each part of a table. As text, it is free to copy and to save."""
-    X.attrs[_KEY] = msgspec.json.encode(origin).decode()
+@dataclass(frozen=True)
+class _Mark:
+    name: str
+    target: str
+    reading: Reading
+    numeric: frozenset[str]  # the file's numeric attributes
+    fingerprints: Mapping[str, bytes]  # of those with a unit
+    mark_numbers: Mapping[str, float]  # of the marks for missing that are numbers
+
+
+def mark_origin(
+    X: pd.DataFrame, name: str, target: str, reading: Reading, mark_numbers: Mapping[str, float]
+) -> None:
+    """As text, the mark is free to copy and to save."""
+    fingerprints = {column: _fingerprint(X[column]) for column in reading.units}
+    numeric = frozenset(str(label) for label, dtype in X.dtypes.items() if _is_numeric(dtype))
+    mark = _Mark(name, target, reading, numeric, fingerprints, mark_numbers)
+    X.attrs[_KEY] = msgspec.json.encode(mark, order="deterministic").decode()
 
 
 def origin_of(X: Any, y: Any) -> Origin:
-    """As much as `X` and `y` tell."""
+    """As much as `X` and `y` tell, and is still true of them."""
+    target = y.name if isinstance(getattr(y, "name", None), str) else ""
     try:
-        origin = msgspec.json.decode(X.attrs[_KEY], type=Origin)
+        mark = msgspec.json.decode(X.attrs[_KEY], type=_Mark)
     except (AttributeError, KeyError, TypeError, msgspec.DecodeError):
-        origin = Origin()
-    target = getattr(y, "name", None)
-    return replace(origin, target=target) if isinstance(target, str) else origin
+        return Origin(target=target)
+    layout = mark.reading.columns
+    if not set(X.columns) <= set(layout):
+        layout = ()
+    if not target or (layout and target not in layout):  # a layout knows only the file's names
+        target = mark.target
+    reading = replace(mark.reading, missing=_marks(X, mark), units=_units(X, mark), columns=layout)
+    return Origin(mark.name, target, reading)
+
+
+def _is_numeric(dtype: Any) -> bool:
+    return dtype.kind in "iuf"
+
+
+def _units(X: pd.DataFrame, mark: _Mark) -> dict[str, str | None]:
+    """The unit of a new or recalculated column is unknown."""
+    units: dict[str, str | None] = {}
+    for label, dtype in X.dtypes.items():
+        name = str(label)
+        if fingerprint := mark.fingerprints.get(name):
+            is_same = _is_numeric(dtype) and _is_from(X[label], fingerprint)
+            units[name] = mark.reading.units[name] if is_same else None
+        elif _is_numeric(dtype) and name not in mark.numeric:
+            units[name] = None
+    return units
+
+
+def _marks(X: pd.DataFrame, mark: _Mark) -> tuple[str, ...] | None:
+    """Less any that `X` holds as a real value."""
+    if not mark.reading.missing:
+        return mark.reading.missing
+    values: set[Any] = set()
+    numbers = list(mark.mark_numbers.values())
+    for _, column in X.items():
+        is_numeric = _is_numeric(column.dtype)
+        values.update(column[column.isin(numbers)].unique() if is_numeric else column.unique())
+    values = {value for value in values if not isinstance(value, bool | np.bool_)}
+    marks = mark.reading.missing
+    return tuple(m for m in marks if values.isdisjoint({m, mark.mark_numbers.get(m, m)})) or None
+
+
+def _fingerprint(column: pd.Series) -> bytes:
+    """A Bloom filter. It passes any of the column's rows, and at most 1 in 8 other numbers."""
+    bits = np.zeros(8 * max(len(column), 128), dtype=bool)
+    bits[_places(column, len(bits))] = True
+    return np.packbits(bits).tobytes()
+
+
+def _is_from(column: pd.Series, fingerprint: bytes) -> bool:
+    bits = np.unpackbits(np.frombuffer(fingerprint, dtype=np.uint8))
+    return bool(bits[_places(column, len(bits))].all())
+
+
+def _places(column: pd.Series, n_bits: int) -> NDArray[np.uint64]:
+    return pd.util.hash_array(column.dropna().to_numpy(dtype=float)) % np.uint64(n_bits)

@@ -153,3 +153,73 @@ def test_a_model_with_no_record_does_not_guess_where_the_target_is():
     model = unrecorded("".join(line[::-1] + "\n" for line in bits().splitlines()), "col4")
     for content in b"0,1,0\n1,0,1\n", b"0,1,0,0\n1,0,1,0\n":
         assert model.predict(read_rows(content, model)).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("write", [str, german, "{} mg".format])
+@pytest.mark.parametrize("odd", ["#DIV/0!", "see note 2", "<247", "Infinity", "-INF"])
+def test_the_function_reads_its_own_training_file(write, odd):
+    text = doses(write, "{dose};{label}", "dose;class\n")
+    model = trained(text)
+    text += f"\n{odd};hi" * (20 if odd.startswith("#") else 1)
+    expected = by_model(model, text)
+    assert pd.isna(expected[-1]) == ("inf" not in odd.lower())
+    found = by_function(model, text, dtype=str, keep_default_na=False)
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_digits_before_an_exponent_are_not_thousands():
+    text = doses("{:.3E}".format, "{dose};{label}", "dose;class\n")
+    assert read_dataset(text.encode()).X["dose"].tolist() == pytest.approx(DOSES, rel=1e-3)
+    model = trained(TRAININGS["german"][0])
+    expected = model.transform(pd.DataFrame({"dose": [7670, 0.31, 310]}))["F1"].tolist()
+    new = "dose;x\n7.670E+03;a\n3.100E-01;a\n3.100E+02;a\n"
+    assert by_model(model, new) == by_function(model, new, dtype=str) == expected
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def fit_and_reload(X, y):
+        pipeline = make_pipeline(FLIP(1), C45Classifier()).fit(X, y)
+        save_model(pipeline, tmp_path / "model.json", overwrite=True)
+        return load_model(tmp_path / "model.json")
+
+    return fit_and_reload
+
+
+def test_a_unit_is_kept_only_while_the_numbers_are_the_files(saved):
+    data = read_dataset(doses("{} g".format).encode())
+    rows = np.random.default_rng(0).integers(60, size=30)
+    resampled = saved(data.X.iloc[rows].reset_index(drop=True), data.y.to_numpy()[rows])
+    new = b"dose,mass\n0.5 kg,0.5 kg\n3.5 kg,3.5 kg\n"
+    with pytest.raises(DataError, match="was in 'g'"):
+        read_rows(new, resampled)
+    for X in data.X / 1000, (data.X / 1000).rename(columns={"dose": "mass"}):
+        model = saved(X, data.y)
+        assert model.predict(read_rows(new, model)).tolist() == ["lo", "hi"]
+
+
+def test_a_layout_outlasts_a_renamed_target_but_not_a_new_column(saved):
+    data = read_dataset(doses(header="").encode())
+    model = saved(data.X, data.y.rename("label"))
+    assert model.predict(read_rows(b"5\n3000\n", model)).tolist() == ["lo", "hi"]
+    model = saved(data.X.assign(col3=data.X["col1"] % 3), data.y)
+    assert model.predict(read_rows(b"5,lo,2\n3000,hi,0\n", model)).tolist() == ["lo", "hi"]
+
+
+def test_a_mark_is_dropped_once_it_is_a_real_value(saved):
+    data = read_dataset(doses().encode(), missing=["0", "-999", "x"])
+    for column, left in (
+        ([0, 1], ("-999", "x")),
+        (["x", "y"], ("0", "-999")),
+        ([False, True], ("0", "-999", "x")),
+    ):
+        assert saved(data.X.assign(n=column * 30), data.y).reading.missing == left
+
+
+def test_the_record_is_lost_where_the_docs_say(saved):
+    data, other = (read_dataset(doses().encode(), name=name) for name in ("a.csv", "b.csv"))
+    X, more = data.X, pd.DataFrame({"n": [0, 1] * 30})
+    assert saved(pd.concat([X[:9], X[9:]]), data.y).reading == data.reading
+    merged = X.merge(more, left_index=True, right_index=True)
+    for lost in X.to_numpy(), X.join(more), merged, pd.concat([X[:9], other.X[9:]]):
+        assert saved(lost, data.y).reading is None

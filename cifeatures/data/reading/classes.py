@@ -9,11 +9,11 @@ import pandas as pd
 
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
-from cifeatures.data.origin import Origin, mark_origin
+from cifeatures.data.origin import mark_origin
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.column import Column, ColumnType, for_each
 from cifeatures.data.reading.guess import guess_target
-from cifeatures.data.reading.new_rows import reading_of
+from cifeatures.data.reading.new_rows import mark_numbers, reading_of
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
@@ -59,7 +59,7 @@ def make_dataset(
     ignored = (name for name, kind in kinds.items() if kind == "ignore")
     set_aside = {name: table.reasons.get(name, "by choice") for name in ignored}
     reading = reading_of(table, used)
-    mark_origin(X, Origin(table.name, target, reading))
+    mark_origin(X, table.name, target, reading, mark_numbers(table))
     return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading)
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Protocol
+
+import pyarrow as pa
 
 from cifeatures.data.attributes import Nominal, Value
 from cifeatures.data.dataset import Reading
 from cifeatures.data.reading.column import Column, ColumnType
-from cifeatures.data.reading.numbers import shared_unit
+from cifeatures.data.reading.numbers import guess_decimal, parse_numbers, shared_unit
 from cifeatures.data.reading.table import Attribute, RawTable
 from cifeatures.errors import DataError
 from cifeatures.wording import quoted
@@ -71,8 +74,17 @@ def reading_of(table: RawTable, used: Mapping[str, ColumnType]) -> Reading:
     )
 
 
+def mark_numbers(table: RawTable) -> dict[str, float]:
+    """The number that each given mark for missing is, if it is one."""
+    numbers = {
+        mark: float(parse_numbers(pa.array([mark]), guess_decimal([mark]) or table.decimal)[0])
+        for mark in table.given_missing or ()
+    }
+    return {mark: number for mark, number in numbers.items() if isfinite(number)}
+
+
 def in_training_units(
-    table: RawTable, like: Sequence[Attribute], units: Mapping[str, str]
+    table: RawTable, like: Sequence[Attribute], units: Mapping[str, str | None]
 ) -> dict[str, Column]:
     """The table's columns. A number may carry training's unit or none, but not another."""
     columns = dict(table.cells)
@@ -80,6 +92,8 @@ def in_training_units(
         if isinstance(attribute, Nominal) or attribute.name not in columns:
             continue
         column, unit = columns[attribute.name], units.get(attribute.name, "")
+        if unit is None:
+            continue
         if unit and not column.unit and column.numbers.strays:  # only some cells have a unit
             column = Column(column.name, column.cells, column.declared, column.style)
             column.unit, columns[column.name] = unit, column

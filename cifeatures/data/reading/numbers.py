@@ -26,14 +26,16 @@ _REWRITES = (
 
 def _number_pattern(decimal: str) -> re.Pattern[str]:
     grouping = _SPACES + ("," if decimal == "." else ".")
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{grouping}][0-9]{{3}})+"
+    grouped = rf"[1-9][0-9]{{0,2}}([{grouping}][0-9]{{3}})+"
     if decimal == ".":
-        whole += r"|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # as in India: 12,34,567
-    plain = rf"({whole})([{decimal}][0-9]*)?|[{decimal}][0-9]+"
-    return re.compile(rf"^[-+]?(({plain})([eE][-+]?[0-9]+)?|[iI]nf)$")
+        grouped += r"|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # as in India: 12,34,567
+    fraction = rf"([{decimal}][0-9]*)?"
+    plain = rf"([0-9]+{fraction}|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?"  # 7.670E+03 is never grouped
+    return re.compile(rf"^[-+]?({plain}|({grouped}){fraction}|[iI]nf)$")
 
 
 _NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
+_INFINITY = "^[-+]?(?i:inf|infinity)$"  # as Arrow reads it; only among numbers, for INF is a word
 _WITH_UNIT = re.compile(r"(.*[0-9]) ?((?:[^\W\d_]|°)[^\s]*)")
 
 
@@ -128,7 +130,8 @@ def parse_numbers(
     texts = _without(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")), marks)
     for pattern, replacement in _REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    texts = pc.if_else(pc.match_substring_regex(texts, _NUMBER[decimal].pattern), texts, None)
+    readable = pc.match_substring_regex(texts, f"{_NUMBER[decimal].pattern}|{_INFINITY}")
+    texts = pc.if_else(readable, texts, None)
     texts = pc.replace_substring_regex(texts, f"[{_SPACES}{',' if decimal == '.' else '.'}]", "")
     return _cast(pc.replace_substring(texts, ",", "."))
 

@@ -91,6 +91,9 @@ def _choose(
     recorded = training.reading.columns
     if n_spare := len(recorded) - len(without_spare(recorded)):  # so these lines end as those did
         fitting = [one for one in fitting if len(one) + n_spare == width] or fitting
+    if training.is_recorded and not recorded:  # columns were added, so training had the last one
+        whole = [one for one in fitting if known | {training.target} <= set(one)]
+        fitting = [one for one in whole if one[-1] in known] or fitting
     places = {tuple((i, name) for i, name in enumerate(one) if name in known) for one in fitting}
     if len(places) == 1:
         return fitting

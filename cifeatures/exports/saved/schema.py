@@ -151,7 +151,7 @@ class Tree(Struct):
 class Reading(Struct):
     missing: tuple[str, ...] | None
     decimal: Literal[".", ","] | None
-    units: dict[str, str]
+    units: dict[str, str | None]
     columns: tuple[str, ...]
 
 
