@@ -127,3 +127,13 @@ def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
     ]
     assert sum(leaves) == sample.everyone
     assert individual.tree.label_bits == pytest.approx(sum(map(sample.label_bits, leaves)))
+
+
+@pytest.mark.parametrize("subset", [(2,), (0, 3), (0, 1, 2, 3, 4)])
+def test_one_pass_counts_cells_as_intersections_do(subset):
+    rng = np.random.default_rng(0)
+    x = np.where(rng.random((400, 5)) < 0.1, None, rng.choice(list("abcd"), (400, 5)))
+    sample = sample_of(x, rng.integers(3, size=400))
+    for rows in (0, *sample.classes):
+        expected = [(rows & cell).bit_count() for cell in sample.cells(subset).values()]
+        assert sample.cell_sizes(subset, rows) == expected

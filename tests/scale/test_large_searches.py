@@ -62,6 +62,20 @@ def test_a_strong_signal_is_searched_on_fewer_rows(monkeypatch):
     assert majority.seen_counts.sum() == 6000
 
 
+@pytest.mark.parametrize("limit", [None, "rows", "classes"])
+def test_only_a_dear_search_runs_out_of_work(monkeypatch, limit):
+    monkeypatch.setattr(search, "MIN_NODES_ALLOWED", 0)
+    monkeypatch.setattr(search, "NODES_A_CHILD", 1)
+    if limit == "rows":
+        monkeypatch.setattr(search, "ROWS_IF_MANY_NODES", 1000)
+    elif limit == "classes":
+        monkeypatch.setattr(sample, "MAX_CLASSES", 2)
+    X = bits(3000, 10)
+    y = (X.sum(axis=1) + np.random.default_rng(1).random(3000) * 1.2 - 0.1).clip(4, 6).astype(int)
+    *_, last = FeatureConstructor(random_state=0, max_generations=3).search(X, y)
+    assert (last.step, "work allowed" in last.stop_reason) == ((1, True) if limit else (3, False))
+
+
 def test_pooled_classes_keep_every_column(monkeypatch):
     monkeypatch.setattr(sample, "MAX_CLASSES", 2)
     X = bits(600)

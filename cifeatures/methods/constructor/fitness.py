@@ -172,6 +172,7 @@ class Fitness:
         self._prices = np.array([original.price for original in self.originals])
         self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
+        self.n_nodes_grown = 0  # a measure of work that is the same on every machine
 
     def is_new(self, features: Features) -> bool:
         return frozenset([one.key for one in features]) not in self._met
@@ -196,6 +197,7 @@ class Fitness:
             columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
             prices.append(prices[0])
         tree = self._grower.grow(np.hstack(columns), np.concatenate(prices), len(features))
+        self.n_nodes_grown += len(tree.test)
         return Individual(features, tree, self)
 
 

@@ -107,7 +107,7 @@ def _reading_order(condition: Condition) -> list[int]:
 
 def _useful(best: Individual) -> set[int]:
     sample, every = best.sample, range(len(best.sample.problem.names))
-    if len(sample.classes) < len(sample.problem.classes):  # pooled classes may need any column
+    if sample.is_pooled:  # pooled classes may need any column
         return set(every)
     without_features = best.fitness.exactly(()).bits
     explained = sample.label_bits(sample.everyone) - best.bits

@@ -27,6 +27,7 @@ MAX_BITS, MIN_ROWS = 400_000_000, 2_000  # a bit a row for each value: wider tab
 MAX_CLASSES = 100  # rarer ones are pooled
 MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
 MAX_COMPARED_PAIRS = 2_000
+MAX_NUMBERED_TABLES = 32  # tables for which each row's cell is remembered
 N_COMPARISONS = 24  # of each operator
 CELL_FEE = 1.3  # what proposals expect a table's cell to cost, in bits
 
@@ -58,6 +59,7 @@ class Sample:
         self.n_rows = self.everyone.bit_count()
         edges = (64 * self.layout.edges).tolist()
         self.classes = [self.everyone & (1 << b) - (1 << a) for a, b in pairwise(edges)]
+        self.is_pooled = len(self.classes) < len(problem.classes)
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
         self.proposal_code = CellCode.entropy(self.n_rows, CELL_FEE)
 
@@ -65,6 +67,7 @@ class Sample:
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
         self._values: dict[int, list[Rows]] = {}
         self._known: dict[int, Rows] = {}
+        self._cell_numbers: dict[Cell, Integers] = {}
 
     def pack(self) -> Iterator[None]:
         """Pack the attributes, pausing now and then so that a caller can stop."""
@@ -120,6 +123,23 @@ class Sample:
                 if (both := rows & having)
             }
         return cells
+
+    def cell_sizes(self, subset: Cell, rows: Rows) -> list[int]:
+        """How many of `rows` are in each of `cells(subset)`, in one pass over the rows."""
+        known = self.known(frozenset(subset))
+        if subset not in self._cell_numbers:
+            if len(self._cell_numbers) == MAX_NUMBERED_TABLES:
+                del self._cell_numbers[next(iter(self._cell_numbers))]
+            places = self.places(known, self.n_rows)
+            keys = np.zeros(len(places), np.int64)
+            for attribute in subset:
+                keys = keys * MAX_LEVELS + self._codes(attribute)[places]
+            numbers = self._cell_numbers[subset] = np.zeros(64 * self.n_words, np.int64)
+            numbers[places] = np.unique(keys, return_inverse=True)[1]
+        numbers = self._cell_numbers[subset]
+        chosen = numbers[self.places(rows & known, self.n_rows)]
+        sizes: list[int] = np.bincount(chosen, minlength=numbers.max() + 1).tolist()
+        return sizes
 
     def naming_bits(self, n_named: int) -> float:
         """What it costs to say which of the attributes are meant."""

@@ -21,8 +21,11 @@ SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs 
 NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
 BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
 # If a tree over the original attributes has many nodes to choose from a long table, the signal is
-# strong and each individual is dear. Then fewer rows will do, and fewer children a generation.
+# strong and each individual is dear. Then fewer rows will do.
 MANY_NODES, ROWS_IF_MANY_NODES = 50, 20_000
+# A dear search has an allowance of tree nodes, more if it is asked for many children. Good features
+# shrink the trees, so it goes on; where the trees stay large, it ends early.
+MIN_NODES_ALLOWED, NODES_A_CHILD = 700_000, 700
 
 Finished = tuple[int, str | None]  # a generation's number, and why it is the last if it is
 
@@ -49,11 +52,13 @@ class Search:
             yield from sample.pack()
             plain = Fitness(sample).individual(())
         self.population = [plain]
+        max_nodes = np.inf
+        if is_dear or sample.is_pooled:
+            max_nodes = max(MIN_NODES_ALLOWED, NODES_A_CHILD * max_generations * self.size / 2)
         self._breeder = Breeder(plain.fitness, Proposer(sample), self.rng)
         try:
             yield from self._seed()
-            n_steps = max(1, self.size // (8 if is_dear else 4))
-            yield from self._breed(n_steps, max_generations, patience)
+            yield from self._breed(max_generations, patience, max_nodes)
         finally:
             self._breeder.proposer.forget()
 
@@ -67,10 +72,12 @@ class Search:
             yield None
 
     def _breed(
-        self, n_steps: int, max_generations: int, patience: int
+        self, max_generations: int, patience: int, max_nodes: float
     ) -> Iterator[Finished | None]:
-        """A generation has `n_steps` steps."""
+        fitness = self._breeder.fitness
+        max_nodes += fitness.n_nodes_grown  # the first population is free
         n_children = min(2, self.size - 1)
+        n_steps = max(1, self.size // 4)  # to a generation
         best_bits, improved_at = np.inf, 0
         for step in evolve(
             np.resize(np.array(self.population, dtype=object), self.size),
@@ -97,6 +104,8 @@ class Search:
                 reason = "a short description gets every training row right"
             elif generation == max_generations:
                 reason = f"it reached the limit of {max_generations} generations"
+            elif fitness.n_nodes_grown > max_nodes:
+                reason = "its large trees used up the work allowed; more generations allow more"
             yield generation, reason
             if reason:
                 return

@@ -12,6 +12,8 @@ from cifeatures.methods.constructor.sample import Cell, Rows, Sample
 from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
 
+MANY_CELLS = 128  # past this, a pass over the rows is quicker than an intersection for each cell
+
 
 class Target(NamedTuple):
     yes: Rows
@@ -54,7 +56,11 @@ class Target(NamedTuple):
 
 def fit_lookup(sample: Sample, subset: Cell, cells: dict[Cell, Rows], target: Target) -> Lookup:
     """Each cell takes the output that its rows favour; one with no say takes the commoner."""
-    gains = _gains([target.sizes(rows) for rows in cells.values()])
+    if len(cells) > MANY_CELLS:
+        sizes = list(zip(*[sample.cell_sizes(subset, rows) for rows in target], strict=True))
+    else:
+        sizes = [target.sizes(rows) for rows in cells.values()]
+    gains = _gains(sizes)
     default = sum((gain > 0) - (gain < 0) for gain in gains) > 0
     outputs = zip(cells, gains, strict=True)
     true_cells = [cell for cell, gain in outputs if gain > 0 or (gain == 0 and default)]
