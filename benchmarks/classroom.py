@@ -86,7 +86,7 @@ async def many_runs(url: str, server: psutil.Process, n_runs: int, reloading: bo
 
     async def run(visitor, number):
         await visitor.go_to("data")
-        await visitor.upload("mine.csv", own_table(0, 20_000, 20, seed=number))
+        await visitor.upload("mine.csv", own_table(0, 5000, 20, seed=number))
         await visitor.click("Find features")
         await visitor.set("Speed", string_array_value={"data": ["Instant"]})
         await visitor.wait_for("Finished at")

@@ -79,18 +79,22 @@ def _choose(token: str) -> None:
 
 def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
     """An upload box that hands each file to `keep`, and then empties, ready for the next."""
-    n_taken = st.session_state.get(f"{label} taken", 0)
+    n_taken = st.session_state.setdefault(f"{label} taken", 0)
     key = f"{label} {n_taken}"
     st.session_state[f"{label} keep"] = keep  # in `take`, it would hold its page's data for good
 
     def take() -> None:
-        st.session_state[f"{label} taken"] = n_taken + 1
+        # A busy page's old box may report again, with files that were taken and released.
+        files = [file for file in st.session_state[key] if isinstance(file, UploadedFile)]
+        if not files:
+            return
+        st.session_state[f"{label} taken"] += 1
         try:
-            st.session_state[f"{label} keep"](_source_of(st.session_state[key]))
+            st.session_state[f"{label} keep"](_source_of(files))
         except DataError as error:
             st.session_state[f"{label} problem"] = markdown_text(error)
         finally:
-            _release(st.session_state[key])
+            _release(files)
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=about)
     if problem := st.session_state.pop(f"{label} problem", None):

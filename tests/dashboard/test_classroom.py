@@ -98,6 +98,9 @@ def test_an_upload_ends_the_search_and_marks_its_result_as_old(url, folder):
             await visitor.go_to("data")
             await visitor.upload("mine.csv", own_table(1))
             await visitor.wait_for("student1x0")
+            released = {"uploaded_file_info": [{"name": "mine.csv", "file_id": "released"}]}
+            await visitor.set("Upload a table", file_uploader_state_value=released)
+            assert visitor.sees("student1x0") and visitor.errors == []
             await visitor.go_to("evolve")
             assert visitor.sees("Press **Run**") and not visitor.sees("Validation accuracy")
             await visitor.go_to("features")
