@@ -13,7 +13,7 @@ from cifeatures.dashboard.job import Job
 # Redraws run in the server's one process, so all the watchers share about this many a second.
 REDRAWS_A_SECOND = 12
 SECONDS_REMEMBERED = 5
-_last_redraw: dict[int, float] = {}  # by the job's number
+_last_redraw: dict[int, float] = {}  # by visitor
 
 
 def visitor_is_here() -> Callable[[], bool]:
@@ -29,11 +29,11 @@ def poll(job: Job, moving: bool, draw: Callable[[], None], seconds: float) -> No
 
     `moving` is what the rest of the page was drawn for. When it changes, all is redrawn.
     """
-    every = _pace(job, seconds) if moving else None
+    every = _pace(seconds) if moving else None
 
     def redraw() -> None:
         job.tend()
-        if every and not (job.is_moving and 1 / 3 < _pace(job, seconds) / every < 3):
+        if every and not (job.is_moving and 1 / 3 < _pace(seconds) / every < 3):
             st.rerun()  # only a whole page can change its buttons or its pace
         draw()
 
@@ -50,8 +50,8 @@ def queue_notice(job: Job) -> str | None:
     return None
 
 
-def _pace(job: Job, seconds: float) -> float:
-    now = _last_redraw[job.number] = time.monotonic()
+def _pace(seconds: float) -> float:
+    now = _last_redraw[st.session_state.setdefault("watcher", uuid4().int)] = time.monotonic()
     for watcher, then in _last_redraw.copy().items():
         if now - then > SECONDS_REMEMBERED:
             _last_redraw.pop(watcher, None)

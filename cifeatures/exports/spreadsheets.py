@@ -23,7 +23,7 @@ _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER_OR_SIGN = re.compile(r" *[+-](([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?)? *")
 
 MAX_XLSX_ROWS, MAX_XLSX_COLUMNS, MAX_XLSX_TEXT = 1_048_575, 16_384, 32_767  # Excel's own limits
-BLOCK_CELLS, BLOCK_ROWS = 500_000, 500  # a block has at least this many of each
+BLOCK_CELLS, BLOCK_ROWS = 500_000, 1000  # a block has at least this many of each
 
 Progress = Callable[[float], object]  # is told the share done, often; it may raise to stop the work
 
@@ -46,6 +46,7 @@ def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
             header=not file.tell() and header,
             lineterminator="\r\n",
             errors="replace",
+            chunksize=len(block) + 1,  # pandas would cut a wide table into chunks of a few rows
         )
     content = file.getvalue()
     return content if content.isascii() else BOM_UTF8 + content
