@@ -50,7 +50,7 @@ def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator
     with right:
         options = _class_controls(source, table, target)
     types = _column_types(source, table, target)
-    _aside_control(source, table, target, sought)
+    _aside_control(source, table, target, types, sought)
     if changed := {name: kind for name, kind in types.items() if kind != table.types[name]}:
         options["types"] = options.get("types", {}) | changed
     return options
@@ -148,8 +148,9 @@ def _column_types(source: Source, table: RawTable, target: str) -> dict[str, str
     return types
 
 
-def _aside_control(source: Source, table: RawTable, target: str, sought: str) -> None:
-    types = _column_types(source, table, target)
+def _aside_control(
+    source: Source, table: RawTable, target: str, types: dict[str, str], sought: str
+) -> None:
     reasons = dict(table.reasons)  # Streamlit never forgets a widget, so it must not hold the table
     _flag_columns(
         "Set aside",

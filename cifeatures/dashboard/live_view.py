@@ -40,19 +40,20 @@ def _update(run: Run, moving: bool) -> None:
         position = steps.index(replay.select_slider(label, steps, steps[-1], key=key))
     _show_best(run, frames, position)
     fitness, validation = st.columns([6, 5])
-    history = partial(live_charts.history, frames, frames[position])
+    history = live_charts.history(frames, frames[position])
     with fitness:
-        _show_fitness(run, frames[position].snapshot, history())
+        _show_fitness(run, frames[position].snapshot, history)
     if moving:
         with validation:
-            _show_validation(run, frames[: position + 1], history())
+            _show_validation(run, frames[: position + 1], history)
         return
     snapshot, examine = frames[position].snapshot, partial(_examine, run, frames[position])
     with validation:
         formulas = if_ready("Growing a tree", snapshot, run.study.n_cells, examine)
         if formulas is None:
             return
-        _show_validation(run, frames[: position + 1], history())
+        history = live_charts.history(frames, frames[position])  # now with this frame's accuracy
+        _show_validation(run, frames[: position + 1], history)
     show_formulas(formulas, "No interaction found." if snapshot.stop_reason else "No features yet.")
 
 
