@@ -14,7 +14,7 @@ from cifeatures.dashboard.study_view import class_balance
 from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import Score
+from cifeatures.evaluation.comparison import Score, guessing_accuracy
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.features.parsing import FormulaError
 from cifeatures.wording import counted
@@ -48,7 +48,7 @@ def show_concept(recipe: Recipe, study: Study) -> None:
 def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
     tree = score.classifier.tree_
     st.subheader("A plain tree", anchor=False)
-    guess = (score.actual == study.training_rows()[1].mode()[0]).mean()
+    guess = guessing_accuracy(study.training_rows()[1], score.actual)
     with st.container(horizontal=True, gap="medium"):
         for label, value, about in (
             ("Accuracy", f"{score.accuracy:.0%}", f"On {len(score.actual):,} validation rows."),

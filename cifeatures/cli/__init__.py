@@ -10,7 +10,7 @@ from importlib import import_module
 
 from cifeatures.cli.arguments import parse
 from cifeatures.cli.interrupts import Interrupts
-from cifeatures.errors import DataError
+from cifeatures.errors import NO_MEMORY, DataError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -46,12 +46,9 @@ def _run(arguments: Namespace) -> None:
 def _fail(error: Exception) -> int:
     from cifeatures.cli.terminal import tell
 
-    if not isinstance(
-        error, BrokenPipeError
-    ):  # whoever was reading, such as `head`, has had enough
-        no_memory = "There is not enough memory. Try fewer rows or columns."
+    if not isinstance(error, BrokenPipeError):  # which means that `head`, say, has had enough
         with suppress(OSError):
-            tell(f"cifeatures: error: {no_memory if isinstance(error, MemoryError) else error}")
+            tell(f"cifeatures: error: {NO_MEMORY if isinstance(error, MemoryError) else error}")
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

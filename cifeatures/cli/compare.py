@@ -22,6 +22,7 @@ from cifeatures.evaluation.comparison import (
     Score,
     compare_by_fold,
     compare_trees,
+    guessing_accuracy,
 )
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.exports.model import Model
@@ -79,7 +80,7 @@ def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Comparis
         for view in (lambda X: X[data.X.columns], method.transform):
             classifier = C45Classifier().fit(view(data.X), data.y)
             scores.append(Score(classifier, actual, classifier.predict(view(rows))))
-    return Comparison(scores[0], scores[1], float(np.mean(actual == data.y.mode().iloc[0])))
+    return Comparison(scores[0], scores[1], guessing_accuracy(data.y, actual))
 
 
 def _report(method: Method, data: Dataset, result: Comparison | CrossValidation) -> bytes:

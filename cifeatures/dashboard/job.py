@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from joblib import cpu_count
 
 from cifeatures.dashboard.turns import Ticket, Turns
-from cifeatures.errors import DataError
+from cifeatures.errors import NO_MEMORY, DataError
 from cifeatures.parallel.stopping import CalledOff, heeding
 
 SECONDS_TO_RECONNECT = 10  # after that, a step under way is given up
@@ -157,7 +157,7 @@ class Job(Generic[T]):
     def _fail(self, error: Exception) -> None:
         self.error = str(error)
         if isinstance(error, MemoryError):
-            self.error = "There is not enough memory. Try fewer rows or columns."
+            self.error = NO_MEMORY
         elif not isinstance(error, DataError):
             logging.getLogger(__name__).error("A background job failed", exc_info=error)
             self.error = "The work failed unexpectedly. The server's log has the details."

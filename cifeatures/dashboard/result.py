@@ -7,7 +7,7 @@ from sklearn.base import clone
 
 from cifeatures.caching import cached
 from cifeatures.dashboard.study import PASTED, Study
-from cifeatures.evaluation.comparison import Comparison, Score, score_tree
+from cifeatures.evaluation.comparison import Comparison, Score, guessing_accuracy, score_tree
 from cifeatures.exports.model import Model
 from cifeatures.exports.script import run_script
 from cifeatures.features.editing import Draft
@@ -105,8 +105,8 @@ class Result:
         actual, plain, helped = np.asarray(y), study.plain.classifier, self.validation.classifier
         before = Score(plain, actual, plain.predict(X))
         after = Score(helped, actual, helped.predict(self.representation.apply(X)))
-        commonest = study.dataset.y.iloc[study.split.training].mode().iloc[0]
-        return Comparison(before, after, float(np.mean(actual == commonest)))
+        training_classes = study.dataset.y.iloc[study.split.training]
+        return Comparison(before, after, guessing_accuracy(training_classes, actual))
 
     @cached
     def rule_scores(self) -> tuple[Score, ...]:

@@ -111,8 +111,11 @@ def compare_trees(
     """Grow both trees on `training`, the rows that made `representation`, and score on `test`."""
     before = score_tree(X, y, training, test)
     after = score_tree(representation.apply(X), y, training, test)
-    commonest = y.iloc[training].mode().iloc[0]
-    return Comparison(before, after, float(np.mean(before.actual == commonest)))
+    return Comparison(before, after, guessing_accuracy(y.iloc[training], before.actual))
+
+
+def guessing_accuracy(training_classes: pd.Series, actual: np.ndarray) -> float:
+    return float(np.mean(actual == training_classes.mode().iloc[0]))
 
 
 def compare_by_fold(
