@@ -32,7 +32,7 @@ ROWS = b"x,u,p\ny,v,q\n" * 3
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a table"),
         (b'[{"a": 1, "b": 2}]', "not a table"),
         (b"<!DOCTYPE html><p>a,b</p>", "not a table"),
-        (gzip.compress(ROWS)[:-9], "damaged"),
+        pytest.param(gzip.compress(ROWS)[:-9], "damaged", id="cut gzip"),  # gzip holds the time
         (b"PK\x03\x04 and no more", "workbook cannot be read"),
         (b"PAR1 and no more PAR1", "Parquet file cannot be read"),
         ("no/such/file.csv", "Cannot open"),
