@@ -1,5 +1,6 @@
 """A real server on loopback and a real Chromium, for tests and benchmarks."""
 
+import errno
 import os
 import shutil
 import socket
@@ -10,6 +11,7 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
@@ -32,6 +34,18 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def listens_on_every_interface(url):
+    """Such a server holds its port on the other loopback addresses too. Nothing is sent."""
+    with socket.socket() as ours:
+        try:
+            ours.bind(("127.0.0.2", urlsplit(url).port))
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            return True
+    return False
 
 
 @contextmanager

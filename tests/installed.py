@@ -1,13 +1,12 @@
 """The installed package, used outside the checkout. `.ci/try-package` runs these."""
 
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import ROOT, button, go_to, open_page, serve
+from tests.browser import ROOT, button, go_to, listens_on_every_interface, open_page, serve
 
 
 @pytest.fixture
@@ -36,8 +35,7 @@ def test_the_command_line(scripts, tmp_path):
 
 def test_the_dashboard(scripts, tmp_path, browser):
     with serve([scripts / "cifeatures"], cwd=tmp_path) as url:
-        with pytest.raises(ConnectionRefusedError):  # a server on every interface would answer
-            socket.create_connection(("127.0.0.2", int(url.rpartition(":")[2])), timeout=5)
+        assert not listens_on_every_interface(url)
         page = open_page(browser, url)
         button(page, "Find features").click()
         expect(page.get_by_text("Finished at generation")).to_be_visible()

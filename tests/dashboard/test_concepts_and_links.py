@@ -1,13 +1,12 @@
 import io
 import re
-import socket
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import serve
+from tests.browser import listens_on_every_interface, serve
 from tests.features.formula_reader import holds
 
 
@@ -82,5 +81,4 @@ def test_a_cold_server_is_private_and_opens_a_link_on_the_same_halted_run(halted
         expect(page.get_by_text("The features are the same as its sender's")).to_be_visible()
         expect(page.get_by_text("Stopped at generation 1.")).to_be_visible()
         expect(page.locator("code", has_text="F1:")).to_have_text(formulas)
-        with socket.socket() as ours:  # a server on every interface would hold this address too
-            ours.bind(("127.0.0.2", urlsplit(url).port))
+        assert not listens_on_every_interface(url)
