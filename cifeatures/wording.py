@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+LONG_SECONDS = 60  # a person is told beforehand of work that takes longer
+
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -10,12 +10,11 @@ from typing import Self, TypeVar
 
 from tqdm import tqdm
 
-from cifeatures.wording import rough_time
+from cifeatures.wording import LONG_SECONDS, rough_time
 
 Item = TypeVar("Item")
 
 TICK_SECONDS = 0.25
-LONG_SECONDS = 60
 SECONDS_TO_JUDGE = 3  # of watching the pace
 
 

@@ -9,11 +9,10 @@ from cifeatures.dashboard import live_charts
 from cifeatures.dashboard.excerpts import show_formulas
 from cifeatures.dashboard.job import State
 from cifeatures.dashboard.polling import poll, queue_notice
-from cifeatures.dashboard.rehearsal import SECONDS_UNASKED
 from cifeatures.dashboard.run import Frame, Run
 from cifeatures.dashboard.waiting import if_ready
 from cifeatures.methods.base import Snapshot
-from cifeatures.wording import rough_time
+from cifeatures.wording import LONG_SECONDS, rough_time
 
 SECONDS_BETWEEN_UPDATES = 0.1
 CHART_HEIGHT = 250
@@ -72,7 +71,7 @@ def _status(run: Run, latest: Frame) -> str:
     status = f"Paused at {step}" if run.state is State.PAUSED else step.capitalize()
     if notice := queue_notice(run):
         return f"**{status}.** {notice}"
-    if run.seconds_left > SECONDS_UNASKED:
+    if run.seconds_left > LONG_SECONDS:
         left = rough_time(run.seconds_left)
         return f"**{status}.** It may end sooner, but its limit is {left} away."
     return f"**{status}**"

@@ -1,17 +1,16 @@
 """Telling how long some work will take, by timing it on a little. Nothing here calls Streamlit."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from time import thread_time
 from typing import NamedTuple
 
 from cifeatures.errors import DataError
-from cifeatures.parallel.stopping import CalledOff, current_signal, heeding, stop_if_called_off
-from cifeatures.wording import rough_time
+from cifeatures.parallel.stopping import until
+from cifeatures.wording import LONG_SECONDS, rough_time
 
-SECONDS_UNASKED = 60  # longer work waits for a person to agree
 SECONDS_TELLING = 1.0  # a smaller difference between two tries may be chance
 MAX_SECONDS = 10.0  # of one try
 GROWTH = 4
@@ -23,7 +22,7 @@ class Estimate(NamedTuple):
 
     @property
     def is_long(self) -> bool:
-        return self.is_cut_short or self.seconds > SECONDS_UNASKED
+        return self.is_cut_short or self.seconds > LONG_SECONDS
 
     def __str__(self) -> str:
         return rough_time(self.seconds) + ", perhaps much more" * self.is_cut_short
@@ -47,7 +46,7 @@ class Rehearsal:
             seconds = self._time(size)
             tries.append((seconds, size))
             at_most = seconds * sum(max(one / size, 1) for one in self.sizes)
-            if at_most <= SECONDS_UNASKED and seconds < MAX_SECONDS:
+            if at_most <= LONG_SECONDS and seconds < MAX_SECONDS:
                 return Estimate(at_most)
             is_telling = seconds >= min(min(tries)[0] + SECONDS_TELLING, MAX_SECONDS)
             if len(tries) > 1 and (is_telling or size == largest):  # the first may have compiled
@@ -55,13 +54,12 @@ class Rehearsal:
             size = min(GROWTH * size, largest)
 
     def _time(self, size: int) -> float:
-        start, called_off = thread_time(), current_signal.get()
-        with (
-            suppress(CalledOff, DataError),  # a few rows may be refused where all would not be
-            heeding(lambda: called_off() or thread_time() - start > MAX_SECONDS),
-        ):
-            deque(self.one_round(size), maxlen=0)
-        stop_if_called_off()  # the whole work, not just this try
+        def steps() -> Iterator[object]:  # so that the limit also holds while the round is set up
+            yield from self.one_round(size)
+
+        start = thread_time()
+        with suppress(DataError):  # a few rows may be refused where all would not be
+            deque(until(lambda: thread_time() - start > MAX_SECONDS, steps()), maxlen=0)
         return thread_time() - start
 
     def _extended(self, quickest: tuple[float, int], last: tuple[float, int]) -> float:

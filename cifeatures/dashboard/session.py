@@ -32,10 +32,7 @@ def study() -> Study:
 
 
 def adopt_study(new: Study) -> None:
-    """Switch to `new`. A search of the old data stops, and its result stays until the next run."""
     st.session_state["study"] = new
-    if (current := run()) and current.study.choices != new.choices:
-        current.stop()
 
 
 def history() -> History:

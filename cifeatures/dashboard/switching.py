@@ -37,6 +37,7 @@ def choose_source(chosen: Source, announce: bool = False) -> None:
 
 
 def adopt_study(study: Study) -> None:
+    """A search of the old data stops, and its result stays until the next run."""
     if study.choices != session.study().choices:
         _stop_work()
     session.adopt_study(study)

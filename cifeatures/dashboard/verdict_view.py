@@ -12,6 +12,7 @@ from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import Result
 from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
 from cifeatures.evaluation.difference import Difference
+from cifeatures.parallel.stopping import until
 
 SLOT = "cross-validation"
 
@@ -78,13 +79,9 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
     positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
 
     def folds(n_rows: int) -> Iterator[Comparison]:
-        return compare_by_fold(
-            result.reproducing_method,
-            *study.some_of(positions, n_rows),
-            n_folds,
-            study.choices.split_seed,
-            called_off=lambda: history.run() is not run,  # a new run replaces it
-        )
+        X, y = study.some_of(positions, n_rows)
+        each = compare_by_fold(result.reproducing_method, X, y, n_folds, study.choices.split_seed)
+        return until(lambda: history.run() is not run, each)  # a new run replaces it
 
     total = min(n_folds, len(positions))
     rehearsal = Rehearsal(lambda n: islice(folds(n), 1), [len(positions)] * total)

@@ -19,7 +19,7 @@ from cifeatures.evaluation.splitting import Rows, fold_rows
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, last_step, never, stop_if_called_off
+from cifeatures.parallel.stopping import last_step, stop_if_called_off
 from cifeatures.trees.classifier import C45Classifier
 
 
@@ -125,14 +125,10 @@ def compare_by_fold(
     n_folds: int = 10,
     seed: int = 0,
     n_jobs: int = 1,
-    called_off: Signal = never,
 ) -> Iterator[Comparison]:
-    """Each fold's comparison as it is ready. The search is run afresh without that fold's rows.
-
-    Once `called_off`, no more arrive.
-    """
+    """Each fold's comparison as it is ready. The search is run afresh without that fold's rows."""
     folds = fold_rows(y, n_folds, seed)
-    return spread(partial(_compare_fold, method, X, y), folds, n_jobs, called_off)
+    return spread(partial(_compare_fold, method, X, y), folds, n_jobs)
 
 
 def cross_validate(

@@ -17,7 +17,7 @@ from cifeatures.evaluation.comparison import score_tree
 from cifeatures.evaluation.splitting import Rows, split_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, last_step, never
+from cifeatures.parallel.stopping import last_step
 
 TASKS = ("seen", "unseen")
 PAPER_BEAM_WIDTH = 50  # our choice for repeating the paper's figures: it gives none
@@ -117,16 +117,12 @@ def task_curves(
     n_trials: int = 20,
     seed: int = 0,
     n_jobs: int = 1,
-    called_off: Signal = never,
 ) -> Iterator[TaskCurves]:
-    """The curves so far, after each trial. One seed gives every method the same trials.
-
-    Once `called_off`, no more arrive.
-    """
+    """The curves so far, after each trial. One seed gives every method the same trials."""
     check_experiment([method], n_trials)
     work, rngs = partial(trial_errors, method, tasks), np.random.default_rng(seed).spawn(n_trials)
     finished = []
-    for errors in spread(work, rngs, n_jobs, called_off):
+    for errors in spread(work, rngs, n_jobs):
         finished.append(errors)
         yield TaskCurves(np.array(finished))
 

@@ -21,7 +21,7 @@ from cifeatures.evaluation.learners import LEARNERS, Learner
 from cifeatures.evaluation.splitting import Rows, fold_rows, split_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, last_step, never, stop_if_called_off
+from cifeatures.parallel.stopping import last_step, stop_if_called_off
 
 NO_CONSTRUCTION = "No construction"
 CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
@@ -73,8 +73,8 @@ class Race:
     def n_heats(self, n_rows: int) -> int:
         return len(self.shares) * min(self.n_folds, n_rows) * len(self.methods)
 
-    def run(self, X: Any, y: Any, n_jobs: int = 1, called_off: Signal = never) -> Iterator[Heat]:
-        """Each heat as it is ready, a fold at a time. Once `called_off`, no more arrive."""
+    def run(self, X: Any, y: Any, n_jobs: int = 1) -> Iterator[Heat]:
+        """Each heat as it is ready, a fold at a time."""
         X, y = as_frame(X), pd.Series(y)
         if len(X) != len(y):
             raise DataError(f"X has {len(X)} rows but y has {len(y)}; they must match.")
@@ -87,7 +87,7 @@ class Race:
             for number, (test, seed) in enumerate(zip(folds, seeds, strict=True), start=1)
             for name in self.methods
         )
-        return spread(partial(self._run_heat, X, y), entries, n_jobs, called_off)
+        return spread(partial(self._run_heat, X, y), entries, n_jobs)
 
     def _run_heat(self, X: pd.DataFrame, y: pd.Series, entry: tuple[Heat, Rows, int]) -> Heat:
         heat, test, seed = entry

@@ -20,7 +20,7 @@ from cifeatures.evaluation.multitask import (
 from cifeatures.methods.base import Method
 from cifeatures.methods.information import information_gain
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, last_step, never
+from cifeatures.parallel.stopping import last_step
 
 
 class Progress(NamedTuple):
@@ -35,17 +35,13 @@ def compare_on_tasks(
     n_trials: int,
     seed: int = 0,
     n_jobs: int = 1,
-    called_off: Signal = never,
 ) -> Iterator[Progress]:
-    """One trial of each method in turn, so that their curves grow together.
-
-    Once `called_off`, no more arrive.
-    """
+    """One trial of each method in turn, so that their curves grow together."""
     check_experiment(methods, n_trials)
     turns = product(range(n_trials), methods)
     finished: dict[str, list[list[list[float]]]] = {method.title: [] for method in methods}
     shared: dict[str, pd.DataFrame] = {}
-    for title, errors, found in spread(partial(_turn, tasks, seed), turns, n_jobs, called_off):
+    for title, errors, found in spread(partial(_turn, tasks, seed), turns, n_jobs):
         finished[title].append(errors)
         if found is not None:
             shared[title] = found

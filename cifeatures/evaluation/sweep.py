@@ -17,7 +17,7 @@ from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
 from cifeatures.methods.settings import Setting
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, last_step, never
+from cifeatures.parallel.stopping import last_step
 
 # A resample repeats no row, since a description length would take the repeats for evidence.
 RESAMPLE_SHARE = 0.8
@@ -95,9 +95,8 @@ class Sweep:
         training: Labelled,
         validation: Labelled,
         n_jobs: int = 1,
-        called_off: Signal = never,
     ) -> Iterator[Trial]:
-        """Each trial as it is ready, a seed at a time. Once `called_off`, no more arrive."""
+        """Each trial as it is ready, a seed at a time."""
         X = pd.concat([training[0], validation[0]], ignore_index=True)
         y = pd.concat([training[1], validation[1]], ignore_index=True)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=self.n_seeds).tolist()
@@ -107,7 +106,7 @@ class Sweep:
             for resampled in (False, True)[: 1 + self.resample]
             for value in self.values
         )
-        return spread(partial(self._trial, X, y, len(training[1])), entries, n_jobs, called_off)
+        return spread(partial(self._trial, X, y, len(training[1])), entries, n_jobs)
 
     def _trial(
         self, X: pd.DataFrame, y: pd.Series, n_training: int, entry: tuple[float, int, bool]

@@ -15,6 +15,7 @@ from cifeatures.parallel.stopping import (
     heeding,
     never,
     stop_if_called_off,
+    stoppable,
 )
 
 Item = TypeVar("Item")
@@ -25,32 +26,28 @@ def spread(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     n_jobs: int = 1,
-    called_off: Signal = never,
     prefer: Literal["threads", "processes"] = "threads",
 ) -> Generator[Result, None, None]:
     """`map(work, items)` on joblib's active backend. Dask's uses every worker, whatever `n_jobs`.
 
     What all tasks need belongs in `work`, as a partial: a cluster is sent it only once. Nothing
-    starts before the first result is asked for. Once `called_off`, or closed, the generator gives
-    no more, and the tasks in hand end at their next `stop_if_called_off`.
+    starts before the first result is asked for. If the generator is closed or its caller is called
+    off, the tasks in hand end at their next `stop_if_called_off`.
     """
     closed, outer_signal = Event(), current_signal.get()
 
     def signal() -> bool:
-        return closed.is_set() or bool(called_off()) or outer_signal()
+        return closed.is_set() or outer_signal()
 
     backend, _ = get_active_backend(prefer=prefer)
     threads: set[Thread] = set()
+    in_turn = (work(item) for item in stoppable(items))
     if type(backend).__name__ == "DaskDistributedBackend":
         from cifeatures.parallel.cluster import is_on_a_worker, on_cluster
 
-        results = (
-            _in_turn(work, items, signal)
-            if is_on_a_worker()
-            else on_cluster(work, items, signal, backend)
-        )
+        results = in_turn if is_on_a_worker() else on_cluster(work, items, signal, backend)
     elif backend.effective_n_jobs(n_jobs) == 1:
-        results = _in_turn(work, items, signal)
+        results = in_turn
     elif getattr(backend, "uses_threads", False):
 
         def in_thread(item: Item) -> Result:
@@ -64,33 +61,19 @@ def spread(
     try:
         for result in results:
             yield result
-            if signal():
-                break
-    except CalledOff:
-        if not signal():
-            raise
+            stop_if_called_off()
     finally:
         closed.set()
         with suppress(CalledOff):
             results.throw(CalledOff())  # `close` would make joblib warn of wasted work
         for thread in threads.copy() - {current_thread()}:
             thread.join()
-    stop_if_called_off()  # a task must not take a part of its subtasks for all of them
 
 
 def run_task(work: Callable[[Item], Result], item: Item, signal: Signal = never) -> Result:
     """The cores are already shared out, so parallel work within a task stays where it is."""
     with heeding(signal), parallel_config(backend="sequential"):
         return work(item)
-
-
-def _in_turn(
-    work: Callable[[Item], Result], items: Iterable[Item], signal: Signal
-) -> Generator[Result, None, None]:
-    for item in items:
-        with heeding(signal):
-            result = work(item)
-        yield result
 
 
 def _in_order(n_jobs: int, prefer: str) -> Parallel:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ Signal = Callable[[], bool]
 
 
 class CalledOff(Exception):
-    """Unwinds a task whose result is no longer wanted. `spread` catches it."""
+    """Unwinds a task whose result is no longer wanted. Whoever gave the signal catches it."""
 
 
 def never() -> bool:
@@ -41,6 +41,17 @@ def stoppable(steps: Iterable[Step]) -> Iterator[Step]:
     for step in steps:
         stop_if_called_off()
         yield step
+
+
+def until(called_off: Signal, steps: Iterable[Step]) -> Iterator[Step]:
+    """`steps`, which end quietly once `called_off`, even in mid-step."""
+    steps, outer_signal = iter(steps), current_signal.get()
+    with suppress(CalledOff, StopIteration):
+        while True:
+            with heeding(lambda: called_off() or outer_signal()):
+                step = next(steps)
+            yield step
+    stop_if_called_off()  # if it was the outer signal, the work around these steps ends too
 
 
 def last_step(steps: Generator[Step, None, None]) -> Step:

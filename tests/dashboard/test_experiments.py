@@ -56,7 +56,7 @@ def test_a_papers_experiment_asks_first_can_be_stopped_and_outlives_a_page_switc
     visit.go_to("Papers")
     visit.see("71.7")
     with monkeypatch.context() as patch:
-        patch.setattr(rehearsal, "SECONDS_UNASKED", 0.01)
+        patch.setattr(rehearsal, "LONG_SECONDS", 0.01)
         patch.setattr(rehearsal, "SECONDS_TELLING", 0)
         visit.press("Start")
         visit.see("These 720 runs would take about")

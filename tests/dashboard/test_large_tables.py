@@ -76,7 +76,7 @@ def test_reading_a_large_file_can_be_stopped_and_tried_again(visit, monkeypatch)
 )
 def test_a_large_file_is_made_first_and_never_outlives_its_result(visit, monkeypatch, kind, read):
     monkeypatch.setattr(downloads, "QUICK_CELLS", 100)
-    monkeypatch.setattr(rehearsal, "SECONDS_UNASKED", 0)
+    monkeypatch.setattr(rehearsal, "LONG_SECONDS", 0)
     visit.upload("robots.csv", ROBOTS)
     visit.search()
     visit.go_to("Export")

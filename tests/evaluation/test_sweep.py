@@ -7,6 +7,7 @@ import pytest
 from cifeatures import FLIP, MFE2GA, C45Classifier
 from cifeatures.errors import DataError
 from cifeatures.evaluation.sweep import Sweep, Trial, recurrence, trial_table, with_wrong_labels
+from cifeatures.parallel.stopping import until
 
 X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 7)), columns=list("gfedcba"))
 y = (X.a ^ X.b ^ X.c).astype("category")
@@ -70,7 +71,7 @@ def test_recurrence_counts_searches_not_features():
 
 def test_a_sweep_that_is_called_off_gives_no_more():
     arrived = []
-    for trial in Sweep(QUICK, "max_generations", [1, 2]).run(*ROWS, called_off=lambda: arrived):
+    for trial in until(lambda: arrived, Sweep(QUICK, "max_generations", [1, 2]).run(*ROWS)):
         arrived.append(trial)
     assert len(arrived) == 1
 

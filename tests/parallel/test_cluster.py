@@ -30,7 +30,7 @@ from cifeatures.evaluation.sweep import Sweep, trial_table
 from cifeatures.interactions import scan
 from cifeatures.parallel import fingerprint
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import stop_if_called_off, until
 from tests.parallel.local_cluster import ROOT, Cluster, only_loopback, wait_until
 
 MONKS = str(ROOT / "sample_data" / "monks_1.csv")
@@ -176,7 +176,7 @@ def test_calling_off_frees_the_workers(cluster, tmp_path):
 
     threads = set(threading.enumerate())
     with on(cluster):
-        assert list(spread(endless, count(), called_off=partial(both, "began"))) == []
+        assert list(until(partial(both, "began"), spread(endless, count()))) == []
     wait_until(partial(both, "ended"))
     assert set(threading.enumerate()) <= threads
 

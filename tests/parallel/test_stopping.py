@@ -15,7 +15,7 @@ from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.sweep import Sweep
 from cifeatures.locations import APP_ROOT
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import heeding, stop_if_called_off
+from cifeatures.parallel.stopping import CalledOff, heeding, stop_if_called_off, until
 
 X = SAMPLES["monks_1"].read().to_frame()[::4]
 y = X.pop("class")
@@ -61,7 +61,7 @@ def no_thread_or_warning_is_left():
 )
 def test_work_is_called_off_in_mid_search(start, n_jobs):
     searching.clear()
-    assert list(start(n_jobs=n_jobs, called_off=searching.is_set)) == []
+    assert list(until(searching.is_set, start(n_jobs=n_jobs))) == []
     assert searching.is_set()
 
 
@@ -78,8 +78,15 @@ def test_an_error_in_one_task_ends_the_others():
 
 def test_a_task_never_goes_on_with_a_part_of_its_subtasks():
     done = []
-    results = spread(lambda _: list(spread(done.append, range(9))), [0], called_off=lambda: done)
-    assert list(results) == []
+    results = spread(lambda _: list(spread(done.append, range(9))), [0])
+    assert list(until(lambda: done, results)) == []
+    assert done == [0]
+
+
+def test_an_outer_signal_ends_the_work_around_the_steps_too():
+    done = []
+    with heeding(lambda: done), pytest.raises(CalledOff):
+        list(until(lambda: False, map(done.append, range(9))))
     assert done == [0]
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from cifeatures.methods.registry import METHODS, RECOMMENDED
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import Signal, never
 
 PUBLISHED, FRESH = "published", "fresh"
 REPRODUCED, PARTLY, NOT_REPRODUCED = "Reproduced", "Partly reproduced", "Not reproduced"
@@ -129,15 +128,12 @@ class Plan:
         return Report(self.experiment.exhibits(records(self.runs)), findings, len(whole), caveat)
 
 
-def carry_out(
-    runs: Sequence[Run], n_jobs: int = 1, called_off: Signal = never
-) -> Iterator[tuple[Run, Records]]:
+def carry_out(runs: Sequence[Run], n_jobs: int = 1) -> Iterator[tuple[Run, Records]]:
     """Each run with its records, in order. Much of a run holds the GIL, so workers are processes.
 
-    With one job there is no worker, and a run is made only when it is asked for. Once
-    `called_off`, no more arrive.
+    With one job there is no worker, and a run is made only when it is asked for.
     """
-    results = spread(call, runs, n_jobs, called_off, prefer="processes")
+    results = spread(call, runs, n_jobs, prefer="processes")
     return ((runs[number], records) for number, records in enumerate(results))
 
 
