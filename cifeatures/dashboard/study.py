@@ -16,8 +16,7 @@ from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.data.samples import Sample
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree
-from cifeatures.evaluation.race import some_rows
-from cifeatures.evaluation.splitting import Rows, Split, split_rows
+from cifeatures.evaluation.splitting import Rows, Split, some_rows, split_rows
 from cifeatures.palette import class_colours
 from cifeatures.wording import counted
 

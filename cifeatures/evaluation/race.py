@@ -18,7 +18,7 @@ from cifeatures.data.validation import as_frame
 from cifeatures.errors import DataError
 from cifeatures.evaluation.difference import Hits
 from cifeatures.evaluation.learners import LEARNERS, Learner
-from cifeatures.evaluation.splitting import Rows, fold_rows, split_rows
+from cifeatures.evaluation.splitting import Rows, fold_rows, some_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
 from cifeatures.parallel.stopping import last_step, stop_if_called_off
@@ -109,13 +109,6 @@ class Race:
             name: _score(LEARNERS[name], seed, X, classes, training, test) for name in self.learners
         }
         return replace(heat, scores=scores)
-
-
-def some_rows(y: pd.Series, share: float, seed: int) -> Rows:
-    """A share of the rows, with the classes in proportion. With one seed, smaller shares nest."""
-    if share >= 1 or len(y) < 4:
-        return np.arange(len(y))
-    return split_rows(y, share, seed).training
 
 
 def _score(

@@ -31,6 +31,13 @@ def split_rows(y: Any, training_share: float = 0.7, seed: int = 0) -> Split:
     return Split(*map(np.sort, np.split(order, [n_training, end_of_validation])))
 
 
+def some_rows(y: pd.Series, share: float, seed: int) -> Rows:
+    """A share of the rows, with the classes in proportion. With one seed, smaller shares nest."""
+    if share >= 1 or len(y) < 4:
+        return np.arange(len(y))
+    return split_rows(y, share, seed).training
+
+
 def fold_rows(y: Any, n_folds: int, seed: int = 0) -> list[Rows]:
     """The test rows of each fold. There are fewer folds if there are fewer rows than that."""
     if n_folds < 2 or len(y) < 4:
