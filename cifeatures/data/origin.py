@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cifeatures.data.dataset import Reading
 
 _KEY = "cifeatures"
+MOST_NEW = 1 / 3  # the share of a column's cells that cleaning may change; converting changes more
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _is_numeric(dtype: Any) -> bool:
 
 
 def _units(X: pd.DataFrame, mark: _Mark) -> dict[str, str | None]:
-    """The unit of a new or recalculated column is unknown."""
+    """The unit of a new or converted column is unknown."""
     units: dict[str, str | None] = {}
     for label, dtype in X.dtypes.items():
         name = str(label)
@@ -92,16 +93,21 @@ def _marks(X: pd.DataFrame, mark: _Mark) -> tuple[str, ...] | None:
 
 
 def _fingerprint(column: pd.Series) -> bytes:
-    """A Bloom filter. It passes any of the column's rows, and at most 1 in 8 other numbers."""
+    """A Bloom filter. It passes any of the column's numbers, and at most 1 in 8 others."""
     bits = np.zeros(8 * max(len(column), 128), dtype=bool)
-    bits[_places(column, len(bits))] = True
+    bits[_places(column.dropna(), len(bits))] = True
     return np.packbits(bits).tobytes()
 
 
 def _is_from(column: pd.Series, fingerprint: bytes) -> bool:
+    counts = column.value_counts()
+    if len(counts) > 1:  # the commonest may only fill gaps, or be 0, which is 0 in any unit
+        counts = counts.iloc[1:]
     bits = np.unpackbits(np.frombuffer(fingerprint, dtype=np.uint8))
-    return bool(bits[_places(column, len(bits))].all())
+    is_new = bits[_places(counts.index, len(bits))] == 0
+    return bool(counts[is_new].sum() <= MOST_NEW * counts.sum())
 
 
-def _places(column: pd.Series, n_bits: int) -> NDArray[np.uint64]:
-    return pd.util.hash_array(column.dropna().to_numpy(dtype=float)) % np.uint64(n_bits)
+def _places(numbers: "pd.Series | pd.Index", n_bits: int) -> NDArray[np.uint64]:
+    with np.errstate(over="ignore"):  # single precision, since a table is often cast to it
+        return pd.util.hash_array(numbers.to_numpy(dtype=np.float32)) % np.uint64(n_bits)

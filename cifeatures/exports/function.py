@@ -11,7 +11,7 @@ from cifeatures.data import spelling
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
 from cifeatures.data.dataset import Reading
 from cifeatures.data.reading.classes import are_as_written
-from cifeatures.data.reading.numbers import SIGNS
+from cifeatures.data.reading.numbers import NUMBER, SIGNS
 from cifeatures.data.reading.positions import without_spare
 from cifeatures.exports.source import literal
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
@@ -75,6 +75,7 @@ def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str
     columns = without_spare(reading.columns)
     known = (classes, _spellings(classes)) if columns and are_as_written(classes) else None
     gaps = sorted({mark.lower() for mark in spelling.MISSING_AMONG_NUMBERS})
+    patterns = "".join(f"    {mark!r}: {form.pattern!a},\n" for mark, form in NUMBER.items())
     return (
         "# How the training file was read.\n"
         f"MISSING = {literal(reading.missing or ())}  # the marks that were given\n"
@@ -85,6 +86,8 @@ def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str
         f"CLASSES = {literal(known)}\n\n"
         f"SIGNS = {SIGNS!a}\n"
         f"GAPS = {' '.join(gaps)!a}.split(' ')\n"
+        f"NULLS = {' '.join(sorted(spelling.ALWAYS_MISSING))!a}.split(' ')\n"
+        f"NUMBER = {{\n{patterns}}}\n"
     )
 
 
@@ -92,9 +95,9 @@ def _reading(attribute: Discrete | Numeric, reading: Reading) -> str:
     column = f"_column(named, {literal(attribute.name)})"
     if isinstance(attribute, Nominal):
         values = attribute.values
-        return f"_nominal({column}, {literal(values)}, {literal(_spellings(values))})"
-    unit = reading.units.get(attribute.name)
-    numbers = f"_numbers({column}, {literal(unit)})" if unit else f"_numbers({column})"
+        return f"_nominal({column}, {literal(values)}, {literal(_spellings(values))}, decimal)"
+    unit = reading.units.get(attribute.name, "")
+    numbers = f"_numbers({column}, {literal(unit)}, decimal, shown)"
     if isinstance(attribute, Binned):
         return f"_interval({numbers}, {literal(attribute.thresholds)})"
     return f"_held({numbers})"

@@ -79,10 +79,10 @@ TRAININGS = {
     [
         ("marks", ["-999", "-998", "3000"], [None, -998, 3000]),
         ("marks", ["-999.0", "n.d.", "3000"], [None, None, 3000]),
-        ("german", ["2.500", "3"], [2500, 3]),
+        ("german", ["2.500", "3,5"], [2500, 3.5]),
         ("german", ["2.500", "2.5"], [2.5, 2.5]),
         ("german", ["2.500,5", "2,500"], [2500.5, 2.5]),
-        ("plain", ["2,500", "(3000)", "$2 500", "unknown"], [2500, -3000, 2500, None]),
+        ("plain", ["2,500", "(3000.5)", "$2 500", "unknown"], [2500, -3000.5, 2500, None]),
         ("plain", ["2500,5", "1,5"], [2500.5, 1.5]),
         ("mg", ["2500 mg", "2500", "3mg"], [2500, 2500, 3]),
         ("dollars", ["$2,500.00", "-$3000", "7"], [2500, -3000, 7]),
@@ -186,16 +186,39 @@ def saved(tmp_path):
     return fit_and_reload
 
 
-def test_a_unit_is_kept_only_while_the_numbers_are_the_files(saved):
-    data = read_dataset(doses("{} g".format).encode())
-    rows = np.random.default_rng(0).integers(60, size=30)
-    resampled = saved(data.X.iloc[rows].reset_index(drop=True), data.y.to_numpy()[rows])
-    new = b"dose,mass\n0.5 kg,0.5 kg\n3.5 kg,3.5 kg\n"
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda X: X.sample(30, replace=True, random_state=0),
+        lambda X: X.mask(X > 3000),
+        lambda X: X.mask(X % 3 < 2).fillna(1234.5678),
+        lambda X: X.mask(X % 12 < 2).interpolate(),
+        lambda X: X.clip(500, 4000),
+        lambda X: X.astype("float32"),
+    ],
+    ids=["rows", "gaps", "filled", "interpolated", "clipped", "float32"],
+)
+def test_a_unit_outlasts_ordinary_cleaning(saved, change):
+    data = read_dataset(doses(lambda dose: f"{dose + dose % 1.7:.2f} g").encode())
+    X = change(data.X)
+    model = saved(X.reset_index(drop=True), data.y[X.index].to_numpy())
+    assert read_rows(b"dose\n350 g\n", model)["dose"].tolist() == [350]
     with pytest.raises(DataError, match="was in 'g'"):
-        read_rows(new, resampled)
-    for X in data.X / 1000, (data.X / 1000).rename(columns={"dose": "mass"}):
-        model = saved(X, data.y)
-        assert model.predict(read_rows(new, model)).tolist() == ["lo", "hi"]
+        read_rows(b"dose\n0.35 kg\n", model)
+
+
+@pytest.mark.parametrize("name", ["dose", "mass"])
+@pytest.mark.parametrize("n_zeros", [0, 200])
+def test_a_converted_column_takes_only_bare_numbers(saved, name, n_zeros):
+    data = read_dataset((doses("{} g".format) + "\n0 g,lo" * n_zeros).encode())
+    model = saved((data.X / 1000).rename(columns={"dose": name}), data.y)
+    assert model.predict(read_rows(f"{name}\n0.35\n3.5\n".encode(), model)).tolist() == ["lo", "hi"]
+    feature = filled_table("F1", [name], (data.X / 1000).set_axis([name], axis=1), data.y)
+    model = replace(model, representation=Representation(model.kept, (feature,)))
+    for cells in "350 g", "0.35 kg", "$350", "1\n" * 20 + "350 g":
+        for apply in by_model, by_function:
+            with pytest.raises(ValueError, match="changed or added"):
+                apply(model, f"{name}\n{cells}\n")
 
 
 def test_a_layout_outlasts_a_renamed_target_but_not_a_new_column(saved):

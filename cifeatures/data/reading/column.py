@@ -50,6 +50,7 @@ class Style:
     decimal: str = "."
     decimal_is_given: bool = False
     missing: frozenset[str] | None = None  # None: guess in each column
+    decimal_is_assumed: bool = False  # no number in the file shows it
 
     @property
     def not_numbers(self) -> frozenset[str]:
@@ -137,7 +138,10 @@ class Column:
         """The currency and percent signs on the numbers."""
         if set(SIGNS).isdisjoint("".join(self.sample)) or not self.mostly_numbers:
             return []
-        return [sign for sign in SIGNS if pc.any(pc.match_substring(self.cells, sign)).as_py()]
+        return [sign for sign in SIGNS if self.holds(sign)]
+
+    def holds(self, text: str) -> bool:
+        return bool(pc.any(pc.match_substring(self.cells, text)).as_py())
 
     @cached
     def twins(self) -> list[str]:

@@ -28,33 +28,41 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     """Training's values, however they are spelled here. New values are kept, after those."""
     positions, texts = column.distinct
     known = {str(value): value for value in attribute.values}
-    by_number: dict[Value, Value] = {
-        value: value for value in attribute.values if not isinstance(value, str | bool)
-    }
+    numbered = attribute.by_number
+    has_numbers = any(not isinstance(value, str | bool) for value in attribute.values)
     spelled = spelling.matcher(known)
-    numbers = parse_numbers(pa.array(texts, pa.string()), column.decimal)
+    # A code such as 1.000 is whichever of 1 and 1000 training had.
+    other_mark = column.decimal if column.style.decimal_is_given else ".,"[column.decimal == "."]
+    numbers, otherwise = (
+        parse_numbers(pa.array(texts, pa.string()), mark) for mark in (column.decimal, other_mark)
+    )
     marks = column.missing
     if marks is None:
         marks = (
             spelling.MISSING_AMONG_CODES
-            if by_number
+            if has_numbers
             else spelling.missing_marks({*known, *texts}, column.name)
         )
 
-    def match(text: str, number: float) -> Value | None:
+    def match(text: str, number: float, other: float) -> Value | None:
         if (found := spelled(text)) is not None and (text in known or text not in marks):
             return known[found]
         if text in marks:
             return None
-        if not np.isnan(number):
-            value = plain_value(number)
-            if by_number:
-                return by_number.get(value, value)
-            if str(value) in known and not text.startswith("00"):
-                return known[str(value)]
-        return text
+        for value in (plain_value(one) for one in (number, other) if not np.isnan(one)):
+            code = known.get(str(value), numbered.get(value))
+            if code is not None and _is_same_code(text, code, str(value)):
+                return code
+        return plain_value(number) if has_numbers and not np.isnan(number) else text
 
-    labels = [match(text, number) for text, number in zip(texts, numbers, strict=True)]
+    labels = list(map(match, texts, numbers, otherwise))
     order = dict.fromkeys([*attribute.values, *(label for label in labels if label is not None)])
     code_of: dict[Value | None, int] = {label: code for code, label in enumerate(order)}
     return categorical([code_of.get(label, -1) for label in labels], positions, tuple(order))
+
+
+def _is_same_code(text: str, code: Value, plain: str) -> bool:
+    """Both stand for the number `plain`. A spreadsheet turns 01 into 1, but 001 is another code."""
+    if not isinstance(code, str):
+        return True
+    return not text.startswith("00") if code == plain else text == plain and text.isdigit()

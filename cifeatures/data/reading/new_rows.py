@@ -1,4 +1,4 @@
-"""Recording how a training file was read, and holding a new file to that."""
+"""What is known of a training file, and recording how one was read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,13 +7,11 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from cifeatures.data.attributes import Nominal, Value
+from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.column import Column, ColumnType
-from cifeatures.data.reading.numbers import guess_decimal, parse_numbers, shared_unit
+from cifeatures.data.reading.column import ColumnType
+from cifeatures.data.reading.numbers import guess_decimal, parse_numbers
 from cifeatures.data.reading.table import Attribute, RawTable
-from cifeatures.errors import DataError
-from cifeatures.wording import quoted
 
 
 class Trained(Protocol):
@@ -81,30 +79,3 @@ def mark_numbers(table: RawTable) -> dict[str, float]:
         for mark in table.given_missing or ()
     }
     return {mark: number for mark, number in numbers.items() if isfinite(number)}
-
-
-def in_training_units(
-    table: RawTable, like: Sequence[Attribute], units: Mapping[str, str | None]
-) -> dict[str, Column]:
-    """The table's columns. A number may carry training's unit or none, but not another."""
-    columns = dict(table.cells)
-    for attribute in like:
-        if isinstance(attribute, Nominal) or attribute.name not in columns:
-            continue
-        column, unit = columns[attribute.name], units.get(attribute.name, "")
-        if unit is None:
-            continue
-        if unit and not column.unit and column.numbers.strays:  # only some cells have a unit
-            column = Column(column.name, column.cells, column.declared, column.style)
-            column.unit, columns[column.name] = unit, column
-        strays = column.numbers.strays if unit else ()
-        found = {column.unit, *(shared_unit([text]) for text in strays)}
-        if unit:
-            found.update(sign for sign in column.signs if sign not in unit)
-        if others := sorted(found - {unit, ""}):
-            before = f"was in {unit!r}" if unit else "had no unit"
-            raise DataError(
-                f"Column {column.name!r} is in {quoted(others)} here, but in training it "
-                f"{before}. Write its numbers as in training."
-            )
-    return columns

@@ -34,20 +34,20 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     return re.compile(rf"^[-+]?({plain}|({grouped}){fraction}|[iI]nf)$")
 
 
-_NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
+NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
 _INFINITY = "^[-+]?(?i:inf|infinity)$"  # as Arrow reads it; only among numbers, for INF is a word
 _WITH_UNIT = re.compile(r"(.*[0-9]) ?((?:[^\W\d_]|°)[^\s]*)")
 
 
 def decimals_of(text: str) -> str:
     """The decimal marks under which `text` is a number: "", ".", "," or both."""
-    point, comma = _NUMBER["."].match(text), _NUMBER[","].match(text)
+    point, comma = NUMBER["."].match(text), NUMBER[","].match(text)
     if point or comma or len(text) > _LONGEST or not any(map(str.isdigit, text)):
         return "." * bool(point) + "," * bool(comma)
     text = unicodedata.normalize("NFKC", text).strip()
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    return "".join(decimal for decimal in ".," if _NUMBER[decimal].match(text))
+    return "".join(decimal for decimal in ".," if NUMBER[decimal].match(text))
 
 
 def is_number(text: str) -> bool:
@@ -130,7 +130,7 @@ def parse_numbers(
     texts = _without(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")), marks)
     for pattern, replacement in _REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    readable = pc.match_substring_regex(texts, f"{_NUMBER[decimal].pattern}|{_INFINITY}")
+    readable = pc.match_substring_regex(texts, f"{NUMBER[decimal].pattern}|{_INFINITY}")
     texts = pc.if_else(readable, texts, None)
     texts = pc.replace_substring_regex(texts, f"[{_SPACES}{',' if decimal == '.' else '.'}]", "")
     return _cast(pc.replace_substring(texts, ",", "."))

@@ -1,7 +1,6 @@
 """The entry points: each format is recognised here and handed to its module."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,8 +11,9 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import arff, c45, delimited
 from cifeatures.data.reading.cells import Cells, are_numbered
 from cifeatures.data.reading.classes import Cut, make_dataset
+from cifeatures.data.reading.comparable import with_comparable_numbers
 from cifeatures.data.reading.layout import find_table
-from cifeatures.data.reading.new_rows import Trained, Training, in_training_units
+from cifeatures.data.reading.new_rows import Trained, Training
 from cifeatures.data.reading.orange import read_orange
 from cifeatures.data.reading.positions import name_by_position
 from cifeatures.data.reading.source import File, Source, in_utf8, lines_of, load
@@ -78,9 +78,7 @@ def read_table(
     if reading.missing is not None:
         marks = (*reading.missing, *(marks or cells.missing or ()))
     table = build_table(name, cells, decimal, marks, reading.decimal)
-    if training.is_recorded:
-        table = replace(table, cells=in_training_units(table, training.attributes, reading.units))
-    return table
+    return with_comparable_numbers(table, training) if training.is_recorded else table
 
 
 def _read_cells(

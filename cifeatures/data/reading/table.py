@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class RawTable:
     cells: Mapping[str, Column] = field(repr=False)
     given_missing: tuple[str, ...] | None = field(default=None, repr=False)
     empty_columns: tuple[int, ...] = field(default=(), repr=False)
+    decimal_is_guessed: bool = field(default=False, repr=False)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -129,8 +131,10 @@ def build_table(
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
     }
     if not (decimal or cells.decimal):
-        guess = _file_decimal([*columns.values()], cells.separator, usual_decimal, notes)
-        style = replace(style, decimal=guess)
+        texts = list(chain(*for_each(lambda column: column.marked, [*columns.values()])))
+        shown = guess_decimal(texts[:2000]) or guess_decimal(texts[2000:])
+        guess = shown or _assumed_decimal(texts, cells.separator, usual_decimal, notes)
+        style = replace(style, decimal=guess, decimal_is_assumed=not shown)
         for column in columns.values():
             column.style = style
     index = columns[names[0]] if cells.header and not cells.names[0] else None
@@ -161,6 +165,7 @@ def build_table(
         cells=columns,
         given_missing=missing,
         empty_columns=cells.empty_columns,
+        decimal_is_guessed=not (decimal or cells.decimal),
     )
 
 
@@ -181,13 +186,10 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
     return list(names)
 
 
-def _file_decimal(
-    columns: Sequence[Column], separator: str | None, usual: str | None, notes: list[str]
+def _assumed_decimal(
+    texts: Sequence[str], separator: str | None, usual: str | None, notes: list[str]
 ) -> str:
-    """The decimal mark for a column that does not show its own, such as one of 1,250 and 3,500."""
-    texts = [text for marked in for_each(lambda column: column.marked, columns) for text in marked]
-    if decimal := guess_decimal(texts[:2000]) or guess_decimal(texts[2000:]):
-        return decimal
+    """The decimal mark for a file whose `texts`, such as 1,250 and 3,500, do not show it."""
     if usual:
         grouping = "." if usual == "," else ","
         if grouped := [text for text in texts if grouping in text and len(decimals_of(text)) == 2]:
