@@ -38,6 +38,13 @@ def group_cells(rows: Codes) -> tuple[Codes, NDArray[np.intp]]:
     return np.ascontiguousarray(rows[example[is_used]]), (is_used.cumsum() - 1)[numbers]
 
 
+def fullest_cells(n_rows: NDArray[np.integer], n_cells: int) -> NDArray[np.bool_]:
+    """Which cells are among the `n_cells` with most rows. A tie goes to the earlier."""
+    is_kept = np.zeros(len(n_rows), bool)
+    is_kept[np.argsort(-n_rows, kind="stable")[:n_cells]] = True
+    return is_kept
+
+
 def find_cells(cells: Codes, rows: Codes) -> NDArray[np.intp]:
     """Each row's position in `cells`, or -1 if it is not there."""
     numbers = _cell_numbers(np.concatenate([cells, rows]))

@@ -19,6 +19,7 @@ from cifeatures.features.cells import (
     all_cells,
     count_cells,
     find_cells,
+    fullest_cells,
     group_cells,
 )
 from cifeatures.features.expressions import Expression, Table
@@ -165,8 +166,7 @@ def tally_cells(
     complete, lines = _complete(rows)
     (cells, places), y = group_cells(lines.T), y[complete]
     if max_cells is not None and len(cells) > max_cells:
-        is_kept = np.zeros(len(cells), bool)
-        is_kept[np.argsort(-np.bincount(places), kind="stable")[:max_cells]] = True
+        is_kept = fullest_cells(np.bincount(places), max_cells)
         counted = is_kept[places]
         cells, places, y = cells[is_kept], (is_kept.cumsum() - 1)[places[counted]], y[counted]
     counts = np.bincount(places * n_classes + y, minlength=len(cells) * n_classes)

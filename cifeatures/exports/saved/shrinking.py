@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from cifeatures.features.cells import MAX_FULL_TABLE
+from cifeatures.features.cells import MAX_FULL_TABLE, fullest_cells
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import DiscreteFeature, Feature
 
@@ -36,6 +34,6 @@ def _shrunk(feature: DiscreteFeature, n_numbers: int) -> DiscreteFeature:
         differs = table.outputs != table.default
         table = replace(table, cells=table.cells[differs], outputs=table.outputs[differs])
     n_cells = n_numbers // (len(feature.inputs) + len(feature.classes))
-    fullest = np.sort(np.argsort(-feature.seen_counts.sum(axis=1), kind="stable")[:n_cells])
+    fullest = fullest_cells(feature.seen_counts.sum(axis=1), n_cells)
     cells, counts = feature.seen_cells[fullest], feature.seen_counts[fullest]
     return replace(feature, expression=table, seen_cells=cells, seen_counts=counts)
