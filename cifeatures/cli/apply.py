@@ -3,11 +3,13 @@
 import json
 import sys
 from argparse import Namespace
-from codecs import BOM_UTF8
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cifeatures.cli.inputs import read_file
 from cifeatures.cli.outputs import check_outputs, table_bytes, write_outputs
@@ -16,7 +18,7 @@ from cifeatures.cli.terminal import show, strict, tell
 from cifeatures.data.attributes import plain_value
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.saved import load_model
-from cifeatures.exports.spreadsheets import csv_text
+from cifeatures.exports.spreadsheets import csv_parts
 
 CELLS_A_BLOCK = 1_000_000
 
@@ -30,37 +32,47 @@ def run(arguments: Namespace) -> None:
         result = with_predictions(table, model, arguments.probabilities)
         notes = new_value_notes(table, model.attributes)
     tell(*table.layout_notes, *notes)
+    del table  # the file's text takes as much memory as the output will
+    pa.default_memory_pool().release_unused()
 
     if arguments.output:
         write_outputs({arguments.output: table_bytes(result, arguments.output)}, arguments)
     if arguments.json:
         _show_records(result)
-    elif not arguments.output and sys.stdout.isatty():
-        show(*csv_text(result).removesuffix("\r\n").split("\r\n"))
     elif not arguments.output:
-        content = table_bytes(result, Path("stdout.csv"))
-        start = len(BOM_UTF8) * content.startswith(BOM_UTF8)
-        rest = memoryview(content)[start:]
-        while rest:  # an unbuffered stdout may take only a part
-            rest = rest[sys.stdout.buffer.write(rest) :]
+        _show_csv(result)
+
+
+def _show_csv(table: pd.DataFrame) -> None:
+    if sys.stdout.isatty():
+        for part in csv_parts(table):
+            show(*part.decode().removesuffix("\r\n").split("\r\n"))
+        return
+    with Progress("Writing the table"):
+        for part in csv_parts(table):
+            rest = memoryview(part)
+            while rest:  # an unbuffered stdout may take only a part
+                rest = rest[sys.stdout.buffer.write(rest) :]
 
 
 def _show_records(table: pd.DataFrame) -> None:
-    """A JSON list with a row a line, written a block at a time."""
-    keys = [json.dumps(name) + ": " for name in table.columns]
-    step, before = max(CELLS_A_BLOCK // len(keys), 200), "\n  "
-    print("[", end="")
+    """The encoder asks for each record as it comes to it, so they are never all in memory."""
+    records = _records(table)
+    encoder = json.JSONEncoder(indent=2, default=lambda _: next(records))
+    pieces = encoder.iterencode([object()] * len(table))
+    while text := "".join(islice(pieces, CELLS_A_BLOCK)):
+        print(text, end="")
+    print()
+
+
+def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    names, step = table.columns.tolist(), max(CELLS_A_BLOCK // table.shape[1], 200)
     for first in range(0, len(table), step):
-        block = table.iloc[first : first + step]
-        columns = (_members(key, one) for key, (_, one) in zip(keys, block.items(), strict=True))
-        rows = ("{" + ", ".join(row) + "}" for row in zip(*columns, strict=True))
-        print(before + ",\n  ".join(rows), end="")
-        before = ",\n  "
-    print("\n]")
+        columns = (_plain(column) for _, column in table.iloc[first : first + step].items())
+        yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
 
 
-def _members(key: str, column: pd.Series) -> list[str]:
-    codes, values = column.factorize()  # each value is spelt once, and a gap's code is -1
+def _plain(column: pd.Series) -> list[Any]:
+    codes, values = column.factorize()  # each value is converted once, and a gap's code is -1
     plain = strict([plain_value(value) for value in values.tolist()])
-    spelt = [key + json.dumps(value) for value in plain]
-    return np.array([*spelt, key + "null"], dtype=object)[codes].tolist()
+    return np.array([*plain, None], dtype=object)[codes].tolist()

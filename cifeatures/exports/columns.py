@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Nominal
@@ -11,6 +12,8 @@ from cifeatures.data.reading.table import Attribute
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature, unused_name
 from cifeatures.wording import counted, quoted
+
+CELLS_AT_ONCE = 5_000_000  # predicting makes a double of each
 
 
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
@@ -23,9 +26,12 @@ def with_predictions(table: RawTable, model: Model, probabilities: bool = False)
     """As `with_features`, then "prediction" and, if asked for, a "p(class)" for each class."""
     rows = table.rows_like(model.attributes)
     columns = [feature.evaluate(rows) for feature in model.features]
-    columns.append(pd.Series(model.predict(rows), name="prediction"))
+    step = max(CELLS_AT_ONCE // max(rows.shape[1], 1), 1)
+    blocks = [rows.iloc[first : first + step] for first in range(0, len(rows), step)]
+    columns.append(pd.Series(np.concatenate([*map(model.predict, blocks)]), name="prediction"))
     if probabilities:
-        by_class = zip(model.classes, model.predict_proba(rows).T, strict=True)
+        probable = np.concatenate([*map(model.predict_proba, blocks)])
+        by_class = zip(model.classes, probable.T, strict=True)
         columns += [pd.Series(shares, name=f"p({label})") for label, shares in by_class]
     return _extended(table, columns)
 

@@ -28,28 +28,34 @@ BLOCK_CELLS, BLOCK_ROWS = 500_000, 1000  # a block has at least this many of eac
 Progress = Callable[[float], object]  # is told the share done, often; it may raise to stop the work
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    return csv_bytes(table).decode("utf-8-sig")
-
-
 def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
-    """UTF-8, with the mark that Excel needs if there is more than ASCII.
+    """`csv_parts` as one file, with the mark that Excel needs if there is more than ASCII."""
+    file, is_ascii = io.BytesIO(), True
+    for part in csv_parts(table, progress):
+        file.write(part)
+        is_ascii &= part.isascii()
+    if not is_ascii:
+        size = file.write(BOM_UTF8)
+        with file.getbuffer() as content:  # moved in place, since it may be a gigabyte
+            content[size:], content[:size] = content[:-size], BOM_UTF8
+    return file.getvalue()
+
+
+def csv_parts(table: pd.DataFrame, progress: Progress | None = None) -> Iterator[bytes]:
+    """UTF-8, some rows at a time.
 
     Text that could be run gets a leading apostrophe. Numbers are left alone.
     """
-    file, header = io.BytesIO(), [_defused(str(name)) for name in table.columns]
-    for block in _blocks(table, progress):
+    header = [_defused(str(name)) for name in table.columns]
+    for number, block in enumerate(_blocks(table, progress)):
         columns = {place: _defused_column(one) for place, (_, one) in enumerate(block.items())}
-        pd.DataFrame(columns).to_csv(
-            file,
+        text = pd.DataFrame(columns).to_csv(
             index=False,
-            header=not file.tell() and header,
+            header=number == 0 and header,
             lineterminator="\r\n",
-            errors="replace",
             chunksize=len(block) + 1,  # pandas would cut a wide table into chunks of a few rows
         )
-    content = file.getvalue()
-    return content if content.isascii() else BOM_UTF8 + content
+        yield text.encode(errors="replace")
 
 
 def truth_table_csv(feature: Feature) -> bytes:

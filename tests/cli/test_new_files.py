@@ -127,3 +127,10 @@ def test_an_ignored_column_is_not_the_target(run):
     data = run("construct", "train.csv", "--ignore", "class", *QUICK)[0]["data"]
     assert (data["target"], list(data["set_aside"])) == ("site", ["class"])
     assert "both" in run("construct", "train.csv", "--ignore", "site", "--target", "site")[1]
+
+
+def test_blocks_of_rows_do_not_show(apply, monkeypatch):
+    monkeypatch.setattr("cifeatures.exports.columns.CELLS_AT_ONCE", 70)
+    monkeypatch.setattr("cifeatures.cli.apply.CELLS_A_BLOCK", 7)
+    new = "dose\n" + "5\n3000\ninf\n" * 150
+    assert apply(doses(), new)[0] == ["lo", "hi", "hi"] * 150

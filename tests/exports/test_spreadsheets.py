@@ -36,7 +36,7 @@ def test_csv_is_marked_as_utf8_only_where_excel_needs_that():
     assert csv_bytes(pd.DataFrame({"a": pd.Categorical([1, None, -2])}).assign(b=True)) == (
         b"a,b\r\n1,True\r\n,True\r\n-2,True\r\n"
     )
-    assert csv_bytes(pd.DataFrame({"é": [1]})).startswith(b"\xef\xbb\xbf")
+    assert csv_bytes(pd.DataFrame({"é": [1, 2]})) == "é\r\n1\r\n2\r\n".encode("utf-8-sig")
 
 
 def test_xlsx_stores_text_as_text():
