@@ -1,4 +1,4 @@
-"""Importing the library and compiling its kernels while the browser is still opening."""
+"""As the server starts: importing the library and compiling while the browser is still opening."""
 
 import gc
 import subprocess
@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from streamlit import net_util
 
 import cifeatures
 
@@ -19,6 +20,9 @@ _IMPORTED.set()
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # When a page of another origin knocks, Streamlit would ask an outside service for this
+    # machine's public address, and no setting turns that off.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     _IMPORTED.clear()
     threading.Thread(target=_warm_up, name="cifeatures-warm-up", daemon=True).start()
     yield
