@@ -74,7 +74,11 @@ class Model:
 
     def trained_on(self, data: Dataset) -> "Model":
         """With a record of `data`, so that new files are read as it was."""
-        return replace(self, data_name=data.name, target=data.target, reading=data.reading)
+        reading = data.reading
+        if reading and self.reading:  # the fit saw which columns are no longer the file's
+            unknown = {name: unit for name, unit in self.reading.units.items() if unit is None}
+            reading = replace(reading, units={**reading.units, **unknown})
+        return replace(self, data_name=data.name, target=data.target, reading=reading)
 
     @property
     def features(self) -> tuple[Feature, ...]:

@@ -246,3 +246,11 @@ def test_the_record_is_lost_where_the_docs_say(saved):
     merged = X.merge(more, left_index=True, right_index=True)
     for lost in X.to_numpy(), X.join(more), merged, pd.concat([X[:9], other.X[9:]]):
         assert saved(lost, data.y).reading is None
+
+
+def test_giving_the_data_does_not_bring_back_a_converted_unit(tmp_path):
+    data = read_dataset(doses("{} g".format).encode())
+    pipeline = make_pipeline(FLIP(1), C45Classifier()).fit(data.X / 1000, data.y)
+    save_model(pipeline, tmp_path / "model.json", data=data)
+    with pytest.raises(DataError, match="changed or added"):
+        read_rows(b"dose\n350 g\n", load_model(tmp_path / "model.json"))

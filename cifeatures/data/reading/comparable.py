@@ -46,8 +46,7 @@ def _check_unit(column: Column, unit: str | None) -> None:
     if unit is None:
         raise DataError(
             f"{start} training's numbers were changed or added after its file was read, so their "
-            "unit is unknown. Convert these in the same way and write them without a unit. If "
-            "the unit never changed, save the model again with data=."
+            "unit is unknown. Convert these in the same way and write them without a unit."
         )
     before = f"was in {unit!r}" if unit else "had no unit"
     raise DataError(f"{start} in training it {before}. Write its numbers as in training.")
