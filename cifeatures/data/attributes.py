@@ -140,7 +140,9 @@ class Binned:
         return (f"<= {cuts[0]}", *between, f"> {cuts[-1]}")
 
     def encode(self, column: pd.Series) -> Codes:
-        numbers = Numeric(self.name).encode(column)
+        return self.codes_of(Numeric(self.name).encode(column))
+
+    def codes_of(self, numbers: NDArray[np.float64]) -> Codes:
         if len(self.thresholds) < MAX_CODES:  # then comparing with each is the quicker
             codes = np.zeros(len(numbers), np.int32)
             for threshold in self.thresholds:

@@ -1,6 +1,8 @@
 """Making every column discrete, from training rows alone."""
 
 import math
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from cifeatures.blas import one_blas_thread
 from cifeatures.data.attributes import (
     MAX_CODES,
+    MISSING,
     Binned,
     Codes,
     Discrete,
@@ -17,7 +20,6 @@ from cifeatures.data.attributes import (
     Numeric,
     by_frequency,
     is_numeric,
-    plain_value,
 )
 from cifeatures.data.cuts.scoring import Cut, CutScorer, Floats
 from cifeatures.data.cuts.search import find_groups, move_cut
@@ -36,23 +38,32 @@ def discretise(X: pd.DataFrame, y: Codes) -> tuple[Discrete, ...]:
     A numeric column is cut where that pays for itself in describing `y`, alone or together with
     other columns. Failing that it is cut near its median, whatever `y` is.
     """
-    columns = [column for _, column in X.items()]
-    nominals = [_as_nominal(column) for column in stoppable(columns)]
-    if all(nominals):
-        return tuple(nominal for nominal in nominals if nominal)
-    numbers: list[NDArray[Any]] = [
-        by_frequency(nominal.encode(column) + 1, MAX_PARTNER_VALUES)
-        if nominal
-        else Numeric(str(column.name)).encode(column)
-        for nominal, column in stoppable(zip(nominals, columns, strict=True))
-    ]
-    cuts = _supervised_cuts(numbers, np.array([bool(nominal) for nominal in nominals]), y)
-    return tuple(
-        nominal or Binned(str(column.name), _thresholds(values, column_cuts))
-        for nominal, column, values, column_cuts in stoppable(
-            zip(nominals, columns, numbers, cuts, strict=True)
-        )
-    )
+    return discretise_and_encode(X, [y])[0]
+
+
+def discretise_and_encode(
+    X: pd.DataFrame, targets: Sequence[Codes]
+) -> tuple[tuple[Discrete, ...], Codes]:
+    """`discretise` with the cuts of every target, and the codes (n_columns, n_rows)."""
+    codes = np.empty(X.shape[::-1], np.int32)
+    attributes: dict[int, Discrete] = {}
+    numbers: dict[int, Floats] = {}
+    for position, (name, column) in stoppable(enumerate(X.items())):
+        read = _numbers_or_codes(str(name), column)
+        if isinstance(read, tuple):
+            attributes[position], codes[position] = read
+        else:
+            numbers[position] = read
+    if numbers:
+        columns = [numbers[i] if i in numbers else _partner(codes[i]) for i in range(len(codes))]
+        is_nominal = np.array([i not in numbers for i in range(len(codes))])
+        cuts = [_supervised_cuts(columns, is_nominal, y) for y in targets]
+        names = X.columns.tolist()
+        for position, values in stoppable(numbers.items()):
+            thresholds = {one for found in cuts for one in _thresholds(values, found[position])}
+            binned = attributes[position] = Binned(str(names[position]), tuple(sorted(thresholds)))
+            codes[position] = binned.codes_of(values)
+    return tuple(attributes[i] for i in range(len(codes))), codes
 
 
 def round_between(low: float, high: float) -> float:
@@ -77,21 +88,31 @@ def _n_digits(number: float) -> int:
     return len(np.format_float_scientific(abs(number), trim="-").partition("e")[0])
 
 
-def _as_nominal(column: pd.Series) -> Nominal | None:
-    """The column as named values, or None if it needs bins."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        declared, codes = Nominal.with_codes(column)
-        used = np.flatnonzero(np.bincount(codes + 1)[1:])
-        return Nominal(declared.name, tuple(declared.values[code] for code in used))
-    if not is_numeric(column):
-        return Nominal.of(column)
-    if len(set(column.to_numpy(dtype=float, na_value=0)[:100].tolist())) > MAX_CODES + 1:
-        return None  # settled without hashing a long column
+def _numbers_or_codes(name: str, column: pd.Series) -> Floats | tuple[Nominal, Codes]:
+    """The column's numbers if it needs bins, or else its named values and their codes."""
+    if is_numeric(column):
+        numbers = Numeric(name).encode(column)
+        if not _holds_codes(column, numbers):
+            return numbers
+    nominal, codes = Nominal.with_codes(column)
+    is_used = np.bincount(codes + 1, minlength=nominal.n_levels + 1)[1:] > 0
+    if is_used.all():
+        return nominal, codes
+    renumbered = np.append(is_used.cumsum() - 1, MISSING).astype(np.int32)
+    return Nominal(name, tuple(compress(nominal.values, is_used))), renumbered[codes]
+
+
+def _holds_codes(column: pd.Series, numbers: Floats) -> bool:
+    first = numbers[:100]
+    if len(set(first[~np.isnan(first)].tolist())) > MAX_CODES:
+        return False  # settled without hashing a long column
     found = column.unique()
     values = found[~pd.isna(found)]
-    if len(values) > MAX_CODES or not all(float(value).is_integer() for value in values):
-        return None
-    return Nominal(str(column.name), tuple(sorted(map(plain_value, values))))
+    return len(values) <= MAX_CODES and all(float(value).is_integer() for value in values)
+
+
+def _partner(codes: Codes) -> NDArray[np.uint8]:
+    return by_frequency(codes + 1, MAX_PARTNER_VALUES).astype(np.uint8)
 
 
 def _supervised_cuts(
@@ -105,7 +126,7 @@ def _supervised_cuts(
     n_rows = min(max(SEARCH_VALUES // len(numbers), MIN_SEARCH_ROWS), MAX_SEARCH_ROWS)
     shuffled = _rows_by_turns(y)
     rows = shuffled[:n_rows]
-    sample = np.array([values[rows] for values in numbers], dtype=np.float64)
+    sample = _taken(numbers, rows)
     max_cuts = min(max(MAX_CUTS, int(y.max())), MAX_CODES - 1)
     with one_blas_thread():
         groups, singles = find_groups(sample, is_nominal, y[rows], max_cuts)
@@ -119,6 +140,10 @@ def _supervised_cuts(
     for column, value in placed.values():
         found[column].add(value)
     return found
+
+
+def _taken(columns: list[NDArray[Any]], rows: NDArray[np.intp]) -> Floats:
+    return np.fromiter((values[rows] for values in columns), (float, len(rows)), len(columns))
 
 
 def _rows_by_turns(y: Codes) -> NDArray[np.intp]:
@@ -139,7 +164,7 @@ def _polish(
 ) -> dict[Cut, Cut]:
     """Where the cuts that a sample gave lie on more `rows`. Those already `placed` stay."""
     columns = sorted({cut.column for cut in group})
-    scorer = CutScorer(np.array([numbers[column][rows] for column in columns], float), y[rows])
+    scorer = CutScorer(_taken([numbers[column] for column in columns], rows), y[rows])
     local = [Cut(columns.index(cut.column), placed.get(cut, cut).value) for cut in group]
     for position, cut in enumerate(group):
         if cut not in placed and cut.value < np.inf:

@@ -1,6 +1,6 @@
 """The training rows as a search sees them, and the way back from expressions to features."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.caching import cached
-from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, plain_value
-from cifeatures.data.binning import discretise
+from cifeatures.data.attributes import MISSING, Codes, Discrete, Value, plain_value
+from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import Examples
 from cifeatures.features.arithmetic import Arithmetic
 from cifeatures.features.cells import MAX_FULL_TABLE
@@ -68,15 +68,7 @@ class Problem:
             Task(name, y, tuple(map(plain_value, classes)))
             for name, (_, y, classes) in examples.items()
         ]
-        attributes = discretise(X, tasks[0].y)
-        if any(isinstance(attribute, Binned) for attribute in attributes):
-            others = (discretise(X, task.y) for task in tasks[1:])
-            attributes = tuple(map(_with_every_cut, zip(attributes, *others, strict=True)))
-        codes = np.empty(X.shape[::-1], np.int32)
-        for line, attribute, (_, column) in stoppable(
-            zip(codes, attributes, X.items(), strict=True)
-        ):
-            line[:] = attribute.encode(column)
+        attributes, codes = discretise_and_encode(X, [task.y for task in tasks])
         target, y, classes = tasks[0]
         return cls(X, attributes, codes, y, classes, target, tuple(tasks[1:]))
 
@@ -153,11 +145,6 @@ class Problem:
     @cached
     def _positions(self) -> dict[Discrete, int]:
         return {attribute: position for position, attribute in enumerate(self.attributes)}
-
-
-def _with_every_cut(versions: Sequence[Discrete]) -> Discrete:
-    cuts = {cut for one in versions if isinstance(one, Binned) for cut in one.thresholds}
-    return Binned(versions[0].name, tuple(sorted(cuts))) if cuts else versions[0]
 
 
 def _is_constant(codes: Codes) -> bool:
