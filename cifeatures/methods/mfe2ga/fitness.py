@@ -16,12 +16,10 @@ from cifeatures.compiling import allocating_kernel
 from cifeatures.methods.evolution import Scores
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.mfe2ga.tables import Outputs, Tables
-from cifeatures.parallel.stopping import stoppable
 
 TERMS = ("pure tuples", "rows in mixed tuples", "subset size")
 CACHE_BYTES = 64_000_000
 MAX_CACHED = 20_000
-WORK_BETWEEN_STOPS = 200_000_000  # values of the table read
 
 
 class Fitness:
@@ -52,10 +50,7 @@ class Fitness:
             new = np.empty((len(place_of) - n_known, subsets.shape[1]), dtype=bool)
             is_new = places >= n_known
             new[places[is_new] - n_known] = subsets[is_new]
-            step = max(WORK_BETWEEN_STOPS // self.tables.problem.codes.size, 1)
-            for start in stoppable(range(0, len(new), step)):
-                some = new[start : start + step]
-                self.outputs[n_known + start :][: len(some)] = self.tables.outputs(some)
+            self.outputs[n_known : len(place_of)] = self.tables.outputs(new)
         return places
 
 

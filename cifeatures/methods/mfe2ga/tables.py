@@ -16,11 +16,14 @@ from cifeatures.features.expressions import Table
 from cifeatures.features.simplify import essential
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.problem import Problem
+from cifeatures.parallel.stopping import stoppable
 
 Outputs = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
 NEGATIVE, POSITIVE, UNKNOWN = 0, 1, 2  # a feature's output; UNKNOWN if an attribute is missing
 NO_ROWS, ONLY_NEGATIVE, ONLY_POSITIVE, BOTH = 0, 1, 2, 3  # what a cell holds, a bit a class
+MAX_KEYS = 1_000_000  # held at once
+WORK_BETWEEN_STOPS = 2_000_000_000  # values of the table, times subsets
 
 
 class Tables:
@@ -64,36 +67,54 @@ class Tables:
         self, subsets: Bits, codes: Codes, first_key: NDArray[np.int64], votes: Outputs
     ) -> Outputs:
         outputs = np.zeros((len(subsets), len(votes)), dtype=np.uint8)
-        label_rows(subsets, codes, first_key, self.value_keys, votes, self.prior, outputs)
+        step = max(min(MAX_KEYS // len(votes), WORK_BETWEEN_STOPS // (codes.size or 1)), 1)
+        for start in stoppable(range(0, len(subsets), step)):
+            some, labels = subsets[start : start + step], outputs[start : start + step]
+            keys, used = np.zeros(labels.shape, np.uint64), some.any(axis=0).nonzero()[0]
+            sum_keys(some, used, codes, first_key, self.value_keys, keys, labels)
+            label_rows(keys, votes, self.prior, labels)
         return outputs
 
 
 @allocating_kernel
-def label_rows(
+def sum_keys(
     subsets: Bits,
+    used: NDArray[np.intp],
     codes: Codes,
     first_key: NDArray[np.int64],
     value_keys: Keys,
-    votes: Outputs,
-    prior: float,
+    keys: Keys,
     outputs: Outputs,
 ) -> None:
-    """Fill `outputs`, which comes in zeroed, with the label of each row's cell in each subset."""
+    """Add up each row's key in each subset, and mark the rows that have a missing value.
+
+    Each `used` attribute's numbers are looked up once for all the subsets, which only add them.
+    """
+    n_rows = codes.shape[1]
+    terms, gaps = np.zeros(n_rows, np.uint64), np.zeros(n_rows, np.uint8)
+    for attribute in used:
+        first, column = first_key[attribute], codes[attribute]
+        for row in range(n_rows):
+            gaps[row] = UNKNOWN * (column[row] == MISSING)
+            if column[row] != MISSING:
+                terms[row] = value_keys[np.uint64(first + column[row])]
+        for subset in range(len(subsets)):
+            if subsets[subset, attribute]:
+                for row in range(n_rows):
+                    keys[subset, row] += terms[row]
+                for row in range(n_rows):
+                    outputs[subset, row] |= gaps[row]
+
+
+@allocating_kernel
+def label_rows(row_keys: Keys, votes: Outputs, prior: float, outputs: Outputs) -> None:
+    """Give each row that is not UNKNOWN the label of its cell, in each subset."""
     n_rows = len(votes)
     n_slots = 2
     while n_slots < 2 * n_rows:
         n_slots *= 2
-    for subset in range(len(subsets)):
-        output = outputs[subset]
-        keys = np.zeros(n_rows, np.uint64)
-        for attribute in range(len(codes)):
-            if subsets[subset, attribute]:
-                for row in range(n_rows):
-                    if codes[attribute, row] == MISSING:
-                        output[row] = UNKNOWN
-                    else:
-                        keys[row] += value_keys[first_key[attribute] + codes[attribute, row]]
-
+    for subset in range(len(row_keys)):
+        keys, output = row_keys[subset], outputs[subset]
         cell_keys, holds = np.zeros(n_slots, np.uint64), np.zeros(n_slots, np.uint8)
         for row in range(n_rows):
             if output[row] != UNKNOWN:
