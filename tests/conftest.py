@@ -19,8 +19,9 @@ def pytest_addoption(parser):
     parser.addoption("--installed", help="for installed.py: the folder with the cifeatures command")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """It closes after each file, since `asyncio.run` fails while Playwright's loop is running."""
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed. Put it on PATH, or name it in $CHROMIUM.")
     with chromium() as launched:

@@ -6,12 +6,12 @@ from tests.dashboard.visit import Visit
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def server():
     with serve() as url:
         yield url
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def window(browser):
     """Its tabs are separate visitors, but share the browser's cache of Streamlit's scripts."""
     window = browser.new_context(viewport={"width": 1366, "height": 768})

@@ -1,5 +1,4 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
@@ -23,5 +22,4 @@ def test_refusing_another_origin_asks_no_outside_service(monkeypatch):
             return n_lookups()
 
     assert n_lookups() == 1
-    with ThreadPoolExecutor() as apart:  # Playwright may have an event loop on this thread
-        assert apart.submit(asyncio.run, while_serving()).result() == 0
+    assert asyncio.run(while_serving()) == 0
