@@ -130,7 +130,7 @@ LEARNERS = {
     ),
     "logistic": _on_numbers(
         "Logistic regression",
-        lambda _: Logistic(max_iter=300),
+        lambda _: Logistic(solver="lbfgs", max_iter=300),  # no other solver can be stopped
         lambda model: model.coef_.size + model.intercept_.size,
         "weights",
     ),

@@ -6,9 +6,11 @@ Each learns just what its parent class does, unless that would take more than `M
 from typing import Any, Self
 
 import numpy as np
+from sklearn.callback import FitCallback
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
+from sklearn.tree._tree import NODE_DTYPE
 
 from cifeatures.parallel.stopping import stop_if_called_off
 
@@ -22,15 +24,9 @@ class Logistic(LogisticRegression):
         return super().fit(X, y)
 
 
-class _Look:
-    def _look(self, estimator: Any, context: Any) -> None:
+class _Look(FitCallback):
+    def on_fit_task_end(self, estimator: Any, context: Any) -> None:
         stop_if_called_off()
-
-    def _nothing(self, estimator: Any, context: Any) -> None:
-        pass
-
-    on_fit_task_end = _look
-    setup = on_fit_task_begin = teardown = _nothing
 
 
 class Net(MLPClassifier):
@@ -46,7 +42,8 @@ class Forest(RandomForestClassifier):
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
         X, n_trees = X.astype(np.float32), self.n_estimators
-        bytes_a_leaf = 2 * (64 + 8 * len(np.unique(y)))  # with the node that it branches from
+        bytes_a_node = NODE_DTYPE.itemsize + 8 * len(np.unique(y))
+        bytes_a_leaf = 2 * bytes_a_node  # with the node that it branches from
         most_leaves = max(MAX_BYTES // n_trees // bytes_a_leaf, 2)
         self.set_params(
             warm_start=True, max_leaf_nodes=most_leaves if len(X) > most_leaves else None
