@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from math import ceil
-from threading import Event, Thread
+from threading import Event, RLock, Thread
 from time import monotonic
 from typing import Self, TypeVar
 
@@ -16,6 +16,8 @@ Item = TypeVar("Item")
 
 TICK_SECONDS = 0.25
 SECONDS_TO_JUDGE = 3  # of watching the pace
+
+tqdm.set_lock(RLock())  # its own is a semaphore, which Python reports as leaked after Ctrl-C
 
 
 class Progress:
