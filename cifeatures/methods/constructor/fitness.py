@@ -113,29 +113,31 @@ class Individual:
     def target(self, feature: int) -> Target:
         """The rows that would reach a better leaf if this feature held, and if it did not."""
         if feature not in self._targets:
-            forks = self._forks(feature)
-            # Rows whose two leaves hardly differ would only blur the target.
-            weights = [rows.bit_count() * gap for rows, _, gap in forks]
-            typical = sum(w * gap for w, (*_, gap) in zip(weights, forks, strict=True))
-            typical /= sum(weights) or 1
-            yes = no = 0
-            for rows, changes, gap in forks:
-                if gap >= typical / 2:
-                    for in_class, change in zip(self.sample.classes, changes, strict=True):
-                        if change > 0:
-                            yes |= rows & in_class
-                        elif change < 0:
-                            no |= rows & in_class
-            known = self.sample.known(self.features[feature].attributes)
-            self._targets[feature] = Target(yes & known, no & known)
+            self._targets[feature] = self._target(feature)
         return self._targets[feature]
 
-    def _forks(self, feature: int) -> list[tuple[Rows, list[float], float]]:
-        """Rows by the pair of leaves that they reach with the feature true and with it false.
+    def _target(self, feature: int) -> Target:
+        forks = self._forks(feature)
+        if not forks:
+            return Target(0, 0)
+        if_true, if_false, groups = zip(*forks, strict=True)
+        changes = self.tree.class_shares(if_true) - self.tree.class_shares(if_false)
+        gaps = np.abs(changes).cumsum(axis=1)[:, -1]
+        words = self.sample.as_columns(groups)
+        # Rows whose two leaves hardly differ would only blur the target.
+        weights = np.bitwise_count(words).sum(axis=0) * gaps
+        typical = sum((weights * gaps).tolist()) / (sum(weights.tolist()) or 1)
+        changes[gaps < typical / 2] = 0
+        n_words = np.diff(self.sample.layout.edges)
+        yes, no = (
+            as_rows(np.bitwise_or.reduce(words * side.T.repeat(n_words, axis=0), axis=1))
+            for side in (changes > 0, changes < 0)
+        )
+        return Target(yes, no).within(self.sample.known(self.features[feature].attributes))
 
-        With each group come the changes in the class shares, and the total of those changes.
-        """
-        test, child, sizes = self.tree.test, self.tree.child, self.tree.sizes
+    def _forks(self, feature: int) -> list[tuple[int, int, Rows]]:
+        """The pairs of leaves that rows reach with the feature true and false, and those rows."""
+        test, child = self.tree.test, self.tree.child
         forks = []
         waiting = [
             (child[node], child[node] + 1, rows)
@@ -155,10 +157,7 @@ class Individual:
                 waiting.append((if_true, child[if_false], holding))
                 waiting.append((if_true, child[if_false] + 1, rows ^ holding))
             else:
-                n_true, n_false = sum(sizes[if_true]), sum(sizes[if_false])
-                pairs = zip(sizes[if_true], sizes[if_false], strict=True)
-                changes = [a / n_true - b / n_false for a, b in pairs]
-                forks.append((rows, changes, sum(map(abs, changes))))
+                forks.append((if_true, if_false, rows))
         return forks
 
 
@@ -168,9 +167,9 @@ class Fitness:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.originals = _originals(sample)
-        self._columns = sample.as_columns([original.holds for original in self.originals])
+        columns = sample.as_columns([original.holds for original in self.originals])
         self._prices = np.array([original.price for original in self.originals])
-        self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
+        self._grower = TreeGrower(columns, sample.layout, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
         self.n_nodes_grown = 0  # a measure of work that is the same on every machine
 
@@ -191,12 +190,15 @@ class Fitness:
     def exactly(self, features: Features, discount: float = 1.0) -> Individual:
         """The individual with just these features, when originals cost `discount` times theirs."""
         sample, reference_bits = self.sample, log2(len(features) or 1)
-        columns = [sample.as_columns([one.column for one in features]), self._columns]
-        prices = [np.full(len(features), reference_bits), self._prices * discount]
-        if sample.incomplete:  # or else features would be bred just to set the gaps apart
-            columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
-            prices.append(prices[0])
-        tree = self._grower.grow(np.hstack(columns), np.concatenate(prices), len(features))
+        columns = sample.as_columns([one.column for one in features])
+        # Without these tests, features would be bred just to set the gaps apart.
+        known = [sample.known(one.attributes) for one in features if sample.incomplete]
+        prices = (
+            [reference_bits] * len(features),
+            self._prices * discount,
+            [reference_bits] * len(known),
+        )
+        tree = self._grower.grow(columns, sample.as_columns(known), np.concatenate(prices))
         self.n_nodes_grown += len(tree.test)
         return Individual(features, tree, self)
 

@@ -1,5 +1,6 @@
 """The small tree that codes the class labels, given the original attributes and some features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,15 @@ from numpy.typing import NDArray
 
 from cifeatures.caching import cached
 from cifeatures.compiling import kernel, popcount, subroutine
-from cifeatures.interactions.bits import Floats, Integers, Words, size
+from cifeatures.interactions.bits import (
+    STRIDE,
+    Floats,
+    Integers,
+    Layout,
+    Words,
+    aligned_zeros,
+    size,
+)
 from cifeatures.interactions.tables import CellCode
 
 MAX_NODES = 511
@@ -41,31 +50,60 @@ class LabelTree:
         """Each node's rows by class."""
         return dict(zip(self.nodes, self.class_counts[self.nodes].tolist(), strict=True))
 
+    def class_shares(self, nodes: Sequence[int]) -> Floats:
+        counts = self.class_counts.take(nodes, axis=0)
+        return counts / counts.sum(axis=1, keepdims=True)
+
 
 class TreeGrower:
-    def __init__(self, edges: Integers, everyone: Words, code: CellCode) -> None:
-        self.edges, self.code = edges, code
-        self._masks = np.empty((MAX_NODES, len(everyone)), np.uint64)
-        self._masks[0] = everyone
-        self._busy_words = np.empty(len(everyone), np.int64)
+    def __init__(self, originals: Words, layout: Layout, code: CellCode) -> None:
+        self.originals, self.edges, self.code = originals, layout.edges, code
+        self._masks = np.empty((MAX_NODES, len(originals)), np.uint64)
+        self._masks[0] = layout.everyone
+        self._busy_words = np.empty(len(originals), np.int64)
         self._counts = np.empty(0, np.int32)
+        self._with_margin: dict[int, Words] = {}
 
-    def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
-        """The cheapest tree that greedy growth finds, when testing column j costs prices[j].
+    def grow(self, features: Words, known: Words, prices: Floats) -> LabelTree:
+        """The cheapest tree that greedy growth finds, when test j costs prices[j].
 
-        The first `n_features` columns are features.
+        The tests are the columns of `features`, of the originals, and of `known`.
         """
-        n_classes = len(self.edges) - 1
-        if len(self._counts) < (n_counts := MAX_NODES * n_classes * len(prices)):
+        columns, first = self._side_by_side(features, known)
+        n_classes, n_columns = len(self.edges) - 1, columns.shape[1]
+        every_price = np.full(n_columns, np.inf)
+        every_price[first : first + len(prices)] = prices
+        if len(self._counts) < (n_counts := MAX_NODES * n_classes * n_columns):
             self._counts = np.empty(2 * n_counts, np.int32)
-        counts = self._counts[:n_counts].reshape(MAX_NODES, n_classes, len(prices))
+        counts = self._counts[:n_counts].reshape(MAX_NODES, n_classes, n_columns)
         links, bits = np.empty((3, MAX_NODES), np.int64), np.empty((2, MAX_NODES))
         sizes = np.empty((MAX_NODES, n_classes), np.int64)
+        scores = np.empty(n_columns), np.empty(n_columns, np.int32)
         whole, part = self.code
-        room = self._masks, self._busy_words, counts, links, sizes, bits
-        n_nodes = _grow(columns, prices, n_features, self.edges, whole, part, *room)
+        room = self._masks, self._busy_words, counts, *scores, links, sizes, bits
+        n_nodes = _grow(
+            columns, every_price, first + features.shape[1], self.edges, whole, part, *room
+        )
+        links[0, :n_nodes] = np.maximum(links[0, :n_nodes] - first, LEAF)
         test, child, _ = links[:, :n_nodes].tolist()
         return LabelTree(test, child, sizes[:n_nodes].copy(), *bits[:, 0].tolist())
+
+    def _side_by_side(self, features: Words, known: Words) -> tuple[Words, int]:
+        """The tests among some idle columns, and the place of the first.
+
+        Copying the originals would take as long as growing a small tree. So they stay where they
+        are, with a margin on either side for the other tests.
+        """
+        n_words, n_features = features.shape
+        margin = -(-n_features // STRIDE) * STRIDE
+        end = margin + self.originals.shape[1]
+        if margin not in self._with_margin:
+            self._with_margin[margin] = aligned_zeros(n_words, end + (margin if known.size else 0))
+            self._with_margin[margin][:, margin:end] = self.originals
+        columns = self._with_margin[margin]
+        columns[:, margin - n_features : margin] = features
+        columns[:, end : end + known.shape[1]] = known
+        return columns, margin - n_features
 
 
 @kernel
@@ -79,6 +117,8 @@ def _grow(
     masks: Words,
     busy_words: Integers,
     counts: Counts,
+    split_bits: Floats,
+    n_true: Counts,
     links: Integers,
     sizes: Integers,
     bits: Floats,
@@ -87,47 +127,57 @@ def _grow(
 
     A split that does not pay must be on a feature, or at least shorten the labels. Otherwise
     the tree would stumble by luck on interactions that C4.5 cannot find.
+
+    Deep nodes have few of the classes, so counts[node, c] is kept only where sizes[node, c] > 0.
     """
     test, child, n_losses = links[0], links[1], links[2]
     tree_bits, label_bits = bits[0], bits[1]
     n_classes, n_columns = len(edges) - 1, len(prices)
     node, n_nodes, n_losses[0] = 0, 1, 0
-    _tally(masks[0], columns, edges, busy_words, counts[0])
+    for c in range(n_classes):
+        sizes[0, c] = size(masks[0], edges[c], edges[c + 1])
+        _tally(masks[0], columns, edges[c], edges[c + 1], busy_words, counts[0, c])
     while node < n_nodes:
         n_rows, parts, largest = 0, 0.0, 0
         for c in range(n_classes):
-            sizes[node, c] = size(masks[node], edges[c], edges[c + 1])
-            n_rows, parts = n_rows + sizes[node, c], parts + part[sizes[node, c]]
+            n_rows, parts = n_rows + sizes[node, c], parts + part[np.uint64(sizes[node, c])]
             largest = max(largest, sizes[node, c])
         test[node], tree_bits[node], label_bits[node] = LEAF, NODE_BITS, whole[n_rows] - parts
 
         best, best_bits = LEAF, np.inf
         if largest < n_rows and n_losses[node] < 2 and n_nodes + 2 <= len(masks):
             for j in range(n_columns):
-                n_true, split_bits = 0, prices[j]
-                for c in range(n_classes):
-                    holding = np.uint64(counts[node, c, j])
-                    n_true += counts[node, c, j]
-                    split_bits -= part[holding] + part[np.uint64(sizes[node, c]) - holding]
-                split_bits += whole[n_true] + whole[n_rows - n_true]
-                if split_bits < best_bits and 0 < n_true < n_rows:
-                    best, best_bits = j, split_bits
+                split_bits[j], n_true[j] = prices[j], 0
+            for c in range(n_classes):
+                in_class = np.uint64(sizes[node, c])
+                if in_class:
+                    for j in range(n_columns):
+                        holding = np.uint64(counts[node, c, j])
+                        n_true[j] += counts[node, c, j]
+                        split_bits[j] -= part[holding] + part[in_class - holding]
+            for j in range(n_columns):
+                split_bits[j] += whole[np.uint64(n_true[j])] + whole[np.uint64(n_rows - n_true[j])]
+                if split_bits[j] < best_bits and 0 < n_true[j] < n_rows:
+                    best, best_bits = j, split_bits[j]
         paid = best_bits + 2 * NODE_BITS < label_bits[node]
         if best != LEAF and (best < n_features or best_bits - prices[best] < label_bits[node]):
-            test[node], child[node] = best, n_nodes
-            n_losses[n_nodes] = n_losses[n_nodes + 1] = 0 if paid else n_losses[node] + 1
+            yes, no = n_nodes, n_nodes + 1
+            test[node], child[node] = best, yes
+            n_losses[yes] = n_losses[no] = 0 if paid else n_losses[node] + 1
             for w in range(len(columns)):
-                masks[n_nodes, w] = masks[node, w] & columns[w, best]
-                masks[n_nodes + 1, w] = masks[node, w] & ~columns[w, best]
-            if n_losses[n_nodes] < 2 and n_nodes + 4 <= len(masks):
-                # Only the smaller child is counted. The other has the rest.
-                few = n_nodes + (2 * size(masks[n_nodes], edges[0], edges[-1]) > n_rows)
-                many = 2 * n_nodes + 1 - few
-                _tally(masks[few], columns, edges, busy_words, counts[few])
-                for c in range(n_classes):
+                masks[yes, w] = masks[node, w] & columns[w, best]
+                masks[no, w] = masks[node, w] ^ masks[yes, w]
+            n_nodes += 2
+            # Only the smaller child is counted. The other has the rest.
+            few = no if 2 * n_true[best] > n_rows else yes
+            many = yes + no - few
+            for c in range(n_classes):
+                sizes[yes, c] = counts[node, c, best] if sizes[node, c] else 0
+                sizes[no, c] = sizes[node, c] - sizes[yes, c]
+                if sizes[node, c] and n_losses[yes] < 2 and n_nodes + 2 <= len(masks):
+                    _tally(masks[few], columns, edges[c], edges[c + 1], busy_words, counts[few, c])
                     for j in range(n_columns):
                         counts[many, c, j] = counts[node, c, j] - counts[few, c, j]
-            n_nodes += 2
         node += 1
 
     for node in range(n_nodes - 1, -1, -1):
@@ -143,29 +193,30 @@ def _grow(
 
 
 @subroutine
-def _tally(mask: Words, columns: Words, edges: Integers, busy: Integers, counts: Counts) -> None:
-    """Set counts[c, j] to the rows of class c in both `mask` and column j.
+def _tally(
+    mask: Words, columns: Words, first: int, last: int, busy: Integers, counts: Counts
+) -> None:
+    """Set counts[j] to the rows in both `mask` and column j, from word `first` up to `last`.
 
     Most words of a deep node's mask are empty, so the others are listed first.
     """
-    for c in range(len(counts)):
-        n_busy = 0
-        for w in range(edges[c], edges[c + 1]):
-            busy[n_busy] = w
-            n_busy += mask[w] != 0
-        for j in range(counts.shape[1]):
-            counts[c, j] = 0
-        for i in range(0, n_busy - 3, 4):  # four words at a time: a quarter of the writes
-            w0, w1, w2, w3 = busy[i], busy[i + 1], busy[i + 2], busy[i + 3]
-            m0, m1, m2, m3 = mask[w0], mask[w1], mask[w2], mask[w3]
-            for j in range(counts.shape[1]):
-                counts[c, j] += (
-                    popcount(m0 & columns[w0, j])
-                    + popcount(m1 & columns[w1, j])
-                    + popcount(m2 & columns[w2, j])
-                    + popcount(m3 & columns[w3, j])
-                )
-        for i in range(n_busy - n_busy % 4, n_busy):
-            w0, m0 = busy[i], mask[busy[i]]
-            for j in range(counts.shape[1]):
-                counts[c, j] += popcount(m0 & columns[w0, j])
+    n_busy = 0
+    for w in range(first, last):
+        busy[n_busy] = w
+        n_busy += mask[w] != 0
+    for j in range(len(counts)):
+        counts[j] = 0
+    for i in range(0, n_busy - 3, 4):  # four words at a time: a quarter of the writes
+        w0, w1, w2, w3 = busy[i], busy[i + 1], busy[i + 2], busy[i + 3]
+        m0, m1, m2, m3 = mask[w0], mask[w1], mask[w2], mask[w3]
+        for j in range(len(counts)):
+            counts[j] += (
+                popcount(m0 & columns[w0, j])
+                + popcount(m1 & columns[w1, j])
+                + popcount(m2 & columns[w2, j])
+                + popcount(m3 & columns[w3, j])
+            )
+    for i in range(n_busy - n_busy % 4, n_busy):
+        w0, m0 = busy[i], mask[busy[i]]
+        for j in range(len(counts)):
+            counts[j] += popcount(m0 & columns[w0, j])

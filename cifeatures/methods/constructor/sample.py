@@ -4,7 +4,7 @@ In Python a set of rows is one big integer with a bit a row, so `&` is "and" and
 counts. Kernels get the same bits as arrays of words.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from math import comb, log2
 from typing import NamedTuple
@@ -156,7 +156,7 @@ class Sample:
             return places
         return places[np.arange(max_rows) * len(places) // max_rows]
 
-    def as_columns(self, row_sets: list[Rows]) -> Words:
+    def as_columns(self, row_sets: Sequence[Rows]) -> Words:
         """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
         packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])
         return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words).T.copy()

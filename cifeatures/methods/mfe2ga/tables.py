@@ -70,7 +70,7 @@ class Tables:
         step = max(min(MAX_KEYS // len(votes), WORK_BETWEEN_STOPS // (codes.size or 1)), 1)
         for start in stoppable(range(0, len(subsets), step)):
             some, labels = subsets[start : start + step], outputs[start : start + step]
-            keys, used = np.zeros(labels.shape, np.uint64), some.any(axis=0).nonzero()[0]
+            keys, used = np.zeros(labels.shape, np.uint64), np.flatnonzero(some.any(axis=0))
             sum_keys(some, used, codes, first_key, self.value_keys, keys, labels)
             label_rows(keys, votes, self.prior, labels)
         return outputs
