@@ -1,9 +1,9 @@
 """Keeping a node's cases close together in memory, and sorted by every numeric column.
 
 An excerpt is a copy of some rows, with a line for each column. A nominal line has each entry's
-code. A numeric line lists the entries in rising order, with the unknown ones last. Only the
+code. A numeric line lists the entries that have a value, in rising order. Only the
 whole table is ever sorted: an excerpt takes its order from the one before, by skipping entries.
-A node reads the latest excerpt, and a new one is made once it would skip over half of that.
+A node reads the latest excerpt, and a new one is made once it would skip most of that.
 """
 
 from typing import Any
@@ -11,20 +11,22 @@ from typing import Any
 from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 
 from cifeatures.compiling import subroutine
-from cifeatures.data.attributes import MISSING, Codes
-from cifeatures.trees.workspace import Excerpts, Records, Walk
+from cifeatures.data.attributes import MISSING
+from cifeatures.trees.hints import inlined
+from cifeatures.trees.workspace import SPARSEST, Excerpts, Records, Walk
 
 FEW_ENTRIES = 32  # skipping this many costs less than a copy
 
 
-@subroutine
-def focus(walk: Walk, excerpts: Excerpts, columns: Records, depth: int) -> Any:
-    """Make the cases of path[depth] the `members`, and return the excerpt that holds them."""
+@inlined
+def focus(walk: Walk, excerpts: Excerpts, columns: Records, depth: int) -> int:
+    """Make the cases of path[depth] the `members`, and return their excerpt's place in `stack`."""
     stack, top, visit = excerpts.stack, excerpts.top[0], walk.path[depth]
     while stack[top].stop < visit.stop:
         top -= 1
+    members, member_of_entry, lengths = excerpts.members, excerpts.member_of_entry, excerpts.lengths
     n_cases = visit.stop - visit.start
-    while stack[top].size > 2 * n_cases + FEW_ENTRIES:
+    while stack[top].size > SPARSEST * n_cases + FEW_ENTRIES:
         # Taking in later siblings spares each of a thousand branches a pass over its parent.
         old, new = stack[top], stack[top + 1]
         room = min(walk.path[depth - 1].stop, old.stop) - visit.start
@@ -33,41 +35,34 @@ def focus(walk: Walk, excerpts: Excerpts, columns: Records, depth: int) -> Any:
         _find_members(walk.cases, excerpts, old, visit.start, new.stop)
         for attribute in range(len(excerpts.lines)):
             line = excerpts.lines[attribute]
-            entries, copy = line[old.offset : new.offset], line[new.offset :]
+            source, copy, length = line[old.offset :], line[new.offset :], 0
             if attribute < len(columns) and columns[attribute].is_numeric:
-                list_members(entries, excerpts.member_of_entry, copy)
+                for i in range(lengths[top, attribute]):
+                    member = member_of_entry[unsigned(source[unsigned(i)])]
+                    copy[unsigned(length)] = member
+                    length += member != MISSING  # an `if` would be mispredicted half the time
+                lengths[top + 1, attribute] = length
             else:
                 for member in range(new.size):
-                    copy[member] = entries[unsigned(excerpts.members[member].key)]
+                    copy[member] = source[unsigned(members[member])]
         top += 1
     excerpts.top[0] = top
     _find_members(walk.cases, excerpts, stack[top], visit.start, visit.stop)
-    return stack[top]
-
-
-@subroutine
-def list_members(entries: Codes, member_of_entry: Codes, listed: Codes) -> None:
-    """List the members in the order of `entries`. `listed` needs one place to spare."""
-    n_listed = 0
-    for i in range(len(entries)):
-        member = member_of_entry[unsigned(entries[i])]
-        listed[unsigned(n_listed)] = member
-        n_listed += member != MISSING  # an `if` would be mispredicted half the time
+    return top
 
 
 @subroutine
 def _find_members(cases: Records, excerpts: Excerpts, excerpt: Any, start: int, stop: int) -> None:
-    """Number cases[start:stop] in the order of their entries in `excerpt`."""
+    """Find cases[start:stop] among the entries of `excerpt`, and number them in that order."""
     rows, case_of_row = excerpts.lines[-1][excerpt.offset :], excerpts.case_of_row
     for i in range(start, stop):
-        case_of_row[cases[i].row] = i
+        case_of_row[unsigned(cases[unsigned(i)].row)] = i
     n_members = 0
-    for entry in range(excerpt.size):
-        case = case_of_row[rows[entry]]
-        excerpts.member_of_entry[entry] = MISSING
-        if case != MISSING:
-            excerpts.members[n_members] = cases[case]
-            excerpts.members[n_members].key = entry
-            excerpts.member_of_entry[entry] = n_members
-            case_of_row[rows[entry]] = MISSING
+    for i in range(excerpt.size):
+        row, entry = unsigned(rows[i]), excerpts.entries[i]
+        excerpts.member_of_entry[i], entry.row, entry.weight = MISSING, MISSING, 0.0
+        if case_of_row[row] != MISSING:
+            case, case_of_row[row] = cases[unsigned(case_of_row[row])], MISSING
+            entry.row, entry.label, entry.weight = row, case.label, case.weight
+            excerpts.members[n_members], excerpts.member_of_entry[i] = i, n_members
             n_members += 1

@@ -3,8 +3,9 @@
 import math
 
 from cifeatures.compiling import kernel, subroutine
-from cifeatures.trees.excerpts import focus, list_members
-from cifeatures.trees.splits import NO_TEST, score_nominal, score_numeric
+from cifeatures.trees.cuts import score_numeric
+from cifeatures.trees.excerpts import focus
+from cifeatures.trees.splits import NO_TEST, score_nominal
 from cifeatures.trees.thresholds import threshold_below
 from cifeatures.trees.walk import START, UNDIVIDED, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
@@ -35,20 +36,20 @@ def grow(
 
         is_new, is_pure = visit.next_case == UNDIVIDED, visit.errors < TOLERANCE
         if is_new and not is_pure and visit.weight >= 2 * min_leaf - TOLERANCE:
-            excerpt = focus(walk, excerpts, columns, depth)
-            members = excerpts.members[: visit.stop - visit.start]
+            top = focus(walk, excerpts, columns, depth)
+            entries, members = excerpts.entries, excerpts.members[: visit.stop - visit.start]
             for attribute in range(len(columns)):
                 column, values = columns[attribute], walk.values[attribute]
-                entries = excerpts.lines[attribute][excerpt.offset : excerpt.offset + excerpt.size]
+                line = excerpts.lines[attribute][excerpts.stack[top].offset :]
                 if column.is_numeric:
-                    list_members(entries, excerpts.member_of_entry, tallies.listed)
-                    score_numeric(values, members, tallies, visit.weight, column, min_leaf)
+                    rising = line[: excerpts.lengths[top, attribute]]
+                    score_numeric(values, rising, entries, tallies, visit.weight, column, min_leaf)
                 else:
-                    score_nominal(entries, members, tallies, visit.weight, column, min_leaf)
+                    score_nominal(line, members, entries, tallies, visit.weight, column, min_leaf)
             best = best_attribute(columns)
             node.attribute, node.threshold = best, math.nan
             if best != LEAF and columns[best].is_numeric:
-                rising = excerpts.lines[best][: columns[best].n_known]
+                rising = excerpts.lines[best][: excerpts.lengths[0, best]]
                 node.threshold = threshold_below(columns[best].threshold, walk.values[best], rising)
             work += len(members) * len(columns)
 

@@ -5,6 +5,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from cifeatures.compiling import formula, kernel, subroutine
+from cifeatures.trees.hints import inlined
 from cifeatures.trees.walk import START, UNDIVIDED, enter, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,
@@ -102,7 +103,7 @@ def largest_child(nodes: Records, child: int) -> int:
     return largest
 
 
-@subroutine
+@inlined
 def errors_if_raised(walk: Walk, top: int, confidence: Confidence) -> float:
     """The estimated errors of the subtree at path[top], given the cases it was entered with."""
     total, depth = 0.0, top

@@ -2,12 +2,13 @@
 
 from cifeatures.compiling import subroutine
 from cifeatures.data.attributes import Codes
+from cifeatures.trees.hints import inlined
 from cifeatures.trees.workspace import TOLERANCE, Floats
 
 MAX_NEAR_TIES = 256
 
 
-@subroutine
+@inlined
 def threshold_below(midpoint: float, values: Floats, rising: Codes) -> float:
     """The largest of `values` that does not exceed `midpoint`. `rising` lists their rows in order.
 

@@ -8,9 +8,11 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 from numpy.typing import NDArray
 
 from cifeatures.compiling import subroutine
+from cifeatures.trees.hints import AHEAD, inlined, prefetch
 from cifeatures.trees.workspace import (
     LEAF,
     MAX_DIGIT_BITS,
@@ -24,14 +26,13 @@ from cifeatures.trees.workspace import (
 
 START = -2  # in place of the depth from which a paused walk goes on
 UNDIVIDED = -1  # a visit's `next_case` before its first branch
-UNKNOWN = 0  # the sort key of a case without a value; other keys are its branch plus 1
 
 
 class OutOfNodes(Exception):
     """The tree needs more nodes than the walk has room for."""
 
 
-@subroutine
+@inlined
 def enter_root(walk: Walk) -> int:
     enter(walk, 0, ROOT, 0, walk.values.shape[1])
     return 0
@@ -111,19 +112,20 @@ def _sort_cases(cases: Records, buckets: NDArray[np.int64], visit: Any, max_key:
             cases[target + i] = cases[source + i]
 
 
-@subroutine
+@inlined
 def _divide(
     cases: Records, buckets: NDArray[np.int64], visit: Any, values: Floats, threshold: float
 ) -> None:
-    """Order the cases by branch, with the unknown ones first."""
+    """Order the cases by key, which is their branch plus 1, or 0 if that is unknown."""
     n_unknown, known_weight, max_key = 0, 0.0, 0
     for i in range(visit.start, visit.stop):
-        key, value = UNKNOWN, values[cases[i].row]
-        if math.isnan(value):
-            n_unknown += 1
-        else:
-            known_weight += cases[i].weight
-            key = 1 + (int(value) if math.isnan(threshold) else value > threshold + TOLERANCE)
+        prefetch(values, cases[unsigned(min(i + AHEAD, visit.stop - 1))].row)
+        value = values[unsigned(cases[i].row)]
+        is_known = not math.isnan(value)  # an `if` on this would often be mispredicted
+        n_unknown += not is_known
+        known_weight += cases[i].weight * is_known
+        code = int(value if is_known else 0.0)
+        key = is_known + (code if math.isnan(threshold) else value > threshold + TOLERANCE)
         cases[i].key = key
         max_key |= key
     _sort_cases(cases, buckets, visit, max_key)
@@ -134,14 +136,16 @@ def _divide(
 @subroutine
 def _take_back_unknown(cases: Records, branch: Any, values: Floats) -> None:
     """Move the cases lent to `branch` to the end of its stretch, and restore their weight."""
-    end, spare = branch.stop, len(cases) - 1
+    end, share = branch.stop, branch.share
     for i in range(branch.stop - 1, branch.start - 1, -1):
-        if math.isnan(values[cases[i].row]):
-            end -= 1
-            cases[i].weight /= branch.share
-            cases[spare] = cases[i]
-            cases[i] = cases[end]
-            cases[end] = cases[spare]
+        prefetch(values, cases[unsigned(max(i - AHEAD, branch.start))].row)
+        case = cases[unsigned(i)]
+        row, label, weight = case.row, case.label, case.weight
+        is_lent = math.isnan(values[unsigned(row)])
+        end -= is_lent
+        other = cases[unsigned(end if is_lent else i)]  # the rest swap with themselves
+        case.row, case.label, case.weight = other.row, other.label, other.weight
+        other.row, other.label, other.weight = row, label, weight / (share if is_lent else 1.0)
 
 
 @subroutine

@@ -13,6 +13,7 @@ TOLERANCE = 1e-6  # as in J48, numbers closer than this are equal
 LEAF = -1  # in place of an attribute
 NO_NODE, ROOT = 0, 1  # node 0 is a blank leaf, which also ends every list of children
 MAX_DIGIT_BITS = 11  # of the radix sort
+SPARSEST = 3  # an excerpt serves a node that has at least one in this many of its entries
 MAX_CELLS = 50_000_000  # one column's values, times the classes
 WORK_BETWEEN_PAUSES = 10_000_000  # values read; then a kernel returns, so that it can be stopped
 
@@ -27,11 +28,14 @@ def _record(integers: str, floats: str = "") -> np.dtype[np.void]:
 
 # A training row. Its weight falls below 1 under a test for which it has no value.
 CASE = _record("row label key", "weight")
-# A case as one numeric column sees it.
-POINT = _record("label", "value weight")
-# A numeric column has `n_known` values and a nominal one `n_levels`. The floats describe the
-# column's best test at the current node.
-COLUMN = _record("n_levels n_known is_numeric is_averaged", "threshold gain gain_ratio")
+# A row of an excerpt. Unless it is a case at the current node, it is MISSING and weighs nothing.
+ENTRY = _record("row label", "weight")
+# A case in a numeric column's order, with the weight up to and including it: of all classes
+# (`below`), and of its own (`alike`).
+POINT = _record("row label", "below alike")
+# A nominal column has `n_levels` values. The floats describe the column's best test at the
+# current node.
+COLUMN = _record("n_levels is_numeric is_averaged", "threshold gain gain_ratio")
 # A nominal test has the threshold NaN. Only branches that hold cases have a child, so a test on
 # thousands of values costs no more than its cases do.
 NODE = _record(
@@ -63,10 +67,12 @@ class Excerpts(NamedTuple):
     """Ever smaller copies of the table, which `excerpts.py` explains. The first is all of it."""
 
     lines: Codes  # (n_attributes + 1, room); the last line says which row each entry is
+    lengths: Codes  # (len(stack), n_attributes), of each excerpt's numeric lines
     stack: Records
     top: NDArray[np.int64]  # one number
-    members: Records  # the current node's cases; each one's key is its entry in the top excerpt
-    member_of_entry: Codes  # MISSING for the entries that are not at the current node
+    entries: Records  # of the top excerpt
+    members: Codes  # those of its entries that are at the current node
+    member_of_entry: Codes  # MISSING for the others
     case_of_row: Codes  # MISSING between uses
 
 
@@ -76,9 +82,10 @@ class Tallies(NamedTuple):
     by_cell: Floats  # a cell is a value with a class; zero between uses, as are the next two
     by_value: Floats
     by_class: Floats
-    sides: Floats  # (4, n_classes), for a cut
-    listed: Codes  # cells in use, or members in rising order
+    sides: Floats  # (3, n_classes), for a cut
+    filled: Codes  # a member of each cell in use
     points: Records
+    limits: Floats  # on the bits saved by a cut after each point
     n_log_n: Floats  # for whole numbers
 
 
@@ -100,16 +107,19 @@ def new_walk(values: Floats, y: Codes, n_classes: int, max_nodes: int) -> Walk:
 
 
 def new_excerpts(values: Floats, columns: Records) -> Excerpts:
-    n_rows = values.shape[1]
-    lines = np.empty((len(values) + 1, 2 * n_rows + 1), np.int32)  # each is under half the last
-    for line, column, is_numeric in zip(lines, values, columns["is_numeric"], strict=False):
-        line[:n_rows] = _rising(column) if is_numeric else np.fmax(column, MISSING)
-    lines[-1, :n_rows] = np.arange(n_rows)
+    n_attributes, n_rows = values.shape
+    room = n_rows * SPARSEST // (SPARSEST - 1) + 1  # each is under 1 / SPARSEST of the last
+    lines = np.empty((n_attributes + 1, room), np.int32)
     stack = np.zeros(n_rows.bit_length() + 1, EXCERPT)
     stack[0] = 0, n_rows, n_rows
-    member_of_entry, case_of_row = np.full((2, n_rows), MISSING, np.int32)
-    members, top = np.zeros(n_rows + 1, CASE), np.zeros(1, np.int64)
-    return Excerpts(lines, stack, top, members, member_of_entry, case_of_row)
+    lengths = np.zeros((len(stack), n_attributes), np.int32)
+    for attribute, is_numeric in enumerate(columns["is_numeric"]):
+        line = _rising(values[attribute]) if is_numeric else np.fmax(values[attribute], MISSING)
+        lines[attribute, : len(line)], lengths[0, attribute] = line, len(line)
+    lines[-1, :n_rows] = np.arange(n_rows)
+    members, member_of_entry, case_of_row = np.full((3, n_rows), MISSING, np.int32)
+    entries, top = np.zeros(n_rows, ENTRY), np.zeros(1, np.int64)
+    return Excerpts(lines, lengths, stack, top, entries, members, member_of_entry, case_of_row)
 
 
 def new_tallies(columns: Records, n_rows: int, n_classes: int) -> Tallies:
@@ -119,22 +129,21 @@ def new_tallies(columns: Records, n_rows: int, n_classes: int) -> Tallies:
         by_cell=np.zeros(n_values * n_classes),
         by_value=np.zeros(n_values),
         by_class=np.zeros(n_classes),
-        sides=np.zeros((4, n_classes)),
-        listed=np.zeros(n_rows + 1, np.int32),
-        points=np.zeros(n_rows, POINT),
+        sides=np.zeros((3, n_classes)),
+        filled=np.zeros(n_rows + 1, np.int32),
+        points=np.zeros(n_rows + 1, POINT),
+        limits=np.zeros(n_rows),
         n_log_n=whole * np.log2(np.maximum(whole, 1.0)),
     )
 
 
 def describe_columns(
-    attributes: Sequence[Nominal | Numeric], values: Floats, n_classes: int
+    attributes: Sequence[Nominal | Numeric], n_rows: int, n_classes: int
 ) -> Records:
     """A COLUMN record for each attribute."""
-    n_rows = values.shape[1]
     records = np.zeros(len(attributes), COLUMN)
     records["is_numeric"] = [isinstance(one, Numeric) for one in attributes]
     records["n_levels"] = [one.n_levels if isinstance(one, Nominal) else 0 for one in attributes]
-    records["n_known"] = n_rows - np.isnan(values).sum(axis=1)
     widest = int(records["n_levels"].argmax())
     if (n_levels := int(records["n_levels"][widest])) * n_classes > MAX_CELLS:
         raise DataError(
@@ -149,9 +158,9 @@ def describe_columns(
 
 
 def _rising(numbers: Floats) -> NDArray[np.intp]:
-    """As `argsort`, which is several times slower if it meets a NaN."""
+    """The positions of the known numbers, in rising order."""
     is_unknown = np.isnan(numbers)
     if not is_unknown.any():
         return numbers.argsort()
     known = np.flatnonzero(~is_unknown)
-    return np.concatenate([known[numbers[known].argsort()], np.flatnonzero(is_unknown)])
+    return known[numbers[known].argsort()]

@@ -27,6 +27,18 @@ def random_table(seed):
     return X[:n_rows], y[:n_rows], X[n_rows:]
 
 
+def faint_table(seed):
+    """Numeric columns whose cuts only just pay for themselves, or only just fail to."""
+    rng = np.random.default_rng(seed)
+    n_rows, n_classes = int(rng.choice([300, 1000, 2500])), int(rng.choice([2, 2, 4]))
+    causes = rng.normal(size=(4, n_rows))
+    score = rng.normal(size=n_rows) + causes.sum(axis=0) * rng.uniform(3, 12) / n_rows**0.5
+    columns = causes[0], causes[1].round(1), causes[2].round(), causes[3] * 1e-3
+    X = pd.DataFrame(dict(zip(["distinct", "tied", "few", "crowded"], columns, strict=True)))
+    y = pd.Series(pd.qcut(score, n_classes, [f"k{code}" for code in range(n_classes)]))
+    return X.mask(rng.random(X.shape) < rng.choice([0, 0.4])), y
+
+
 def _random_column(rng, n_rows):
     if rng.random() < 0.5:
         n_values = int(rng.choice([2, 2, 3, 5, 12, 40]))

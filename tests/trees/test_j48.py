@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cifeatures import C45Classifier
-from tests.trees.tables import random_table
+from tests.trees.tables import faint_table, random_table
 from tests.weka import EXAMPLES, Job, needs_weka, run_j48
 
 pytestmark = needs_weka
@@ -60,6 +60,14 @@ def test_random_tables():
     assert sum(j48.n_nodes > 50 for j48 in results) > 30
     for seed, (X, y, rows, _, parameters), j48 in zip(seeds, cases, results, strict=True):
         assert_twins(C45Classifier(**parameters).fit(X, y), X, y, rows, j48, f"seed {seed}")
+
+
+def test_cuts_that_barely_pay():
+    tables = [faint_table(seed) for seed in range(40)]
+    results = run_j48(Job((X, y), X[:50], ("-U",)) for X, y in tables)
+    assert sum(j48.n_nodes > 3 for j48 in results) > 20
+    for seed, ((X, y), j48) in enumerate(zip(tables, results, strict=True)):
+        assert_twins(C45Classifier(prune=False).fit(X, y), X, y, X[:50], j48, f"seed {seed}")
 
 
 def test_every_example_file_that_j48_accepts():
