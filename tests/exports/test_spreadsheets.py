@@ -98,7 +98,8 @@ def test_long_tables_read_back_whole_and_report_progress(monkeypatch):
     )
     table = table.mask(rng.random(table.shape) < 0.1).assign(count=rng.integers(-9, 9, 200))
     by_openpyxl = partial(pd.read_excel, engine="openpyxl")
-    for write, read in (csv_bytes, pd.read_csv), (xlsx_bytes, by_openpyxl):
+    exactly = partial(pd.read_csv, converters={"float": lambda text: float(text or "nan")})
+    for write, read in (csv_bytes, exactly), (xlsx_bytes, by_openpyxl):
         shares = []
         found = read(io.BytesIO(write(table, shares.append)))
         tolerance = 1e-15 if write is xlsx_bytes else 0  # XlsxWriter writes 16 digits
