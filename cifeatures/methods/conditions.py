@@ -70,7 +70,9 @@ class Conditions(tuple[Condition, ...]):
 
     @cached
     def holds(self) -> RowSet:
-        return np.array([condition.holds for condition in self])
+        return np.array(
+            [condition.holds for condition in self], order="F"
+        )  # as `count_pairs` reads
 
     @cached
     def known(self) -> RowSet:
@@ -85,7 +87,7 @@ class Conditions(tuple[Condition, ...]):
         """Without missing values all are known on the same rows, which need counting only once."""
         position: dict[bytes, int] = {}
         which = [position.setdefault(one.known.tobytes(), len(position)) for one in self]
-        return np.array([np.frombuffer(known, np.uint64) for known in position]), which
+        return np.array([np.frombuffer(known, np.uint64) for known in position], order="F"), which
 
 
 @dataclass(frozen=True, eq=False)

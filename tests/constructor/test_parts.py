@@ -1,6 +1,7 @@
 """Conditions, kernels and the label tree, each against a plainer way to get the same answer."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, product
 
 import numpy as np
@@ -9,11 +10,12 @@ import pytest
 
 from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
+from cifeatures.methods.constructor.cells import NumberedCells, cell_sizes, cells_of, rows_in
 from cifeatures.methods.constructor.conditions import Choice, Literal, Lookup, gate, join
 from cifeatures.methods.constructor.fitness import Fitness
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposals import Proposer
-from cifeatures.methods.constructor.result import express
+from cifeatures.methods.constructor.result import express, represent
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
@@ -41,7 +43,7 @@ def random_condition(sample, draw, depth=2):
         return Literal(sample, draw.randrange(len(sample.questions)), draw.random() < 0.5)
     if kind == "lookup":
         subset = tuple(sorted(draw.sample(range(6), 2)))
-        cells = sample.cells(subset)
+        cells = cells_of(sample, subset)
         return Lookup(sample, subset, cells, frozenset(draw.sample(list(cells), 2)))
     parts = tuple(random_condition(sample, draw, depth - 1) for _ in range(3))
     if kind == "choice":
@@ -113,7 +115,7 @@ def test_no_proposed_table_names_an_attribute_twice(sample):
 def test_a_regular_shape_costs_less_than_the_same_table():
     sample = sample_of(list(product(range(2), repeat=6)), [0, 1] * 32)
     literals = [Literal(sample, i) for i in range(5)]
-    table = Lookup(sample, (0, 1, 2, 3, 4), sample.cells((0, 1, 2, 3, 4)), frozenset())
+    table = Lookup(sample, (0, 1, 2, 3, 4), cells_of(sample, (0, 1, 2, 3, 4)), frozenset())
     assert join("parity", literals).price < gate(literals, {2}).price < table.price
 
 
@@ -129,11 +131,58 @@ def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
     assert individual.tree.label_bits == pytest.approx(sum(map(sample.label_bits, leaves)))
 
 
-@pytest.mark.parametrize("subset", [(2,), (0, 3), (0, 1, 2, 3, 4)])
+@pytest.mark.parametrize("seed", range(6))
+def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
+    rng, draw = np.random.default_rng(seed), random.Random(seed)
+    x = rng.integers(4, size=(600, 6))
+    sample = sample_of(
+        np.where(rng.random(x.shape) < 0.02, None, x), 4 * x[:, 0] + x[:, 1:3].max(1)
+    )
+    fitness = Fitness(sample)
+    for n_features in (9, 2, 3):  # what one tree leaves in the margins must not reach the next
+        features = tuple(random_condition(sample, draw, depth=1) for _ in range(n_features))
+        one = fitness.exactly(features)
+        prices = [np.log2(n_features)] * n_features
+        prices += [original.price for original in fitness.originals] + prices
+        assert len(one.node_rows) > 10
+        for node, rows in one.node_rows.items():
+            assert one.tree.sizes[node] == [(rows & c).bit_count() for c in sample.classes]
+            if one.tree.test[node] != LEAF:
+                bits = {
+                    test: price + sample.label_bits(holds) + sample.label_bits(rows ^ holds)
+                    for test, price in enumerate(prices)
+                    if (holds := rows & one.holds(test)) not in (0, rows)
+                }
+                assert bits[one.tree.test[node]] == pytest.approx(min(bits.values()))
+
+
+def test_building_a_result_uses_none_of_the_work_allowed(sample):
+    fitness = Fitness(sample)
+    best = fitness.individual([join("parity", [Literal(sample, 0), Literal(sample, 1)])])
+    before = fitness.n_nodes_grown
+    assert represent(sample.problem, [best], "useful").features
+    assert fitness.n_nodes_grown == before > 0
+
+
+def test_two_threads_may_grow_trees_at_once():
+    rng = np.random.default_rng(0)
+    x = rng.integers(4, size=(5000, 6))
+    sample = sample_of(x, x.sum(axis=1))
+    fitness, draw = Fitness(sample), random.Random(0)
+    sets = [(random_condition(sample, draw),) for _ in range(200)]
+    with ThreadPoolExecutor(2) as pool:
+        together = [one.terms for one in pool.map(fitness.exactly, sets)]
+    assert together == [fitness.exactly(features).terms for features in sets]
+
+
+@pytest.mark.parametrize("subset", [(2,), (0, 3), (0, 1, 4)])
 def test_one_pass_counts_cells_as_intersections_do(subset):
     rng = np.random.default_rng(0)
     x = np.where(rng.random((400, 5)) < 0.1, None, rng.choice(list("abcd"), (400, 5)))
     sample = sample_of(x, rng.integers(3, size=400))
+    numbered, intersected = NumberedCells(sample, subset), cells_of(sample, subset)
+    assert isinstance(intersected, dict) and list(numbered) == list(intersected)
     for rows in (0, *sample.classes):
-        expected = [(rows & cell).bit_count() for cell in sample.cells(subset).values()]
-        assert sample.cell_sizes(subset, rows) == expected
+        assert cell_sizes(numbered, rows) == cell_sizes(intersected, rows)
+    chosen = frozenset(list(numbered)[::3])
+    assert rows_in(numbered, chosen) == rows_in(intersected, chosen)

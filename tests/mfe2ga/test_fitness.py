@@ -54,6 +54,14 @@ def test_cells_are_labelled_by_the_three_cases(seed):
                 assert output == outputs[cells.index(cell)] != UNKNOWN
 
 
+def test_outputs_are_the_same_however_many_subsets_are_done_at_once(monkeypatch):
+    tables, population = random_case(0)
+    subsets = population[:, 0].copy()
+    together = tables.outputs(subsets)
+    monkeypatch.setattr("cifeatures.methods.mfe2ga.tables.MAX_KEYS", 3 * 80)
+    assert (tables.outputs(subsets) == together).all()
+
+
 def test_unseen_cells_follow_the_class_distribution():
     X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(40, 12)))
     table = make_tables(X, np.arange(40) < 10).table(np.ones(12, dtype=bool))

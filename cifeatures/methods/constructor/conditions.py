@@ -12,7 +12,8 @@ from math import comb, factorial, log2
 from operator import and_, or_, xor
 
 from cifeatures.caching import cached
-from cifeatures.methods.constructor.sample import Cell, Rows, Sample
+from cifeatures.methods.constructor.cells import Cell, Cells, rows_in
+from cifeatures.methods.constructor.sample import Rows, Sample
 from cifeatures.methods.constructor.shapes import (
     counts_bits,
     counts_of,
@@ -72,16 +73,16 @@ class Lookup(Condition):
     """Any table over some attributes, at a bit for each cell that has training rows."""
 
     def __init__(
-        self, sample: Sample, subset: Cell, cells: dict[Cell, Rows], true_cells: frozenset[Cell]
+        self, sample: Sample, subset: Cell, cells: Cells, true_cells: frozenset[Cell]
     ) -> None:
         self.sample, self.subset, self.cells, self.true_cells = sample, subset, cells, true_cells
         self.attributes = frozenset(subset)
-        self.holds = reduce(or_, [cells[cell] for cell in true_cells], 0)
+        self.holds = rows_in(cells, true_cells)
         naming = sample.naming_bits(len(subset)) + size_bits(len(subset))
         self.price = SHAPE_BITS + naming + len(cells) - 1
 
     def negated(self) -> "Lookup":
-        false_cells = frozenset(self.cells.keys() - self.true_cells)
+        false_cells = frozenset(self.cells) - self.true_cells
         return Lookup(self.sample, self.subset, self.cells, false_cells)
 
 

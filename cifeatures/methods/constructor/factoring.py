@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Lookup
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target, refit_lookups
@@ -60,7 +61,7 @@ def factored(
             return None
         subset = tuple(pool[i] for i in np.flatnonzero(chosen))
         true_rows = codes[chosen > 0][:, outputs[2] >> k & 1 > 0]
-        table_cells = sample.cells(subset)
+        table_cells = cells_of(sample, subset)
         true_cells = frozenset(map(tuple, true_rows.T.tolist())).intersection(table_cells)
         tables.append(Lookup(sample, subset, table_cells, true_cells))
     whole = Choice(tuple(tables)) if shape == "choice" else Gate.of(shape, tuple(tables))

@@ -12,6 +12,7 @@ import numpy as np
 
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Numeric
+from cifeatures.data.row_sets import count
 from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
@@ -121,16 +122,17 @@ class Individual:
         if not forks:
             return Target(0, 0)
         if_true, if_false, groups = zip(*forks, strict=True)
-        changes = self.tree.class_shares(if_true) - self.tree.class_shares(if_false)
+        shares = self.tree.class_shares
+        changes = shares.take(if_true, axis=0) - shares.take(if_false, axis=0)
         gaps = np.abs(changes).cumsum(axis=1)[:, -1]
-        words = self.sample.as_columns(groups)
+        words = self.sample.as_lines(groups)
         # Rows whose two leaves hardly differ would only blur the target.
-        weights = np.bitwise_count(words).sum(axis=0) * gaps
+        weights = count(words) * gaps
         typical = sum((weights * gaps).tolist()) / (sum(weights.tolist()) or 1)
         changes[gaps < typical / 2] = 0
-        n_words = np.diff(self.sample.layout.edges)
+        classes = self.sample.class_of_word
         yes, no = (
-            as_rows(np.bitwise_or.reduce(words * side.T.repeat(n_words, axis=0), axis=1))
+            as_rows(np.bitwise_or.reduce(words * side.take(classes, axis=1)))
             for side in (changes > 0, changes < 0)
         )
         return Target(yes, no).within(self.sample.known(self.features[feature].attributes))
@@ -138,6 +140,7 @@ class Individual:
     def _forks(self, feature: int) -> list[tuple[int, int, Rows]]:
         """The pairs of leaves that rows reach with the feature true and false, and those rows."""
         test, child = self.tree.test, self.tree.child
+        holds = {one: self.holds(one) for one in {test[node] for node in self.tree.nodes} - {LEAF}}
         forks = []
         waiting = [
             (child[node], child[node] + 1, rows)
@@ -149,11 +152,11 @@ class Individual:
             if not rows:
                 continue
             if test[if_true] != LEAF:
-                holding = rows & self.holds(test[if_true])
+                holding = rows & holds[test[if_true]]
                 waiting.append((child[if_true], if_false, holding))
                 waiting.append((child[if_true] + 1, if_false, rows ^ holding))
             elif test[if_false] != LEAF:
-                holding = rows & self.holds(test[if_false])
+                holding = rows & holds[test[if_false]]
                 waiting.append((if_true, child[if_false], holding))
                 waiting.append((if_true, child[if_false] + 1, rows ^ holding))
             else:
@@ -167,11 +170,11 @@ class Fitness:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.originals = _originals(sample)
-        columns = sample.as_columns([original.holds for original in self.originals])
+        columns = sample.as_lines([original.holds for original in self.originals]).T
         self._prices = np.array([original.price for original in self.originals])
         self._grower = TreeGrower(columns, sample.layout, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
-        self.n_nodes_grown = 0  # a measure of work that is the same on every machine
+        self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
 
     def is_new(self, features: Features) -> bool:
         return frozenset([one.key for one in features]) not in self._met
@@ -182,6 +185,7 @@ class Fitness:
         self._met.add(frozenset([one.key for one in offered]))
         features = tuple([one for one in offered if len(one.attributes) > 1])
         individual = self.exactly(features)
+        self.n_nodes_grown += len(individual.tree.test)
         used = {individual.tree.test[node] for node in individual.tree.nodes}
         if used.issuperset(range(len(features))):
             return individual
@@ -190,7 +194,7 @@ class Fitness:
     def exactly(self, features: Features, discount: float = 1.0) -> Individual:
         """The individual with just these features, when originals cost `discount` times theirs."""
         sample, reference_bits = self.sample, log2(len(features) or 1)
-        columns = sample.as_columns([one.column for one in features])
+        columns = sample.as_lines([one.column for one in features]).T
         # Without these tests, features would be bred just to set the gaps apart.
         known = [sample.known(one.attributes) for one in features if sample.incomplete]
         prices = (
@@ -198,8 +202,7 @@ class Fitness:
             self._prices * discount,
             [reference_bits] * len(known),
         )
-        tree = self._grower.grow(columns, sample.as_columns(known), np.concatenate(prices))
-        self.n_nodes_grown += len(tree.test)
+        tree = self._grower.grow(columns, sample.as_lines(known).T, np.concatenate(prices))
         return Individual(features, tree, self)
 
 

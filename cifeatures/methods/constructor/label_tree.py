@@ -1,13 +1,13 @@
 """The small tree that codes the class labels, given the original attributes and some features."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import local
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cifeatures.caching import cached
-from cifeatures.compiling import kernel, popcount, subroutine
+from cifeatures.compiling import kernel
+from cifeatures.data.row_sets import Counts, count_shared
 from cifeatures.interactions.bits import (
     STRIDE,
     Floats,
@@ -22,8 +22,6 @@ from cifeatures.interactions.tables import CellCode
 MAX_NODES = 511
 NODE_BITS = 1.0  # saying whether a node is a leaf
 LEAF = -1
-
-Counts = NDArray[np.int32]
 
 
 @dataclass(eq=False)
@@ -50,12 +48,14 @@ class LabelTree:
         """Each node's rows by class."""
         return dict(zip(self.nodes, self.class_counts[self.nodes].tolist(), strict=True))
 
-    def class_shares(self, nodes: Sequence[int]) -> Floats:
-        counts = self.class_counts.take(nodes, axis=0)
-        return counts / counts.sum(axis=1, keepdims=True)
+    @cached
+    def class_shares(self) -> Floats:
+        return self.class_counts / self.class_counts.sum(axis=1, keepdims=True)
 
 
-class TreeGrower:
+class TreeGrower(local):
+    """Its working memory is a thread's own, as a snapshot may be built while the search goes on."""
+
     def __init__(self, originals: Words, layout: Layout, code: CellCode) -> None:
         self.originals, self.edges, self.code = originals, layout.edges, code
         self._masks = np.empty((MAX_NODES, len(originals)), np.uint64)
@@ -84,8 +84,8 @@ class TreeGrower:
         n_nodes = _grow(
             columns, every_price, first + features.shape[1], self.edges, whole, part, *room
         )
-        links[0, :n_nodes] = np.maximum(links[0, :n_nodes] - first, LEAF)
         test, child, _ = links[:, :n_nodes].tolist()
+        test = [LEAF if column == LEAF else column - first for column in test]
         return LabelTree(test, child, sizes[:n_nodes].copy(), *bits[:, 0].tolist())
 
     def _side_by_side(self, features: Words, known: Words) -> tuple[Words, int]:
@@ -136,7 +136,7 @@ def _grow(
     node, n_nodes, n_losses[0] = 0, 1, 0
     for c in range(n_classes):
         sizes[0, c] = size(masks[0], edges[c], edges[c + 1])
-        _tally(masks[0], columns, edges[c], edges[c + 1], busy_words, counts[0, c])
+        count_shared(masks[0], columns, edges[c], edges[c + 1], busy_words, counts[0, c])
     while node < n_nodes:
         n_rows, parts, largest = 0, 0.0, 0
         for c in range(n_classes):
@@ -175,7 +175,9 @@ def _grow(
                 sizes[yes, c] = counts[node, c, best] if sizes[node, c] else 0
                 sizes[no, c] = sizes[node, c] - sizes[yes, c]
                 if sizes[node, c] and n_losses[yes] < 2 and n_nodes + 2 <= len(masks):
-                    _tally(masks[few], columns, edges[c], edges[c + 1], busy_words, counts[few, c])
+                    count_shared(
+                        masks[few], columns, edges[c], edges[c + 1], busy_words, counts[few, c]
+                    )
                     for j in range(n_columns):
                         counts[many, c, j] = counts[node, c, j] - counts[few, c, j]
         node += 1
@@ -190,33 +192,3 @@ def _grow(
             else:
                 test[node] = LEAF
     return n_nodes
-
-
-@subroutine
-def _tally(
-    mask: Words, columns: Words, first: int, last: int, busy: Integers, counts: Counts
-) -> None:
-    """Set counts[j] to the rows in both `mask` and column j, from word `first` up to `last`.
-
-    Most words of a deep node's mask are empty, so the others are listed first.
-    """
-    n_busy = 0
-    for w in range(first, last):
-        busy[n_busy] = w
-        n_busy += mask[w] != 0
-    for j in range(len(counts)):
-        counts[j] = 0
-    for i in range(0, n_busy - 3, 4):  # four words at a time: a quarter of the writes
-        w0, w1, w2, w3 = busy[i], busy[i + 1], busy[i + 2], busy[i + 3]
-        m0, m1, m2, m3 = mask[w0], mask[w1], mask[w2], mask[w3]
-        for j in range(len(counts)):
-            counts[j] += (
-                popcount(m0 & columns[w0, j])
-                + popcount(m1 & columns[w1, j])
-                + popcount(m2 & columns[w2, j])
-                + popcount(m3 & columns[w3, j])
-            )
-    for i in range(n_busy - n_busy % 4, n_busy):
-        w0, m0 = busy[i], mask[busy[i]]
-        for j in range(len(counts)):
-            counts[j] += popcount(m0 & columns[w0, j])

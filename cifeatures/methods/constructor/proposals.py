@@ -13,6 +13,7 @@ import numpy as np
 from cifeatures.interactions.bits import Floats, Integers, Layout, aligned_zeros, gather
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
 from cifeatures.methods.constructor import beam
+from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import size_bits
@@ -81,7 +82,7 @@ class Proposer:
         self._prices = np.repeat([question.detail_bits for question in sample.questions], 2)
         self._prices[2 * sample.n_plain_questions :] += sample.naming_bits(1) - 1
         self.propose = lru_cache(maxsize=512)(self._propose)
-        self._cells = lru_cache(maxsize=128)(sample.cells)
+        self._cells = lru_cache(maxsize=128)(partial(cells_of, sample))
 
     def forget(self) -> None:
         """Its memory refers back to it, and would keep the table until the collector came by."""

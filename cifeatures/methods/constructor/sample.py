@@ -20,14 +20,12 @@ from cifeatures.methods.problem import Problem
 from cifeatures.parallel.stopping import stoppable
 
 Rows = int
-Cell = tuple[int, ...]
 
 MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
 MAX_BITS, MIN_ROWS = 400_000_000, 2_000  # a bit a row for each value: wider tables get fewer rows
 MAX_CLASSES = 100  # rarer ones are pooled
 MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
 MAX_COMPARED_PAIRS = 2_000
-MAX_NUMBERED_TABLES = 32  # tables for which each row's cell is remembered
 N_COMPARISONS = 24  # of each operator
 CELL_FEE = 1.3  # what proposals expect a table's cell to cost, in bits
 
@@ -59,6 +57,7 @@ class Sample:
         self.n_rows = self.everyone.bit_count()
         edges = (64 * self.layout.edges).tolist()
         self.classes = [self.everyone & (1 << b) - (1 << a) for a, b in pairwise(edges)]
+        self.class_of_word = np.repeat(np.arange(len(self.classes)), np.diff(self.layout.edges))
         self.is_pooled = len(self.classes) < len(problem.classes)
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
         self.proposal_code = CellCode.entropy(self.n_rows, CELL_FEE)
@@ -67,7 +66,6 @@ class Sample:
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
         self._values: dict[int, list[Rows]] = {}
         self._known: dict[int, Rows] = {}
-        self._cell_numbers: dict[Cell, Integers] = {}
 
     def pack(self) -> Iterator[None]:
         """Pack the attributes, pausing now and then so that a caller can stop."""
@@ -91,14 +89,14 @@ class Sample:
             self.questions.append(question)
             answers.append(rows)
         self.answers = answers
-        self.question_columns = self.as_columns(answers)
+        self.question_columns = self.as_lines(answers).T.copy()
         yield
 
     def values(self, attribute: int) -> list[Rows]:
         """The rows that have each value of an attribute."""
         if attribute not in self._values:
             levels = np.arange(self.attributes[attribute].n_levels, dtype=np.int32)
-            words = self.layout.pack(self._codes(attribute) == levels[:, None])
+            words = self.layout.pack(self.codes(attribute) == levels[:, None])
             self._values[attribute] = [as_rows(one) for one in words]
         return self._values[attribute]
 
@@ -110,36 +108,6 @@ class Sample:
                 self._known[attribute] = sum(self.values(attribute))
             rows &= self._known[attribute]
         return rows
-
-    def cells(self, subset: Cell) -> dict[Cell, Rows]:
-        """The rows in each non-empty cell of a table over `subset`."""
-        cells: dict[Cell, Rows] = {(): self.everyone}
-        for attribute in subset:
-            values = list(enumerate(self.values(attribute)))
-            cells = {
-                (*cell, code): both
-                for cell, rows in cells.items()
-                for code, having in values
-                if (both := rows & having)
-            }
-        return cells
-
-    def cell_sizes(self, subset: Cell, rows: Rows) -> list[int]:
-        """How many of `rows` are in each of `cells(subset)`, in one pass over the rows."""
-        known = self.known(frozenset(subset))
-        if subset not in self._cell_numbers:
-            if len(self._cell_numbers) == MAX_NUMBERED_TABLES:
-                del self._cell_numbers[next(iter(self._cell_numbers))]
-            places = self.places(known, self.n_rows)
-            keys = np.zeros(len(places), np.int64)
-            for attribute in subset:
-                keys = keys * MAX_LEVELS + self._codes(attribute)[places]
-            numbers = self._cell_numbers[subset] = np.zeros(64 * self.n_words, np.int64)
-            numbers[places] = np.unique(keys, return_inverse=True)[1]
-        numbers = self._cell_numbers[subset]
-        chosen = numbers[self.places(rows & known, self.n_rows)]
-        sizes: list[int] = np.bincount(chosen, minlength=numbers.max() + 1).tolist()
-        return sizes
 
     def naming_bits(self, n_named: int) -> float:
         """What it costs to say which of the attributes are meant."""
@@ -156,10 +124,10 @@ class Sample:
             return places
         return places[np.arange(max_rows) * len(places) // max_rows]
 
-    def as_columns(self, row_sets: Sequence[Rows]) -> Words:
-        """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
+    def as_lines(self, row_sets: Sequence[Rows]) -> Words:
+        """(n_row_sets, n_words)"""
         packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])
-        return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words).T.copy()
+        return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words)
 
     def label_bits(self, rows: Rows) -> float:
         """What the labels of `rows` cost as one leaf."""
@@ -175,7 +143,7 @@ class Sample:
         assert isinstance(first, Nominal) and isinstance(second[0], Nominal)
         return Compare(first, question.operator, second[0])
 
-    def _codes(self, attribute: int) -> Codes:
+    def codes(self, attribute: int) -> Codes:
         return self.layout.arrange(self.problem.codes[self.columns[attribute]])
 
     def _is_ordered(self, attribute: int) -> bool:

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
+from cifeatures.methods.constructor.cells import Cell, Cells, cell_sizes
 from cifeatures.methods.constructor.conditions import Compound, Condition, Lookup, gate
-from cifeatures.methods.constructor.sample import Cell, Rows, Sample
+from cifeatures.methods.constructor.sample import Rows, Sample
 from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
-
-MANY_CELLS = 128  # past this, a pass over the rows is quicker than an intersection for each cell
 
 
 class Target(NamedTuple):
@@ -54,16 +53,12 @@ class Target(NamedTuple):
         return condition if agrees else condition.negated()
 
 
-def fit_lookup(sample: Sample, subset: Cell, cells: dict[Cell, Rows], target: Target) -> Lookup:
+def fit_lookup(sample: Sample, subset: Cell, cells: Cells, target: Target) -> Lookup:
     """Each cell takes the output that its rows favour; one with no say takes the commoner."""
-    if len(cells) > MANY_CELLS:
-        sizes = list(zip(*[sample.cell_sizes(subset, rows) for rows in target], strict=True))
-    else:
-        sizes = [target.sizes(rows) for rows in cells.values()]
-    gains = _gains(sizes)
-    default = sum((gain > 0) - (gain < 0) for gain in gains) > 0
+    gains = _gains(list(zip(*[cell_sizes(cells, rows) for rows in target], strict=True)))
+    default = sum([1 if gain > 0 else -1 for gain in gains if gain]) > 0
     outputs = zip(cells, gains, strict=True)
-    true_cells = [cell for cell, gain in outputs if gain > 0 or (gain == 0 and default)]
+    true_cells = [cell for cell, gain in outputs if gain > 0 or (default and gain == 0)]
     return Lookup(sample, subset, cells, frozenset(true_cells))
 
 
