@@ -139,7 +139,7 @@ def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
         np.where(rng.random(x.shape) < 0.02, None, x), 4 * x[:, 0] + x[:, 1:3].max(1)
     )
     fitness = Fitness(sample)
-    for n_features in (9, 2, 3):  # what one tree leaves in the margins must not reach the next
+    for n_features in (9, 2, 3):  # counts left over from one tree must not reach the next
         features = tuple(random_condition(sample, draw, depth=1) for _ in range(n_features))
         one = fitness.exactly(features)
         prices = [np.log2(n_features)] * n_features

@@ -170,9 +170,9 @@ class Fitness:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.originals = _originals(sample)
-        columns = sample.as_lines([original.holds for original in self.originals]).T
+        self._columns = sample.as_columns([original.holds for original in self.originals])
         self._prices = np.array([original.price for original in self.originals])
-        self._grower = TreeGrower(columns, sample.layout, sample.label_code)
+        self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
         self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
 
@@ -194,15 +194,12 @@ class Fitness:
     def exactly(self, features: Features, discount: float = 1.0) -> Individual:
         """The individual with just these features, when originals cost `discount` times theirs."""
         sample, reference_bits = self.sample, log2(len(features) or 1)
-        columns = sample.as_lines([one.column for one in features]).T
-        # Without these tests, features would be bred just to set the gaps apart.
-        known = [sample.known(one.attributes) for one in features if sample.incomplete]
-        prices = (
-            [reference_bits] * len(features),
-            self._prices * discount,
-            [reference_bits] * len(known),
-        )
-        tree = self._grower.grow(columns, sample.as_lines(known).T, np.concatenate(prices))
+        columns = [sample.as_columns([one.column for one in features]), self._columns]
+        prices = [np.full(len(features), reference_bits), self._prices * discount]
+        if sample.incomplete:  # or else features would be bred just to set the gaps apart
+            columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
+            prices.append(prices[0])
+        tree = self._grower.grow(np.hstack(columns), np.concatenate(prices), len(features))
         return Individual(features, tree, self)
 
 

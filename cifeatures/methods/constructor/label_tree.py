@@ -8,15 +8,7 @@ import numpy as np
 from cifeatures.caching import cached
 from cifeatures.compiling import kernel
 from cifeatures.data.row_sets import Counts, count_shared
-from cifeatures.interactions.bits import (
-    STRIDE,
-    Floats,
-    Integers,
-    Layout,
-    Words,
-    aligned_zeros,
-    size,
-)
+from cifeatures.interactions.bits import Floats, Integers, Words, size
 from cifeatures.interactions.tables import CellCode
 
 MAX_NODES = 511
@@ -56,23 +48,19 @@ class LabelTree:
 class TreeGrower(local):
     """Its working memory is a thread's own, as a snapshot may be built while the search goes on."""
 
-    def __init__(self, originals: Words, layout: Layout, code: CellCode) -> None:
-        self.originals, self.edges, self.code = originals, layout.edges, code
-        self._masks = np.empty((MAX_NODES, len(originals)), np.uint64)
-        self._masks[0] = layout.everyone
-        self._busy_words = np.empty(len(originals), np.int64)
+    def __init__(self, edges: Integers, everyone: Words, code: CellCode) -> None:
+        self.edges, self.code = edges, code
+        self._masks = np.empty((MAX_NODES, len(everyone)), np.uint64)
+        self._masks[0] = everyone
+        self._busy_words = np.empty(len(everyone), np.int64)
         self._counts = np.empty(0, np.int32)
-        self._with_margin: dict[int, Words] = {}
 
-    def grow(self, features: Words, known: Words, prices: Floats) -> LabelTree:
-        """The cheapest tree that greedy growth finds, when test j costs prices[j].
+    def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
+        """The cheapest tree that greedy growth finds, when testing column j costs prices[j].
 
-        The tests are the columns of `features`, of the originals, and of `known`.
+        The first `n_features` columns are features.
         """
-        columns, first = self._side_by_side(features, known)
-        n_classes, n_columns = len(self.edges) - 1, columns.shape[1]
-        every_price = np.full(n_columns, np.inf)
-        every_price[first : first + len(prices)] = prices
+        n_classes, n_columns = len(self.edges) - 1, len(prices)
         if len(self._counts) < (n_counts := MAX_NODES * n_classes * n_columns):
             self._counts = np.empty(2 * n_counts, np.int32)
         counts = self._counts[:n_counts].reshape(MAX_NODES, n_classes, n_columns)
@@ -81,29 +69,9 @@ class TreeGrower(local):
         scores = np.empty(n_columns), np.empty(n_columns, np.int32)
         whole, part = self.code
         room = self._masks, self._busy_words, counts, *scores, links, sizes, bits
-        n_nodes = _grow(
-            columns, every_price, first + features.shape[1], self.edges, whole, part, *room
-        )
+        n_nodes = _grow(columns, prices, n_features, self.edges, whole, part, *room)
         test, child, _ = links[:, :n_nodes].tolist()
-        test = [LEAF if column == LEAF else column - first for column in test]
         return LabelTree(test, child, sizes[:n_nodes].copy(), *bits[:, 0].tolist())
-
-    def _side_by_side(self, features: Words, known: Words) -> tuple[Words, int]:
-        """The tests among some idle columns, and the place of the first.
-
-        Copying the originals would take as long as growing a small tree. So they stay where they
-        are, with a margin on either side for the other tests.
-        """
-        n_words, n_features = features.shape
-        margin = -(-n_features // STRIDE) * STRIDE
-        end = margin + self.originals.shape[1]
-        if margin not in self._with_margin:
-            self._with_margin[margin] = aligned_zeros(n_words, end + (margin if known.size else 0))
-            self._with_margin[margin][:, margin:end] = self.originals
-        columns = self._with_margin[margin]
-        columns[:, margin - n_features : margin] = features
-        columns[:, end : end + known.shape[1]] = known
-        return columns, margin - n_features
 
 
 @kernel

@@ -89,7 +89,7 @@ class Sample:
             self.questions.append(question)
             answers.append(rows)
         self.answers = answers
-        self.question_columns = self.as_lines(answers).T.copy()
+        self.question_columns = self.as_columns(answers)
         yield
 
     def values(self, attribute: int) -> list[Rows]:
@@ -128,6 +128,10 @@ class Sample:
         """(n_row_sets, n_words)"""
         packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])
         return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words)
+
+    def as_columns(self, row_sets: Sequence[Rows]) -> Words:
+        """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
+        return self.as_lines(row_sets).T.copy()
 
     def label_bits(self, rows: Rows) -> float:
         """What the labels of `rows` cost as one leaf."""
