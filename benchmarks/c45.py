@@ -1,6 +1,6 @@
 """C45Classifier beside J48, and its growth up to a million rows.
 
-python -m benchmarks.c45 [speed] [scale] [small] [compile]
+python -m benchmarks.c45 [speed] [scale] [missing] [small] [compile]
 """
 
 import os
@@ -26,9 +26,10 @@ KINDS = {  # name: (column types in rotation, classes, share of missing cells)
 }
 
 
-def make_table(kind, n_rows, n_columns=20):
+def make_table(kind, n_rows, n_columns=20, missing=None):
     """The class depends on five columns, and is random in a fifth of the rows."""
-    types, n_classes, missing = KINDS[kind]
+    types, n_classes, usually_missing = KINDS[kind]
+    missing = usually_missing if missing is None else missing
     rng = np.random.default_rng(0)
     columns, score = {}, np.zeros(n_rows)
     for position in range(n_columns):
@@ -81,6 +82,12 @@ def scale():
             )
 
 
+def much_missing():
+    print("| 100,000 x 50, 40% of cells missing | Fit, s |")
+    for name, kind in (("text", "text"), ("numeric", "numeric"), ("mixed", "mixed, 10% missing")):
+        print(f"| {name} | {timed_fit(*make_table(kind, 100_000, 50, missing=0.4))[0]:.1f} |")
+
+
 def small():
     for kind in ("0/1 integers", "category", "text"):
         X, y = make_table(kind, 205, 12)
@@ -102,7 +109,13 @@ def compile_time():
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "scale": scale, "small": small, "compile": compile_time}
+    parts = {
+        "speed": speed,
+        "scale": scale,
+        "missing": much_missing,
+        "small": small,
+        "compile": compile_time,
+    }
     timed_fit(*make_table("text", 100))[1].predict(make_table("text", 100)[0])  # load the kernels
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -46,7 +46,7 @@ def score_numeric(
     # stop counting cuts once there are too many for that to pay. The exact saving is of no use
     # below `low_cost`, or above the `top_cost` that there would be with a cut at every place.
     low_cost, top_cost = math.log2(min(FEW_CUTS, 1 + n_places / 4)), math.log2(n_places)
-    if most_bits > low_cost:
+    if low_cost < most_bits < 3 * top_cost:  # a higher limit nearly always means a cut that pays
         _, most_bits = _best_cut(points, limits, sides, table, known, weight, low_cost, top_cost)
     too_many = 2 ** (most_bits + 0.01)  # with room for rounding
     n_cuts = _count_cuts(values, points, limits, too_many)

@@ -29,18 +29,25 @@ def score_nominal(
     """Score a branch for each value. Two of them must hold `min_leaf` cases."""
     by_cell, by_value, by_class, _, filled, _, _, table = tallies
     n_classes, n_filled = len(by_class), 0
-    # Listing a member of each cell in use keeps small nodes cheap with many values or classes.
+    n_cells = (column.n_levels + 1) * n_classes
+    # Only the cells in use are read, which keeps small nodes cheap with many values or classes.
+    # They are listed on the way if the members are few, and afterwards if not.
+    is_sparse = len(members) < 2 * n_cells
     for i in range(len(members)):
         member = unsigned(members[i])
         cell = unsigned((codes[member] + 1) * n_classes + entries[member].label)
-        filled[unsigned(n_filled)] = member
-        n_filled += by_cell[cell] == 0
+        if is_sparse:
+            filled[unsigned(n_filled)] = cell
+            n_filled += by_cell[cell] == 0
         by_cell[cell] += entries[member].weight
+    for j in range(0 if is_sparse else n_cells):
+        filled[unsigned(n_filled)] = j
+        n_filled += by_cell[j] != 0
 
     known = cell_terms = 0.0
     for j in range(n_filled):
-        code, label = codes[unsigned(filled[j])], unsigned(entries[unsigned(filled[j])].label)
-        cell = unsigned((code + 1) * n_classes + label)
+        cell = unsigned(filled[j])
+        code, label = filled[j] // n_classes - 1, unsigned(filled[j] % n_classes)
         if code != MISSING:
             known += by_cell[cell]
             by_value[unsigned(code)] += by_cell[cell]
@@ -50,7 +57,7 @@ def score_nominal(
 
     branch_terms, class_terms, n_large_branches = 0.0, 0.0, 0
     for j in range(n_filled):
-        code, label = codes[unsigned(filled[j])], unsigned(entries[unsigned(filled[j])].label)
+        code, label = filled[j] // n_classes - 1, unsigned(filled[j] % n_classes)
         n_large_branches += by_value[code] > min_leaf - TOLERANCE  # MISSING finds the spare zero
         branch_terms += f(by_value[code], table)
         class_terms += f(by_class[label], table)

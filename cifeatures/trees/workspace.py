@@ -83,7 +83,7 @@ class Tallies(NamedTuple):
     by_value: Floats
     by_class: Floats
     sides: Floats  # (3, n_classes), for a cut
-    filled: Codes  # a member of each cell in use
+    filled: Codes  # the cells in use
     points: Records
     limits: Floats  # on the bits saved by a cut after each point
     n_log_n: Floats  # for whole numbers
