@@ -94,8 +94,8 @@ def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str
 def _reading(attribute: Discrete | Numeric, reading: Reading) -> str:
     column = f"_column(named, {literal(attribute.name)})"
     if isinstance(attribute, Nominal):
-        values = attribute.values
-        return f"_nominal({column}, {literal(values)}, {literal(_spellings(values))}, decimal)"
+        values, spellings = literal(attribute.values), literal(_spellings(attribute.values))
+        return f"_nominal({column}, {values}, {spellings}, decimal, shown)"
     unit = reading.units.get(attribute.name, "")
     numbers = f"_numbers({column}, {literal(unit)}, decimal, shown)"
     if isinstance(attribute, Binned):

@@ -254,3 +254,20 @@ def test_giving_the_data_does_not_bring_back_a_converted_unit(tmp_path):
     save_model(pipeline, tmp_path / "model.json", data=data)
     with pytest.raises(DataError, match="changed or added"):
         read_rows(b"dose\n350 g\n", load_model(tmp_path / "model.json"))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda dose: f"{1 + dose / 1000:.3f} mg",
+        "${:,.0f}".format,
+        lambda dose: f"{dose / 1000:.3f}".replace(".", ","),
+    ],
+    ids=["point", "thousands", "comma"],
+)
+def test_a_workbook_of_numbers_as_text_is_read_as_in_training(saved, write):
+    table = pd.DataFrame({"dose": map(write, DOSES), "class": ["lo"] * 30 + ["hi"] * 30})
+    data = read_dataset(xlsx_bytes(table))
+    model = saved(data.X, data.y)
+    for rows in slice(None), slice(59, None):
+        assert read_rows(xlsx_bytes(table[rows]), model)["dose"].tolist() == [*data.X["dose"][rows]]

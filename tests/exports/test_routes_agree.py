@@ -23,6 +23,11 @@ TRAININGS = {  # the first half of each is "lo"
     "dollars": [f"${n}" for n in WHOLE],
     "percent": [f"{n}.5%" for n in range(60)],
     "fraction": [n / 100 for n in range(60)],
+    "millions": [f"${n}.5M" for n in WHOLE],
+    "some percent": [f"0.{n:02}{'%' * (n % 2)}" for n in range(60)],
+    "one percent": [f"{n}.5{'%' * (n == 170)}" for n in WHOLE],
+    "bounded": ["<1%", *WHOLE[1:]],
+    "powers": ["1.000"] * 30 + ["1000.000"] * 30,
     "codes": [-1] * 30 + [1000] * 30,
     "padded": ["01"] * 30 + ["02"] * 30,
     "mixed": ["1"] * 30 + ["5+"] * 30,
@@ -82,6 +87,11 @@ def routes(tmp_path, capsys):
         ("percent", "45;a\n0.5;a\n50;a", "hi lo hi"),
         ("percent", "0.45%;a", "lo"),
         ("percent", "0;a", "lo"),
+        ("some percent", "0.02;a", "lo"),
+        ("some percent", "0.59%;a", "hi"),
+        ("one percent", "170.5%;a", "lo"),
+        ("millions", "$170.5M;a\n4000;a", "lo hi"),
+        ("powers", "1.000;a", "lo"),
         ("point", "1.23.456;a" + "\n5;a" * 9, "?" + " lo" * 9),
         ("codes", "1,000;a\n1 000;a\n1.00E+03;a\n(1);a\n\u22121;a\n-1.000;a", "hi hi hi lo lo lo"),
         ("padded", "1;a\n2;a\n002;a", "lo hi ?"),
@@ -103,6 +113,8 @@ def test_all_routes_read_alike(routes, training, text, expected):
         ("point", '7.670;"1,2"', ",", "decimals or thousands"),
         ("comma", "7.670;12.03", ";", "decimals or thousands"),
         ("fraction", "45%;a", ";", "%"),
+        ("grams", "45%;a", ";", "%"),
+        ("grams", "$45;a", ";", "$"),
         ("percent", "0.45;a\n1.2;a\n0.1;a", ";", "fractions"),
         ("dollars", "".join(f"{n};a\n" for n in range(200)) + "€5;a", ";", "€"),
     ],
@@ -112,6 +124,13 @@ def test_all_routes_refuse_what_is_unclear(routes, training, text, separator, ca
     found, messages = routes(training, text, separator)
     assert found == [REFUSED] * 3
     assert all(cause in message and "'v'" in message for message in messages)
+
+
+@pytest.mark.parametrize("training", TRAININGS)
+def test_all_routes_take_the_training_file(routes, training):
+    found, _ = routes(training, "\n".join(f"{v};a" for v in TRAININGS[training]))
+    assert found == [found[0]] * 3
+    assert found[0].split()[1:] == ["lo"] * 29 + ["hi"] * 30
 
 
 def test_the_function_asks_for_the_mark_where_only_the_separator_tells(routes):

@@ -17,6 +17,8 @@ _DECIMAL_BESIDE = {",": ".", ";": ","}  # the mark that usually goes with a sepa
 
 def with_comparable_numbers(table: RawTable, training: Training) -> RawTable:
     columns, reading = dict(table.cells), training.reading
+    # A workbook has no separator to vote, so it may have a point as training's workbook did.
+    is_doubted = table.decimal_is_guessed and (table.separator or reading.decimal)
     for attribute in training.attributes:
         if isinstance(attribute, Nominal) or attribute.name not in columns:
             continue
@@ -25,7 +27,7 @@ def with_comparable_numbers(table: RawTable, training: Training) -> RawTable:
             column = Column(column.name, column.cells, column.declared, column.style)
             column.unit, columns[column.name] = unit, column
         _check_unit(column, unit)
-        if table.decimal_is_guessed and not guess_decimal(column.marked):
+        if is_doubted and not guess_decimal(column.marked):
             _check_decimal(column, table.separator, reading.decimal)
         if unit == "%" and not column.holds("%"):
             _check_percentages(column)
@@ -39,7 +41,10 @@ def _check_unit(column: Column, unit: str | None) -> None:
         found.update({"%"}.intersection(column.signs))
     else:
         found.update(shared_unit([text]) for text in column.numbers.strays)
-        found.update(sign for sign in SIGNS if sign not in (unit or "") and column.holds(sign))
+        allowed = unit or ""
+        if allowed.strip(SIGNS) and column.holds(allowed):  # the unit of $1.5M is M
+            allowed += SIGNS.replace("%", "")
+        found.update(sign for sign in SIGNS if sign not in allowed and column.holds(sign))
     if not (others := sorted(found - {unit or "", ""})):
         return
     start = f"Column {column.name!r} is in {quoted(others)} here, but"

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.column import ColumnType
+from cifeatures.data.reading.column import Column, ColumnType
 from cifeatures.data.reading.numbers import guess_decimal, parse_numbers
 from cifeatures.data.reading.table import Attribute, RawTable
 
@@ -56,20 +58,40 @@ class Training:
 def reading_of(table: RawTable, used: Mapping[str, ColumnType]) -> Reading:
     """How `table` was read, with the `used` columns as attributes."""
     numeric = [table.cells[name] for name, kind in used.items() if kind == "numeric"]
-    decimal = None
-    if table.separator:  # in other formats, the mark is not the writer's habit
-        shown = [column.decimal for column in numeric if column.marked]
-        decimal = max(shown, key=shown.count, default=None)
-    units = {column.name: column.unit or "".join(column.signs) for column in numeric}
+    units = {column.name: _unit_of(column) for column in numeric}
     columns = list(table.columns)
     for position in table.empty_columns:
         columns.insert(position, "")
     return Reading(
         missing=table.given_missing,
-        decimal=decimal,
+        decimal=_decimal_of(table, used),
         units={name: unit for name, unit in units.items() if unit},
         columns=tuple(columns) if table.header is False else (),
     )
+
+
+def _decimal_of(table: RawTable, used: Mapping[str, ColumnType]) -> str | None:
+    shown = [
+        column.decimal
+        for name, kind in used.items()
+        if (column := table.cells[name]).marked
+        and (kind == "numeric" or column.labels.values.categories.dtype.kind == "i")
+    ]
+    decimal = max(shown, key=shown.count, default=None)
+    # In other formats, a point is not the writer's habit.
+    return decimal if table.separator or decimal == "," else None
+
+
+def _unit_of(column: Column) -> str:
+    """A % sign counts on any number, even one that the column's sample missed."""
+    unit = column.unit or "".join(column.signs)
+    if unit not in ("", "%"):
+        return unit
+    values, has_sign = column.numbers.values, pc.ends_with(column.cells, "%").to_numpy()
+    if not unit and np.isnan(values[has_sign]).all():
+        return ""
+    bare = np.abs(values[~pc.match_substring(column.cells, "%").to_numpy()])
+    return "% or none" if ((bare > 0) & (bare <= 1)).any() else "%"  # "%" refuses a bare 0.45
 
 
 def mark_numbers(table: RawTable) -> dict[str, float]:
