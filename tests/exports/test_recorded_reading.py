@@ -271,3 +271,25 @@ def test_a_workbook_of_numbers_as_text_is_read_as_in_training(saved, write):
     model = saved(data.X, data.y)
     for rows in slice(None), slice(59, None):
         assert read_rows(xlsx_bytes(table[rows]), model)["dose"].tolist() == [*data.X["dose"][rows]]
+
+
+def test_a_column_of_words_does_not_outvote_trainings_decimal_mark():
+    rows = (
+        f"{dose / 1000:.4f};{'abc'[i % 3]};{'hi' if dose > 2000 else 'lo'}\n"
+        for i, dose in enumerate(DOSES)
+    )
+    model = trained("dose;answers;class\n" + "".join(rows))
+    with pytest.raises(DataError, match="decimals or thousands"):
+        read_rows(b"dose;answers\n1.670;1,2\n", model)
+    assert read_rows(b"dose;answers\n1.670;a\n", model)["dose"].tolist() == [1.67]
+
+
+@pytest.mark.parametrize("write", [xlsx_bytes, pd.DataFrame.to_parquet])
+def test_a_comma_in_a_typed_file_is_not_taken_for_thousands_against_training(write):
+    model = trained(TRAININGS["german"][0])
+    unclear = write(pd.DataFrame({"dose": ["3,567"], "other": [0.5]}))
+    with pytest.raises(DataError, match="decimals or thousands"):
+        read_rows(unclear, model)
+    assert read_rows(unclear, model, decimal=",")["dose"].tolist() == [3.567]
+    typed = write(pd.DataFrame({"dose": [3.567], "other": [0.5]}))
+    assert read_rows(typed, model)["dose"].tolist() == [3.567]

@@ -111,6 +111,7 @@ def test_all_routes_read_alike(routes, training, text, expected):
         ("point", "7,670;a", ";", "decimals or thousands"),
         ("comma", "7.670;a", ",", "decimals or thousands"),
         ("point", '7.670;"1,2"', ",", "decimals or thousands"),
+        ("point", "7.670;1,5", ";", "decimals or thousands"),
         ("comma", "7.670;12.03", ";", "decimals or thousands"),
         ("fraction", "45%;a", ";", "%"),
         ("grams", "45%;a", ";", "%"),
@@ -136,7 +137,6 @@ def test_all_routes_take_the_training_file(routes, training):
 def test_the_function_asks_for_the_mark_where_only_the_separator_tells(routes):
     assert routes("whole", "7.670;a", ",")[0] == ["lo", "lo", REFUSED]
     assert routes("comma", "7.670;a")[0] == ["hi", "hi", REFUSED]
-    assert routes("point", "7.670;1,5")[0] == ["hi", "hi", REFUSED]
 
 
 @pytest.mark.parametrize(("decimal", "expected"), [(".", "lo"), (",", "hi")])

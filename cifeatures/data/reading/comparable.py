@@ -17,8 +17,6 @@ _DECIMAL_BESIDE = {",": ".", ";": ","}  # the mark that usually goes with a sepa
 
 def with_comparable_numbers(table: RawTable, training: Training) -> RawTable:
     columns, reading = dict(table.cells), training.reading
-    # A workbook has no separator to vote, so it may have a point as training's workbook did.
-    is_doubted = table.decimal_is_guessed and (table.separator or reading.decimal)
     for attribute in training.attributes:
         if isinstance(attribute, Nominal) or attribute.name not in columns:
             continue
@@ -27,8 +25,8 @@ def with_comparable_numbers(table: RawTable, training: Training) -> RawTable:
             column = Column(column.name, column.cells, column.declared, column.style)
             column.unit, columns[column.name] = unit, column
         _check_unit(column, unit)
-        if is_doubted and not guess_decimal(column.marked):
-            _check_decimal(column, table.separator, reading.decimal)
+        for text in _unsettled(column, table, reading.decimal):
+            _check_decimal(text, column, reading.decimal, table.separator)
         if unit == "%" and not column.holds("%"):
             _check_percentages(column)
     return replace(table, cells=columns)
@@ -57,20 +55,32 @@ def _check_unit(column: Column, unit: str | None) -> None:
     raise DataError(f"{start} in training it {before}. Write its numbers as in training.")
 
 
-def _check_decimal(column: Column, separator: str | None, trained: str | None) -> None:
+def _unsettled(column: Column, table: RawTable, trained: str | None) -> list[str]:
+    """Texts like 7.670, if neither an option nor the column's other numbers say what they are."""
+    if column.style.decimal_is_given or guess_decimal(column.marked):
+        return []
+    if not (table.separator or trained):  # read as training's workbook was
+        return []
+    # Where a format stores numbers, the points are ours, but a comma was typed by someone.
+    doubted = [text for text in column.marked if table.decimal_is_guessed or "," in text]
+    return [text for text in doubted if len(decimals_of(text)) == 2]
+
+
+def _check_decimal(text: str, column: Column, trained: str | None, separator: str | None) -> None:
     """The other columns, training and the separator each have a say in what 7.670 is."""
     shown = None if column.style.decimal_is_assumed else column.decimal
     usual = _DECIMAL_BESIDE.get(separator or "")
-    for text in (text for text in column.marked if len(decimals_of(text)) == 2):
-        # A separator alone never makes thousands: many files of semicolons have decimal points.
-        by_separator = usual if usual and (usual in text or usual == shown) else None
-        votes = [mark == column.decimal for mark in (shown, trained, by_separator) if mark]
-        if 2 * sum(votes) <= len(votes):
-            raise DataError(
-                f"The {'comma' if ',' in text else 'point'} of {text!r} in column {column.name!r} "
-                "may mark decimals or thousands, and this file and training's do not settle it. "
-                "Set the decimal mark."
-            )
+    # A separator alone never makes thousands: many files of semicolons have decimal points.
+    by_separator = usual if usual and (usual in text or usual == shown) else None
+    votes = [mark == column.decimal for mark in (shown, trained, by_separator) if mark]
+    # Nor does anything against training's mark, since 1,2 in another column may be two answers.
+    is_against_training = trained and trained in text and trained != column.decimal
+    if is_against_training or 2 * sum(votes) <= len(votes):
+        raise DataError(
+            f"The {'comma' if ',' in text else 'point'} of {text!r} in column {column.name!r} "
+            "may mark decimals or thousands, and this file and training's do not settle it. "
+            "Set the decimal mark."
+        )
 
 
 def _check_percentages(column: Column) -> None:
