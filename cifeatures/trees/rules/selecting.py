@@ -40,6 +40,7 @@ class Selection:
         self.rules, self.of_class = rules, of_class
         self.n_rows, self.n_of_class = int(count(rows.all)), int(count(of_class))
         self.covers = np.array([rows.meeting(rule.conditions) for rule in rules])
+        self._covers_to_count = np.asfortranarray(self.covers)  # or `count_pairs` would copy them
         self.bits = np.array([_rule_bits(rule, bits) for rule in rules])
 
     def best(self, rng: np.random.Generator) -> list[Rule]:
@@ -81,7 +82,7 @@ class Selection:
         length = float(self._length(chosen.sum(), self.bits[chosen].sum(), *tallies))
         while True:
             at_stake = self._and_right(pack(np.array([n_covering == 0, n_covering == 1])))
-            gained, lost = count_pairs(at_stake, self.covers).transpose(1, 0, 2)
+            gained, lost = count_pairs(at_stake, self._covers_to_count).transpose(1, 0, 2)
             flipped = tallies[:, None] + np.where(chosen, -lost, gained)
             n_rules, bits, signs = chosen.sum(), self.bits[chosen].sum(), np.where(chosen, -1, 1)
             lengths = self._length(n_rules + signs, bits + signs * self.bits, *flipped)
