@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 from scipy.special import gammaln, xlogy
 
-from cifeatures.data.attributes import Codes, Discrete
+from cifeatures.data.attributes import Codes
 from cifeatures.interactions.bits import Layout
 from cifeatures.interactions.tables import CellCode, PackedTable
 
 MAX_LEVELS = 256
 
 
-def pack(attributes: Iterable[Discrete], X: pd.DataFrame, y: Codes) -> PackedTable:
+def pack(codes: Iterable[Codes], y: Codes) -> PackedTable:
     layout = Layout.of([np.flatnonzero(y == c) for c in range(y.max() + 1)])
-    return PackedTable.of((one.encode(X[one.name]) for one in attributes), layout)
+    return PackedTable.of(codes, layout)
 
 
 def code_beyond_chance(y: Codes) -> CellCode:

@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from cifeatures.data.attributes import Codes
-from cifeatures.data.binning import discretise
+from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import check_examples
 from cifeatures.errors import DataError
 from cifeatures.interactions.bits import Floats, Integers
@@ -210,14 +210,14 @@ def _ranking(costs: Floats, subsets: Integers) -> Ranking:
 
 
 def _pack(X: pd.DataFrame, y: Codes) -> PackedTable:
-    attributes = discretise(X, y)
+    attributes, codes = discretise_and_encode(X, [y])
     for attribute in attributes:
         if attribute.n_levels > MAX_LEVELS:
             raise DataError(
                 f"Column {attribute.name!r} has {attribute.n_levels:,} different values, and a "
                 f"scan allows {MAX_LEVELS}. Set it aside, or group its values."
             )
-    return pack(attributes, X, y)
+    return pack(codes, y)
 
 
 def _check_request(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from cifeatures.data.binning import discretise
+from cifeatures.data.binning import discretise, discretise_and_encode
 from cifeatures.data.validation import check_examples
 from cifeatures.errors import DataError
 from cifeatures.interactions.bits import Floats, Integers
@@ -31,22 +31,23 @@ class Survey:
 
     def __init__(self, X: Any, y: Any) -> None:
         X, self.y, classes = check_examples(BaseEstimator(), X, y)
-        discretise(X.iloc[:50, :5], self.y[:50])  # so that compiling is not timed
+        discretise(pd.DataFrame([0.5, 1.5]), np.arange(2, dtype=np.int32))  # compiles, untimed
         start = thread_time()
-        attributes = [one for one in discretise(X, self.y) if one.n_levels <= MAX_LEVELS]
-        self.names = pd.Index([one.name for one in attributes])
+        attributes, codes = discretise_and_encode(X, [self.y])
+        kept = [i for i, one in enumerate(attributes) if one.n_levels <= MAX_LEVELS]
+        self.names = pd.Index([attributes[i].name for i in kept])
         self.X, self.left_out = X[self.names], X.columns.difference(self.names).tolist()
-        if len(attributes) < 2 or len(classes) < 2:
+        if len(kept) < 2 or len(classes) < 2:
             raise DataError(
                 f"An interaction needs two classes, and two attributes of at most {MAX_LEVELS} "
                 "values each. Bring back a column, or choose another table."
             )
-        self._table = pack(attributes, X, self.y)
+        self._table = pack((codes[i] for i in kept), self.y)
         self._code = code_beyond_chance(self.y)
         self._seconds_to_pack = thread_time() - start
         self._unsplit = self._code.bits(np.bincount(self.y))
         self._seconds_to_count = cache(self._time_counting)
-        self.alone = self._gains(np.arange(len(attributes))[:, None])
+        self.alone = self._gains(np.arange(len(kept))[:, None])
 
     def best_partners(
         self, progress: Callable[[float], object] | None = None, cancel: Event | None = None

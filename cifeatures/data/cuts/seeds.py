@@ -37,9 +37,8 @@ class Seeds:
         self._is_secondary = np.arange(len(self._splits)) >= len(halves)
         self._sides = np.empty((len(self._splits), numbers.shape[1]), np.float32)
         for start in stoppable(range(0, len(self._splits), BLOCK)):
-            self._sides[start : start + BLOCK] = _sides(
-                numbers, self._splits[start : start + BLOCK]
-            )
+            block = slice(start, start + BLOCK)
+            self._sides[block] = _sides(numbers, self._splits[block])
 
     def propose(self, residuals: Matrix) -> list[list[Cut]]:
         """The splits, pairs and triples that best match `residuals` (n_contrasts, n_rows)."""

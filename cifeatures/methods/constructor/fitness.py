@@ -124,7 +124,7 @@ class Individual:
         if_true, if_false, groups = zip(*forks, strict=True)
         shares = self.tree.class_shares
         changes = shares.take(if_true, axis=0) - shares.take(if_false, axis=0)
-        gaps = np.abs(changes).cumsum(axis=1)[:, -1]
+        gaps = np.abs(changes).cumsum(axis=1)[:, -1]  # in order, so that rounding never varies
         words = self.sample.as_lines(groups)
         # Rows whose two leaves hardly differ would only blur the target.
         weights = count(words) * gaps
