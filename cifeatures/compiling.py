@@ -7,11 +7,14 @@ reference counting, which is slow both to compile and to run when routines pass 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+AHEAD = 48  # turns of a loop that it takes for memory to answer a `prefetch`
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -38,6 +41,14 @@ def subroutine(function: Function) -> Function:
     return compiled
 
 
+def inlined(function: Function) -> Function:
+    """A subroutine that is compiled as part of its caller.
+
+    Numba optimises a routine again for each one above it, so a level less compiles sooner.
+    """
+    return njit(inline="always")(function)
+
+
 def formula(function: Function) -> Function:
     """A plain Python function that kernels can call too."""
     return register_jitable(_nrt=False, **_OPTIONS)(function)
@@ -47,6 +58,21 @@ def formula(function: Function) -> Function:
 def popcount(context: Any, word: Any) -> Any:
     """The number of ones in a word: one instruction, which numba has no name for."""
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to load array[index], which a loop over scattered rows would otherwise wait for."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), cgutils.voidptr_t)
+        operands = [address, *map(cgutils.int32_t, (0, 3, 1))]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, operands)
+
+    return types.void(array, types.intp), generate
 
 
 def _widen(argument: Any) -> Any:

@@ -9,9 +9,8 @@ from typing import Any
 
 from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 
-from cifeatures.compiling import subroutine
+from cifeatures.compiling import AHEAD, inlined, prefetch, subroutine
 from cifeatures.data.attributes import MISSING, Codes
-from cifeatures.trees.hints import AHEAD, inlined, prefetch
 from cifeatures.trees.splits import NO_TEST, f, gain_ratio
 from cifeatures.trees.workspace import TOLERANCE, Floats, Records, Tallies
 

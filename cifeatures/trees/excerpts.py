@@ -10,9 +10,8 @@ from typing import Any
 
 from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 
-from cifeatures.compiling import subroutine
+from cifeatures.compiling import inlined, subroutine
 from cifeatures.data.attributes import MISSING
-from cifeatures.trees.hints import inlined
 from cifeatures.trees.workspace import SPARSEST, Excerpts, Records, Walk
 
 FEW_ENTRIES = 32  # skipping this many costs less than a copy

@@ -4,8 +4,7 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cifeatures.compiling import formula, kernel, subroutine
-from cifeatures.trees.hints import inlined
+from cifeatures.compiling import formula, inlined, kernel, subroutine
 from cifeatures.trees.walk import START, UNDIVIDED, enter, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,

@@ -1,8 +1,7 @@
 """Lowering a cut's midpoint to a value that occurs in training, which reads more naturally."""
 
-from cifeatures.compiling import subroutine
+from cifeatures.compiling import inlined, subroutine
 from cifeatures.data.attributes import Codes
-from cifeatures.trees.hints import inlined
 from cifeatures.trees.workspace import TOLERANCE, Floats
 
 MAX_NEAR_TIES = 256

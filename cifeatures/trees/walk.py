@@ -11,8 +11,7 @@ import numpy as np
 from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 from numpy.typing import NDArray
 
-from cifeatures.compiling import subroutine
-from cifeatures.trees.hints import AHEAD, inlined, prefetch
+from cifeatures.compiling import AHEAD, inlined, prefetch, subroutine
 from cifeatures.trees.workspace import (
     LEAF,
     MAX_DIGIT_BITS,
