@@ -16,6 +16,7 @@ from cifeatures.cli.outputs import check_outputs, table_bytes, write_outputs
 from cifeatures.cli.progress import Progress
 from cifeatures.cli.terminal import show, strict, tell
 from cifeatures.data.attributes import plain_value
+from cifeatures.exports.blocks import row_blocks
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.saved import load_model
 from cifeatures.exports.spreadsheets import csv_parts
@@ -66,9 +67,9 @@ def _show_records(table: pd.DataFrame) -> None:
 
 
 def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    names, step = table.columns.tolist(), max(CELLS_A_BLOCK // table.shape[1], 200)
-    for first in range(0, len(table), step):
-        columns = (_plain(column) for _, column in table.iloc[first : first + step].items())
+    names = table.columns.tolist()
+    for block in row_blocks(table, CELLS_A_BLOCK, min_rows=200):
+        columns = (_plain(column) for _, column in block.items())
         yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
 
 

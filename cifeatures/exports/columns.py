@@ -9,6 +9,7 @@ import pandas as pd
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.data.reading import RawTable
 from cifeatures.data.reading.table import Attribute
+from cifeatures.exports.blocks import row_blocks
 from cifeatures.exports.model import Model
 from cifeatures.features.feature import Feature, unused_name
 from cifeatures.wording import counted, quoted
@@ -26,8 +27,7 @@ def with_predictions(table: RawTable, model: Model, probabilities: bool = False)
     """As `with_features`, then "prediction" and, if asked for, a "p(class)" for each class."""
     rows = table.rows_like(model.attributes)
     columns = [feature.evaluate(rows) for feature in model.features]
-    step = max(CELLS_AT_ONCE // max(rows.shape[1], 1), 1)
-    blocks = [rows.iloc[first : first + step] for first in range(0, len(rows), step)]
+    blocks = list(row_blocks(rows, CELLS_AT_ONCE))
     columns.append(pd.Series(np.concatenate([*map(model.predict, blocks)]), name="prediction"))
     if probabilities:
         probable = np.concatenate([*map(model.predict_proba, blocks)])

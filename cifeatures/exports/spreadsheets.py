@@ -16,6 +16,7 @@ from xlsxwriter import Workbook
 
 from cifeatures.data.attributes import plain_value
 from cifeatures.errors import DataError
+from cifeatures.exports.blocks import row_blocks
 from cifeatures.features.feature import Feature
 
 # The full-width signs start a formula in East Asian versions of Excel.
@@ -46,15 +47,18 @@ def csv_parts(table: pd.DataFrame, progress: Progress | None = None) -> Iterator
 
     Text that could be run gets a leading apostrophe. Numbers are left alone.
     """
-    header = [_defused(str(name)) for name in table.columns]
-    for number, block in enumerate(_blocks(table, progress)):
+    header, n_written = [_defused(str(name)) for name in table.columns], 0
+    for block in row_blocks(table, BLOCK_CELLS, BLOCK_ROWS):
+        if progress:
+            progress(n_written / max(len(table), 1))
         columns = {place: _defused_column(one) for place, (_, one) in enumerate(block.items())}
         text = pd.DataFrame(columns).to_csv(
             index=False,
-            header=number == 0 and header,
+            header=n_written == 0 and header,
             lineterminator="\r\n",
             chunksize=len(block) + 1,  # pandas would cut a wide table into chunks of a few rows
         )
+        n_written += len(block)
         yield text.encode(errors="replace")
 
 
@@ -79,7 +83,8 @@ def xlsx_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
         with closing(sheet.fh):
             for place, name in enumerate(table.columns):
                 _write_cell(sheet, 0, place, str(name))
-            rows = (row for block in _blocks(table) for row in _cells(block))
+            blocks = row_blocks(table, BLOCK_CELLS, BLOCK_ROWS)
+            rows = (row for block in blocks for row in _cells(block))
             for number, row in enumerate(rows, start=1):
                 for place, cell in enumerate(row):
                     if cell is not None:
@@ -88,14 +93,6 @@ def xlsx_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
                     progress(number / len(table))
             workbook.close()
     return file.getvalue()
-
-
-def _blocks(table: pd.DataFrame, progress: Progress | None = None) -> Iterator[pd.DataFrame]:
-    n_rows = max(BLOCK_ROWS, BLOCK_CELLS // max(table.shape[1], 1))
-    for first in range(0, max(len(table), 1), n_rows):
-        if progress:
-            progress(first / max(len(table), 1))
-        yield table.iloc[first : first + n_rows]
 
 
 def _cells(block: pd.DataFrame) -> list[list[Any]]:
