@@ -25,6 +25,7 @@ from cifeatures.data.reading.numbers import (
     guess_decimal,
     has_uneven_zeros,
     is_number,
+    lone_number,
     marked_texts,
     parse_integers,
     parse_numbers,
@@ -128,7 +129,7 @@ class Column:
         given = self.style.missing
         if not given or not (numbers := [mark for mark in given if is_number(mark)]):
             return given
-        wanted = [parse_numbers(pa.array([n]), guess_decimal([n]) or self.decimal) for n in numbers]
+        wanted = [lone_number(mark, self.decimal) for mark in numbers]
         texts = pa.array(self.distinct.texts, pa.string())
         same = texts.filter(np.isin(parse_numbers(texts, self.decimal), wanted)).to_pylist()
         return given.union(text for text in same if not _PADDED.fullmatch(text))

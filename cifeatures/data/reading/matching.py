@@ -32,10 +32,10 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
     has_numbers = any(not isinstance(value, str | bool) for value in attribute.values)
     spelled = spelling.matcher(known)
     # A code such as 1.000 is whichever of 1 and 1000 training had.
-    other_mark = column.decimal if column.style.decimal_is_given else ".,"[column.decimal == "."]
-    numbers, otherwise = (
-        parse_numbers(pa.array(texts, pa.string()), mark) for mark in (column.decimal, other_mark)
-    )
+    decimals = [column.decimal]
+    if not column.style.decimal_is_given:
+        decimals.append("," if column.decimal == "." else ".")
+    readings = [parse_numbers(pa.array(texts, pa.string()), decimal) for decimal in decimals]
     marks = column.missing
     if marks is None:
         marks = (
@@ -44,18 +44,18 @@ def match_values(column: Column, attribute: Nominal) -> pd.Categorical:
             else spelling.missing_marks({*known, *texts}, column.name)
         )
 
-    def match(text: str, number: float, other: float) -> Value | None:
+    def match(text: str, number: float, *otherwise: float) -> Value | None:
         if (found := spelled(text)) is not None and (text in known or text not in marks):
             return known[found]
         if text in marks:
             return None
-        for value in (plain_value(one) for one in (number, other) if not np.isnan(one)):
+        for value in (plain_value(one) for one in (number, *otherwise) if not np.isnan(one)):
             code = known.get(str(value), numbered.get(value))
             if code is not None and _is_same_code(text, code, str(value)):
                 return code
         return plain_value(number) if has_numbers and not np.isnan(number) else text
 
-    labels = list(map(match, texts, numbers, otherwise))
+    labels = list(map(match, texts, *readings))
     order = dict.fromkeys([*attribute.values, *(label for label in labels if label is not None)])
     code_of: dict[Value | None, int] = {label: code for code, label in enumerate(order)}
     return categorical([code_of.get(label, -1) for label in labels], positions, tuple(order))

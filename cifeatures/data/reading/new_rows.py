@@ -6,13 +6,12 @@ from math import isfinite
 from typing import Protocol
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Reading
 from cifeatures.data.reading.column import Column, ColumnType
-from cifeatures.data.reading.numbers import guess_decimal, parse_numbers
+from cifeatures.data.reading.numbers import lone_number
 from cifeatures.data.reading.table import Attribute, RawTable
 
 
@@ -96,8 +95,5 @@ def _unit_of(column: Column) -> str:
 
 def mark_numbers(table: RawTable) -> dict[str, float]:
     """The number that each given mark for missing is, if it is one."""
-    numbers = {
-        mark: float(parse_numbers(pa.array([mark]), guess_decimal([mark]) or table.decimal)[0])
-        for mark in table.given_missing or ()
-    }
+    numbers = {mark: lone_number(mark, table.decimal) for mark in table.given_missing or ()}
     return {mark: number for mark, number in numbers.items() if isfinite(number)}

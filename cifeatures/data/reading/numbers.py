@@ -61,6 +61,11 @@ def guess_decimal(texts: Iterable[str]) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
+def lone_number(text: str, decimal: str) -> float:
+    """One text as a number, or NaN. `decimal` counts only if the text does not show its own."""
+    return float(parse_numbers(pa.array([text]), guess_decimal([text]) or decimal)[0])
+
+
 def marked_texts(texts: pa.Array) -> list[str]:
     """A few texts with a point or comma; if possible, not ones like 1,250 that read both ways."""
     marked = texts.filter(pc.match_substring_regex(texts, "[0-9][.,]|[.,][0-9]"))
