@@ -70,9 +70,8 @@ class Conditions(tuple[Condition, ...]):
 
     @cached
     def holds(self) -> RowSet:
-        return np.array(
-            [condition.holds for condition in self], order="F"
-        )  # as `count_pairs` reads
+        """In Fortran order, which `count_pairs` reads without a copy."""
+        return np.array([condition.holds for condition in self], order="F")
 
     @cached
     def known(self) -> RowSet:
