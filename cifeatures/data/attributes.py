@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
 from numbers import Real
 from typing import Any, cast
@@ -17,13 +18,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cifeatures.data import spelling
+from cifeatures.data.times import TIME_TYPES, times_as_numbers
 from cifeatures.errors import DataError
 
 Value = str | int | float | bool
 Codes = NDArray[np.int32]
 MISSING = -1  # the code of an empty cell, and of a value that training never saw
 MAX_CODES = 10  # a column of this many whole numbers, or fewer, holds codes and not measurements
-_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
+_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal", *TIME_TYPES)
 _DIGITS = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]*)?")
 
 
@@ -47,6 +49,7 @@ class Nominal:
         values = list(dict.fromkeys(plain))
         if not isinstance(column.dtype, pd.CategoricalDtype):
             values.sort(key=lambda value: (isinstance(value, str), value))
+            _warn_of_numbers_as_text(str(column.name), values)
         code_of = {value: code for code, value in enumerate(values)}
         codes = np.array([*map(code_of.get, plain), MISSING], dtype=np.int32)
         return cls(str(column.name), tuple(values)), codes.take(positions)
@@ -63,6 +66,8 @@ class Nominal:
         positions, found = _factorize(column)
         if tuple(found) == self.values:
             return positions.astype(np.int32)
+        if pd.api.types.infer_dtype(found) in TIME_TYPES and str not in map(type, self.values):
+            found = times_as_numbers(pd.Series(found)).tolist()  # whole days can be codes
         code_of = dict(zip(self.values, range(self.n_levels), strict=True))
         known = np.array([*(code_of.get(value, MISSING) for value in found), MISSING], np.int32)
         codes = known.take(positions)
@@ -107,16 +112,21 @@ class Nominal:
 
 @dataclass(frozen=True)
 class Numeric:
-    """A column of numbers, used as they are. Missing is NaN."""
+    """A column of numbers, used as they are, or of dates or durations. Missing is NaN."""
 
     name: str
 
     def encode(self, column: pd.Series) -> NDArray[np.float64]:
         try:
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                column = pd.Series(column.to_numpy())
+            if is_time(column):
+                return times_as_numbers(column)
             return column.to_numpy(dtype=np.float64, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise DataError(
-                f"Column {self.name!r} held numbers in training, but not here ({error})."
+                f"Column {self.name!r} held numbers in training, but not here ({error}). "
+                "If it holds dates as text, convert them first."
             ) from error
 
 
@@ -157,10 +167,12 @@ Discrete = Nominal | Binned
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Integer and float columns are numeric; text, Boolean and category columns are nominal."""
-    if column.dtype == object:  # numbers with None among them, as in a list of rows
-        return pd.api.types.infer_dtype(column) in _NUMBER_TYPES
-    return column.dtype.kind in "iuf"
+    """Numbers, dates and durations are numeric; text, Boolean and category columns are nominal."""
+    return column.dtype.kind in "iuf" or _content(column) in _NUMBER_TYPES
+
+
+def is_time(column: pd.Series) -> bool:
+    return _content(column) in TIME_TYPES
 
 
 def by_frequency(codes: Codes, limit: int) -> Codes:
@@ -182,10 +194,31 @@ def plain_value(value: Any) -> Value:
         value = value.item()
     if isinstance(value, bool | int):
         return value
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         number = float(value)
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
     return str(value)
+
+
+def _content(column: pd.Series) -> str:
+    """What the cells hold, in pandas' words, whether its dtype is numpy's, Arrow's or object."""
+    content = pd.api.types.infer_dtype(column)
+    if content not in ("mixed", "mixed-integer"):
+        return content
+    cells = column.dropna()  # it may be mixed only with NaT, or be decimals with 0 in their gaps
+    if all(isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in cells):
+        return "decimal"
+    return pd.api.types.infer_dtype(cells)
+
+
+def _warn_of_numbers_as_text(name: str, values: list[Value]) -> None:
+    texts = [value for value in values[:100] if isinstance(value, str) and value != "nan"]
+    if len(texts) > MAX_CODES and all(map(_DIGITS.fullmatch, texts)) and "." in "".join(texts):
+        warnings.warn(
+            f"Column {name!r} holds numbers as text, such as {texts[0]!r}, so they count as "
+            "names without an order. Convert it to float or, if they are names, to category.",
+            stacklevel=2,
+        )
 
 
 def _as_number(value: Value) -> Value | None:

@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_array, column_or_1d
 
-from cifeatures.data.attributes import Codes
+from cifeatures.data.attributes import Codes, is_time
+from cifeatures.data.frames import has_column_names, restore_numbers, to_pandas
+from cifeatures.data.times import times_as_numbers
 from cifeatures.errors import DataError
 
 
@@ -26,9 +28,9 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
     if y is None:
         name = type(estimator).__name__
         raise DataError(f"{name} requires y to be passed, but the target y is None.")
-    frame = as_frame(X)
+    frame = _without_times(as_frame(X))
     with _as_data_error():
-        labels = np.asarray(y)
+        labels = np.asarray(to_pandas(y))
         if labels.dtype.kind == "U" and isinstance(y, list | tuple):
             labels = np.array(y, dtype=object)  # or else a NaN would become the class "nan"
         if labels.ndim != 1 or labels.dtype.kind == "c":  # the check is slow for a small fit
@@ -39,7 +41,7 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
 
     estimator.n_features_in_ = frame.shape[1]
     vars(estimator).pop("feature_names_in_", None)
-    if isinstance(X, pd.DataFrame):
+    if has_column_names(X):
         estimator.feature_names_in_ = frame.columns.to_numpy(dtype=object)
     labelled = codes >= 0
     return Examples(frame if labelled.all() else frame[labelled], codes[labelled], classes)
@@ -54,9 +56,11 @@ def n_targets(y: Any) -> int:
 
 def check_tasks(estimator: Any, X: Any, Y: Any) -> dict[str, Examples]:
     """The examples of each target in `Y`, by name. They share the rows that have every target."""
+    with _as_data_error():
+        Y = to_pandas(Y)
     if n_targets(Y) == 1 and not isinstance(Y, pd.DataFrame):
         name = getattr(Y, "name", None)
-        return {"class" if name is None else str(name): check_examples(estimator, X, Y)}
+        return {"class" if name in (None, "") else str(name): check_examples(estimator, X, Y)}
     targets = as_frame(Y)
     if not isinstance(Y, pd.DataFrame):
         targets = targets.set_axis([f"y{i}" for i in range(targets.shape[1])], axis="columns")
@@ -78,7 +82,7 @@ def check_rows(estimator: Any, X: Any, names: Sequence[str]) -> pd.DataFrame:
     If both tables have column names they are matched by name, otherwise by position.
     """
     frame = as_frame(X)
-    if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
+    if has_column_names(X) and hasattr(estimator, "feature_names_in_"):
         return frame
     if frame.shape[1] != len(names):
         raise DataError(
@@ -95,12 +99,11 @@ def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
 
 
 def as_frame(X: Any) -> pd.DataFrame:
-    """`X` as a DataFrame with distinct text column names; an array's are x0, x1, ..."""
-    if not isinstance(X, pd.DataFrame):
-        with _as_data_error():
-            rows = np.array(X, dtype=object) if isinstance(X, list) else X  # keeps 1 from "1"
-            array = check_array(rows, dtype=None, ensure_all_finite=False)
-        return pd.DataFrame(array).add_prefix("x").infer_objects()
+    """Any table as a pandas one with distinct text column names; an array's are x0, x1, ..."""
+    with _as_data_error():
+        X = to_pandas(X)
+        if not isinstance(X, pd.DataFrame):
+            return _array_as_frame(X).add_prefix("x")
     if X.empty:
         raise DataError(f"The table has {len(X)} rows and {X.shape[1]} attributes; it needs both.")
     given = X.columns.tolist()
@@ -111,6 +114,24 @@ def as_frame(X: Any) -> pd.DataFrame:
         repeated = names[names.duplicated()][0]
         raise DataError(f"Two columns are named {repeated!r}. Rename one of them.")
     return X.set_axis(names, axis="columns")
+
+
+def _array_as_frame(X: Any) -> pd.DataFrame:
+    rows = np.array(X, dtype=object) if isinstance(X, list) else X  # keeps 1 from "1"
+    array = check_array(rows, dtype=None, ensure_all_finite=False)
+    if array.dtype.kind in "SUT":
+        return pd.DataFrame(array, dtype="str").apply(restore_numbers)
+    return pd.DataFrame(array).infer_objects()
+
+
+def _without_times(frame: pd.DataFrame) -> pd.DataFrame:
+    """Learners see dates and durations only as numbers."""
+    for position, dtype in enumerate(frame.dtypes.to_numpy()):
+        is_plain = dtype.kind in "biuf" or isinstance(dtype, pd.CategoricalDtype | pd.StringDtype)
+        if not is_plain and is_time(column := frame.iloc[:, position]):
+            frame = frame.copy(deep=False)
+            frame[column.name] = times_as_numbers(column)
+    return frame
 
 
 def _masked(target: pd.Series, kept: NDArray[np.bool_]) -> pd.Series:

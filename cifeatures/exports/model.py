@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import Binned, Nominal, Numeric, Value, plain_value
 from cifeatures.data.dataset import Dataset, Reading
+from cifeatures.data.frames import in_library_of
 from cifeatures.data.origin import Origin
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.errors import DataError
@@ -106,9 +107,9 @@ class Model:
         read |= {one.name: one for one in self.tree.attributes if one.name in tested}
         return tuple(read.values())
 
-    def transform(self, X: Any) -> pd.DataFrame:
+    def transform(self, X: Any) -> Any:
         """The kept columns of `X`, then a column for each feature. Columns match by name."""
-        return self.representation.apply(X)
+        return in_library_of(X, self.representation.apply(X), self.kept)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row. `X` needs only the columns in `attributes`."""

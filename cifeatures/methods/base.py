@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Value
+from cifeatures.data.frames import has_column_names, in_library_of
 from cifeatures.data.origin import origin_of
 from cifeatures.data.validation import check_rows, check_tasks, n_targets
 from cifeatures.errors import DataError
@@ -108,10 +109,16 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         return list(self.representation_.features)
 
     def transform(self, X: Any) -> Any:
-        """The kept columns of `X`, then a column for each feature."""
+        """The kept columns of `X`, then a column for each feature, in the same kind of table."""
         check_is_fitted(self)
         table = self.representation_.apply(check_rows(self, X, self.columns_))
-        if isinstance(X, pd.DataFrame):
+        # scikit-learn converts to the library that `set_output` chose, and keeps pandas' types.
+        chosen = getattr(self, "_sklearn_output_config", {})  # it has no public getter
+        library = chosen.get("transform", get_config()["transform_output"])
+        if has_column_names(X) and library != "pandas":
+            unchanged = self.representation_.kept if hasattr(self, "feature_names_in_") else ()
+            return in_library_of(X, table, unchanged)
+        if has_column_names(X) or library == "polars":
             return table
         holds_numbers = np.asarray(X).dtype.kind in "biuf"
         holds_numbers &= not any(str in map(type, feature.outputs) for feature in self.features_)

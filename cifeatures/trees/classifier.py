@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cifeatures.data.attributes import plain_value
+from cifeatures.data.frames import to_pandas
 from cifeatures.data.validation import check_examples, check_rows
 from cifeatures.errors import DataError
 from cifeatures.trees.induce import encode_columns, induce_tree
@@ -105,5 +106,5 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
 def _declared_classes(y: Any, classes: NDArray[Any]) -> pd.Index:
     """A categorical target's categories, used or not, in their order; otherwise `classes`."""
-    dtype = getattr(y, "dtype", None)
+    dtype = getattr(to_pandas(y), "dtype", None)
     return dtype.categories if isinstance(dtype, pd.CategoricalDtype) else pd.Index(classes)

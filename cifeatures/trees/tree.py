@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Nominal, Numeric, Value
+from cifeatures.data.frames import to_pandas
 from cifeatures.data.validation import require_columns
 from cifeatures.errors import DataError
 from cifeatures.trees.node import Node
@@ -101,12 +102,13 @@ class Tree:
 
     def predict_codes(self, X: pd.DataFrame | Floats) -> NDArray[np.intp]:
         """The same as positions in `classes`. An array is encoded as for `induce_tree`."""
-        values = self._tested_values(X) if isinstance(X, pd.DataFrame) else X[self._tested]
+        values = X[self._tested] if isinstance(X, np.ndarray) else self._tested_values(X)
         n_blocks = 1 + values.shape[1] * len(self.classes) // PROBABILITIES_AT_ONCE
         blocks = np.array_split(values, n_blocks, axis=1)
         return np.concatenate([first_best(self._probabilities(block)) for block in blocks])
 
     def _tested_values(self, X: pd.DataFrame) -> Floats:
+        X = to_pandas(X)
         require_columns(X, self.tested_columns)
         values = np.empty((len(self._tested), len(X)))
         for line, position in zip(values, self._tested, strict=True):

@@ -72,7 +72,8 @@ def test_the_listed_rules_are_what_counts_and_predicts(patients, monkeypatch, ma
 def test_unknown_values_take_the_default_and_absent_columns_are_named(patients):
     fitted = C45RulesClassifier().fit(*patients)
     new = pd.DataFrame({"dose (mg)": [np.nan], "ward": ["new"]})
-    assert fitted.predict(new).tolist() == [fitted.rules_.default]
+    with pytest.warns(UserWarning, match="none of its values"):
+        assert fitted.predict(new).tolist() == [fitted.rules_.default]
     with pytest.raises(DataError, match="'ward'"):
         fitted.predict(new.drop(columns="ward"))
 

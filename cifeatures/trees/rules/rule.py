@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
+from cifeatures.data.frames import to_pandas
 from cifeatures.data.row_sets import RowSet, pack, unpack
 from cifeatures.data.validation import require_columns
 from cifeatures.features.notation import column_text, value_text
@@ -57,6 +58,7 @@ class RuleList:
 
     def first_met(self, X: pd.DataFrame) -> NDArray[np.intp]:
         """Each row's rule, as a position in `rules`; `len(rules)` stands for the default."""
+        X = to_pandas(X)
         tested = (test.column for rule in self.rules for test in rule.conditions)
         require_columns(X, list(dict.fromkeys(tested)))
         rows = Rows(X, self.attributes)
