@@ -3,11 +3,11 @@ BIN := .venv/bin
 
 .PHONY: run test lint pins
 
-run: .venv/requirements.installed .venv/kernels.fresh
+run: .venv/requirements.installed
 	$(BIN)/python -m cifeatures
 
 # Two processes that each started a thread a core would mostly wait for each other.
-test: .venv/requirements-dev.installed .venv/kernels.fresh
+test: .venv/requirements-dev.installed
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/requirements-dev.installed
@@ -23,11 +23,6 @@ pins:
 
 .venv/%.installed: %.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --requirement $<
-	touch $@
-
-# numba does not notice when a subroutine in another file changes, as it may on a pull.
-.venv/kernels.fresh: $(shell grep -rlE --include='*.py' 'compiling import|numba' cifeatures) | $(BIN)/pip
-	find cifeatures -name '*.nb[ci]' -delete
 	touch $@
 
 $(BIN)/pip:

@@ -12,6 +12,8 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
+from cifeatures.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 AHEAD = 48  # turns of a loop that it takes for memory to answer a `prefetch`
@@ -24,12 +26,12 @@ def kernel(function: Function) -> Function:
     Kernels release the GIL and start no threads, since numba's own thread pool aborts the
     process when two users of one server enter it at once.
     """
-    return njit(nogil=True, cache=True, _nrt=False, **_OPTIONS)(function)
+    return _kept_on_disk(njit(nogil=True, _nrt=False, **_OPTIONS)(function), function)
 
 
 def allocating_kernel(function: Function) -> Function:
     """A kernel that makes arrays of its own."""
-    return njit(nogil=True, cache=True, **_OPTIONS)(function)
+    return _kept_on_disk(njit(nogil=True, **_OPTIONS)(function), function)
 
 
 def subroutine(function: Function) -> Function:
@@ -73,6 +75,11 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, operands)
 
     return types.void(array, types.intp), generate
+
+
+def _kept_on_disk(compiled: Any, function: Function) -> Function:
+    compiled._cache = KernelCache(function)  # numba has no public way to handle a cache's errors
+    return compiled
 
 
 def _widen(argument: Any) -> Any:
