@@ -14,11 +14,15 @@ from cifeatures.errors import NO_MEMORY, DataError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _open_closed_streams()
     interrupts = Interrupts()
     try:
         if argv is None:  # the process is ours
             interrupts.listen()
-        arguments = parse(sys.argv[1:] if argv is None else argv)
+        try:
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()  # --help exits from here
         if argv is None and arguments.command == "dashboard":
             interrupts.leave_to_the_server()
         _run(arguments)
@@ -30,6 +34,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _fail(error)
         raise
     return 0
+
+
+def _open_closed_streams() -> None:
+    """After `>&-`, Python has no stdout, and the next file to be opened would take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+            os.set_inheritable(getattr(sys, name).fileno(), True)  # for worker processes
 
 
 def _run(arguments: Namespace) -> None:

@@ -225,6 +225,28 @@ def test_help_imports_nothing_heavy(command):
     assert b"numpy" not in imports
 
 
+@pytest.mark.parametrize("closed", [">&-", "<&- >&- 2>&-"])
+def test_files_are_written_with_streams_closed(closed):
+    command = [sys.executable, "-m", "cifeatures", "construct", "train.csv", *QUICK, "--save", "m"]
+    done = subprocess.run(
+        ["sh", "-c", f'"$@" {closed}', "sh", *command],
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+    )
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
+    assert load_model("m").features
+
+
+@pytest.mark.parametrize("option", ["--help", "--version"])
+def test_a_pipe_that_nobody_reads_ends_it_quietly(option, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with in_a_process("-m", "cifeatures", option, stdout=writer, stderr=subprocess.PIPE) as process:
+        os.close(writer)
+        assert (process.communicate()[1], process.returncode) == (b"", 141)
+
+
 def test_it_works_in_a_pipe_whose_reader_leaves_early(run):
     run("construct", "train.csv", *QUICK, "--save", "m.json")
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
