@@ -10,7 +10,7 @@ from cifeatures.builder.recipe import Recipe, draw, kinds_of, look_alikes
 from cifeatures.builder.structure import true_subsets
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Value
 from cifeatures.data.simulations import with_label_noise
-from cifeatures.features.expressions import Compare, Compound, Expression, Is, Not
+from cifeatures.features.expressions import Compare, Expression, Is, IsMissing
 from cifeatures.features.notation import column_text, is_bit, value_text
 
 SCALE = (np.arange(1001) / 10).tolist()  # of every numeric column
@@ -45,7 +45,7 @@ def make_puzzle(recipe: Recipe) -> Puzzle:
             if isinstance(one, Nominal)
             else Binned(name, _random_thresholds(one.n_levels, rng))
         )
-    answer = _in_disguise(recipe.expression, disguises)
+    answer = recipe.expression.with_tests(lambda test: _in_disguise(test, disguises))
     space = {
         one.name: range(one.n_levels) if isinstance(one, Nominal) else SCALE
         for one in disguises.values()
@@ -61,28 +61,15 @@ def _random_thresholds(n_ranges: int, rng: np.random.Generator) -> tuple[float, 
 
 
 def _ordered_values(expression: Expression) -> set[tuple[Value, ...]]:
-    match expression:
-        case Compare(left, "<" | "<=", _):
-            return {left.values}
-        case Not(part):
-            return _ordered_values(part)
-        case Compound(parts):
-            return set().union(*map(_ordered_values, parts))
-    return set()
+    comparisons = (test for test in expression.tests if isinstance(test, Compare))
+    return {test.left.values for test in comparisons if "<" in test.operator}
 
 
-def _in_disguise(expression: Expression, disguises: Mapping) -> Expression:
+def _in_disguise(test: Is | IsMissing | Compare, disguises: Mapping) -> Expression:
     """A disguise keeps each value's code, so only the attributes need replacing."""
-    match expression:
-        case Is(attribute, codes):
-            return Is(disguises[attribute.name], codes)
-        case Compare(left, operator, right):
-            return Compare(disguises[left.name], operator, disguises[right.name])
-        case Not(part):
-            return Not(_in_disguise(part, disguises))
-        case Compound(parts):
-            return replace(expression, parts=tuple(_in_disguise(one, disguises) for one in parts))
-    raise TypeError(f"A parsed formula has no {type(expression).__name__}.")
+    if isinstance(test, Compare):
+        return Compare(disguises[test.left.name], test.operator, disguises[test.right.name])
+    return replace(test, attribute=disguises[test.attribute.name])
 
 
 def _key(

@@ -18,11 +18,13 @@ from cifeatures.data.samples import Sample
 from cifeatures.data.simulations import with_label_noise
 from cifeatures.errors import DataError
 from cifeatures.features.expressions import Expression
+from cifeatures.features.gaps import gap_flag, tested_for_gaps, with_gap_flags
 from cifeatures.features.parsing import parse_condition
 from cifeatures.methods.settings import Setting
 
 MAX_COLUMNS = 24
 TRAINING_SHARE = 0.3
+GAP_SHARE = 0.3  # of a column that the formula tests with `is missing`
 N_STEPS = 1000  # a numeric column's range has at least this many values
 LIMITS = (
     Setting(
@@ -134,13 +136,24 @@ def possible_values(attribute: Discrete) -> list:
 def draw(
     expression: Expression, space: dict, n_rows: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Rows drawn evenly from `space`, which has each column's values, and their class."""
+    """Rows drawn evenly from `space`, which has each column's values, and their class.
+
+    The columns that are tested with `is missing` get gaps, and then so do the irrelevant ones.
+    Other tests of a column go by the value that its gap hides.
+    """
+    names = {one.name for one in expression.inputs}
+    tested = tested_for_gaps(expression)
+    gappy = [name for name in space if name in tested or (tested and name not in names)]
+    gaps = {name: rng.random(n_rows) < GAP_SHARE for name in gappy}
 
     def rule(rows: pd.DataFrame) -> pd.Series:
         codes = {one.name: one.encode(rows[one.name]) for one in expression.inputs}
-        return pd.Series(expression.evaluate(codes))
+        codes |= {gap_flag(name).attribute.name: gaps[name].astype(np.int32) for name in tested}
+        return pd.Series(with_gap_flags(expression).evaluate(codes))
 
     rows = Concept(space, rule, str(expression), ()).draw(n_rows, rng)
+    for name, is_gap in gaps.items():
+        rows[name] = rows[name].convert_dtypes().mask(is_gap)
     if rows["class"].nunique() == 1:
         outcome = "true" if rows["class"].iloc[0] else "false"
         raise DataError(
@@ -151,6 +164,8 @@ def draw(
 
 
 def _span(attribute: Binned) -> tuple[float, float]:
+    if not attribute.thresholds:
+        return 0.0, 100.0
     first, last = attribute.thresholds[0], attribute.thresholds[-1]
     margin = (last - first) / max(attribute.n_levels - 2, 1) or abs(first) or 1.0
     margin = max(margin, 1e-9)

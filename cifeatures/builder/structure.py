@@ -7,18 +7,17 @@ import pandas as pd
 
 from cifeatures.data.attributes import Discrete, Nominal
 from cifeatures.data.concepts import Subset
-from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells
+from cifeatures.features.cells import MAX_FULL_TABLE, count_cells
 from cifeatures.features.expressions import And, Expression, Is, Not, Or, Table
 from cifeatures.features.feature import DiscreteFeature, tally_cells
-from cifeatures.features.simplify import essential, simplify
+from cifeatures.features.gaps import tested_for_gaps
+from cifeatures.features.simplify import simplify
 
 
 def true_subsets(expression: Expression) -> tuple[Subset, ...]:
     """The groups that the formula is written in, less columns that never change its answer."""
-    attributes = expression.inputs
-    if count_cells(attributes) <= MAX_FULL_TABLE:
-        attributes = essential(_table(expression)).inputs
-    groups = ([one.name for one in group if one in attributes] for group in _groups(expression))
+    needed = simplify(expression).mentions
+    groups = ([one.name for one in group if one.name in needed] for group in _groups(expression))
     return tuple({frozenset(names): tuple(names) for names in groups if names}.values())
 
 
@@ -35,19 +34,13 @@ def formula_of_cells(names: Sequence[str], true_cells: Sequence[Sequence[int]]) 
 
 def as_feature(expression: Expression, X: pd.DataFrame, y: pd.Series) -> DiscreteFeature:
     """The concept as a feature, with these rows counted into its cells."""
-    if count_cells(expression.inputs) <= MAX_FULL_TABLE:  # so its map is laid out by name
-        expression = _table(expression)
+    if count_cells(expression.inputs) <= MAX_FULL_TABLE and not tested_for_gaps(expression):
+        by_name = sorted(expression.inputs, key=lambda one: one.name)  # as its map is laid out
+        expression = Table.of(expression, by_name)
     rows = np.column_stack([one.encode(X[one.name]) for one in expression.inputs])
     classes, codes = Nominal.with_codes(y)
-    counted = tally_cells(rows, codes, classes.n_levels)
+    counted = tally_cells(rows, codes, classes.n_levels, gaps=True)
     return DiscreteFeature("concept", expression, classes.values, *counted)
-
-
-def _table(expression: Expression) -> Table:
-    attributes = tuple(sorted(expression.inputs, key=lambda one: one.name))
-    cells = all_cells(attributes)
-    columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
-    return Table(attributes, cells, expression.evaluate(columns))
 
 
 def _groups(expression: Expression) -> Iterator[tuple[Discrete, ...]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from cifeatures.data.dataset import Dataset
 from cifeatures.exports.model import settings_of
-from cifeatures.features.feature import Feature
+from cifeatures.features.feature import MAX_PIECES_SHOWN, Feature, Piece
 from cifeatures.methods.base import Method
 
 
@@ -34,9 +34,26 @@ def feature_records(features: Sequence[Feature]) -> list[dict[str, Any]]:
 
 
 def feature_lines(features: Sequence[Feature]) -> list[str]:
-    lines = [
-        f"{feature.name}: {feature.formula}"
-        + ("" if feature.evidence is None else f"   [{feature.evidence:.1f} bits]")
-        for feature in features
-    ]
+    """A line for each feature. A long one is followed by its pieces, with their truth tables."""
+    lines = []
+    for feature in features:
+        pieces = feature.pieces()
+        saved = "" if feature.evidence is None else f"   [{feature.evidence:.1f} bits]"
+        lines.append(f"{feature.name}: {pieces[0].formula if pieces else feature.formula}{saved}")
+        for place, piece in enumerate(pieces):
+            lines += [f"    {piece.name}: {piece.formula}"] if place else []
+            lines += _table_lines(piece) if place < MAX_PIECES_SHOWN else []
     return lines or ["No interaction found."]
+
+
+def _table_lines(piece: Piece) -> list[str]:
+    """Its truth table on its side, which takes a line for each part and one for the output."""
+    table = piece.as_feature()
+    cells, outputs, _ = table.cell_counts()
+    width = len(str(cells.max()))
+    return [
+        f"        {' '.join(f'{code:{width}}' for code in codes)}  {name}"
+        for name, codes in zip(
+            (*table.attributes, f"= {piece.name}"), (*cells.T, outputs), strict=True
+        )
+    ]

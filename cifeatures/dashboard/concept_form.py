@@ -27,6 +27,8 @@ _SYNTAX = """
 | `odd(a, b, c)`, `even(a, b)` | parity; `odd(a, b)` is XOR |
 | `exactly 2 of (a, b, c)` | also `at least`, `at most` |
 | `hat = "red"`, `hat in {"red", "blue"}` | named values |
+| `grade >= 3`, `2 <= rooms <= 4` | small whole numbers |
+| `age is missing`, `age is not missing` | gaps |
 | `head = body`, `a < b` | two columns compared |
 | `age > 40`, `1 < dose <= 4` | thresholds |
 """

@@ -163,9 +163,13 @@ def _finish(change: Callable[[Draft], Draft]) -> None:
 def _cell_editor(feature: Feature, key: str) -> dict[int, Value]:
     """The truth table with its outputs open to change. Returns the changes, by row."""
     if not has_editable_cells(feature):
-        st.caption(f"Cells can be changed only in a table of at most {MAX_FULL_TABLE:,} of them.")
+        st.caption(
+            f"Cells can be changed only in a table of at most {MAX_FULL_TABLE:,} of them, "
+            "with no test of “is missing”."
+        )
         return {}
-    table, place = feature.truth_table(), len(feature.inputs)
+    # The cells with a gap, which come last, follow from the others.
+    table, place = feature.truth_table().head(int(feature.n_cells)), len(feature.inputs)
     if len(feature.classes) > MAX_CLASSES_COUNTED:
         n_rows = table.iloc[:, place + 1 : -1].sum(axis="columns")
         table = pd.concat(

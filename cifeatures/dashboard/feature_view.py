@@ -1,6 +1,6 @@
 """One feature as a formula, a map or a chart of its output, and a truth table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import pandas as pd
@@ -9,12 +9,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import karnaugh
-from cifeatures.dashboard.excerpts import MAX_VALUES, show_formulas, show_rows
+from cifeatures.dashboard.excerpts import MAX_VALUES, show_formulas, show_lines, show_rows
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.data.attributes import Value
 from cifeatures.evaluation.recovery import Match
-from cifeatures.features.feature import DiscreteFeature, Feature
+from cifeatures.features.cells import MAX_FULL_TABLE
+from cifeatures.features.feature import (
+    MAX_PIECES_SHOWN,
+    DiscreteFeature,
+    Feature,
+    Piece,
+    level_labels,
+)
 from cifeatures.features.numeric import MAX_CELLS, NumericFeature
 from cifeatures.wording import counted
 
@@ -25,8 +32,9 @@ def show_feature(
     feature: Feature, table: pd.DataFrame, study: Study, scope: str, top: DeltaGenerator
 ) -> None:
     """`table` is its truth table. The formula goes in `top`, which may have something beside it."""
+    pieces = feature.pieces()
     with top:
-        show_formulas({feature.name: feature.formula})
+        show_formulas({feature.name: pieces[0].formula if pieces else feature.formula})
     kinds = table.iloc[:, -1]
     facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
     if feature.evidence is not None:
@@ -38,6 +46,29 @@ def show_feature(
         if feature.evidence is not None
         else None,
     )
+    if not pieces:
+        _show_cells(feature, table, study, scope)
+        return
+    _show_pieces(pieces, study)
+    with st.expander("As one formula, with its whole truth table"):
+        show_formulas({feature.name: feature.formula})
+        _show_cells(feature, table, study, scope)
+
+
+def _show_pieces(pieces: Sequence[Piece], study: Study) -> None:
+    """A card for each piece of a long feature, with a map over its own parts."""
+    cards = st.grid(2, min_column_width=420)
+    for piece in pieces[:MAX_PIECES_SHOWN]:
+        with cards.container(border=True, gap="xsmall"):
+            show_formulas({piece.name: piece.formula})
+            st.html(karnaugh.karnaugh_map(piece.as_feature(), {}, study.colours))
+    if others := pieces[MAX_PIECES_SHOWN:]:
+        with st.expander(counted(len(others), "more piece")):
+            show_lines("\n".join(f"{piece.name}: {piece.formula}" for piece in others))
+
+
+def _show_cells(feature: Feature, table: pd.DataFrame, study: Study, scope: str) -> None:
+    kinds = table.iloc[:, -1]
     mapped = karnaugh.mapped_inputs(feature) if isinstance(feature, DiscreteFeature) else ()
     wide = len(mapped) > 6 or any(attribute.n_levels > 8 for attribute in mapped)
     left, right = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
@@ -58,7 +89,7 @@ def show_feature(
         rows = table[kinds.isin(shown)] if shown else table
         height = min(38 + 28 * len(rows), 300)
         show_rows(rows, height=height, row_height=28)
-        if len(table) < feature.n_cells:
+        if not feature.outputs or feature.n_cells > MAX_FULL_TABLE:
             limit = "" if feature.outputs else f", up to {MAX_CELLS:,}"
             st.caption(f"Only cells seen in training are listed{limit}.")
 
@@ -68,6 +99,8 @@ def _cell_facts(feature: Feature, kinds: pd.Series) -> str:
         return "with a number as its output"
     n_pure, n_mixed = int((kinds == "pure").sum()), int((kinds == "mixed").sum())
     n_unseen = feature.n_cells - n_pure - n_mixed
+    if feature.n_cells <= MAX_FULL_TABLE:  # then all are listed, and so are some with gaps
+        n_unseen = len(kinds) - n_pure - n_mixed
     unseen = f"{n_unseen:,}" if n_unseen < 10**9 else "over a billion"
     return f"{n_pure:,} pure cells, {n_mixed:,} mixed, {unseen} unseen"
 
@@ -109,10 +142,11 @@ def _show_map(feature: DiscreteFeature, study: Study, scope: str) -> None:
         st.caption("The map shows one slice of the table. Choose the other attributes' values:")
         with st.container(horizontal=True):
             for attribute in others:
-                labels = [clipped(label) for label in attribute.labels[:MAX_VALUES]]
+                codes = feature.levels(attribute)[:MAX_VALUES]
+                labels = {code: clipped(level_labels(attribute)[code]) for code in codes}
                 held[attribute.name] = st.selectbox(
                     markdown_text(clipped(attribute.name, 40)),
-                    range(len(labels)),
+                    codes,
                     format_func=labels.__getitem__,
                     help=f"The first {MAX_VALUES} of its {attribute.n_levels:,} values."
                     if attribute.n_levels > MAX_VALUES

@@ -1,14 +1,15 @@
 """A feature's cells laid out as a Karnaugh map, in which neighbours differ in one attribute."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from math import prod
 
 import numpy as np
 
 from cifeatures.dashboard.text import clipped
 from cifeatures.data.attributes import Discrete, Value
-from cifeatures.features.cells import count_cells, find_cells
-from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, output_codes
+from cifeatures.features.cells import find_cells
+from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, level_labels
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
 MAX_CLASSES_IN_A_TIP, MAX_LABEL = 10, 30
@@ -18,18 +19,22 @@ def mapped_inputs(feature: DiscreteFeature) -> tuple[Discrete, ...]:
     """The attributes that fit on one map. Each of the others has to be held at one value."""
     mapped: list[Discrete] = []
     for attribute in feature.inputs:
-        if attribute.n_levels <= MAX_SIDE and count_cells([*mapped, attribute]) <= MAX_CELLS:
+        n_cells = prod(len(feature.levels(one)) for one in (*mapped, attribute))
+        if attribute.n_levels <= MAX_SIDE and n_cells <= MAX_CELLS:
             mapped.append(attribute)
     return tuple(mapped)
 
 
-def gray_order(attributes: Sequence[Discrete]) -> list[tuple[int, ...]]:
+def gray_order(
+    attributes: Sequence[Discrete],
+    levels: Callable[[Discrete], Sequence[int]] = lambda attribute: range(attribute.n_levels),
+) -> list[tuple[int, ...]]:
     """Every combination of codes, each differing from the one before in a single place."""
     if not attributes:
         return [()]
-    rest = gray_order(attributes[1:])
-    codes = range(attributes[0].n_levels)
-    return [(code, *tail) for code in codes for tail in (rest[::-1] if code % 2 else rest)]
+    rest = gray_order(attributes[1:], levels)
+    codes = enumerate(levels(attributes[0]))
+    return [(code, *tail) for turn, code in codes for tail in (rest[::-1] if turn % 2 else rest)]
 
 
 def karnaugh_map(
@@ -41,17 +46,17 @@ def karnaugh_map(
     """An HTML table. `held` has a code for each attribute off the map; `lit`, one cell's codes."""
     mapped = mapped_inputs(feature)
     down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
-    lines, columns = gray_order(down), gray_order(across)
+    lines, columns = gray_order(down, feature.levels), gray_order(across, feature.levels)
     names = [attribute.name for attribute in mapped]
     places = [{**held, **dict(zip(names, a + b, strict=True))} for a in lines for b in columns]
     cells = np.array([[place[name] for name in feature.attributes] for place in places], np.int32)
     no_rows = np.zeros((1, len(feature.classes)), dtype=np.int64)
     counts = np.vstack([feature.seen_counts, no_rows])[find_cells(feature.seen_cells, cells)]
-    outputs = output_codes(feature.expression, cells)
+    outputs = feature.output_codes(cells)
     is_boolean = feature.outputs == BOOLEAN
     drawn = iter(
         cell_html(
-            feature.outputs[output],
+            (*feature.outputs, "?")[output],  # a cell with a gap may not be settled
             dict(zip(feature.classes, n, strict=True)),
             colours,
             is_boolean,
@@ -62,13 +67,13 @@ def karnaugh_map(
 
     rows = []
     for position, attribute in enumerate(across):
-        values = "".join(_heading(attribute.labels[column[position]]) for column in columns)
+        values = "".join(_heading(attribute, column[position]) for column in columns)
         name = f'<th class="name" colspan="{len(down) + 1}">{_label(attribute.name)} →</th>'
         rows.append(name + values)
     if down:
         rows.append("".join(f'<th class="name">{_label(one.name)} ↓</th>' for one in down))
     for line in lines:
-        values = "".join(_heading(one.labels[code]) for one, code in zip(down, line, strict=True))
+        values = "".join(_heading(one, code) for one, code in zip(down, line, strict=True))
         rows.append(values + "<th></th>" + "".join(next(drawn) for _ in columns))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="ci-scroll"><table class="ci-map">{body}</table></div>'
@@ -104,8 +109,8 @@ def cell_html(
     )
 
 
-def _heading(value: Value) -> str:
-    return f"<th>{_label(value)}</th>"
+def _heading(attribute: Discrete, code: int) -> str:
+    return f"<th>{_label(level_labels(attribute)[code])}</th>"
 
 
 def _label(value: Value) -> str:

@@ -1,5 +1,6 @@
 """Features as a Python function that needs pandas and nothing of ours."""
 
+import inspect
 import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -14,29 +15,20 @@ from cifeatures.data.reading.classes import are_as_written
 from cifeatures.data.reading.numbers import NUMBER, SIGNS
 from cifeatures.data.reading.positions import without_spare
 from cifeatures.exports.source import literal
+from cifeatures.features import three_valued
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
-from cifeatures.features.cells import MAX_FULL_TABLE
-from cifeatures.features.expressions import (
-    And,
-    Compare,
-    Count,
-    Expression,
-    Is,
-    Not,
-    Or,
-    Table,
-    XOfN,
-)
 from cifeatures.features.feature import DiscreteFeature, Feature
+from cifeatures.features.gaps import as_rule
 from cifeatures.features.numeric import NumericFeature
 from cifeatures.trees.text import printable
 
 Variables = Mapping[Discrete | Numeric, str]  # the variable that holds each attribute's column
 
 _OPERATIONS = {
+    "*": "_multiply({}, {})",
     "/": "_divide({}, {})",
     "%": "_remainder({}, {})",
-    "<=": "np.where({} <= {}, 1.0, 0.0)",
+    "<=": "_at_most({}, {})",
 }
 
 
@@ -52,18 +44,13 @@ def pandas_function(
     variables = {one: f"x{number}" for number, one in enumerate(attributes, start=1)}
     lines = [f"{variable} = {_reading(one, reading)}" for one, variable in variables.items()]
     for feature in features:
-        inputs = ", ".join(variables[one] for one in feature.inputs)
-        name, outputs = literal(feature.name), literal(feature.outputs or None)
-        lines += [
-            "",
-            printable(f"# {feature.name}: {feature.formula}"),
-            f"output = {_output(feature, variables)}",
-            f"new[{name}] = _feature(output, {outputs}, [{inputs}])",
-        ]
+        lines += ["", printable(f"# {feature.name}: {feature.formula}")]
+        lines += _computing(feature, variables)
     body = "".join(f"    {line}\n" if line else "\n" for line in lines)
     constants = _constants(reading, target, features[0].classes if features else ())
     start, middle, end = re.split(r"(?m)^ *# (?:READING|BODY)\n", _template("function"))
-    source = start + constants + middle + body + end
+    logic = inspect.getsource(three_valued)  # the library's own, so the two agree about every gap
+    source = f"{start}{constants}{middle}{body}{end}\n\n{logic}"
     return source if all(one.outputs for one in features) else source + _template("arithmetic")
 
 
@@ -86,6 +73,7 @@ def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str
         f"CLASSES = {literal(known)}\n\n"
         f"SIGNS = {SIGNS!a}\n"
         f"GAPS = {' '.join(gaps)!a}.split(' ')\n"
+        f"MARKS = {' '.join(sorted(spelling.MISSING_AMONG_CODES))!a}.split(' ')\n"
         f"NULLS = {' '.join(sorted(spelling.ALWAYS_MISSING))!a}.split(' ')\n"
         f"NUMBER = {{\n{patterns}}}\n"
     )
@@ -99,7 +87,7 @@ def _reading(attribute: Discrete | Numeric, reading: Reading) -> str:
     unit = reading.units.get(attribute.name, "")
     numbers = f"_numbers({column}, {literal(unit)}, decimal, shown)"
     if isinstance(attribute, Binned):
-        return f"_interval({numbers}, {literal(attribute.thresholds)})"
+        return f"_interval({numbers}, {literal(attribute.thresholds)}, {literal(attribute.labels)})"
     return f"_held({numbers})"
 
 
@@ -107,12 +95,26 @@ def _spellings(values: Sequence[Value]) -> dict[str, str]:
     return spelling.other_spellings(dict.fromkeys(map(str, values)))
 
 
-def _output(feature: Feature, variables: Variables) -> str:
+def _computing(feature: Feature, variables: Variables) -> list[str]:
+    """The lines that add the feature's column."""
+    columns = ", ".join(f"{literal(one.name)}: {variables[one]}" for one in feature.inputs)
     if isinstance(feature, DiscreteFeature):
-        return _computing(feature.simplified, variables)
-    if isinstance(feature, NumericFeature):
-        return _calculating(feature.expression, variables)
-    raise TypeError(f"There is no pandas form for {type(feature).__name__}.")
+        first = f"rule = {_rule_source(as_rule(feature.simplified))}"
+        column = f"_feature(rule, {{{columns}}}, {literal(feature.outputs)})"
+    elif isinstance(feature, NumericFeature):
+        first, column = f"output = {_calculating(feature.expression, variables)}", "output + 0.0"
+    else:
+        raise TypeError(f"There is no pandas form for {type(feature).__name__}.")
+    if feature.needs_every_attribute:
+        column = f"_where_complete({column}, {{{columns}}})"
+    return [first, f"new[{literal(feature.name)}] = {column}"]
+
+
+def _rule_source(item: object) -> str:
+    if isinstance(item, np.ndarray) and len(item):  # Python is slow to compile long lists
+        text = msgspec.json.encode(item.tolist()).decode()[2:-2].replace("],[", "\n")
+        return f'np.loadtxt("""\n{text}\n""".split(), dtype=int, delimiter=",")'
+    return f"[{', '.join(map(_rule_source, item))}]" if isinstance(item, list) else literal(item)
 
 
 def _calculating(expression: Arithmetic, variables: Variables) -> str:
@@ -121,57 +123,10 @@ def _calculating(expression: Arithmetic, variables: Variables) -> str:
             return variables[attribute]
         case Constant():
             return literal(float(expression.evaluate({})))
-        case Indicator():
-            return f"{_computing(expression.test, variables)}.to_numpy(float)"
+        case Indicator(attribute, codes):
+            values = [attribute.values[code] for code in sorted(codes)]
+            return f"_indicator({variables[attribute]}, {literal(values)})"
         case Operation(left, operator, right):
             form = _OPERATIONS.get(operator, f"_held({{}} {operator} {{}})")
             return form.format(_calculating(left, variables), _calculating(right, variables))
     raise TypeError(f"There is no pandas form for {type(expression).__name__}.")
-
-
-def _computing(expression: Expression, variables: Variables) -> str:
-    def each(parts: Sequence[Expression]) -> list[str]:
-        return [_computing(part, variables) for part in parts]
-
-    match expression:
-        case Is(attribute, codes):
-            levels = _levels(attribute)
-            return f"{variables[attribute]}.isin({literal([levels[i] for i in sorted(codes)])})"
-        case Compare(left, operator, right):
-            return f"({variables[left]} {'==' if operator == '=' else operator} {variables[right]})"
-        case Not(part):
-            return f"~{_computing(part, variables)}"
-        case And(parts):
-            return f"({' & '.join(each(parts))})"
-        case Or(parts):
-            return f"({' | '.join(each(parts))})"
-        case Count(parts, counts):
-            return f"sum([{', '.join(each(parts))}]).isin({literal(sorted(counts))})"
-        case XOfN(parts):
-            return f"sum([{', '.join(each(parts))}])"
-        case Table():
-            return _looking_up(expression, variables)
-    raise TypeError(f"There is no pandas form for {type(expression).__name__}.")
-
-
-def _looking_up(table: Table, variables: Variables) -> str:
-    is_boolean = table.outputs.dtype == bool
-    default = bool(table.default) if is_boolean else int(table.default)
-    start = f"_look_up([{', '.join(variables[one] for one in table.attributes)}], {default}, "
-    levels = [_levels(one) for one in table.attributes]
-    listed = table.outputs != default
-    if listed.sum() > MAX_FULL_TABLE:  # Python is slow to compile so many tuples
-        rows = np.column_stack([table.cells[listed], table.outputs[listed]]).tolist()
-        text = msgspec.json.encode(rows).decode()[2:-2].replace("],[", "\n")
-        return f'{start}_unpacked({literal(list(map(list, levels)))}, """\n{text}\n"""))'
-    lines = [start + "{"]
-    for cell, output in zip(
-        table.cells[listed].tolist(), table.outputs[listed].tolist(), strict=True
-    ):
-        key = ", ".join(literal(own[code]) for own, code in zip(levels, cell, strict=True))
-        lines.append(f"        ({key}{',' * (len(cell) == 1)}): {output},")
-    return "\n".join([*lines, "    })"])
-
-
-def _levels(attribute: Discrete) -> Sequence[Value]:
-    return range(attribute.n_levels) if isinstance(attribute, Binned) else attribute.values

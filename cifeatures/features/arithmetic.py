@@ -1,6 +1,7 @@
 """Expressions whose output is a number. docs/formulas.md has the grammar.
 
 `evaluate` takes, by column name, each numeric attribute's numbers and each nominal one's codes.
+NaN stands for a missing value in both.
 """
 
 from abc import ABC, abstractmethod
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Nominal, Numeric, plain_value
+from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells
 from cifeatures.features.expressions import Is
 from cifeatures.features.notation import column_text, value_text
 
@@ -21,13 +23,13 @@ Inputs = tuple[Nominal | Numeric, ...]
 
 LARGEST = 1e38  # within single precision, which many learners work in
 
-# Each passes NaN on, so a missing value stays missing.
+# Each passes NaN on, so a missing value stays missing, unless a 0 settles the result.
 OPERATIONS: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
     "+": np.add,
     "-": np.subtract,
-    "*": np.multiply,
-    "/": lambda a, b: np.where(b == 0, 0 * a + 1, a / b),
-    "%": lambda a, b: np.where(b == 0, 0 * a, a % b),
+    "*": lambda a, b: np.where((a == 0) | (b == 0), 0.0, a * b),
+    "/": lambda a, b: np.where(b == 0, 1.0, a / b),
+    "%": lambda a, b: np.where((a == 0) | (b == 0), 0.0, a % b),
     "<=": lambda a, b: np.heaviside(b - a, 1.0),
 }
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}
@@ -57,6 +59,11 @@ class Arithmetic(ABC):
     @abstractmethod
     def __str__(self) -> str:
         """Its formula."""
+
+    @property
+    def n_tests(self) -> int:
+        """How many times it reads a column."""
+        return len(self.inputs)
 
     @property
     def binding(self) -> int:
@@ -106,15 +113,15 @@ class Indicator(Arithmetic):
 
     @property
     def test(self) -> Is:
-        return Is(self.attribute, self.codes)
+        return Is(self.attribute, self.codes, as_list=True)  # [a <= 2] would compare numbers
 
     @property
     def inputs(self) -> Inputs:
         return (self.attribute,)
 
     def evaluate(self, columns: Columns) -> Numbers:
-        name = self.attribute.name
-        return self.test.evaluate({name: columns[name].astype(np.int32)}).astype(float)
+        codes = columns[self.attribute.name]
+        return np.where(np.isnan(codes), np.nan, np.isin(codes, list(self.codes)))
 
     def __str__(self) -> str:
         return f"[{self.test}]"
@@ -131,6 +138,10 @@ class Operation(Arithmetic):
     @property
     def inputs(self) -> Inputs:
         return tuple(dict.fromkeys(self.left.inputs + self.right.inputs))
+
+    @property
+    def n_tests(self) -> int:
+        return self.left.n_tests + self.right.n_tests
 
     @property
     def binding(self) -> int:
@@ -156,8 +167,8 @@ def folded(
     Operands that may change sides are put in order of their columns' `place`.
     """
     zero, one = Constant(0), Constant(1)
-    if not left.inputs and not right.inputs:
-        return Constant(float(Operation(left, operator, right).evaluate({})))
+    if (value := _only_output(Operation(left, operator, right))) is not None:
+        return Constant(value)
     if left == right and operator in ("-", "%", "/", "<="):
         return zero if operator in "-%" else one
     if operator in "+*" and _order(right, place) < _order(left, place):
@@ -177,6 +188,16 @@ def folded(
         sign = "+" if operator == right.operator else "-"
         return folded(folded(left, operator, right.left, place), sign, right.right, place)
     return Operation(left, operator, right)
+
+
+def _only_output(operation: Operation) -> float | None:
+    """The one number that it gives, if it reads no numbers and no cell makes it another."""
+    nominals = [one for one in operation.inputs if isinstance(one, Nominal)]
+    if len(nominals) < len(operation.inputs) or count_cells(nominals) > MAX_FULL_TABLE:
+        return None
+    columns = zip(nominals, all_cells(nominals).T, strict=True)
+    outputs = np.unique(operation.evaluate({one.name: codes for one, codes in columns}))
+    return float(outputs[0]) + 0.0 if len(outputs) == 1 else None
 
 
 def _is_tally(expression: Arithmetic) -> bool:

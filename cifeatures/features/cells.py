@@ -54,9 +54,11 @@ def find_cells(cells: Codes, rows: Codes) -> NDArray[np.intp]:
 
 
 def _cell_numbers(rows: Codes) -> NDArray[np.int64]:
-    """Small numbers that are equal where rows are equal, and sort as the rows do."""
+    """Small numbers that are equal where rows are equal, and sort as the rows do, gaps first."""
     numbers, n_numbers = np.zeros(len(rows), dtype=np.int64), 1
     for codes in rows.T:
+        if lowest := int(codes.min(initial=0)):
+            codes = codes - lowest
         n_codes = int(codes.max(initial=0)) + 1
         if n_numbers * n_codes >= 2**63:  # close the gaps before a wide table overflows
             used, numbers = np.unique(numbers, return_inverse=True)

@@ -1,19 +1,20 @@
 """Expressions over attributes. Each can evaluate rows and print itself as a formula.
 
-`evaluate` takes each attribute's codes by column name. It is never given a missing value:
-`Feature` sets those rows aside. docs/formulas.md has the grammar.
+`evaluate` takes each attribute's codes by column name, on rows with no missing value. gaps.py
+works out the other rows. docs/formulas.md has the grammar.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Codes, Discrete, Nominal
-from cifeatures.features.cells import find_cells
+from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Nominal, Numeric
+from cifeatures.features.cells import all_cells, find_cells
 from cifeatures.features.notation import column_text, membership_text
 
 Columns = Mapping[str, Codes]
@@ -38,6 +39,29 @@ class Expression(ABC):
         """Its opposite, written as simply as its kind allows."""
         return Not(self)
 
+    @property
+    def tests(self) -> list["Expression"]:
+        """Its innermost parts, in the order in which they are written."""
+        if isinstance(self, Compound | Not):
+            return [test for part in self.parts for test in part.tests]
+        return [self]
+
+    @property
+    def n_tests(self) -> int:
+        """The number of tests in its formula. A table counts as one for each attribute."""
+        return sum(test.n_tests for test in self.tests) if isinstance(self, Compound | Not) else 1
+
+    @property
+    def mentions(self) -> Counter[str]:
+        """How many of its tests read each column."""
+        return Counter(attribute.name for test in self.tests for attribute in test.inputs)
+
+    def with_tests(self, new: Callable[[Any], "Expression"]) -> "Expression":
+        """The same expression with `new(test)` in place of each test."""
+        if isinstance(self, Compound):
+            return replace(self, parts=tuple(part.with_tests(new) for part in self.parts))
+        return Not(self.part.with_tests(new)) if isinstance(self, Not) else new(self)
+
 
 @dataclass(frozen=True)
 class Is(Expression):
@@ -45,10 +69,16 @@ class Is(Expression):
 
     attribute: Discrete
     codes: frozenset[int]
+    as_list: bool = field(default=False, compare=False)  # written `in {2, 3}`, never as a range
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
         return (self.attribute,)
+
+    @property
+    def n_tests(self) -> int:
+        is_cut = isinstance(self.attribute, Binned)
+        return sum(code - 1 not in self.codes for code in self.codes) if is_cut else 1
 
     def evaluate(self, columns: Columns) -> Truths:
         holds = np.zeros(self.attribute.n_levels, dtype=bool)
@@ -56,10 +86,28 @@ class Is(Expression):
         return holds[columns[self.attribute.name]]
 
     def negated(self) -> "Is":
-        return Is(self.attribute, frozenset(range(self.attribute.n_levels)) - self.codes)
+        return replace(self, codes=frozenset(range(self.attribute.n_levels)) - self.codes)
 
     def __str__(self) -> str:
-        return membership_text(self.attribute, self.codes)
+        return membership_text(self.attribute, self.codes, self.as_list)
+
+
+@dataclass(frozen=True)
+class IsMissing(Expression):
+    """The column is empty on this row: `age is missing`. A numeric one needs no thresholds."""
+
+    attribute: Discrete | Numeric
+
+    @property
+    def inputs(self) -> tuple[Discrete, ...]:
+        one = self.attribute
+        return (Binned(one.name, ()) if isinstance(one, Numeric) else one,)
+
+    def evaluate(self, columns: Columns) -> Truths:
+        return columns[self.attribute.name] == MISSING
+
+    def __str__(self) -> str:
+        return f"{column_text(self.attribute.name)} is missing"
 
 
 @dataclass(frozen=True)
@@ -99,13 +147,21 @@ class Compound(Expression):
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
-        return tuple({one.name: one for part in self.parts for one in part.inputs}.values())
+        found: dict[str, Discrete] = {}
+        for one in (one for test in self.tests for one in test.inputs):
+            if one.name not in found or found[one.name].n_levels == 1:  # as IsMissing may have
+                found[one.name] = one
+        return tuple(found.values())
 
-    def n_holding(self, columns: Columns) -> NDArray[np.intp]:
+    @abstractmethod
+    def by_count(self, n_holding: Any) -> Any:
+        """Its output when so many parts hold: one number, or an array of them."""
+
+    def evaluate(self, columns: Columns) -> NDArray[Any]:
         total = self.parts[0].evaluate(columns).astype(np.intp)
         for part in self.parts[1:]:
             total += part.evaluate(columns)
-        return total
+        return self.by_count(total)
 
     def _joined(self, word: str) -> str:
         return f" {word} ".join(self._texts(bracketed=(And, Or, Table)))
@@ -115,8 +171,8 @@ class Compound(Expression):
 
 
 class And(Compound):
-    def evaluate(self, columns: Columns) -> Truths:
-        return self.n_holding(columns) == len(self.parts)
+    def by_count(self, n_holding: Any) -> Any:
+        return n_holding == len(self.parts)
 
     def negated(self) -> Expression:
         return Or(tuple(part.negated() for part in self.parts))
@@ -126,8 +182,8 @@ class And(Compound):
 
 
 class Or(Compound):
-    def evaluate(self, columns: Columns) -> Truths:
-        return self.n_holding(columns) > 0
+    def by_count(self, n_holding: Any) -> Any:
+        return n_holding > 0
 
     def negated(self) -> Expression:
         return And(tuple(part.negated() for part in self.parts))
@@ -142,8 +198,8 @@ class Count(Compound):
 
     counts: frozenset[int]
 
-    def evaluate(self, columns: Columns) -> Truths:
-        return np.isin(self.n_holding(columns), list(self.counts))
+    def by_count(self, n_holding: Any) -> Any:
+        return np.isin(n_holding, list(self.counts))
 
     @property
     def wording(self) -> str:
@@ -181,8 +237,8 @@ class XOfN(Compound):
     def outputs(self) -> tuple[int, ...]:
         return tuple(range(len(self.parts) + 1))
 
-    def evaluate(self, columns: Columns) -> NDArray[np.intp]:
-        return self.n_holding(columns)
+    def by_count(self, n_holding: Any) -> Any:
+        return n_holding
 
     def __str__(self) -> str:
         return f"count({_listed(self._texts(bracketed=(Table,)))})"
@@ -191,6 +247,10 @@ class XOfN(Compound):
 @dataclass(frozen=True)
 class Not(Expression):
     part: Expression
+
+    @property
+    def parts(self) -> tuple[Expression, ...]:
+        return (self.part,)
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
@@ -203,6 +263,8 @@ class Not(Expression):
         return self.part
 
     def __str__(self) -> str:
+        if isinstance(self.part, IsMissing):
+            return f"{column_text(self.part.attribute.name)} is not missing"
         return f"not ({self.part})"
 
 
@@ -217,6 +279,18 @@ class Table(Expression):
     cells: Codes  # (n_cells, n_attributes), all different
     outputs: NDArray[Any]  # (n_cells,)
     default: int = 0
+
+    @classmethod
+    def of(cls, expression: Expression, order: Iterable[Discrete] = ()) -> "Table":
+        """The expression's output on every cell. `order` rearranges its attributes."""
+        attributes = tuple(order) or expression.inputs
+        cells = all_cells(attributes)
+        columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
+        return cls(attributes, cells, expression.evaluate(columns))
+
+    @property
+    def n_tests(self) -> int:
+        return len(self.attributes)
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:

@@ -1,18 +1,19 @@
 """A constructed feature, whichever method made it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from cifeatures.caching import cached
-from cifeatures.data.attributes import MISSING, Codes, Discrete, Numeric, Value
+from cifeatures.data.attributes import MISSING, Codes, Discrete, Nominal, Numeric, Value
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.features.cells import (
     MAX_FULL_TABLE,
@@ -23,21 +24,49 @@ from cifeatures.features.cells import (
     group_cells,
 )
 from cifeatures.features.expressions import Expression, Table
+from cifeatures.features.gaps import encoded, settled_codes, tested_for_gaps
+from cifeatures.features.gaps import output_codes as output_codes
+from cifeatures.features.layers import PIECE_SIZE, Layer, layers
+from cifeatures.features.notation import unused_name as unused_name
 from cifeatures.features.simplify import simplify
 
 BOOLEAN: tuple[Value, ...] = (0, 1)
+MAX_PIECES_SHOWN = 16  # with their truth tables
+
+
+class Piece(NamedTuple):
+    """A named part of a long feature.
+
+    Attributes
+    ----------
+    name : str
+    formula : str
+        In terms of tests and of later pieces.
+    as_feature : callable
+        Gives the piece as a feature of its parts, with the training rows that settle them all.
+    """
+
+    name: str
+    formula: str
+    as_feature: Callable[[], "DiscreteFeature"]  # deferred, since there may be hundreds
+
+    def truth_table(self) -> pd.DataFrame:
+        """A column for each part or, past four parts, one for how many of them hold."""
+        return self.as_feature().truth_table()
 
 
 class Feature(ABC):
     """A new column, computed from a few attributes.
 
-    It is missing on a row where one of them is missing or has a value that training never saw.
+    It has a value on every row where the known ones settle it. An attribute is unknown where it
+    is missing, or has a value that training never saw.
     """
 
     name: str
     classes: tuple[Value, ...]
     outputs: tuple[Value, ...] = ()  # the values that it can take; empty if it gives any number
     evidence: float | None  # bits saved on the training labels, if the method measures it
+    needs_every_attribute: bool  # any gap makes it missing, as in models saved in version 1
 
     @property
     @abstractmethod
@@ -48,6 +77,15 @@ class Feature(ABC):
     @abstractmethod
     def formula(self) -> str:
         """docs/formulas.md has the grammar."""
+
+    @property
+    @abstractmethod
+    def n_tests(self) -> int:
+        """The number of tests in its formula or, in arithmetic, of columns mentioned."""
+
+    def pieces(self) -> list[Piece]:
+        """A long formula in layers: the feature itself, then each piece. Empty for a short one."""
+        return []
 
     @abstractmethod
     def _column(self, X: pd.DataFrame) -> Any:
@@ -76,8 +114,10 @@ class Feature(ABC):
     def truth_table(self) -> pd.DataFrame:
         """A row a cell: its values, its output, its training rows by class, and its kind.
 
-        The kind is "pure", "mixed" or "unseen". Past 4,096 cells, unseen ones are left out. A
-        feature with a numeric output lists only seen cells, and at most 256 of them.
+        The kind is "pure", "mixed" or "unseen". Past 4,096 cells, unseen ones are left out. Cells
+        with a "missing" value come last: those that the formula tests for, and those of training
+        rows that the other values settle. A feature with a numeric output lists only seen cells,
+        and at most 256 of them.
         """
         values, outputs, counts = self._cells()
         table = dict(zip(self.attributes, values, strict=True))
@@ -93,12 +133,13 @@ class Feature(ABC):
     def _repr_html_(self) -> str:
         """In a notebook: the formula above the truth table. The classes keep $ from being TeX."""
         saved = "" if self.evidence is None else f" (saves {self.evidence:.1f} bits)"
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{escape(self.name)}</b>: <code>{escape(self.formula)}</code>{saved}</p>"
-            f"{self.truth_table().to_html(index=False, max_rows=32)}"
-            "</div>"
-        )
+        whole = _html(self.name, self.formula, self.truth_table(), saved)
+        if pieces := self.pieces():
+            shown = (_html(*one[:2], one.truth_table()) for one in pieces[:MAX_PIECES_SHOWN])
+            others = (_html(*one[:2]) for one in pieces[MAX_PIECES_SHOWN:])
+            whole = f"<details><summary>As one formula{saved}</summary>{whole}</details>"
+            whole = "".join([*shown, *others, whole])
+        return f'<div class="tex2jax_ignore mathjax_ignore">{whole}</div>'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,10 +149,11 @@ class DiscreteFeature(Feature):
     name: str
     expression: Expression
     classes: tuple[Value, ...]
-    seen_cells: Codes  # (n_seen, n_inputs): the combinations that training rows had
+    seen_cells: Codes  # (n_seen, n_inputs): the combinations that training rows had, gaps and all
     seen_counts: NDArray[np.int64]  # (n_seen, n_classes): how many rows of each class had them
     outputs: tuple[Value, ...] = BOOLEAN
     evidence: float | None = None
+    needs_every_attribute: bool = False
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
@@ -128,43 +170,104 @@ class DiscreteFeature(Feature):
     def formula(self) -> str:
         return str(self.simplified)
 
+    @property
+    def n_tests(self) -> int:
+        return self.simplified.n_tests
+
+    def pieces(self) -> list[Piece]:
+        found = layers(self.name, self.simplified, self.attributes)
+        return [Piece(one.name, str(one.formula), partial(self._over_parts, one)) for one in found]
+
+    def levels(self, attribute: Discrete) -> list[int]:
+        """The codes that its cells have for an input, ending in MISSING if it tests for that."""
+        is_tested = attribute.name in self._tested_for_gaps
+        return [*range(attribute.n_levels), *[MISSING] * is_tested]
+
+    def output_codes(self, rows: Codes) -> Codes:
+        """Positions in `outputs`, or MISSING. `rows` has codes, with a column for each input."""
+        evaluate = output_codes if self.needs_every_attribute else settled_codes
+        return evaluate(self.expression, rows)
+
     def cell_counts(self) -> tuple[Codes, Codes, NDArray[np.int64]]:
         """The truth table as arrays: cells, their output codes, and training rows by class."""
-        cells = all_cells(self.inputs) if self.n_cells <= MAX_FULL_TABLE else self.seen_cells
-        counts = np.zeros((len(cells), len(self.classes)), dtype=np.int64)
-        counts[find_cells(cells, self.seen_cells)] = self.seen_counts
-        return cells, output_codes(self.expression, cells), counts
+        cells, counts = self.seen_cells, self.seen_counts
+        if self.n_cells <= MAX_FULL_TABLE:
+            cells = np.concatenate([self._own_cells(), cells])
+            counts = np.pad(counts, [(len(cells) - len(counts), 0), (0, 0)])
+        if len(cells) > len(self.seen_cells) or (cells == MISSING).any():
+            cells, places = group_cells(cells)
+            counts = _sums(places, counts, len(cells))
+        order = np.argsort((cells == MISSING).sum(axis=1), kind="stable")
+        outputs = self.output_codes(cells)
+        order = order[outputs[order] != MISSING]
+        return cells[order], outputs[order], counts[order]
+
+    @cached
+    def _tested_for_gaps(self) -> set[str]:
+        return tested_for_gaps(self.expression)
+
+    def _own_cells(self) -> Codes:
+        """Every combination of its `levels`. Only the first few tested for gaps get that level."""
+        cells = all_cells(self.inputs)
+        for place, attribute in enumerate(self.inputs):
+            if attribute.name in self._tested_for_gaps and len(cells) <= MAX_FULL_TABLE:
+                with_gap = cells[cells[:, place] == 0]
+                with_gap[:, place] = MISSING
+                cells = np.concatenate([cells, with_gap])
+        return cells
+
+    def _over_parts(self, layer: Layer) -> "DiscreteFeature":
+        """A piece as a feature, of whether each of its parts holds or else of how many do."""
+        place = {name: position for position, name in enumerate(self.attributes)}
+        rows = np.array(
+            [
+                settled_codes(part, self.seen_cells[:, [place[one.name] for one in part.inputs]])
+                for part in layer.parts.values()
+            ]
+        ).T
+        is_known = (rows != MISSING).all(axis=1)
+        rows, n_parts = rows[is_known], len(layer.parts)
+        inputs = tuple(Nominal(text, BOOLEAN) for text in layer.parts)
+        if n_parts > PIECE_SIZE:
+            inputs = (Nominal("parts that hold", tuple(range(n_parts + 1))),)
+            rows = rows.sum(axis=1, keepdims=True, dtype=np.int32)
+        cells = all_cells(inputs)
+        counts = _sums(find_cells(cells, rows), self.seen_counts[is_known], len(cells))
+        table = Table(inputs, cells, layer.by_count[cells.sum(axis=1)])
+        outputs = self.outputs if layer.name == self.name else BOOLEAN
+        return DiscreteFeature(layer.name, table, self.classes, cells, counts, outputs)
 
     def _column(self, X: pd.DataFrame) -> Any:
-        rows = np.array([one.encode(X[one.name]) for one in self.inputs]).T
-        codes = output_codes(self.expression, rows)
+        codes = self.output_codes(encoded(self.expression, X))
         return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(self.outputs)))
 
     def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
         cells, outputs, counts = self.cell_counts()
-        by_input = zip(self.inputs, cells.T, strict=True)
-        values = [pd.Index(attribute.labels)[codes] for attribute, codes in by_input]
+        values = [labelled(one, codes) for one, codes in zip(self.inputs, cells.T, strict=True)]
         return values, pd.Index(self.outputs)[outputs], counts
 
 
-def output_codes(expression: Expression, rows: Codes) -> Codes:
-    """Evaluate on `rows`, which has a column for each input; incomplete rows give MISSING."""
-    complete, lines = _complete(rows)
-    names = (attribute.name for attribute in expression.inputs)
-    codes = np.full(len(rows), MISSING, dtype=np.int32)
-    codes[complete] = expression.evaluate(dict(zip(names, lines, strict=True)))
-    return codes
+def level_labels(attribute: Discrete) -> tuple[Value, ...]:
+    """A label for each code. The last, which MISSING picks, differs from any of the user's own."""
+    return (*attribute.labels, unused_name("missing", attribute.labels))
+
+
+def labelled(attribute: Discrete, codes: Codes) -> pd.Index:
+    """The codes' labels. Numbers stay numbers, unless there is a gap among them."""
+    has_gap = (codes == MISSING).any()
+    return pd.Index(level_labels(attribute) if has_gap else attribute.labels)[codes]
 
 
 def tally_cells(
-    rows: Codes, y: Codes, n_classes: int, max_cells: int | None = None
+    rows: Codes, y: Codes, n_classes: int, max_cells: int | None = None, gaps: bool = False
 ) -> tuple[Codes, NDArray[np.int64]]:
-    """The cells that the complete `rows` fall in, and how many of each class fall in each.
+    """The cells that `rows` fall in, and how many of each class fall in each.
 
-    Past `max_cells`, those with fewest rows are left out.
+    Rows with a missing value count only if `gaps`. Past `max_cells`, the emptiest are left out.
     """
-    complete, lines = _complete(rows)
-    (cells, places), y = group_cells(lines.T), y[complete]
+    if not gaps and not (complete := (rows != MISSING).all(axis=1)).all():
+        rows, y = rows.T.compress(complete, axis=1).T, y[complete]
+    cells, places = group_cells(rows)
     if max_cells is not None and len(cells) > max_cells:
         is_kept = fullest_cells(np.bincount(places), max_cells)
         counted = is_kept[places]
@@ -173,19 +276,17 @@ def tally_cells(
     return cells, counts.reshape(-1, n_classes)
 
 
-def _complete(rows: Codes) -> tuple[NDArray[np.bool_], Codes]:
-    """Which rows have no missing value, and their codes with a line for each column."""
-    complete = (rows != MISSING).all(axis=1)
-    return complete, rows.T if complete.all() else rows.T.compress(complete, axis=1)
+def _sums(places: NDArray[np.integer], counts: NDArray[np.int64], n: int) -> NDArray[np.int64]:
+    sums = np.zeros((n, counts.shape[1]), dtype=np.int64)
+    np.add.at(sums, places, counts)
+    return sums
+
+
+def _html(name: str, formula: str, table: pd.DataFrame | None = None, note: str = "") -> str:
+    cells = "" if table is None else table.to_html(index=False, max_rows=32)
+    return f"<p><b>{escape(name)}</b>: <code>{escape(formula)}</code>{note}</p>{cells}"
 
 
 def cell_kinds(counts: NDArray[np.int64]) -> NDArray[np.str_]:
     n_classes_seen = np.count_nonzero(counts, axis=1)
     return np.array(["unseen", "pure", "mixed"])[n_classes_seen.clip(max=2)]
-
-
-def unused_name(name: str, taken: Collection[str]) -> str:
-    """`name`, with underscores added until it is none of the user's own."""
-    while name in taken:
-        name += "_"
-    return name

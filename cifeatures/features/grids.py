@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +9,6 @@ from numpy.typing import NDArray
 Grid = NDArray[np.bool_]
 Axes = tuple[int, ...]
 Part = tuple[Axes, Grid]  # some axes of a grid, and a smaller grid over them
-
-
-def essential_part(grid: NDArray[Any]) -> Part:
-    """The axes along which the output ever changes, and the grid over those alone."""
-    axes = tuple(axis for axis in range(grid.ndim) if (grid != _first(grid, (axis,))).any())
-    return _part(grid, axes, _first)
 
 
 def and_parts(grid: Grid) -> list[Part]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from math import inf
 
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Value, plain_value
@@ -11,8 +12,8 @@ KEYWORDS = frozenset(
 )
 
 
-def membership_text(attribute: Discrete, codes: frozenset[int]) -> str:
-    """That `attribute` has one of `codes`, in the shortest way."""
+def membership_text(attribute: Discrete, codes: frozenset[int], as_list: bool = False) -> str:
+    """That `attribute` has one of `codes`, in the shortest way or else `as_list`."""
     n_others = attribute.n_levels - len(codes)
     if not codes or not n_others:
         return "true" if codes else "false"
@@ -21,12 +22,26 @@ def membership_text(attribute: Discrete, codes: frozenset[int]) -> str:
     name, values = column_text(attribute.name), attribute.values
     if is_bit(attribute):
         return name if values[min(codes)] else f"not {name}"
+    if not as_list and (ends := whole_range(attribute, codes)):
+        low, high = ends
+        if low == min(values):
+            return f"{name} <= {high}"
+        return f"{name} >= {low}" if high == max(values) else f"{low} <= {name} <= {high}"
     is_denial = n_others < len(codes)
     named = set(range(len(values))) - codes if is_denial else codes
     texts = ", ".join(value_text(values[code]) for code in sorted(named))
     if len(named) == 1:
         return f"{name} {'!=' if is_denial else '='} {texts}"
     return f"{name} {'not in' if is_denial else 'in'} {{{texts}}}"
+
+
+def whole_range(attribute: Nominal, codes: frozenset[int]) -> tuple[int, int] | None:
+    """The ends of a run of whole numbers, if `codes` are one and `=` or `!=` cannot say it."""
+    numbers = [value for value in attribute.values if type(value) is int]
+    if len(numbers) < attribute.n_levels or not 1 < len(codes) < len(numbers) - 1:
+        return None
+    low, high = min(numbers[code] for code in codes), max(numbers[code] for code in codes)
+    return (low, high) if sum(low <= number <= high for number in numbers) == len(codes) else None
 
 
 def is_bit(attribute: Discrete) -> bool:
@@ -39,6 +54,13 @@ def column_text(name: str) -> str:
     if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in KEYWORDS:
         return name
     return "`" + name.replace("`", "``") + "`"
+
+
+def unused_name(name: str, taken: Collection[Value]) -> str:
+    """`name`, with underscores added until it is none of the user's own."""
+    while name in taken:
+        name += "_"
+    return name
 
 
 def value_text(value: Value) -> str:

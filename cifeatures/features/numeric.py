@@ -11,7 +11,7 @@ from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, Value, p
 from cifeatures.data.binning import round_between
 from cifeatures.features.arithmetic import Arithmetic, Inputs, Numbers, held
 from cifeatures.features.cells import find_cells
-from cifeatures.features.feature import Feature, tally_cells
+from cifeatures.features.feature import Feature, labelled, tally_cells
 
 MAX_CELLS, MAX_BANDS = 256, 12
 
@@ -29,6 +29,7 @@ class NumericFeature(Feature):
     bands: Binned  # ranges of the output, with about as many training rows in each
     band_counts: NDArray[np.int64]  # (n_bands, n_classes)
     evidence: float | None = None
+    needs_every_attribute: bool = False
 
     @classmethod
     def of(
@@ -44,8 +45,8 @@ class NumericFeature(Feature):
         reads = tuple(sorted(expression.inputs, key=lambda one: list(X.columns).index(one.name)))
         rows = numbers_over(reads, X)
         outputs = output_numbers(expression, reads, rows)
-        complete = np.flatnonzero(~np.isnan(outputs))
-        rising = complete[outputs[complete].argsort(kind="stable")]
+        settled = np.flatnonzero(~np.isnan(outputs))
+        rising = settled[outputs[settled].argsort(kind="stable")]
         rows, outputs, y = rows[rising], outputs[rising], y[rising]
         bands = Binned(name, _band_thresholds(outputs))
         slots = np.searchsorted(bands.thresholds, outputs) * len(classes) + y
@@ -62,6 +63,10 @@ class NumericFeature(Feature):
     def formula(self) -> str:
         return str(self.expression)
 
+    @property
+    def n_tests(self) -> int:
+        return self.expression.n_tests
+
     def band_table(self) -> pd.DataFrame:
         """Training rows by class, with a row for each range of the output."""
         names = [f"n({label})" for label in self.classes]
@@ -72,12 +77,19 @@ class NumericFeature(Feature):
         return pd.DataFrame(self.band_counts, index=list(labels), columns=names)
 
     def _column(self, X: pd.DataFrame) -> Numbers:
-        return output_numbers(self.expression, self.reads, numbers_over(self.inputs, X))
+        rows = numbers_over(self.inputs, X)
+        outputs = output_numbers(self.expression, self.reads, rows)
+        if self.needs_every_attribute:
+            outputs[np.isnan(rows).any(axis=1)] = np.nan
+        return outputs
 
     def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
+        codes = np.nan_to_num(self.seen_cells, nan=MISSING)
         columns = [
-            pd.Index(one.values)[column.astype(int)] if isinstance(one, Nominal) else column
-            for one, column in zip(self.inputs, self.seen_cells.T, strict=True)
+            labelled(one, codes[:, place].astype(np.int32))
+            if isinstance(one, Nominal)
+            else self.seen_cells[:, place]
+            for place, one in enumerate(self.inputs)
         ]
         outputs = output_numbers(self.expression, self.reads, self.seen_cells)
         return columns, outputs, self.seen_counts
@@ -94,12 +106,9 @@ def numbers_over(inputs: Inputs, X: pd.DataFrame) -> Numbers:
 
 
 def output_numbers(expression: Arithmetic, inputs: Inputs, rows: Numbers) -> Numbers:
-    """Evaluate on `rows`, which has a column for each input; incomplete rows give NaN."""
-    complete = ~np.isnan(rows).any(axis=1)
+    """Evaluate on `rows`, which has a column for each input. NaN is an unknown number."""
     names = (attribute.name for attribute in inputs)
-    outputs = np.full(len(rows), np.nan)
-    outputs[complete] = expression.evaluate(dict(zip(names, rows[complete].T, strict=True)))
-    return outputs + 0.0  # never -0.0
+    return expression.evaluate(dict(zip(names, rows.T, strict=True))) + np.zeros(len(rows))  # no -0
 
 
 def _band_thresholds(rising: Numbers) -> tuple[float, ...]:
@@ -113,7 +122,7 @@ def _band_thresholds(rising: Numbers) -> tuple[float, ...]:
 def _listed_cells(rows: Numbers, y: Codes, n_classes: int) -> tuple[Numbers, NDArray[np.int64]]:
     """The cells of `rows` or, if there are too many, of rows spread evenly through them."""
     codes = np.column_stack([pd.factorize(column)[0] for column in rows.T]).astype(np.int32)
-    cells, counts = tally_cells(codes, y, n_classes)
+    cells, counts = tally_cells(codes, y, n_classes, gaps=True)
     shown = np.arange(len(rows))
     if len(cells) > MAX_CELLS:
         shown = np.linspace(0, len(rows) - 1, MAX_CELLS).round().astype(int)

@@ -1,33 +1,51 @@
-"""Finding a short formula for a table.
+"""Making an expression minimal, and wording it plainly.
 
-The table is taken apart into independent pieces for as long as that works. Each piece is then a
-test, a comparison, a count or, failing those, a minimised "or" of "and"s.
+`simplify` rebuilds each gate in its plainest form (gates.py) and prunes what never changes the
+output (pruning.py). It then words each small part afresh from its truth table, if that is shorter.
+
+A truth table is taken apart into independent pieces for as long as that works. Each piece is then
+a test, a comparison, a count or, failing those, a minimised "or" of "and"s.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 
 import numpy as np
 
 from cifeatures.data.attributes import Binned, Discrete, Nominal
 from cifeatures.features import grids
-from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells
+from cifeatures.features.cells import MAX_FULL_TABLE, count_cells
 from cifeatures.features.cover import cover
 from cifeatures.features.expressions import (
     And,
     Compare,
     Compound,
-    Count,
     Expression,
     Is,
+    IsMissing,
     Not,
     Or,
     Table,
+    XOfN,
+)
+from cifeatures.features.gaps import gap_flag, tested_for_gaps, with_gap_flags
+from cifeatures.features.gates import (
+    TRUE,
+    constant,
+    count,
+    joined,
+    negation,
+    one_of,
+    parity,
+    rebuilt,
+    size,
 )
 from cifeatures.features.grids import Grid, Part
 from cifeatures.features.notation import is_bit
+from cifeatures.features.pruning import essential as essential
+from cifeatures.features.pruning import pruned
 
-# A formula is short if its size is at most the larger of these.
+# A table's formula is short if its size is at most the larger of these.
 SHORT_SIZE = 16
 SHORT_SIZE_AN_ATTRIBUTE = 3
 
@@ -38,58 +56,74 @@ class _NotShortError(Exception):
     pass
 
 
-def simplify(table: Table) -> Expression:
-    """A short expression equal to the Boolean `table` on every cell, or else the table itself."""
-    if not 0 < count_cells(table.attributes) <= MAX_FULL_TABLE:
-        return table
-    attributes, grid = _essential_grid(table)
-    if not attributes:
-        first = table.attributes[0]
-        return Is(first, frozenset(range(first.n_levels) if grid else ()))
-    limit = max(SHORT_SIZE, SHORT_SIZE_AN_ATTRIBUTE * len(attributes))
-    try:
-        expression = _express(attributes, grid.astype(bool), limit)
-    except _NotShortError:
-        return table
-    return expression if _size(expression)[0] <= limit else table
+def simplify(expression: Expression) -> Expression:
+    """An equal expression, in which every attribute and every part can change the output.
 
+    Parameters
+    ----------
+    expression : Expression
+        One that is true or false, or an `XOfN`.
 
-def shortened(expression: Expression, order: Sequence[Discrete]) -> Expression:
-    """The Boolean `expression`, or an equal one found from its table if that is no longer.
-
-    The table's attributes come in `order`.
+    Returns
+    -------
+    Expression
+        It is short, though not always the shortest. A table with no short formula stays a table.
+        An `XOfN` loses the parts that always hold, and so may count lower by a constant.
     """
-    inputs = set(expression.inputs)
-    attributes = tuple(attribute for attribute in order if attribute in inputs)
-    if count_cells(attributes) > MAX_FULL_TABLE:
+    plain = pruned(_tidied(with_gap_flags(expression)))
+    if (shorter := _reworded(plain)) != plain:
+        plain = pruned(shorter)
+    if not plain.inputs:
+        first = expression.inputs[0]
+        return Is(first, frozenset(range(first.n_levels) if plain == TRUE else ()))
+
+    gap_tests: dict[Expression, Expression] = {}
+    for one in expression.inputs if tested_for_gaps(expression) else ():
+        # Thresholds that no test uses would only lengthen the truth table.
+        test = IsMissing(Binned(one.name, ()) if isinstance(one, Binned) else one)
+        gap_tests |= {gap_flag(one.name): test, gap_flag(one.name).negated(): Not(test)}
+    return plain.with_tests(lambda test: gap_tests.get(test, test)) if gap_tests else plain
+
+
+def _tidied(expression: Expression) -> Expression:
+    match expression:
+        case Is(attribute, codes):
+            return one_of(attribute, codes)
+        case Compound() | Not():
+            return rebuilt(expression, [_tidied(part) for part in expression.parts])
+        case Table():
+            table = essential(expression)
+            is_constant = (table.outputs == table.default).all()
+            return constant(table.default) if is_constant else _from_truth_table(table) or table
+    found = _from_truth_table(expression)  # a comparison, which one of its sides may not sway
+    return found if found and len(found.inputs) < 2 else expression
+
+
+def _reworded(expression: Expression) -> Expression:
+    """Only parts that share a column can be said together in fewer tests."""
+    if not isinstance(expression, Compound | Not):
         return expression
-    cells = all_cells(attributes)
-    columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
-    found = simplify(Table(attributes, cells, expression.evaluate(columns)))
-    is_better = not isinstance(found, Table) and _size(found)[0] <= _size(expression)[0]
-    return found if is_better else expression
+    by_parts = rebuilt(expression, [_reworded(part) for part in expression.parts])
+    share_a_column = sum(len(part.inputs) for part in expression.parts) > len(expression.inputs)
+    is_worth_trying = share_a_column and not isinstance(expression, XOfN)
+    found = _from_truth_table(expression) if is_worth_trying else None
+    return min(by_parts, found or by_parts, key=size)
 
 
-def essential(table: Table) -> Table:
-    """A fully listed `table` without the attributes that never change its output.
-
-    A constant table, or one that does not list every cell, is returned as it is.
-    """
-    if not 0 < len(table.cells) == count_cells(table.attributes):
-        return table
-    attributes, grid = _essential_grid(table)
-    if len(attributes) in (0, len(table.attributes)):
-        return table
-    return Table(attributes, all_cells(attributes), grid.ravel(), table.default)
-
-
-def _essential_grid(table: Table) -> tuple[tuple[Discrete, ...], Grid]:
-    varying = [axis for axis, one in enumerate(table.attributes) if one.n_levels > 1]
-    shape = [table.attributes[axis].n_levels for axis in varying]
-    grid = np.full([1, *shape], table.default, dtype=table.outputs.dtype)
-    grid[np.zeros(len(table.cells), dtype=int), *table.cells.T[varying]] = table.outputs
-    axes, grid = grids.essential_part(grid.reshape(shape))
-    return tuple(table.attributes[varying[axis]] for axis in axes), grid
+def _from_truth_table(expression: Expression) -> Expression | None:
+    """A short formula with the same truth table, if the table is small and we find one."""
+    if not 0 < count_cells(expression.inputs) <= MAX_FULL_TABLE:
+        return None
+    table = essential(Table.of(expression))
+    if len(set(table.outputs.tolist())) == 1:
+        return constant(table.outputs[0])
+    grid = table.outputs.reshape([attribute.n_levels for attribute in table.attributes])
+    limit = max(SHORT_SIZE, SHORT_SIZE_AN_ATTRIBUTE * grid.ndim)
+    try:
+        found = _express(table.attributes, grid.astype(bool), limit)
+    except _NotShortError:
+        return None
+    return found if size(found)[0] <= limit else None
 
 
 def _express(variables: Sequence[Variable], grid: Grid, limit: int) -> Expression:
@@ -101,15 +135,15 @@ def _express(variables: Sequence[Variable], grid: Grid, limit: int) -> Expressio
     if len(variables) == 1:
         return _test(variables[0], np.flatnonzero(grid).tolist())
     if len(parts := grids.and_parts(grid)) > 1:
-        return _joined(And, map(express, parts))
+        return joined(And, map(express, parts))
     if len(parts := grids.and_parts(~grid)) > 1:
-        return _joined(Or, (express((axes, ~part)) for axes, part in parts))
+        return joined(Or, (express((axes, ~part)) for axes, part in parts))
     if comparison := _comparison(variables, grid):
         return comparison
     if len(parts := grids.odd_parts(grid)) > 1:
-        return _parity(map(express, parts), odd=not grid.flat[0])
+        return parity(map(express, parts), odd=not grid.flat[0])
     if counted := grids.counted_levels(grid):
-        return _count([express(((axis,), one)) for axis, one in enumerate(counted[0])], counted[1])
+        return count([express(((axis,), one)) for axis, one in enumerate(counted[0])], counted[1])
     if len(variables) > 2 and (found := grids.pair_acting_as_one(grid)):
         pair, question, rest = found
         others = [one for axis, one in enumerate(variables) if axis not in pair]
@@ -120,7 +154,7 @@ def _express(variables: Sequence[Variable], grid: Grid, limit: int) -> Expressio
 
 def _test(variable: Variable, levels: Sequence[int]) -> Expression:
     if isinstance(variable, Expression):
-        return variable if levels[0] else variable.negated()
+        return variable if levels[0] else negation(variable)
     return Is(variable, frozenset(levels))
 
 
@@ -129,34 +163,12 @@ def _comparison(variables: Sequence[Variable], grid: Grid) -> Compare | None:
     if not len(variables) == len(nominals) == 2 or all(map(is_bit, nominals)):
         return None
     has_text = any(isinstance(value, str) for one in nominals for value in one.values)
-    columns = dict(zip((one.name for one in nominals), all_cells(nominals).T, strict=True))
     for left, right in permutations(nominals):
         for operator in ("=", "!=") if has_text else ("=", "!=", "<", "<="):
             comparison = Compare(left, operator, right)
-            if (comparison.evaluate(columns) == grid.ravel()).all():
+            if (Table.of(comparison, nominals).outputs == grid.ravel()).all():
                 return comparison
     return None
-
-
-def _parity(parts: Iterable[Expression], odd: bool) -> Count:
-    """Negating a part only swaps odd and even, so each is written in its plainer form."""
-    plain = []
-    for part in parts:
-        if _size(part.negated()) < _size(part):
-            part, odd = part.negated(), not odd
-        plain.append(part)
-    return Count(tuple(plain), frozenset(range(odd, len(plain) + 1, 2)))
-
-
-def _count(parts: Sequence[Expression], counts: frozenset[int]) -> Expression:
-    """The plainest way to say it: count the parts that hold or that fail, and say yes or no."""
-    n = len(parts)
-    holding = Count(tuple(parts), counts)
-    failing = Count(tuple(part.negated() for part in parts), frozenset(n - k for k in counts))
-    denials = (
-        Not(Count(one.parts, frozenset(range(n + 1)) - one.counts)) for one in (holding, failing)
-    )
-    return min([holding, failing, *denials], key=_size)
 
 
 def _two_level(variables: Sequence[Variable], grid: Grid, limit: int) -> Expression:
@@ -168,35 +180,9 @@ def _two_level(variables: Sequence[Variable], grid: Grid, limit: int) -> Express
             for box in sorted(boxes, key=lambda box: [*map(len, box), *box]):
                 sides = zip(variables, box, grid.shape, strict=True)
                 tests = (_test(one, levels) for one, levels, n in sides if len(levels) < n)
-                terms.append(_joined(And, tests))
-            either = _joined(Or, terms)
-            options.append(either if wanted else either.negated())
+                terms.append(joined(And, tests))
+            either = joined(Or, terms)
+            options.append(either if wanted else negation(either))
     if not options:
         raise _NotShortError
-    return min(options, key=lambda option: _size(option)[0])
-
-
-def _joined(kind: type[And] | type[Or], parts: Iterable[Expression]) -> Expression:
-    flat = [one for part in parts for one in (part.parts if isinstance(part, kind) else [part])]
-    return kind(tuple(flat)) if len(flat) > 1 else flat[0]
-
-
-def _size(expression: Expression) -> tuple[float, float]:
-    """How much there is to read, and then how awkwardly it is put. Names do not count."""
-    match expression:
-        case Is(Binned(), codes):
-            return sum(code - 1 not in codes for code in codes), 0.1 * (0 in codes)
-        case Is(Nominal(_, values) as attribute, codes):
-            n_listed = min(len(codes), len(values) - len(codes))
-            if is_bit(attribute):
-                return 1, not values[min(codes)]
-            return (1 + n_listed) / 2, 1 if n_listed < len(codes) else 0.1 * (0 in codes)
-        case Not(part):
-            size, awkwardness = _size(part)
-            return size + 0.5, awkwardness
-        case Compound(parts):
-            size, awkwardness = map(sum, zip(*map(_size, parts), strict=True))
-            if isinstance(expression, Count) and expression.wording == "exactly":
-                size += (len(expression.counts) - 1) / 2
-            return size, awkwardness
-    return 1, isinstance(expression, Compare) and expression.operator == "!="
+    return min(options, key=lambda option: size(option)[0])

@@ -11,9 +11,10 @@ from cifeatures.data.attributes import Discrete, Value, plain_value
 from cifeatures.data.binning import discretise
 from cifeatures.data.validation import check_examples, require_columns
 from cifeatures.errors import DataError
-from cifeatures.features.cells import MAX_FULL_TABLE
+from cifeatures.features.cells import MAX_FULL_TABLE, all_cells
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import BOOLEAN, DiscreteFeature, Feature, tally_cells
+from cifeatures.features.gaps import tested_for_gaps
 
 
 def filled_table(
@@ -34,6 +35,9 @@ def filled_table(
     inputs = tuple(by_name[column] for column in columns)
     codes = np.column_stack([one.encode(rows[one.name]) for one in inputs])
     cells, counts = tally_cells(codes, labels, len(classes))
+    seen = (
+        tally_cells(codes, labels, len(classes), gaps=True) if codes.min() < 0 else (cells, counts)
+    )
     if len(cells) == 0:
         raise DataError(
             "No training row has a value for every one of these attributes. Leave out the emptiest."
@@ -44,24 +48,33 @@ def filled_table(
     commonest = int(by_size[0])
     if len(classes) > 2:
         table = Table(inputs, cells, winners, commonest)
-        return DiscreteFeature(name, table, classes, cells, counts, classes)
+        return DiscreteFeature(name, table, classes, *seen, classes)
     positive = classes.index(plain_value(y.dropna().sort_values().iloc[-1]))
     table = Table(inputs, cells, winners == positive, commonest == positive)
-    return DiscreteFeature(name, table, classes, cells, counts)
+    return DiscreteFeature(name, table, classes, *seen)
 
 
 def has_editable_cells(feature: Feature) -> bool:
-    return isinstance(feature, DiscreteFeature) and feature.n_cells <= MAX_FULL_TABLE
+    """A table has a cell for each value, and so cannot stand for a test of `is missing`."""
+    return (
+        isinstance(feature, DiscreteFeature)
+        and feature.n_cells <= MAX_FULL_TABLE
+        and not tested_for_gaps(feature.expression)
+    )
 
 
 def with_outputs(feature: Feature, outputs: Mapping[int, Value]) -> DiscreteFeature:
-    """`feature` with new `outputs` for some cells, given by their rows in its truth table."""
+    """`feature` with new `outputs` for some cells, given by their rows in its truth table.
+
+    The rows with a gap, which come last, follow from the others.
+    """
     if not (isinstance(feature, DiscreteFeature) and has_editable_cells(feature)):
         raise DataError(
-            f"Only a table of at most {MAX_FULL_TABLE:,} cells can be edited cell by cell. "
-            f"Give {feature.name!r} other attributes first."
+            f"Only a table of at most {MAX_FULL_TABLE:,} cells, with no test of 'is missing', "
+            f"can be edited cell by cell. Give {feature.name!r} other attributes first."
         )
-    cells, before, _ = feature.cell_counts()
+    cells = all_cells(feature.inputs)
+    before = feature.output_codes(cells)
     after = before.copy()
     for row, output in outputs.items():
         if row not in range(len(cells)) or output not in feature.outputs:

@@ -14,17 +14,19 @@ from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import Examples
 from cifeatures.features.arithmetic import Arithmetic
 from cifeatures.features.cells import MAX_FULL_TABLE
-from cifeatures.features.expressions import Expression
+from cifeatures.features.expressions import And, Compound, Count, Expression, Not, Table, XOfN
 from cifeatures.features.feature import (
     BOOLEAN,
     DiscreteFeature,
     Feature,
-    output_codes,
     tally_cells,
     unused_name,
 )
+from cifeatures.features.gaps import settled_codes
+from cifeatures.features.gates import joined, negation, rebuilt
 from cifeatures.features.numeric import NumericFeature, numbers_over, output_numbers
 from cifeatures.features.representation import Representation
+from cifeatures.features.simplify import essential, simplify
 from cifeatures.parallel.stopping import stoppable
 
 MAX_TALLIED_NUMBERS = 50_000_000  # in all the features' records of the cells that training had
@@ -35,7 +37,7 @@ class Candidate(NamedTuple):
 
     expression: Expression | Arithmetic
     evidence: float | None = None
-    outputs: tuple[Value, ...] = BOOLEAN
+    outputs: tuple[Value, ...] = BOOLEAN  # of a table; a count has its own
 
 
 class Task(NamedTuple):
@@ -103,14 +105,16 @@ class Problem:
     ) -> Representation:
         """Name the candidates F1, F2, ... in order, beside the `kept` columns (default: all).
 
-        A candidate is dropped if, on the training rows, it is constant or only relabels an
-        earlier candidate or one of its own attributes that is kept.
+        Each is made minimal first. It is dropped if, on the training rows, it is constant or only
+        relabels an earlier candidate or one of its own attributes that is kept.
         """
         kept = self.names if kept is None else tuple(kept)
         features: list[Feature] = []
         partitions: set[bytes] = set()
         candidates = list(candidates)
         for expression, evidence, outputs in stoppable(candidates):
+            expression = self._minimal(expression)
+            outputs = expression.outputs if isinstance(expression, XOfN) else outputs
             column, *inputs = self._coded(expression)
             copies = zip(expression.inputs, inputs, strict=True)
             fingerprint = _order if isinstance(expression, Arithmetic) else _partition
@@ -127,17 +131,43 @@ class Problem:
             else:
                 room = MAX_TALLIED_NUMBERS // len(candidates) // (len(inputs) + len(self.classes))
                 rows, max_cells = np.array(inputs).T, max(room, MAX_FULL_TABLE)
-                seen = tally_cells(rows, self.y, len(self.classes), max_cells)
+                seen = tally_cells(rows, self.y, len(self.classes), max_cells, gaps=True)
                 features.append(
                     DiscreteFeature(name, expression, self.classes, *seen, outputs, evidence)
                 )
         return Representation(kept, tuple(features))
 
+    def _minimal(self, expression: Expression | Arithmetic) -> Expression | Arithmetic:
+        if isinstance(expression, Arithmetic):
+            return expression
+        if isinstance(expression, Table):  # it is put into words when somebody reads it
+            return essential(expression)
+        exact = simplify(expression)
+        plainer = self._without_idle_parities(exact)
+        return exact if plainer == exact else simplify(plainer)
+
+    def _without_idle_parities(self, expression: Expression) -> Expression:
+        """A parity of parts that no training row has together says only that one of them holds."""
+        if not isinstance(expression, Compound | Not):
+            return expression
+        parts = [self._without_idle_parities(part) for part in expression.parts]
+        if isinstance(expression, Count) and expression.wording in ("odd", "even", "exactly"):
+            holds = np.array([settled_codes(one, self.rows_over(one.inputs)) for one in parts])
+            holds = holds.compress((holds != MISSING).all(axis=0), axis=1)
+            outputs = expression.by_count(holds.sum(axis=0))
+            for wanted in (False, True):
+                patterns = holds.compress(outputs == wanted, axis=1)
+                if patterns.size and (patterns == patterns[:, :1]).all():  # just one gives it
+                    pairs = zip(parts, patterns[:, 0], strict=True)
+                    only = joined(And, (one if held else negation(one) for one, held in pairs))
+                    return only if wanted else negation(only)
+        return expression if parts == list(expression.parts) else rebuilt(expression, parts)
+
     def _coded(self, expression: Expression | Arithmetic) -> list[Codes]:
         """Codes for its output and then for each input. A number's code is its rank."""
         if isinstance(expression, Expression):
             rows = self.rows_over(expression.inputs)
-            return [output_codes(expression, rows), *rows.T]
+            return [settled_codes(expression, rows), *rows.T]
         numbers = numbers_over(expression.inputs, self.X)
         columns = [output_numbers(expression, expression.inputs, numbers), *numbers.T]
         return [pd.factorize(column, sort=True)[0].astype(np.int32) for column in columns]
@@ -152,8 +182,8 @@ def _is_constant(codes: Codes) -> bool:
 
 
 def _partition(codes: Codes) -> bytes:
-    """The same for two columns exactly when they group the rows in the same way."""
-    return _digest(pd.factorize(codes)[0].astype(np.int32))
+    """The same for two columns exactly when they group the rows alike and miss the same ones."""
+    return _digest(np.where(codes == MISSING, MISSING, pd.factorize(codes)[0]).astype(np.int32))
 
 
 def _order(ranks: Codes) -> bytes:

@@ -22,6 +22,7 @@ from tests.features.formula_reader import holds
 FORMULAS = [
     *EXAMPLES.values(),
     'odd(a < b, x1, `dose, "mg"` > -0.001, label in {"NA", "?", "=1"}, n = 3, k != -0.5)',
+    "2 <= rooms <= 4 and grade >= 3",
     "not (1000 < pay <= 1001 and ok = true)",
 ]
 
@@ -38,6 +39,20 @@ def test_the_rows_follow_the_formula_but_for_the_noise(formula):
     data = make_dataset(recipe.sample().read())
     assert data.X.shape == (300, len(recipe.expression.inputs) + 5)
     assert wrong_rows(formula, data.X, data.y) == 30
+
+
+def test_a_column_that_is_tested_for_gaps_has_them_and_so_do_its_look_alikes():
+    recipe = Recipe('odd(age is missing, hat is missing or hat = "red", a)', 3, 300)
+    data = make_dataset(recipe.sample().read())
+    X = data.X
+    expected = X.age.isna() ^ (X.hat.isna() | (X.hat == "red")) ^ (X.a == 1)
+    assert expected.tolist() == (data.y == 1).tolist()
+    assert [name for name in X if not X[name].hasnans] == ["a"]
+    assert "is missing" in make_puzzle(recipe).key
+
+
+def test_a_list_stays_as_it_was_typed():
+    assert Recipe("n in {2, 3} and n != 5").sample().answer == "n in {2, 3} and n != 5"
 
 
 def test_true_subsets_are_those_of_the_samples():

@@ -7,9 +7,12 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from cifeatures.exports.saved import model_to_json
 from tests.features.formula_reader import ARITHMETIC, held
+from tests.properties.random_models import random_model
 
 FROZEN = Path(__file__).parent / "frozen"
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
@@ -39,6 +42,8 @@ def evaluate(expression, attributes, levels):
         case {"type": "operation", "left": left, "right": right}:
             sides = (float(evaluate(side, attributes, levels)) for side in (left, right))
             return held(ARITHMETIC[expression["operator"]](*sides))
+        case {"type": "is_missing", "attribute": name}:
+            return name in levels[None]
         case {"type": "x_of_n"}:
             return sum(parts)
         case {"type": "is" | "indicator", "attribute": name}:
@@ -58,6 +63,22 @@ def evaluate(expression, attributes, levels):
             return outputs.get(tuple(levels[name] for name in names), expression["default"])
     counts = {"and": [len(parts)], "or": range(1, len(parts) + 1)}
     return sum(parts) in counts.get(expression["type"], expression.get("counts"))
+
+
+def settled_output(feature, row):
+    """Of a feature that is not arithmetic, and does not need every attribute."""
+    attributes = {one["name"]: one for one in feature["attributes"]}
+    options = []
+    for name, one in attributes.items():
+        level, n_levels = (
+            level_of(one, row[name]),
+            len(one.get("values") or [0, *one["thresholds"]]),
+        )
+        options.append(range(n_levels) if level is None else [level])
+    empty = {None: [name for name in attributes if not row[name]]}
+    cells = (dict(zip(attributes, cell, strict=True)) | empty for cell in product(*options))
+    found = {evaluate(feature["expression"], attributes, cell) for cell in cells}
+    return str(feature["outputs"][found.pop()]) if len(found) == 1 else ""
 
 
 def output_of(feature, row):
@@ -86,6 +107,19 @@ def probabilities(tree, row, position=0):
         if outcome in children:
             return probabilities(tree, row, children[outcome])
     return np.array(node["weights"]) / sum(node["weights"])
+
+
+def test_the_documented_rules_settle_gaps_as_the_library_does():
+    model, X = random_model(0)
+    texts = X[:40].map(str, na_action="ignore").astype(object).fillna("").to_dict("records")
+    for feature, saved in zip(
+        model.features, json.loads(model_to_json(model))["features"], strict=True
+    ):
+        if feature.outputs:
+            expected = [
+                "" if pd.isna(one) else str(one) for one in feature.evaluate(X[:40]).astype(object)
+            ]
+            assert [settled_output(saved, row) for row in texts] == expected
 
 
 @pytest.mark.parametrize("name", ["version_1", "version_1_numbers"])

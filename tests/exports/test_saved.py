@@ -12,6 +12,7 @@ from cifeatures import MFE2GA, C45Classifier, DataError, Model, load_model, save
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES
 from cifeatures.exports.saved import model_from_json, model_to_json, schema
+from tests.properties.agreement import check_function, check_reloading
 
 # Users have files like these. Never edit or regenerate them: add one for each new version.
 FROZEN = Path(__file__).parent / "frozen"
@@ -45,6 +46,23 @@ def test_a_version_1_file_still_gives_the_same_counts_and_numbers():
         "F2": "`mass (kg)` / (height * height) - [smoker] * (-2.5)",
         "F3": 'age % height + [age <= `mass (kg)`] + [colour != "blue"]',
     }
+
+
+@pytest.mark.parametrize("name", ["version_1", "version_1_numbers"])
+def test_a_version_1_file_keeps_its_gaps_when_saved_again_or_exported(name):
+    model = load_model(FROZEN / f"{name}.json")
+    X = pd.read_csv(FROZEN / f"{name}.csv").loc[:, :"age"]
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.2).assign(age=[0, 50, 30] * 20)
+    expected = model.transform(X)
+    for feature in model.features:
+        has_gap = X[list(feature.attributes)].isna().any(axis=1)
+        assert expected[feature.name][has_gap].isna().all()
+    check_reloading(model, X, expected)
+    check_function(model, X, expected)
+    assert json.loads(model_to_json(model))["version"] == 2
+
+    as_new = model_from_json(edited(["version"], 2, name)).transform(X)
+    assert as_new.isna().sum(axis=None) < expected.isna().sum(axis=None)
 
 
 def test_a_version_1_file_opens_whole():

@@ -5,10 +5,10 @@ import operator
 import re
 
 TOKEN = re.compile(
-    r'\s*(`(?:[^`]|``)*`|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\w+|<=|!=|[=<>(){},\[\]+*/%-])'
+    r'\s*(`(?:[^`]|``)*`|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\w+|<=|>=|!=|[=<>(){},\[\]+*/%-])'
 )
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
-COMPARISONS[">"] = operator.gt
+COMPARISONS |= {">": operator.gt, ">=": operator.ge}
 
 
 ARITHMETIC = {
@@ -90,6 +90,13 @@ class _Reader:
         return self.test()
 
     def test(self):
+        if self.tokens[1] == "is":  # the row names its empty columns under the key None
+            self.row, row = {name: name for name in self.row}, self.row
+            name, self.row = self.operand(), row
+            self.expect("is")
+            denied = bool(self.take("not"))
+            self.expect("missing")
+            return (name in row.get(None, ())) != denied
         left = self.operand()
         if self.tokens[0] in ("in", "not"):
             denied = bool(self.take("not"))

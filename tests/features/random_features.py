@@ -7,7 +7,7 @@ import numpy as np
 from cifeatures.data.attributes import Binned, Nominal, Numeric
 from cifeatures.features.arithmetic import OPERATIONS, Constant, Indicator, Number, Operation
 from cifeatures.features.cells import all_cells
-from cifeatures.features.expressions import And, Compare, Count, Is, Not, Or, Table
+from cifeatures.features.expressions import And, Compare, Count, Is, IsMissing, Not, Or, Table
 
 NAMES = ["a", "dose (mg)", "not", "x`y", "größe", "1st", 'q"\\', "a or b", "line\nbreak", "True"]
 VALUES = [
@@ -48,6 +48,24 @@ def random_expression(rng, attributes):
     return [And(parts), Or(parts), Count(parts, counts), Not(Count(parts, counts))][rng.integers(4)]
 
 
+def tangled_expression(rng, attributes, depth, kind=None):
+    """It may read an attribute many times, or ask whether one is missing."""
+    if not depth:
+        some = tuple(attributes[i] for i in rng.permutation(len(attributes))[:2])
+        chance = 1 if kind else rng.random()
+        if chance < 0.1:
+            return IsMissing(some[0])
+        if chance < 0.2:
+            return random_table(rng, some)
+        return random_expression(rng, some if chance < 0.3 else some[:1])
+    depths = rng.integers(depth, size=rng.integers(2, 5))
+    parts = tuple(tangled_expression(rng, attributes, one, kind) for one in depths)
+    counts = frozenset(rng.permutation(len(parts) + 1)[: rng.integers(1, len(parts) + 1)].tolist())
+    odd = Count(parts, frozenset(range(1, len(parts) + 1, 2)))
+    gates = [And(parts), Or(parts), Count(parts, counts), odd, Not(And(parts))]
+    return kind(parts) if kind else gates[rng.integers(len(gates))]
+
+
 def random_arithmetic(rng, attributes, depth, join=Operation):
     """A binned attribute is read as a number."""
     if depth:
@@ -77,7 +95,9 @@ def table_of(expression, attributes):
 def rows_of(attributes):
     """A row of real values for each cell; numbers sit right on their thresholds."""
     levels = [
-        (*one.thresholds, one.thresholds[-1] + 1) if isinstance(one, Binned) else one.values
+        (*one.thresholds, max(one.thresholds, default=0) + 1)
+        if isinstance(one, Binned)
+        else one.values
         for one in attributes
     ]
     names = [one.name for one in attributes]

@@ -75,11 +75,13 @@ def test_folding_removes_what_cancels():
     assert str(folded(folded(p, "+", q), "-", folded(r, "-", s))) == "[p] + [q] - [r] + [s]"
 
 
-def test_a_missing_or_new_value_gives_missing_even_where_it_would_not_matter():
+def test_a_missing_or_new_value_gives_missing_unless_a_zero_settles_it():
     red = Indicator(Nominal("colour", ("red", "blue")), frozenset({0}))
     X = pd.DataFrame({"a": [2, None, 2, 2], "colour": ["red", "blue", None, "green"]})
     outputs = feature_of(Operation(A, "/", red), X).evaluate(X)
-    np.testing.assert_array_equal(outputs, [2, np.nan, np.nan, np.nan])
+    np.testing.assert_array_equal(outputs, [2, 1, np.nan, np.nan])
+    product = feature_of(Operation(A, "*", red), X).evaluate(X)
+    np.testing.assert_array_equal(product, [2, 0, np.nan, np.nan])
 
 
 def test_a_small_truth_table_lists_every_complete_row_in_order_of_output():
@@ -125,8 +127,8 @@ def test_an_x_of_n_counts_the_parts_that_hold():
     problem = problem_of(a=[1, 1, 0, 0, None], b=["x", "y", "y", "z", "x"])
     a, b = problem.attributes
     count = XOfN((Is(a, frozenset({1})), Is(b, frozenset({0})), Is(b, frozenset({0, 1}))))
-    (feature,) = problem.represent([Candidate(count, outputs=count.outputs)]).features
-    assert feature.formula == 'count(a, b = "x", b != "z")'
+    (feature,) = problem.represent([Candidate(count)]).features
+    assert feature.formula == 'count(a, b != "z", b = "x")'
     np.testing.assert_array_equal(feature.evaluate(problem.X).astype(float), [3, 2, 1, 0, np.nan])
     for row in feature.truth_table().to_dict("records"):
         assert number_from(feature.formula, row) == row["output"]

@@ -17,11 +17,11 @@ def feature():
     return DiscreteFeature("F1", table, ("no", "yes"), *tally_cells(rows, y, 2), evidence=3.14)
 
 
-def test_a_missing_or_new_value_gives_a_missing_output(feature):
+def test_a_missing_or_new_value_gives_a_missing_output_unless_the_others_settle_it(feature):
     X = pd.DataFrame(
-        {"<b>colour": ["blue", "blue", "green", None, "<i>red"], "dose": [1.5, 99, 2, 2, None]}
+        {"<b>colour": ["blue", "blue", "green", None, "<i>red"], "dose": [1.5, 99, 1, 2, None]}
     )
-    assert feature.evaluate(X).cat.codes.tolist() == [0, 1, -1, -1, -1]
+    assert feature.evaluate(X).cat.codes.tolist() == [0, 1, -1, 1, 1]
 
 
 def test_an_absent_column_is_named(feature):

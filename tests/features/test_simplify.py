@@ -136,9 +136,6 @@ def test_essential_keeps_outputs_that_are_not_boolean():
     assert essential(Table(MONK[:2], cells, cells[:, 1])).outputs.tolist() == [0, 1, 2]
 
 
-def test_essential_leaves_constant_and_partly_listed_tables():
-    cells = all_cells(bits("ab"))
-    constant = Table(bits("ab"), cells, np.ones(4, dtype=bool))
-    partial = Table(bits("ab"), cells[:2], np.ones(2, dtype=bool))
+def test_essential_leaves_a_constant_table():
+    constant = Table(bits("ab"), all_cells(bits("ab")), np.ones(4, dtype=bool))
     assert essential(constant) is constant
-    assert essential(partial) is partial

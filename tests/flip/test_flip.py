@@ -63,7 +63,7 @@ def test_scores_are_mean_gains_on_the_rows_with_known_values(mixed):
     assert len(flip.features_) > 3
     for feature in flip.features_:
         column = feature.evaluate(X).cat.codes.to_numpy()
-        known = column >= 0
+        known = X[list(feature.attributes)].notna().all(axis=1).to_numpy()
         gains = [information_gain(column[known], pd.factorize(Y[t])[0][known]) for t in Y]
         assert beam[feature.formula] == pytest.approx(np.mean(gains) * known.mean())
 

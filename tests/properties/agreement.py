@@ -7,24 +7,39 @@ import numpy as np
 import pandas as pd
 
 from cifeatures import Dataset
-from cifeatures.data.attributes import Binned, Nominal
+from cifeatures.data.attributes import Binned, Nominal, Numeric
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.report import report_html
 from cifeatures.exports.saved import model_from_json, model_to_json
-from cifeatures.features.parsing import MAX_LENGTH, parse_feature
+from cifeatures.features.parsing import parse_feature
 from cifeatures.trees.text import tree_text
 from tests.features.formula_reader import held, holds, number_from
+from tests.features.random_features import rows_of
+
+
+def unknown_inputs(feature, row):
+    return [
+        one
+        for one in feature.inputs
+        if pd.isna(row[one.name]) or (isinstance(one, Nominal) and row[one.name] not in one.values)
+    ]
 
 
 def complete_rows(feature, X, outputs):
-    """Each row that has a known value for every input, with its output. Others must be missing."""
+    """Each row that has a known value for every input, with its output."""
     for row, output in zip(X[list(feature.attributes)].to_dict("records"), outputs, strict=True):
-        is_complete = not any(map(pd.isna, row.values())) and all(
-            row[one.name] in one.values for one in feature.inputs if isinstance(one, Nominal)
-        )
-        assert is_complete != pd.isna(output), (feature, row)
-        if is_complete:
+        if not unknown_inputs(feature, row):
             yield row, output
+
+
+def fillings(feature, row):
+    """The row with each combination of values in place of its unknown ones."""
+    unknown = unknown_inputs(feature, row)
+    empty = {None: [name for name, value in row.items() if pd.isna(value)]}
+    numbers = [
+        Binned(one.name, (-2.5, 0, 3)) if isinstance(one, Numeric) else one for one in unknown
+    ]
+    return [row | empty | filling for filling in rows_of(numbers)]
 
 
 def check_formula(feature, X, outputs):
@@ -32,10 +47,15 @@ def check_formula(feature, X, outputs):
     if "table over" in formula:
         return
     read = number_from if is_count or not feature.outputs else holds
-    for row, output in complete_rows(feature, X, outputs):
-        assert read(formula, row) == output, (formula, row)
-    if len(formula) <= MAX_LENGTH:
-        assert parse_feature(formula, feature.inputs) is not None
+    for row, output in zip(X[list(feature.attributes)].to_dict("records"), outputs, strict=True):
+        possible = {read(formula, filled) for filled in fillings(feature, row)}
+        if not pd.isna(output):
+            assert possible == {output}, (formula, row)
+        else:  # arithmetic is settled only by a zero
+            assert len(possible) > 1 or (not feature.outputs and unknown_inputs(feature, row))
+    assert {one.name for one in parse_feature(formula, feature.inputs).inputs} <= {
+        *feature.attributes
+    }
 
 
 def check_truth_table(feature, X, outputs):

@@ -7,7 +7,7 @@ from cifeatures import MFE2GA, C45Classifier, Model
 from cifeatures.data.attributes import Binned
 from cifeatures.features.arithmetic import Operation
 from cifeatures.features.cells import all_cells
-from cifeatures.features.expressions import And, Not, Table, XOfN
+from cifeatures.features.expressions import And, IsMissing, Not, Or, Table, XOfN
 from cifeatures.features.feature import DiscreteFeature, tally_cells
 from cifeatures.features.numeric import NumericFeature
 from cifeatures.features.representation import Representation
@@ -16,6 +16,7 @@ from tests.features.random_features import (
     random_attributes,
     random_expression,
     random_table,
+    tangled_expression,
 )
 
 
@@ -49,15 +50,17 @@ def random_model(seed):
         (And((Not(sparse), random_expression(rng, attributes[4:]))), (0, 1)),
         (Table(attributes[:2], some, np.array([2, 0, 1]), default=2), classes),
         (XOfN(tuple(random_expression(rng, [one]) for one in attributes[:3])), (0, 1, 2, 3)),
+        (tangled_expression(rng, attributes[:4], depth=2), (0, 1)),
+        (Or((IsMissing(attributes[0]), random_expression(rng, attributes[:2]))), (0, 1)),
     ]
     features = []
     for number, (expression, outputs) in enumerate(expressions, start=1):
         rows = np.column_stack([one.encode(X[one.name]) for one in expression.inputs])
-        seen = tally_cells(rows, y, len(classes))
+        seen = tally_cells(rows, y, len(classes), gaps=True)
         features.append(
             DiscreteFeature(f"F{number}", expression, classes, *seen, outputs, number / 3)
         )
-    while len(features) < 8:
+    while len(features) < 10:
         sides = [random_arithmetic(rng, attributes, depth=3) for _ in range(2)]
         if (total := Operation(sides[0], "+", sides[1])).inputs:
             features.append(NumericFeature.of(f"F{len(features) + 1}", total, X, y, classes))

@@ -8,8 +8,10 @@ import pytest
 
 from cifeatures import C45Classifier, C45RulesClassifier, Model, scan_interactions
 from cifeatures.features.notation import column_text
+from cifeatures.features.parsing import parse_feature
 from cifeatures.methods.registry import METHODS
 from cifeatures.trees.text import printable, tree_text
+from tests.features.naive import assert_minimal
 from tests.properties.agreement import check_agreement, check_report
 from tests.properties.random_models import random_model
 from tests.properties.tables import SEEDS, brief, random_table
@@ -36,6 +38,18 @@ class Renaming:
         return re.sub(r"q\dq|k\dk", lambda match: old[match[0]], text)
 
 
+def check_minimal(feature, X):
+    """It reads just the columns of its formula, needs each, and counts the rows that it settles."""
+    if "table over" not in feature.formula:
+        written = parse_feature(feature.formula, feature.inputs)
+        assert {one.name for one in written.inputs} == set(feature.attributes)
+    if feature.outputs:
+        assert_minimal(feature.simplified)
+        assert set(feature.simplified.inputs) == set(feature.inputs)
+        counts = feature.truth_table().iloc[:, len(feature.inputs) + 1 : -1]
+        assert counts.to_numpy().sum() == feature.evaluate(X).notna().sum()
+
+
 def assert_unchanged(table, copies):
     pd.testing.assert_frame_equal(table.X, copies[0], check_exact=True)
     pd.testing.assert_series_equal(table.y, copies[1], check_exact=True)
@@ -54,6 +68,8 @@ def test_every_form_agrees_and_names_are_only_names(name, seed):
     expected = method.transform(rows)
     check_agreement(model, rows, expected)
     check_report(model, X, y)
+    for feature in model.features:
+        check_minimal(feature, X)
     assert model.predict(rows).tolist() == classifier.predict(expected).tolist()
     assert_unchanged(table, copies)
 

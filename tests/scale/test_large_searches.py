@@ -116,6 +116,6 @@ def test_a_denied_value_among_very_many_does_not_list_the_others(monkeypatch):
     listing = FLIP(1).fit(X, y)
     monkeypatch.setattr(conditions, "MAX_LISTED_VALUES", 4)
     denying = FLIP(1).fit(X, y)
-    assert listing.features_[0].formula == "a0 and town != 3"
-    assert denying.features_[0].formula == "a0 and not (town = 3)"
+    assert denying.features_[0].formula == listing.features_[0].formula == "a0 and town != 3"
+    assert list(FLIP(1).search(X, y))[-1].beam[0][0] == "a0 and not (town = 3)"
     pd.testing.assert_frame_equal(denying.transform(X), listing.transform(X))

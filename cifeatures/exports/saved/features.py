@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.attributes import Codes, Discrete, Nominal, Numeric
+from cifeatures.data.attributes import MISSING, Codes, Discrete, Nominal, Numeric
 from cifeatures.exports.saved import schema
 from cifeatures.exports.saved.checks import (
     DamageError,
@@ -30,6 +30,7 @@ from cifeatures.features.expressions import (
     Count,
     Expression,
     Is,
+    IsMissing,
     Not,
     Or,
     Table,
@@ -44,6 +45,7 @@ def read_feature(saved: schema.Feature) -> Feature:
     require_distinct([one.name for one in saved.attributes], f"attributes of {name}")
     attributes = {one.name: read_attribute(one) for one in saved.attributes}
     classes = read_values(training.classes)
+    rest = saved.evidence, saved.needs_every_attribute
 
     if isinstance(saved.expression, schema.Arithmetic):
         if saved.outputs is not None or not isinstance(training.bands, schema.Bands):
@@ -55,9 +57,7 @@ def read_feature(saved: schema.Feature) -> Feature:
         counts = _counts(training.counts, len(rows), len(classes))
         bands = read_attribute(schema.Binned(name, training.bands.thresholds))
         by_band = _counts(training.bands.counts, bands.n_levels, len(classes))
-        return NumericFeature(
-            name, arithmetic, reads, classes, rows, counts, bands, by_band, saved.evidence
-        )
+        return NumericFeature(name, arithmetic, reads, classes, rows, counts, bands, by_band, *rest)
 
     reads_numbers = any(isinstance(one, Numeric) for one in attributes.values())
     require(not reads_numbers, f"{name} reads a number that has no thresholds")
@@ -70,7 +70,7 @@ def read_feature(saved: schema.Feature) -> Feature:
     cells = _cells(training.cells, attributes.values())
     cells = cells[:, [position[attribute.name] for attribute in expression.inputs]]
     counts = _counts(training.counts, len(cells), len(classes))
-    return DiscreteFeature(name, expression, classes, cells, counts, outputs, saved.evidence)
+    return DiscreteFeature(name, expression, classes, cells, counts, outputs, *rest)
 
 
 def _arithmetic(saved: schema.Arithmetic, attributes: Mapping[str, Any], depth: int) -> Arithmetic:
@@ -109,6 +109,8 @@ def _expression(
             case schema.Is(name, levels):
                 require(max(levels, default=0) < named(name).n_levels, "a level is out of range")
                 return Is(named(name), frozenset(levels))
+            case schema.IsMissing(name):
+                return IsMissing(named(name))
             case schema.Compare(left, operator, right):
                 nominals = {name for name in (left, right) if isinstance(named(name), Nominal)}
                 require(len(nominals) == 2, "a comparison needs two nominal attributes")
@@ -147,19 +149,22 @@ def _table(saved: schema.Table, attributes: tuple[Discrete, ...], n_outputs: int
     return Table(attributes, cells, outputs, saved.default)
 
 
-def _cells(levels: Sequence[float], attributes: Collection[Discrete]) -> Codes:
-    cells = _rows(levels, attributes).astype(np.int32)
+def _cells(levels: Sequence[float | None], attributes: Collection[Discrete]) -> Codes:
+    cells = np.nan_to_num(_rows(levels, attributes), nan=MISSING).astype(np.int32)
     require(len(distinct_cells(cells)) == len(cells), "a cell is listed twice")
     return cells
 
 
-def _rows(flat: Sequence[float], attributes: Collection[Discrete | Numeric]) -> Numbers:
+def _rows(flat: Sequence[float | None], attributes: Collection[Discrete | Numeric]) -> Numbers:
     require(len(flat) % len(attributes) == 0, "a list of cells is cut short")
     rows = np.array(flat, dtype=float).reshape(-1, len(attributes))
     for attribute, column in zip(attributes, rows.T, strict=True):
         if not isinstance(attribute, Numeric):
             is_level = (column >= 0) & (column < attribute.n_levels) & (column % 1 == 0)
-            require(bool(is_level.all()), "a cell has a level that its attribute lacks")
+            require(
+                bool((is_level | np.isnan(column)).all()),
+                "a cell has a level that its attribute lacks",
+            )
     return rows
 
 

@@ -42,11 +42,18 @@ def model_from_json(content: bytes) -> Model:
                 f"This model was saved in version {header.version} of the format, and this release "
                 f"reads up to version {schema.VERSION}. Upgrade cifeatures to open it."
             )
-        return _model(msgspec.json.decode(content, type=schema.Model))
+        return _model(_migrated(msgspec.json.decode(content, type=schema.Model)))
     except (*_UNREADABLE, DamageError) as error:
         raise DataError(
             f"This saved model is damaged ({error!s:.300}). Use another copy, or save it again."
         ) from error
+
+
+def _migrated(saved: schema.Model) -> schema.Model:
+    """In version 1 any gap made a feature missing, and the tree was grown to expect that."""
+    for feature in saved.features:
+        feature.needs_every_attribute |= saved.version == 1
+    return saved
 
 
 def _model(saved: schema.Model) -> Model:

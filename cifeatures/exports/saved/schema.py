@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 FORMAT = "cifeatures-model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 64  # of an expression: more than a typed formula may have
 
@@ -51,6 +51,10 @@ class Is(Struct, tag="is"):
     levels: list[Position]
 
 
+class IsMissing(Struct, tag="is_missing"):
+    attribute: str
+
+
 class Compare(Struct, tag="compare"):
     left: str
     operator: Literal["=", "!=", "<", "<="]
@@ -85,7 +89,7 @@ class Table(Struct, tag="table"):
     default: Position
 
 
-Expression = Is | Compare | Not | And | Or | Count | XOfN | Table
+Expression = Is | IsMissing | Compare | Not | And | Or | Count | XOfN | Table
 Parts = Annotated[list[Expression], Meta(min_length=1)]
 
 
@@ -118,7 +122,7 @@ class Bands(Struct):
 
 class Training(Struct):
     classes: Values
-    cells: list[float]
+    cells: list[float | None]
     counts: list[RowCount]
     bands: Bands | UnsetType = UNSET  # a feature with a numeric output has them
 
@@ -131,6 +135,7 @@ class Feature(Struct):
     expression: Expression | Arithmetic
     evidence: float | None
     training: Training
+    needs_every_attribute: bool = False
 
 
 class Node(Struct):

@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import inf
+from types import NoneType
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
+from cifeatures.data.attributes import MISSING, Binned, Nominal, Numeric, plain_value
 from cifeatures.errors import DataError
 from cifeatures.exports.model import Model, Settings
 from cifeatures.exports.saved import schema
@@ -23,6 +24,7 @@ from cifeatures.features.expressions import (
     Count,
     Expression,
     Is,
+    IsMissing,
     Not,
     Or,
     Table,
@@ -72,7 +74,9 @@ def _written(model: Model, features: Sequence[Feature]) -> bytes:
 def _feature(feature: Feature) -> schema.Feature:
     if not isinstance(feature, DiscreteFeature | NumericFeature):
         raise TypeError(f"The saved format has no form for {type(feature).__name__}.")
-    cells: list[Any] = feature.seen_cells.ravel().tolist()
+    flat = feature.seen_cells.ravel()
+    is_gap = np.isnan(flat) if isinstance(feature, NumericFeature) else flat == MISSING
+    cells: list[Any] = (np.where(is_gap, np.array(None), flat) if is_gap.any() else flat).tolist()
     training = schema.Training(
         _values(feature.classes), cells, feature.seen_counts.ravel().tolist()
     )
@@ -91,6 +95,7 @@ def _feature(feature: Feature) -> schema.Feature:
         expression=expression,
         evidence=_value(feature.evidence) if has_evidence else None,
         training=training,
+        needs_every_attribute=feature.needs_every_attribute,
     )
 
 
@@ -111,6 +116,8 @@ def _expression(expression: Expression) -> schema.Expression:
     match expression:
         case Is(attribute, codes):
             return schema.Is(attribute.name, sorted(map(int, codes)))
+        case IsMissing(attribute):
+            return schema.IsMissing(attribute.name)
         case Compare(left, operator, right):
             return schema.Compare(left.name, operator, right.name)  # type: ignore[arg-type]
         case Not(part):
@@ -185,7 +192,7 @@ def _laid_out(item: Any, indent: str = "") -> str:
         opening, closing = "{", "}"
     elif isinstance(item, list) and item and isinstance(item[0], dict):
         parts, opening, closing = [_laid_out(one, inner) for one in item], "[", "]"
-    elif isinstance(item, list) and len(item) > MAX_FULL_TABLE and type(item[0]) is int:
+    elif isinstance(item, list) and len(item) > MAX_FULL_TABLE and type(item[0]) in (int, NoneType):
         return msgspec.json.encode(item).decode()  # with no spaces
     else:
         return json.dumps(item, ensure_ascii=False, allow_nan=False)

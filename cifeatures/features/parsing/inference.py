@@ -28,6 +28,7 @@ class _Uses:
     thresholds: list[float] = field(default_factory=list)
     signs: list[str] = field(default_factory=list)  # of comparisons with other columns
     is_bare: bool = False
+    has_least: bool = False  # as in x >= 2, which is said of whole numbers only
 
 
 def infer_attributes(syntax: Syntax) -> list[Discrete]:
@@ -51,6 +52,7 @@ def infer_attributes(syntax: Syntax) -> list[Discrete]:
             own.signs.append(str(node.children[1]))
         else:
             own.thresholds += map(literal_number, literals)
+            own.has_least |= node.children[1:2] == [">=" if node.data == "threshold" else "<="]
     return [_attribute(name, own) for name, own in uses.items()]
 
 
@@ -62,13 +64,18 @@ def _attribute(name: str, uses: _Uses) -> Discrete:
     numbers = [*uses.thresholds, *(value for value in uses.values if not isinstance(value, str))]
     if not all(abs(number) < 1e15 for number in numbers):
         raise error_at(uses.place, f"the numbers for {name!r} must be between -1e15 and 1e15.")
-    if uses.thresholds:
-        if uses.values or uses.signs or uses.is_bare:
-            problem = f"{name!r} is cut at a threshold, so every test of it must use <= or >."
-            raise error_at(uses.place, problem)
+    if not (uses.values or uses.signs or uses.is_bare or uses.has_least):
         attribute: Discrete = Binned(name, tuple(sorted(set(uses.thresholds))))
-    else:
+    elif not uses.thresholds:
         attribute = Nominal(name, _values(name, uses))
+    elif set(named := [*uses.thresholds, *uses.values]) <= set(range(MAX_CODES)):
+        attribute = Nominal(name, tuple(range(min(int(max(named)) + 2, MAX_CODES))))
+    else:
+        raise error_at(
+            uses.place,
+            f"{name!r} is cut at a threshold, so every test of it must use <= or >, as in x <= 4 "
+            f"or x > 4. Only whole numbers from 0 to {MAX_CODES - 1} may also use >= and =.",
+        )
     if attribute.n_levels > MAX_CODES:
         problem = f"{name!r} would have {attribute.n_levels} values or ranges"
         raise error_at(uses.place, f"{problem}, and the limit is {MAX_CODES}.")

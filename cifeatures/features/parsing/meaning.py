@@ -1,16 +1,28 @@
 """From a syntax tree to an expression over attributes."""
 
 from collections.abc import Iterable, Sequence
+from operator import ge, gt, le
 from typing import Any
 
 from lark import Token
 
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
-from cifeatures.features.expressions import And, Compare, Count, Expression, Is, Not, Or, XOfN
+from cifeatures.features.expressions import (
+    And,
+    Compare,
+    Count,
+    Expression,
+    Is,
+    IsMissing,
+    Not,
+    Or,
+    XOfN,
+)
 from cifeatures.features.notation import is_bit, value_text
 from cifeatures.features.parsing.inference import infer_attributes
 from cifeatures.features.parsing.syntax import (
+    MAX_FEATURE_LENGTH,
     Syntax,
     column_name,
     error_at,
@@ -24,7 +36,9 @@ Attribute = Discrete | Numeric
 
 def parse_feature(text: str, attributes: Sequence[Attribute]) -> Expression | Arithmetic:
     """Any formula that a feature prints, over these attributes. Raises FormulaError."""
-    return _Reader(attributes).read(read_syntax(text, may_be_a_sum=True))
+    return _Reader(attributes).read(
+        read_syntax(text, may_be_a_sum=True, max_length=MAX_FEATURE_LENGTH)
+    )
 
 
 def parse_condition(text: str, attributes: Sequence[Attribute] | None = None) -> Expression:
@@ -103,7 +117,7 @@ class _Reader:
             if (value := literal_value(literal)) not in attribute.values:
                 raise error_at(literal, f"expected a value of {column}: {_some(attribute.values)}.")
             codes.add(attribute.values.index(value))
-        test = Is(attribute, frozenset(codes))
+        test = Is(attribute, frozenset(codes), as_list=True)
         return test.negated() if sign.type in ("UNEQUAL", "NOT") else test
 
     def _comparison(self, left: Token, sign: Token, right: Token) -> Compare:
@@ -114,21 +128,31 @@ class _Reader:
             raise error_at(sign, "text has no order, so expected '=' or '!='.")
         return Compare(first, str(sign), second)
 
-    def _threshold(self, column: Token, sign: Token, limit: Syntax) -> Is:
-        attribute = self._find(column)
+    def _gap(self, column: Token, words: Token) -> Expression:
+        test = IsMissing(self._find(column))
+        return Not(test) if "not" in words.lower() else test
+
+    def _threshold(self, column: Token, sign: str, limit: Syntax) -> Is:
+        attribute, number = self._find(column), literal_number(limit)
+        if isinstance(attribute, Nominal) and str not in map(type, attribute.values):
+            passes, bound = {"<=": le, ">": gt, ">=": ge}[sign], literal_value(limit)
+            values = enumerate(attribute.values)
+            return Is(attribute, frozenset(code for code, one in values if passes(one, bound)))
         if not isinstance(attribute, Binned):
             raise error_at(column, f"{column} is not a column that is cut at thresholds.")
-        if (number := literal_number(limit)) not in attribute.thresholds:
+        if sign == ">=":
+            raise error_at(column, f"{column} holds measurements, so test it with <= or >.")
+        if number not in attribute.thresholds:
             known = _some(attribute.thresholds)
             raise error_at(limit, f"expected one of the thresholds of {column}: {known}.")
         test = Is(attribute, frozenset(range(attribute.thresholds.index(number) + 1)))
         return test.negated() if sign == ">" else test
 
     def _interval(self, low: Syntax, less: Token, column: Token, sign: Token, high: Syntax) -> Is:
-        below, up_to = self._threshold(column, less, low), self._threshold(column, sign, high)
-        if up_to.codes <= below.codes:
+        above = self._threshold(column, less.replace("<", ">"), low)
+        if not (codes := above.codes & self._threshold(column, sign, high).codes):
             raise error_at(high, "expected a number above the one that the range starts at.")
-        return Is(up_to.attribute, up_to.codes - below.codes)
+        return Is(above.attribute, codes)
 
     def _operation(self, left: Syntax, sign: Token, right: Syntax) -> Operation:
         return Operation(self.read(left), str(sign), self.read(right))

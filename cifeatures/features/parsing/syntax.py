@@ -11,6 +11,7 @@ from cifeatures.errors import DataError
 from cifeatures.features.notation import KEYWORDS
 
 MAX_LENGTH, MAX_DEPTH = 2000, 60
+MAX_FEATURE_LENGTH = 200_000  # a search can write far more than a person types
 
 Syntax = Tree[Token]
 
@@ -26,8 +27,9 @@ table: TABLE _OVER COLUMN (_COMMA COLUMN)*
     | EXACTLY NUMBER (_OR NUMBER)* _OF parts -> tally
     | _AT (LEAST | MOST) NUMBER _OF parts -> tally
     | COLUMN (EQUAL | UNEQUAL | LESS | NO_MORE) COLUMN -> comparison
-    | COLUMN (NO_MORE | MORE) signed -> threshold
-    | signed LESS COLUMN NO_MORE signed -> interval
+    | COLUMN (NO_MORE | MORE | NO_LESS) signed -> threshold
+    | signed (LESS | NO_MORE) COLUMN NO_MORE signed -> interval
+    | COLUMN IS_MISSING -> gap
 parts: _OPEN formula (_COMMA formula)* _CLOSE
 ?nominal: COLUMN -> bit
     | COLUMN (EQUAL | UNEQUAL) value -> member
@@ -45,6 +47,7 @@ signed: MINUS? NUMBER -> literal
     | _OPEN_SQUARE NOT? nominal _CLOSE_SQUARE -> indicator
 
 COLUMN: /[^\W\d]\w*/ | /`(?:[^`]|``)*`/
+IS_MISSING.2: /is\s+(?:not\s+)?missing\b/i  // one token, so that neither word is a keyword
 NUMBER: /(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?/
 TEXT: /"(?:[^"\\\x00-\x1f]|\\["\\\/bfnrt]|\\u[0-9a-fA-F]{4})*"/
 %ignore /\s+/
@@ -55,6 +58,7 @@ _SIGNS = {
     "LESS": "<",
     "NO_MORE": "<=",
     "MORE": ">",
+    "NO_LESS": ">=",
     "PLUS": "+",
     "MINUS": "-",
     "TIMES": "*",
@@ -74,6 +78,7 @@ _WORDING = {
     "COLUMN": "a column",
     "NUMBER": "a number",
     "TEXT": "text in double quotes",
+    "IS_MISSING": "'is missing'",
     **{name: f"'{word}'" for word, name in _WORDS.items()},
     **{name: f"'{sign}'" for name, sign in _SIGNS.items()},
     "$END": "the end",
@@ -82,7 +87,8 @@ _ADVICE = {  # by what stands at the error, or just before it
     ("xor", "^"): "For exclusive or, write odd(a, b).",
     ("&", "|", "!", "~"): "Write the words and, or and not.",
     ("==",): "One = is enough.",
-    (">=", "<", ">"): "Thresholds are written x <= 4 or x > 4, and columns compared as x < y.",
+    ("<", ">"): "Thresholds are written x <= 4 or x > 4, and columns compared as x < y.",
+    ("is ",): "Write x = 3 for a value, or x is missing.",
     ('"', "'", "“", "\u2018"): 'Text goes between two straight double quotes, as in "red".',
     ("`",): "A name that opens with a backtick must close with one.",
 }
@@ -111,10 +117,10 @@ def error_at(place: Syntax | Token, problem: str) -> FormulaError:
     return FormulaError(problem, token.start_pos or 0)
 
 
-def read_syntax(text: str, may_be_a_sum: bool) -> Syntax:
-    if len(text) > MAX_LENGTH:
-        problem = f"it has {len(text):,} characters, and the limit is {MAX_LENGTH:,}."
-        raise FormulaError(problem, MAX_LENGTH)
+def read_syntax(text: str, may_be_a_sum: bool, max_length: int = MAX_LENGTH) -> Syntax:
+    if len(text) > max_length:
+        problem = f"it has {len(text):,} characters, and the limit is {max_length:,}."
+        raise FormulaError(problem, max_length)
     try:
         start = "sum" if may_be_a_sum and _is_sum(list(_parser().lex(text))) else "logic"
         syntax = _parser().parse(text, start)

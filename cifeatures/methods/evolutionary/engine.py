@@ -14,6 +14,7 @@ from cifeatures.data.attributes import Nominal
 from cifeatures.features.arithmetic import Arithmetic, Number
 from cifeatures.features.expressions import Expression
 from cifeatures.features.representation import Representation
+from cifeatures.features.simplify import simplify
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.evolution import (
     Generation,
@@ -175,7 +176,7 @@ def every_original(language: Language) -> Individual:
 
 
 def _is_an_original(expression: Expression | Arithmetic) -> bool:
-    match expression.inputs:
+    match (simplify(expression) if isinstance(expression, Expression) else expression).inputs:
         case [Nominal(_, [_, _])]:
             return True
     return isinstance(expression, Number)

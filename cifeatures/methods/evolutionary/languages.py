@@ -1,7 +1,7 @@
 """What parse trees are made of, what they compute, and how they become expressions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -20,9 +20,8 @@ from cifeatures.features.arithmetic import (
     folded,
     held,
 )
-from cifeatures.features.expressions import And, Count, Expression, Is, Or, XOfN
-from cifeatures.features.simplify import shortened
-from cifeatures.methods.evolutionary.parse_trees import Tree, is_leaf
+from cifeatures.features.expressions import And, Count, Expression, Is, Not, Or, XOfN
+from cifeatures.methods.evolutionary.parse_trees import Tree, attributes_of, is_leaf
 from cifeatures.methods.information import information_gain
 from cifeatures.methods.problem import Candidate, Problem
 
@@ -77,9 +76,11 @@ class Language(ABC):
 
         return self.random_node(random, operand) if depth else self.random_leaf(random)
 
-    @abstractmethod
     def candidate(self, tree: Tree) -> Candidate:
-        """The tree as an expression, as short as we can make it without changing its outputs."""
+        return Candidate(self._expression(tree))
+
+    @abstractmethod
+    def _expression(self, tree: Tree) -> Expression | Arithmetic: ...
 
     @abstractmethod
     def _terminals(self, column: int) -> Sequence[Any]:
@@ -108,12 +109,6 @@ class Logic(Language):
 
     is_numeric = False
 
-    def candidate(self, tree: Tree) -> Candidate:
-        if tree[0] == "count":
-            count = XOfN(tuple(map(self._expression, tree[1:])))
-            return Candidate(count, outputs=count.outputs)
-        return Candidate(shortened(self._expression(tree), self.problem.attributes))
-
     def _terminals(self, column: int) -> list[Is]:
         attribute = self.problem.attributes[column]
         if isinstance(attribute, Binned):
@@ -127,25 +122,18 @@ class Logic(Language):
     def _expression(self, tree: Tree) -> Expression:
         if is_leaf(tree):
             return self.terminals[tree[0]][tree[1]]
-        parts = [self._expression(operand) for operand in tree[1:]]
-        if tree[0] == "not":
-            return parts[0].negated()
+        parts = tuple(map(self._expression, sorted(_operands(tree), key=_first_column)))
         if tree[0] == "xor":
-            terms = [one for part in parts for one in _terms_of_parity(part)]
-            return Count(tuple(terms), frozenset(range(1, len(terms) + 1, 2)))
-        kind = And if tree[0] == "and" else Or
-        flat = (one for part in parts for one in (part.parts if isinstance(part, kind) else [part]))
-        distinct = tuple(dict.fromkeys(flat))
-        return kind(distinct) if len(distinct) > 1 else distinct[0]
+            return Count(parts, frozenset(range(1, len(parts) + 1, 2)))
+        if tree[0] == "not":
+            return Not(*parts)
+        return XOfN(parts) if tree[0] == "count" else (And if tree[0] == "and" else Or)(parts)
 
 
 class Algebra(Language):
     """Leaves are numeric columns, and tests of nominal ones as 0 or 1."""
 
     is_numeric = True
-
-    def candidate(self, tree: Tree) -> Candidate:
-        return Candidate(self._expression(tree))
 
     def _terminals(self, column: int) -> Sequence[Arithmetic]:
         attribute = self.problem.attributes[column]
@@ -168,5 +156,12 @@ class Algebra(Language):
         return folded(left, tree[0], right, self.problem.names.index)
 
 
-def _terms_of_parity(part: Expression) -> Sequence[Expression]:
-    return part.parts if isinstance(part, Count) and part.wording == "odd" else [part]
+def _operands(tree: Tree) -> Iterator[Tree]:
+    """Of a whole chain, so that `a and (c and b)` can be put in the columns' order."""
+    for operand in tree[1:]:
+        is_chained = operand[0] == tree[0] and tree[0] in ("and", "or", "xor")
+        yield from _operands(operand) if is_chained else [operand]
+
+
+def _first_column(tree: Tree) -> int:
+    return min(attributes_of(tree))

@@ -3,19 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from cifeatures.data.row_sets import pack
-from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells
-from cifeatures.features.expressions import And, Expression, Is, Or, Table, XOfN
-from cifeatures.features.feature import output_codes
-from cifeatures.features.representation import Representation
-from cifeatures.features.simplify import simplify
+from cifeatures.features.cells import count_cells
+from cifeatures.features.expressions import Expression
 from cifeatures.methods.base import Method, Snapshot
-from cifeatures.methods.conditions import Labels, Sample, attribute_shares, n_literals
+from cifeatures.methods.conditions import Labels, Sample, attribute_shares
 from cifeatures.methods.greedy.tree import Model, Question, Tree
 from cifeatures.methods.problem import Candidate, Problem
 
@@ -92,7 +88,7 @@ def _snapshot(step: int, model: Model, problem: Problem) -> Snapshot:
         mean_fitness=model.accuracy,
         terms={"training accuracy": model.accuracy},
         attribute_shares=attribute_shares(subsets, len(problem.attributes)),
-        build=partial(_represent, list(constructed), problem),
+        build=lambda: problem.represent(map(Candidate, constructed)),
     )
 
 
@@ -110,22 +106,3 @@ def _handed_on(questions: list[Question], problem: Problem) -> dict[Expression, 
                 break
             constructed[expression] = subset
     return constructed
-
-
-def _represent(expressions: list[Expression], problem: Problem) -> Representation:
-    return problem.represent(
-        Candidate(one, outputs=one.outputs) if isinstance(one, XOfN) else Candidate(_tidied(one))
-        for one in expressions
-    )
-
-
-def _tidied(expression: Expression) -> Expression:
-    """A feature made of features repeats itself; its truth table often has a shorter formula."""
-    is_nested = isinstance(expression, And | Or) and not all(
-        isinstance(part, Is) for part in expression.parts
-    )
-    if not is_nested or count_cells(expression.inputs) > MAX_FULL_TABLE:
-        return expression
-    cells = all_cells(expression.inputs)
-    short = simplify(Table(expression.inputs, cells, output_codes(expression, cells) == 1))
-    return expression if isinstance(short, Table) else min(short, expression, key=n_literals)
