@@ -26,6 +26,7 @@ from cifeatures.features.numeric import MAX_CELLS, NumericFeature
 from cifeatures.wording import counted
 
 MAX_HELD = 12  # attributes that may be held fixed beside a map
+MAX_PLAIN_CELLS = 64  # on a map by values that is still easy to read
 
 
 def show_feature(
@@ -33,8 +34,11 @@ def show_feature(
 ) -> None:
     """`table` is its truth table. The formula goes in `top`, which may have something beside it."""
     pieces = feature.pieces()
+    formula = pieces[0].formula if pieces else feature.formula
+    if not pieces and _reads_better_by_tests(feature):
+        pieces = feature.pieces(even_if_short=True)
     with top:
-        show_formulas({feature.name: pieces[0].formula if pieces else feature.formula})
+        show_formulas({feature.name: formula})
     kinds = table.iloc[:, -1]
     facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
     if feature.evidence is not None:
@@ -49,22 +53,37 @@ def show_feature(
     if not pieces:
         _show_cells(feature, table, study, scope)
         return
+    if pieces[0].formula != formula:
+        show_formulas({feature.name: pieces[0].formula})
     _show_pieces(pieces, study)
-    with st.expander("As one formula, with its whole truth table"):
+    with st.expander("The whole formula and truth table"):
         show_formulas({feature.name: feature.formula})
         _show_cells(feature, table, study, scope)
 
 
+def _reads_better_by_tests(feature: Feature) -> bool:
+    """Its own map would be large, and mostly of values that its tests do not tell apart."""
+    return feature.n_tests > 2 and feature.n_cells > max(MAX_PLAIN_CELLS, 2**feature.n_tests)
+
+
 def _show_pieces(pieces: Sequence[Piece], study: Study) -> None:
-    """A card for each piece of a long feature, with a map over its own parts."""
+    """A map of the whole over its pieces, and then a card for each of those."""
+    _show_piece_map(pieces[0], study)
     cards = st.grid(2, min_column_width=420)
-    for piece in pieces[:MAX_PIECES_SHOWN]:
+    for piece in pieces[1:MAX_PIECES_SHOWN]:
         with cards.container(border=True, gap="xsmall"):
             show_formulas({piece.name: piece.formula})
-            st.html(karnaugh.karnaugh_map(piece.as_feature(), {}, study.colours))
+            _show_piece_map(piece, study)
     if others := pieces[MAX_PIECES_SHOWN:]:
         with st.expander(counted(len(others), "more piece")):
             show_lines("\n".join(f"{piece.name}: {piece.formula}" for piece in others))
+
+
+def _show_piece_map(piece: Piece, study: Study) -> None:
+    if karnaugh.mapped_inputs(table := piece.as_feature()):
+        st.html(karnaugh.karnaugh_map(table, {}, study.colours))
+    else:  # it counts too many parts for a map
+        show_rows(table.truth_table(), height=300, row_height=28)
 
 
 def _show_cells(feature: Feature, table: pd.DataFrame, study: Study, scope: str) -> None:
@@ -102,7 +121,7 @@ def _cell_facts(feature: Feature, kinds: pd.Series) -> str:
     if feature.n_cells <= MAX_FULL_TABLE:  # then all are listed, and so are some with gaps
         n_unseen = len(kinds) - n_pure - n_mixed
     unseen = f"{n_unseen:,}" if n_unseen < 10**9 else "over a billion"
-    return f"{n_pure:,} pure cells, {n_mixed:,} mixed, {unseen} unseen"
+    return f"{counted(n_pure, 'pure cell')}, {n_mixed:,} mixed, {unseen} unseen"
 
 
 def band_chart(feature: NumericFeature, colours: Mapping[Value, str]) -> go.Figure:

@@ -12,7 +12,7 @@ from cifeatures.features.cells import find_cells
 from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, level_labels
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
-MAX_CLASSES_IN_A_TIP, MAX_LABEL = 10, 30
+MAX_CLASSES_IN_A_TIP, MAX_LABEL, MAX_NAME = 10, 30, 40
 
 
 def mapped_inputs(feature: DiscreteFeature) -> tuple[Discrete, ...]:
@@ -68,10 +68,14 @@ def karnaugh_map(
     rows = []
     for position, attribute in enumerate(across):
         values = "".join(_heading(attribute, column[position]) for column in columns)
-        name = f'<th class="name" colspan="{len(down) + 1}">{_label(attribute.name)} →</th>'
+        name = (
+            f'<th class="name" colspan="{len(down) + 1}">{_label(attribute.name, MAX_NAME)} →</th>'
+        )
         rows.append(name + values)
     if down:
-        rows.append("".join(f'<th class="name">{_label(one.name)} ↓</th>' for one in down))
+        rows.append(
+            "".join(f'<th class="name">{_label(one.name, MAX_NAME)} ↓</th>' for one in down)
+        )
     for line in lines:
         values = "".join(_heading(one, code) for one, code in zip(down, line, strict=True))
         rows.append(values + "<th></th>" + "".join(next(drawn) for _ in columns))
@@ -113,5 +117,5 @@ def _heading(attribute: Discrete, code: int) -> str:
     return f"<th>{_label(level_labels(attribute)[code])}</th>"
 
 
-def _label(value: Value) -> str:
-    return escape(clipped(value, MAX_LABEL))
+def _label(value: Value, limit: int = MAX_LABEL) -> str:
+    return escape(clipped(value, limit))

@@ -26,7 +26,7 @@ from cifeatures.features.cells import (
 from cifeatures.features.expressions import Expression, Table
 from cifeatures.features.gaps import encoded, settled_codes, tested_for_gaps
 from cifeatures.features.gaps import output_codes as output_codes
-from cifeatures.features.layers import PIECE_SIZE, Layer, layers
+from cifeatures.features.layers import MAX_TESTS, PIECE_SIZE, Layer, layers
 from cifeatures.features.notation import unused_name as unused_name
 from cifeatures.features.simplify import simplify
 
@@ -83,8 +83,19 @@ class Feature(ABC):
     def n_tests(self) -> int:
         """The number of tests in its formula or, in arithmetic, of columns mentioned."""
 
-    def pieces(self) -> list[Piece]:
-        """A long formula in layers: the feature itself, then each piece. Empty for a short one."""
+    def pieces(self, even_if_short: bool = False) -> list[Piece]:
+        """Its formula in layers: the feature itself, and then each piece that it names.
+
+        Parameters
+        ----------
+        even_if_short : bool
+            By default, a formula of up to eight tests has no pieces.
+
+        Returns
+        -------
+        list of Piece
+            Always empty for one test, one table, or arithmetic.
+        """
         return []
 
     @abstractmethod
@@ -174,7 +185,9 @@ class DiscreteFeature(Feature):
     def n_tests(self) -> int:
         return self.simplified.n_tests
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self, even_if_short: bool = False) -> list[Piece]:
+        if self.n_tests <= MAX_TESTS and not even_if_short:
+            return []
         found = layers(self.name, self.simplified, self.attributes)
         return [Piece(one.name, str(one.formula), partial(self._over_parts, one)) for one in found]
 

@@ -28,9 +28,9 @@ class Layer(NamedTuple):
 def layers(name: str, expression: Expression, taken: Collection[str]) -> list[Layer]:
     """The whole first, then the pieces that it names, then those that they name, and so on.
 
-    They are called A, B, ..., leaving out names that are `taken`. A short formula has none.
+    They are called A, B, ..., leaving out names that are `taken`. A single test has none.
     """
-    if expression.n_tests <= MAX_TESTS or len(expression.tests) == 1:
+    if len(expression.tests) == 1:
         return []
     words = ("".join(word) for n in count(1) for word in product(ascii_uppercase, repeat=n))
     unusable = KEYWORDS | {one.lower() for one in (name, *taken)}
@@ -58,8 +58,7 @@ def layers(name: str, expression: Expression, taken: Collection[str]) -> list[La
         by_count = gate.by_count(np.arange(len(parts) + 1)) ^ is_denied
         return Layer(own, Not(short) if is_denied else short, parts, by_count)
 
-    found = [layer(*piece) for piece in pieces]  # `pieces` grows meanwhile
-    return found if len(found) > 1 else []
+    return [layer(*piece) for piece in pieces]  # `pieces` grows meanwhile
 
 
 def _grouped(gate: Compound) -> Compound:

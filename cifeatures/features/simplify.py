@@ -107,7 +107,8 @@ def _reworded(expression: Expression) -> Expression:
     share_a_column = sum(len(part.inputs) for part in expression.parts) > len(expression.inputs)
     is_worth_trying = share_a_column and not isinstance(expression, XOfN)
     found = _from_truth_table(expression) if is_worth_trying else None
-    return min(by_parts, found or by_parts, key=size)
+    # Of two as short, an "or" of "and"s is the easier to read.
+    return min(by_parts, found or by_parts, key=lambda one: (size(one), isinstance(one, And)))
 
 
 def _from_truth_table(expression: Expression) -> Expression | None:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -30,6 +31,18 @@ def test_no_interaction_is_a_result_on_every_page(visit):
     for title in ("Evolve", "Features", "Compare", "Export", "Follow a row"):
         visit.go_to(title)
         visit.see("No interaction found")
+
+
+def test_a_long_feature_is_shown_in_pieces_and_whole(visit):
+    bits = np.random.default_rng(0).integers(2, size=(800, 11))
+    addressed = bits[np.arange(len(bits)), 3 + bits[:, :3] @ [4, 2, 1]]
+    visit.upload("multiplexer.csv", pd.DataFrame(bits).add_prefix("x").assign(target=addressed))
+    visit.search()
+    visit.go_to("Features")
+    visit.see(re.compile(r"F1: A (and|or) B"))
+    visit.see(re.compile(r"\nA: .*x\d"))
+    visit.see(re.compile(r"The whole formula(.|\n)*F1: .*x10"))
+    assert visit.count('class="ci-map"') > 4
 
 
 def test_rules_and_cross_validation(visit):

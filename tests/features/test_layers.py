@@ -32,6 +32,7 @@ def test_a_long_formula_is_cut_into_named_pieces_and_a_short_one_is_not():
         ("F", "x8 or x9"),
     ]
     assert feature_of("(x0 and x1) or (x2 and x3)").pieces() == []
+    assert len(feature_of("(x0 and x1) or (x2 and x3)").pieces(even_if_short=True)) == 3
 
 
 @pytest.mark.parametrize(

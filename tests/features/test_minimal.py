@@ -46,6 +46,7 @@ def multiplexer(n_address):
     [
         ("(a and b) or (a and b and not x4) or (c and d)", "(a and b) or (c and d)"),
         ("(a and b) or (not a and c) or (b and c)", "(a and b) or (not a and c)"),
+        ("(a or c) and (not a or b)", "(not a and c) or (a and b)"),
         ("odd(a and b, a and not b, c)", "odd(a, c)"),
         ("not (not a or not (b and a))", "a and b"),
         ('even(marital = "A", marital = "B", marital = "C")', 'marital in {"D", "E"}'),
