@@ -116,7 +116,7 @@ def test_output_has_proper_types(patients):
         table = method.set_output(transform=output).transform(given)
         assert table[given.columns].equals(given)
         assert table.schema == {**given.schema, **{one.name: pl.Int64 for one in method.features_}}
-        assert table["F1"].null_count() == 5
+        assert table["F1"].null_count() == 2  # five rows have a gap, and three are settled
     for rows in (X, X.to_numpy(), pa.table(X)):
         types = method.fit_transform(rows, y).dtypes
         assert types[:5] == [pl.Float64, pl.Int64, pl.String, pl.Boolean, pl.Int64]
