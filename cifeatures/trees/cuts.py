@@ -12,9 +12,9 @@ from numpy import uint32 as unsigned  # an index that needs no check for countin
 from cifeatures.compiling import AHEAD, inlined, prefetch, subroutine
 from cifeatures.data.attributes import MISSING, Codes
 from cifeatures.trees.splits import NO_TEST, f, gain_ratio
+from cifeatures.trees.thresholds import midpoint, rounding_error
 from cifeatures.trees.workspace import TOLERANCE, Floats, Records, Tallies
 
-MIN_GAP = 1e-5  # no cut falls between numbers closer than this
 NO_CUT = -math.inf  # in place of a limit
 FEW_CUTS = 32  # counting this many is quicker than learning that fewer would do
 LN_2 = math.log(2)
@@ -48,7 +48,7 @@ def score_numeric(
     if low_cost < most_bits < 3 * top_cost:  # a higher limit nearly always means a cut that pays
         _, most_bits = _best_cut(points, limits, sides, table, known, weight, low_cost, top_cost)
     too_many = 2 ** (most_bits + 0.01)  # with room for rounding
-    n_cuts = _count_cuts(values, points, limits, too_many)
+    n_cuts = _count_cuts(values, points, limits, column, too_many)
     if n_cuts == 0 or n_cuts >= too_many:
         return
 
@@ -58,8 +58,7 @@ def score_numeric(
         branch_terms = f(points[best].below, table) + f(known - points[best].below, table)
         column.gain, column.gain_ratio = gain, gain_ratio(gain, branch_terms, known, weight, table)
         low, high = values[points[best].row], values[points[best + 1].row]
-        midpoint = low / 2 + high / 2
-        column.threshold = midpoint if midpoint < high else low
+        column.midpoint = midpoint(low, high, column)
 
 
 @subroutine
@@ -107,13 +106,14 @@ def _limit_savings(
 
 
 @subroutine
-def _count_cuts(values: Floats, points: Records, limits: Floats, enough: float) -> int:
+def _count_cuts(values: Floats, points: Records, limits: Floats, column: Any, enough: float) -> int:
     """Count up to `enough` places with a gap in the values, and strike out those without."""
     n_cuts = 0
     for i in range(len(limits)):
         prefetch(values, points[unsigned(min(i + AHEAD, len(limits)))].row)
         if limits[i] != NO_CUT:
-            is_gap = values[unsigned(points[i].row)] + MIN_GAP < values[unsigned(points[i + 1].row)]
+            low, high = values[unsigned(points[i].row)], values[unsigned(points[i + 1].row)]
+            is_gap = high - low > rounding_error(low, column)
             limits[i] = limits[i] if is_gap else NO_CUT
             n_cuts += is_gap
             if n_cuts >= enough:

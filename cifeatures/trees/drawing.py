@@ -110,7 +110,8 @@ def _make_box(
         box.lines.append(f"{MAX_BRANCHES} of {node.n_branches} branches")
     truth = {"= 0": "false", "= 1": "true"} if box.formula and node.n_branches == 2 else {}
     for child in _drawn(node, path):
-        text = truth.get(child.branch, _cut(child.branch.removeprefix("= ")))
+        is_value = child.branch.startswith("= ")  # a threshold cut short could lose its exponent
+        text = truth.get(child.branch, _cut(child.branch[2:]) if is_value else child.branch)
         box.children.append(_make_box(child, text, formulas, opens, path))
     return box
 

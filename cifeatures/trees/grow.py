@@ -6,7 +6,7 @@ from cifeatures.compiling import kernel, subroutine
 from cifeatures.trees.cuts import score_numeric
 from cifeatures.trees.excerpts import focus
 from cifeatures.trees.splits import NO_TEST, score_nominal
-from cifeatures.trees.thresholds import threshold_below
+from cifeatures.trees.thresholds import place_threshold
 from cifeatures.trees.walk import START, UNDIVIDED, enter_next_branch, enter_root
 from cifeatures.trees.workspace import (
     LEAF,
@@ -47,10 +47,10 @@ def grow(
                 else:
                     score_nominal(line, members, entries, tallies, visit.weight, column, min_leaf)
             best = best_attribute(columns)
-            node.attribute, node.threshold = best, math.nan
+            node.attribute, node.threshold, node.margin = best, math.nan, 0.0
             if best != LEAF and columns[best].is_numeric:
                 rising = excerpts.lines[best][: excerpts.lengths[0, best]]
-                node.threshold = threshold_below(columns[best].threshold, walk.values[best], rising)
+                place_threshold(node, columns[best].midpoint, walk.values[best], rising)
             work += len(members) * len(columns)
 
         if enter_next_branch(walk, depth, True):

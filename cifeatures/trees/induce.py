@@ -64,7 +64,7 @@ def induce_tree(
     subtree_raising: bool,
 ) -> Tree:
     """The C4.5 tree for encoded columns and class codes `y`; unpruned if `confidence` is None."""
-    columns = describe_columns(attributes, len(y), n_declared_classes)
+    columns = describe_columns(attributes, values, n_declared_classes)
     limit = min(MAX_NODES, MAX_COUNTS // len(classes))
     max_nodes = ROOT + 1 + min(NODES_PER_ROW * len(y), limit)
     while True:
@@ -109,6 +109,7 @@ def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> 
         nodes["attribute"],
         thresholds,
         counts[:n_nodes],
+        np.where(is_leaf | np.isinf(nodes["threshold"]), 0.0, nodes["margin"]),
     )
 
 

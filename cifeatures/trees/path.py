@@ -6,7 +6,6 @@ import pandas as pd
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.trees.node import Node
 from cifeatures.trees.tree import Tree
-from cifeatures.trees.workspace import TOLERANCE
 
 
 def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
@@ -32,6 +31,6 @@ def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
             weight = node.counts.sum()
             waiting += [(one, share * float(one.counts.sum() / weight)) for one in node.taken]
         else:
-            branch = value if is_nominal else value > tree.thresholds[node.index] + TOLERANCE
+            branch = value if is_nominal else value > tree.limits[node.index]
             waiting.append((node.children_on([int(branch)])[0], share))
     return shares

@@ -77,7 +77,7 @@ def prune(depth: int, walk: Walk, confidence: Confidence, subtree_raising: bool)
             elif as_branch < as_subtree + MARGIN:
                 raised = walk.nodes[largest]
                 node.attribute, node.first_child = raised.attribute, raised.first_child
-                node.threshold = raised.threshold
+                node.threshold, node.margin = raised.threshold, raised.margin
                 enter(walk, depth, visit.node, visit.start, visit.stop)
                 continue  # its branches have more cases now, so prune them again
             else:

@@ -1,44 +1,46 @@
-"""Lowering a cut's midpoint to a value that occurs in training, which reads more naturally."""
+"""Where a numeric test puts its threshold, in a way that no change of unit can affect.
+
+J48 takes numbers within 1e-5 or 1e-6 of each other as equal, so it cannot cut a dense column.
+Here only rounding errors are overlooked, and they are judged by the size of the numbers.
+"""
+
+from typing import Any
 
 from cifeatures.compiling import inlined, subroutine
 from cifeatures.data.attributes import Codes
-from cifeatures.trees.workspace import TOLERANCE, Floats
+from cifeatures.trees.workspace import Floats
 
-MAX_NEAR_TIES = 256
-
-
-@inlined
-def threshold_below(midpoint: float, values: Floats, rising: Codes) -> float:
-    """The largest of `values` that does not exceed `midpoint`. `rising` lists their rows in order.
-
-    J48 reads the rows in order, and a value displaces the largest so far only if clearly larger.
-    That matters only among the values that lead up to the largest in steps within the tolerance.
-    """
-    stop = _count_below(midpoint + TOLERANCE, True, values, rising)
-    kept = lowest = values[rising[stop - 1]]
-    start = stop
-    for _ in range(MAX_NEAR_TIES + 1):
-        start = _count_below(lowest, False, values, rising)
-        if start == 0 or lowest - values[rising[start - 1]] > TOLERANCE:
-            break
-        lowest = values[rising[start - 1]]
-    while start < stop and lowest < values[rising[stop - 1]]:
-        first_row = rising[start]
-        for i in range(start, stop):
-            first_row = min(first_row, rising[i])
-        kept = values[first_row]
-        start = _count_below(kept + TOLERANCE, True, values, rising)
-    return kept
+DOUBLE_ROUNDING, SINGLE_ROUNDING = 1e-12, 1e-7  # shares of a number
+MAX_MARGIN = 1e-3  # a share of the gap to the next value
 
 
 @subroutine
-def _count_below(limit: float, or_equal: bool, values: Floats, rising: Codes) -> int:
-    low, high = 0, len(rising)
-    while low < high:
-        middle = (low + high) >> 1
-        value = values[rising[middle]]
-        if value < limit or (or_equal and value == limit):
-            low = middle + 1
+def rounding_error(number: float, column: Any) -> float:
+    """How far a value may be from `number` and equal it, as 0.1 + 0.2 equals 0.3."""
+    return min(DOUBLE_ROUNDING * abs(number), column.max_rounding_error)
+
+
+@subroutine
+def midpoint(low: float, high: float, column: Any) -> float:
+    """Halfway, rounded up so that a value which lies just there is below it. Never `high`."""
+    middle = low / 2 + high / 2 + rounding_error(max(abs(low), abs(high)), column)
+    return middle if middle < high else low
+
+
+@inlined
+def place_threshold(node: Any, middle: float, values: Floats, rising: Codes) -> None:
+    """Lower `middle` to a value that occurs in training, which reads more naturally.
+
+    `rising` lists the rows of `values` in order. The margin lets that value pass the test even
+    if it comes back in single precision.
+    """
+    below, above = 0, len(rising) - 1
+    while above - below > 1:
+        halfway = (below + above) >> 1
+        if values[rising[halfway]] <= middle:
+            below = halfway
         else:
-            high = middle
-    return low
+            above = halfway
+    node.threshold = values[rising[below]]
+    gap = values[rising[above]] - node.threshold
+    node.margin = min(SINGLE_ROUNDING * abs(node.threshold), MAX_MARGIN * gap)

@@ -1,7 +1,7 @@
 """A fitted decision tree as plain data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from cifeatures.data.validation import require_columns
 from cifeatures.errors import DataError
 from cifeatures.trees.node import Node
 from cifeatures.trees.predict import first_best, mix_leaves
-from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
+from cifeatures.trees.workspace import LEAF, Floats
 
 PROBABILITIES_AT_ONCE = 1_000_000
+J48_MARGIN = 1e-6  # that of every node in version 1 of the saved format
 
 Indices = NDArray[np.int32]
 _ARRAYS = {
@@ -26,6 +27,7 @@ _ARRAYS = {
     "tests": np.int32,
     "thresholds": np.float64,
     "counts": np.float64,
+    "margins": np.float64,
 }
 
 
@@ -44,8 +46,11 @@ class Tree:
     tests: Indices  # a position in `attributes`, or -1 for a leaf
     thresholds: Floats  # 0 unless the test is numeric
     counts: Floats  # (n_stored_nodes, n_classes): training weight
+    margins: Floats = field(default_factory=lambda: np.array(J48_MARGIN))  # see `limits`
 
     def __post_init__(self) -> None:
+        if np.ndim(self.margins) == 0:
+            object.__setattr__(self, "margins", np.full(len(self.thresholds), self.margins))
         for name, dtype in _ARRAYS.items():
             array = np.array(getattr(self, name), dtype=dtype, order="C")
             array.flags.writeable = False
@@ -54,7 +59,7 @@ class Tree:
             raise DataError("These arrays do not describe a decision tree. Fit and save it again.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, tuple(getattr(self, field.name) for field in fields(self))
+        return Tree, tuple(getattr(self, one.name) for one in fields(self))
 
     def __repr__(self) -> str:
         return f"Tree({self.n_nodes} nodes, {self.n_leaves} leaves, depth {self.depth})"
@@ -86,6 +91,11 @@ class Tree:
         for parent in self.parents[1:].tolist():
             depths.append(depths[parent] + 1)
         return max(depths)
+
+    @cached
+    def limits(self) -> Floats:
+        """The highest number that passes each node's <=: its threshold, and a rounding error."""
+        return self.thresholds + self.margins
 
     @property
     def tested_columns(self) -> tuple[str, ...]:
@@ -125,7 +135,7 @@ class Tree:
         mix_leaves(
             np.ascontiguousarray(values),
             np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),
-            np.where(is_numeric[self.tests], self.thresholds + TOLERANCE, np.nan),
+            np.where(is_numeric[self.tests], self.limits, np.nan),
             children,
             starts,
             self.branches,
@@ -164,7 +174,7 @@ class Tree:
 
     def _is_well_formed(self) -> bool:
         n_nodes = self.parents.size
-        columns = (self.parents, self.branches, self.tests, self.thresholds)
+        columns = (self.parents, self.branches, self.tests, self.thresholds, self.margins)
         if {array.shape for array in columns} != {(n_nodes,)} or n_nodes == 0:
             return False
         if self.counts.shape != (n_nodes, len(self.classes)):
@@ -178,7 +188,7 @@ class Tree:
             and ((branches >= 0) & (branches < self._n_branches[parents])).all()
             and (np.diff(self.branches[children])[are_siblings] > 0).all()
             and ((np.diff(self._children[1]) > 0) == (self.tests != LEAF)).all()
-            and not np.isnan(self.thresholds).any()
+            and not np.isnan(self.limits).any()
             and (self.counts >= 0).all()
             and (np.isfinite(self._weights) & (self._weights > 0)).all()
         )

@@ -17,7 +17,6 @@ from cifeatures.trees.workspace import (
     MAX_DIGIT_BITS,
     NO_NODE,
     ROOT,
-    TOLERANCE,
     Floats,
     Records,
     Walk,
@@ -124,7 +123,7 @@ def _divide(
         n_unknown += not is_known
         known_weight += cases[i].weight * is_known
         code = int(value if is_known else 0.0)
-        key = is_known + (code if math.isnan(threshold) else value > threshold + TOLERANCE)
+        key = is_known + (code if math.isnan(threshold) else value > threshold)
         cases[i].key = key
         max_key |= key
     _sort_cases(cases, buckets, visit, max_key)

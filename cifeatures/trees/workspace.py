@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric
 from cifeatures.errors import DataError
 
-TOLERANCE = 1e-6  # as in J48, numbers closer than this are equal
+TOLERANCE = 1e-6  # as in J48, weights and gains closer than this are equal
 LEAF = -1  # in place of an attribute
 NO_NODE, ROOT = 0, 1  # node 0 is a blank leaf, which also ends every list of children
 MAX_DIGIT_BITS = 11  # of the radix sort
@@ -33,13 +33,13 @@ ENTRY = _record("row label", "weight")
 # A case in a numeric column's order, with the weight up to and including it: of all classes
 # (`below`), and of its own (`alike`).
 POINT = _record("row label", "below alike")
-# A nominal column has `n_levels` values. The floats describe the column's best test at the
-# current node.
-COLUMN = _record("n_levels is_numeric is_averaged", "threshold gain gain_ratio")
+# A nominal column has `n_levels` values. The first three floats describe the column's best test at
+# the current node.
+COLUMN = _record("n_levels is_numeric is_averaged", "midpoint gain gain_ratio max_rounding_error")
 # A nominal test has the threshold NaN. Only branches that hold cases have a child, so a test on
 # thousands of values costs no more than its cases do.
 NODE = _record(
-    "attribute branch first_child next_sibling n_cases", "threshold weight estimated_errors"
+    "attribute branch first_child next_sibling n_cases", "threshold margin weight estimated_errors"
 )
 # A node on the path from the root, with cases[start:stop]. `errors` are those that it would
 # make as a leaf; `share` is the part of its parent's unknown cases that it was lent.
@@ -138,10 +138,10 @@ def new_tallies(columns: Records, n_rows: int, n_classes: int) -> Tallies:
 
 
 def describe_columns(
-    attributes: Sequence[Nominal | Numeric], n_rows: int, n_classes: int
+    attributes: Sequence[Nominal | Numeric], values: Floats, n_classes: int
 ) -> Records:
     """A COLUMN record for each attribute."""
-    records = np.zeros(len(attributes), COLUMN)
+    records, n_rows = np.zeros(len(attributes), COLUMN), values.shape[1]
     records["is_numeric"] = [isinstance(one, Numeric) for one in attributes]
     records["n_levels"] = [one.n_levels if isinstance(one, Nominal) else 0 for one in attributes]
     widest = int(records["n_levels"].argmax())
@@ -154,6 +154,10 @@ def describe_columns(
     # An id-like column has a huge gain, which would lift the average above every useful test.
     is_ordinary = (records["is_numeric"] == 1) | (records["n_levels"] < 0.3 * n_rows - TOLERANCE)
     records["is_averaged"] = is_ordinary if is_ordinary.any() else True
+    # Timestamps differ only in their last digits, which are then no rounding errors.
+    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
+    spread = np.nan_to_num(highest) / 2 - np.nan_to_num(lowest) / 2
+    records["max_rounding_error"] = 1e-9 * spread
     return records
 
 

@@ -1,6 +1,6 @@
 """Fitted rules as plain data that can be listed, printed and applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from cifeatures.data.row_sets import RowSet, pack, unpack
 from cifeatures.data.validation import require_columns
 from cifeatures.features.notation import column_text, value_text
 from cifeatures.trees.text import printable
-from cifeatures.trees.workspace import TOLERANCE
+from cifeatures.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Test:
     column: str
     operator: str  # "=", "<=" or ">"
     value: Value
+    margin: float = field(default=0.0, repr=False)  # for rounding errors, as in the tree
 
     def __str__(self) -> str:
         return f"{column_text(self.column)} {self.operator} {value_text(self.value)}"
@@ -99,8 +100,8 @@ class Rows:
             if isinstance(attribute, Nominal):
                 passes = values == attribute.values.index(test.value)
             else:
-                limit = float(test.value) + TOLERANCE  # as in the tree
-                passes = values >= limit if test.operator == ">" else values < limit
+                limit = float(test.value) + test.margin
+                passes = values > limit if test.operator == ">" else values <= limit
             self._passing[test] = pack(passes)
         return self._passing[test]
 
@@ -108,7 +109,11 @@ class Rows:
         return np.bitwise_and.reduce([self.all, *map(self.passing, conditions)])
 
 
-def branch_test(attribute: Nominal | Numeric, threshold: float, branch: int) -> Test:
+def branch_test(tree: Tree, node: int) -> Test:
+    """The test that leads to `node` from its parent."""
+    parent, branch = tree.parents[node], tree.branches[node]
+    attribute = tree.attributes[tree.tests[parent]]
     if isinstance(attribute, Nominal):
         return Test(attribute.name, "=", attribute.values[branch])
-    return Test(attribute.name, ">" if branch else "<=", plain_value(threshold))
+    threshold, margin = plain_value(tree.thresholds[parent]), float(tree.margins[parent])
+    return Test(attribute.name, ">" if branch else "<=", threshold, margin)

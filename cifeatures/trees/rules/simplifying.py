@@ -47,8 +47,7 @@ def _leaves(tree: Tree) -> Iterator[tuple[tuple[Test, ...], Value]]:
         path: dict[tuple[str, str], Test] = {}
         node = leaf
         while (parent := tree.parents[node]) >= 0:
-            attribute = tree.attributes[tree.tests[parent]]
-            test = branch_test(attribute, tree.thresholds[parent], tree.branches[node])
+            test = branch_test(tree, node)
             path.setdefault((test.column, test.operator), test)  # the lowest is the tightest
             node = parent
         yield tuple(reversed(path.values())), tree.classes[tree.counts[leaf].argmax()]
