@@ -8,10 +8,11 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from cifeatures import MFE2GA, C45Classifier, DataError, Model, load_model, save_model
+from cifeatures import FRINGE, MFE2GA, C45Classifier, DataError, Model, load_model, save_model
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES
 from cifeatures.exports.saved import model_from_json, model_to_json, schema
+from cifeatures.features.representation import Representation
 from tests.properties.agreement import check_function, check_reloading
 
 # Users have files like these. Never edit or regenerate them: add one for each new version.
@@ -63,6 +64,18 @@ def test_a_version_1_file_keeps_its_gaps_when_saved_again_or_exported(name):
 
     as_new = model_from_json(edited(["version"], 2, name)).transform(X)
     assert as_new.isna().sum(axis=None) < expected.isna().sum(axis=None)
+
+
+def test_a_tree_on_tiny_numbers_predicts_alike_once_saved():
+    X = pd.DataFrame({"x": np.arange(100) * 1e-30})
+    y, method = X.x > 4.05e-29, FRINGE()
+    model = Model.from_parts(Representation(("x",), ()), C45Classifier().fit(X, y), method)
+    assert (model_from_json(model_to_json(model)).predict(X) == y).all()
+
+
+def test_a_version_1_tree_keeps_its_margin():
+    tree = load_model(FROZEN / "version_1_numbers.json").tree
+    assert (tree.limits == tree.thresholds + 1e-6).all()
 
 
 def test_a_version_1_file_opens_whole():

@@ -20,7 +20,7 @@ from cifeatures.exports.saved.checks import (
 )
 from cifeatures.exports.saved.features import read_feature
 from cifeatures.features.representation import Representation
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import J48_MARGIN, Tree
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
@@ -85,7 +85,8 @@ def _tree(saved: schema.Tree) -> Tree:
         require(max(node.weights) < 2**53, "a node has more rows than can be counted")
         parent, branch = (-1 if link is None else link for link in (node.parent, node.branch))
         threshold = 0.0 if node.threshold is None else node.threshold
-        rows.append((parent, branch, test, threshold, node.weights))
+        margin = J48_MARGIN if node.margin is msgspec.UNSET else node.margin
+        rows.append((parent, branch, test, threshold, node.weights, margin))
     try:
         return Tree(attributes, classes, *map(np.array, zip(*rows, strict=True)))
     except DataError as error:

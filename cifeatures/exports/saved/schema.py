@@ -144,6 +144,7 @@ class Node(Struct):
     test: str | None
     threshold: float | None
     weights: list[float]
+    margin: Annotated[float, Meta(ge=0)] | UnsetType = UNSET  # of a numeric test, from version 2
 
 
 class Tree(Struct):

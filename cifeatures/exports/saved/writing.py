@@ -144,9 +144,9 @@ def _expression(expression: Expression) -> schema.Expression:
 
 def _tree(tree: Tree, settings: Settings) -> schema.Tree:
     nodes = []
-    arrays = tree.parents, tree.branches, tree.tests, tree.thresholds, tree.counts
+    arrays = tree.parents, tree.branches, tree.tests, tree.thresholds, tree.counts, tree.margins
     rows = zip(*(array.tolist() for array in arrays), strict=True)
-    for parent, branch, test, threshold, weights in rows:
+    for parent, branch, test, threshold, weights, margin in rows:
         attribute = tree.attributes[test] if test >= 0 else None
         nodes.append(
             schema.Node(
@@ -155,6 +155,7 @@ def _tree(tree: Tree, settings: Settings) -> schema.Tree:
                 test=attribute.name if attribute else None,
                 threshold=threshold if isinstance(attribute, Numeric) else None,
                 weights=_values(map(plain_value, weights)),
+                margin=margin if isinstance(attribute, Numeric) else msgspec.UNSET,
             )
         )
     tested = set(tree.tested_columns)  # the values of the other columns need not be given away
