@@ -6,14 +6,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
 
 from cifeatures.data.related_tasks import PAPER_FAMILIES
-from cifeatures.evaluation.multitask import (
-    PAPER_BEAM_WIDTH,
-    GeneratedTasks,
-    TaskCurves,
-    task_curves,
-)
+from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, TaskCurves
 from cifeatures.evaluation.papers import published
 from cifeatures.evaluation.papers.experiment import (
     DEFAULT_SEARCH,
@@ -27,8 +24,10 @@ from cifeatures.evaluation.papers.experiment import (
     Records,
     verdict_on,
 )
+from cifeatures.methods.base import Method
 from cifeatures.methods.flip import FLIP
 from cifeatures.methods.registry import METHODS, RECOMMENDED
+from cifeatures.parallel.stopping import last_step
 
 ALPHA = 0.05
 TOLERANCE = 0.3  # about the standard error of a coefficient from 11 points
@@ -45,8 +44,31 @@ class TrialRun:
 
     def __call__(self) -> Records:
         tasks = GeneratedTasks(PAPER_FAMILIES[self.family])
-        (curves,) = task_curves(_METHODS[self.system], tasks, n_trials=1, seed=self.seed)
-        return [vars(self) | {"errors": curves.errors[0]}]
+        return [vars(self) | {"errors": tree_errors(_METHODS[self.system], tasks, self.seed)}]
+
+
+def tree_errors(method: Method, tasks: GeneratedTasks, seed: int) -> list[list[float]]:
+    """One trial with the paper's learner: a tree that splits by information gain, unpruned.
+
+    Returns
+    -------
+    list of [float, float]
+        For each number of tasks shown, from 0, the error on the seen task and on the unseen one.
+    """
+    X, Y, training, test = tasks.trial(np.random.default_rng(seed))
+    method = clone(method).set_params(random_state=seed)
+    tree = DecisionTreeClassifier(criterion="entropy", random_state=seed)
+
+    def error(table: np.ndarray, y: np.ndarray) -> float:
+        return 1 - tree.fit(table[training], y[training]).score(table[test], y[test])
+
+    errors = []
+    for n_shown in range(Y.shape[1]):
+        if n_shown:
+            last_step(method.search(X.iloc[training], Y.iloc[training, :n_shown]))
+        table = (method.transform(X) if n_shown else X).to_numpy(dtype=float)
+        errors.append([error(table, Y.iloc[:, task].to_numpy()) for task in (0, -1)])
+    return errors
 
 
 def _repeat(seed: int, repeat: int) -> Iterator[TrialRun]:
@@ -118,7 +140,7 @@ def _less_striking(records: pd.DataFrame) -> Finding:
 FLIP_FIGURES = Experiment(
     "FLIP, Figures 1 to 4: related tasks",
     "Each run draws 11 CNF functions from one pool of clauses. Features are learnt from the first "
-    "0 to 10, and C4.5 uses them on the first (seen) and on the last (unseen). The default "
+    "0 to 10, and a tree uses them on the first (seen) and on the last (unseen). The default "
     f"search is much slower here, so it takes part in one run in {DEFAULT_EVERY}.",
     _repeat,
     _exhibits,
@@ -138,8 +160,9 @@ FLIP_FIGURES = Experiment(
         "The beam's width and the numbers of attributes, rows and trials are not given. We use a "
         f"width of {PAPER_BEAM_WIDTH}, {_TASKS.family.n_attributes} attributes, "
         f"{_TASKS.n_training} training rows and {_TASKS.n_test:,} test rows. These were chosen "
-        "after trying others: a width of 10 is too narrow to show the trend.",
-        "The tree learner's options are not given. We use C4.5 with J48's defaults.",
+        "after trying others: a width of 10 does not show the trend on the harder functions.",
+        "Its trees split by information gain, and so do ours here. It mentions no pruning, so we "
+        "do none.",
         "Figure 4's caption says a pool of 10, which would make all tasks alike. We follow the "
         "text, which says 20.",
     ),
