@@ -1,11 +1,10 @@
 """The papers' experiments against their targets. `python -m benchmarks.mfe2ga [--jobs N]`
 
-`cifeatures reproduce` prints the full tables.
+`cifeatures reproduce` prints the full tables. `--redraw` compares that setting's three values.
 """
 
 import argparse
 import sys
-import time
 from collections.abc import Sequence
 
 import pandas as pd
@@ -15,11 +14,11 @@ from cifeatures.data.related_tasks import PAPER_FAMILIES
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import N_REPEATS, Run, carry_out
 from cifeatures.evaluation.papers.flip_figures import ALPHA, curves_of
-from cifeatures.evaluation.papers.protocol import runs_of
+from cifeatures.evaluation.papers.protocol import SYSTEMS, TYPE_1, TYPE_2, runs_of
 from cifeatures.evaluation.papers.published import ACCURACY, BASELINES, GA, TABLE_3_CONCEPTS
 from cifeatures.evaluation.papers.tables import TOLERANCE
 
-MAX_SECONDS = 30
+MAX_SECONDS_A_RUN, MIN_ACCURACY = 0.15, 93.0
 BASELINE_RUNS = 100  # a mean of 20 has a standard error of up to a point, a third of the tolerance
 
 
@@ -38,17 +37,31 @@ def concept_records(
 
 def own_column(options: argparse.Namespace) -> bool:
     next(runs_of(PAPER_CONCEPTS, [GA], 0, 0))()  # compiles the kernels, if they are not on disk
-    start = time.perf_counter()
     records = concept_records(list(PAPER_CONCEPTS), [GA], options.runs, options)
-    seconds = time.perf_counter() - start
     records["ms a run"] = 1000 * records["seconds"]
     shown = ["published", "accuracy", "exact", "generations", "ms a run"]
     table = records.groupby("concept", sort=False)[shown].mean()
     table.loc["mean"] = table.mean()
     print(table.round(1).to_string())
-    text = f"{len(records)} runs of MFE2/GA in {seconds:.1f} s, with the start of the workers"
-    text += f" ({records['seconds'].sum():.1f} s of processor time in the runs)"
-    return check(text, seconds < MAX_SECONDS)
+    accuracy, seconds = records["accuracy"].mean(), records["seconds"].mean()
+    is_quick = check(f"{seconds:.3f} s of processor time a run", seconds <= MAX_SECONDS_A_RUN)
+    return check(f"a mean accuracy of {accuracy:.1f}%", accuracy >= MIN_ACCURACY) and is_quick
+
+
+def compare_redraws(options: argparse.Namespace) -> None:
+    """Each claim about MFE2/GA under each `redraw`. Workers would not see the change."""
+    names = ("table2", "table3", "crossovers", "recovery")
+    plans = [EXPERIMENTS[name].plan(options.runs, options.seed, False) for name in names]
+    runs = list(dict.fromkeys(run for plan in plans for run in plan.runs))
+    for redraw in ("everything", "coins", "nothing"):
+        for system in (GA, TYPE_1, TYPE_2):
+            SYSTEMS[system].method.set_params(redraw=redraw)
+        done = dict(carry_out(runs))
+        own = pd.DataFrame(done[run][0] for run in runs if run.system == GA)
+        print(f"\nredraw={redraw!r}: a mean accuracy of {own['accuracy'].mean():.1f}%")
+        for plan in plans:
+            for statement, (verdict, evidence) in plan.report(done).findings.items():
+                print(f"{verdict}: {statement}\n  {evidence}")
 
 
 def baselines(options: argparse.Namespace) -> bool:
@@ -80,7 +93,11 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=N_REPEATS)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--redraw", action="store_true")
     options = parser.parse_args()
+    if options.redraw:
+        compare_redraws(options)
+        return
     met = [target(options) for target in (own_column, baselines, unseen_tasks)]
     sys.exit(not all(met))
 

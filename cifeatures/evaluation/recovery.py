@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cifeatures.data.concepts import Subset
+from cifeatures.data.concepts import Concept, Subset
 from cifeatures.features.feature import Feature
 
 
@@ -21,6 +21,26 @@ class Match(NamedTuple):
 def match_subsets(true_subsets: Sequence[Subset], features: Sequence[Feature]) -> list[Match]:
     """Pair each true subset with the feature whose attributes overlap it most (Jaccard)."""
     return [_closest(subset, features) for subset in true_subsets]
+
+
+def decompositions(concept: Concept) -> list[tuple[Subset, ...]]:
+    """The ways in which tables over subsets can rightly express a concept.
+
+    In `A and (B or C)`, every cell of B's table holds both classes, and so does every cell of
+    C's. MFE2/GA's rule for mixed cells makes such tables constant. Its right answer is A's
+    subset, and one subset for `B or C`.
+
+    Returns
+    -------
+    list of tuple of subsets
+        The concept's own subsets; and if several have no pure cell, the same with those joined.
+    """
+    rows = concept.all_rows()
+    mixed = [one for one in concept.subsets if rows.groupby([*one])["class"].nunique().min() > 1]
+    if len(mixed) < 2:
+        return [concept.subsets]
+    joined = tuple(name for name in concept.space if any(name in one for one in mixed))
+    return [concept.subsets, (*(one for one in concept.subsets if one not in mixed), joined)]
 
 
 def _closest(subset: Subset, features: Sequence[Feature]) -> Match:

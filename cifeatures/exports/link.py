@@ -20,7 +20,8 @@ from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 from cifeatures.methods.settings import Setting
 
-VERSION = "1"
+VERSION = "2"
+READABLE = ("1", VERSION)
 MAX_LENGTH = 8000  # what web servers and proxies commonly accept
 LEFT_OUT = ("n_jobs", "time_budget")  # the first changes no result; the second cannot be repeated
 
@@ -98,19 +99,22 @@ def read_link(text: str) -> Link:
     if len(text) > MAX_LENGTH:
         raise DataError(f"It is longer than the limit of {MAX_LENGTH:,} characters.")
     version, _, body = text.partition(".")
-    if version != VERSION and version.isdecimal() and len(version) < 4 and body:
+    if version not in READABLE and version.isdecimal() and len(version) < 4 and body:
         raise DataError(f"It is in format {version}, which needs a later release of cifeatures.")
     damaged = DataError("It is cut short or damaged. Ask for it again, and copy all of it.")
-    if version != VERSION:
+    if version not in READABLE:
         raise damaged
     try:
         fields = msgspec.json.decode(base64.urlsafe_b64decode(body + "=="))
     except (ValueError, msgspec.DecodeError, RecursionError):
         raise damaged from None
     try:
-        return msgspec.convert(fields, Link)
+        link = msgspec.convert(fields, Link)
     except msgspec.ValidationError as error:
         raise DataError(f"It holds something that a link may not ({error!s:.150}).") from None
+    if version == "1" and link.method == "mfe2ga":  # which then drew its rows and coins once a run
+        link.settings.setdefault("redraw", "nothing")
+    return link
 
 
 def fingerprint(representation: Representation, X: pd.DataFrame) -> str:

@@ -19,7 +19,7 @@ class Member(NamedTuple):
 
     @classmethod
     def of(cls, generation: Generation, place: int) -> "Member":
-        bits = generation.population[place]
+        bits = generation.population["subsets"][place]
         return cls(bits[bits.any(axis=1)], float(generation.fitness[place]))
 
 

@@ -11,8 +11,7 @@ from cifeatures.lessons.puzzle import SEED, Puzzle
 from cifeatures.methods.evolution import Generation, Scores
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.mfe2ga.fitness import Fitness
-from cifeatures.methods.mfe2ga.operators import Bits
-from cifeatures.methods.mfe2ga.tables import Tables
+from cifeatures.methods.mfe2ga.tables import Tables, individuals
 
 ROUNDING = 1e-12  # fitnesses closer than this are equal
 
@@ -20,7 +19,6 @@ ROUNDING = 1e-12  # fitnesses closer than this are equal
 @dataclass(frozen=True, eq=False)
 class RecordedRun:
     tables: Tables
-    positive: Bits
     generations: Sequence[Generation]
 
     @property
@@ -29,14 +27,15 @@ class RecordedRun:
 
     @property
     def max_subsets(self) -> int:
-        return self.generations[0].population.shape[1]
+        return self.generations[0].population["subsets"].shape[1]
 
     def score(self, subsets: Sequence[Sequence[str]]) -> Scores:
-        """The terms of the fitness that this run would give an individual with these subsets."""
+        """The terms of these subsets' fitness, with the winner's draw of rows and coins."""
         rows = [np.isin(self.names, list(subset)) for subset in subsets if subset]
         if not rows:
             raise DataError("An individual needs at least one subset with an attribute in it.")
-        return Fitness(self.tables, self.positive, len(rows))(np.array([rows]))[0]
+        seed = self.generations[-1].population["seed"][0]
+        return Fitness(self.tables, len(rows))(individuals(np.array([rows]), seed))[0]
 
     def first_to_reach(self, fitness: float) -> Generation | None:
         """The first generation whose best is at least that good."""
@@ -44,12 +43,12 @@ class RecordedRun:
 
     def best_subsets(self, generation: Generation) -> list[list[str]]:
         names = np.array(self.names)
-        return [names[bits].tolist() for bits in generation.population[0] if bits.any()]
+        return [names[bits].tolist() for bits in generation.population["subsets"][0] if bits.any()]
 
 
 @cache
 def recorded_run(puzzle: Puzzle) -> RecordedRun:
     """The same run as `MFE2GA(random_state=SEED)` makes on the puzzle's training rows."""
     rng = np.random.default_rng(SEED)
-    tables, positive, generations = MFE2GA().generations(puzzle.problem, rng, record_lineage=True)
-    return RecordedRun(tables, positive, list(generations))
+    tables, generations = MFE2GA().generations(puzzle.problem, rng, record_lineage=True)
+    return RecordedRun(tables, list(generations))

@@ -27,7 +27,7 @@ def fill_table(puzzle: Puzzle, subset: frozenset[str]) -> Filled:
     tables = Tables(problem, problem.y == 1, 1.0, np.random.default_rng(SEED))
     cells = all_cells(attributes)
     columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
-    table = Table(attributes, cells, tables.table(ticked).evaluate(columns))
+    table = Table(attributes, cells, tables.table(ticked, SEED).evaluate(columns))
     seen = tally_cells(problem.rows_over(attributes), problem.y, len(problem.classes))
     feature = DiscreteFeature("F", table, problem.classes, *seen)
     kinds = cell_kinds(feature.cell_counts()[2])

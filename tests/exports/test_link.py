@@ -25,7 +25,7 @@ FIELDS = {
 
 
 def encoded(**changes):
-    return "1." + base64.urlsafe_b64encode(json.dumps(FIELDS | changes).encode()).decode()
+    return "2." + base64.urlsafe_b64encode(json.dumps(FIELDS | changes).encode()).decode()
 
 
 def opened(text):
@@ -51,6 +51,14 @@ def test_a_saved_link_still_gives_its_result(saved):
     assert [list(feature.attributes) for feature in result.features] == saved["attributes"]
     found = fingerprint(result.snapshot.representation, result.study.dataset.X)
     assert found == read_link(saved["link"]).check
+
+
+def test_a_version_1_link_redraws_nothing_and_still_does_when_it_is_shared_again():
+    assert opened(encoded())[2].redraw == "everything"
+    assert read_link("1" + encoded(method="flip")[1:]).settings == {}
+    again = link_text(followed(FROZEN[0]["link"]))
+    assert again.startswith("2.") and opened(again)[2].redraw == "nothing"
+    assert read_link(again).check == read_link(FROZEN[0]["link"]).check
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -89,7 +97,7 @@ CONCEPT = {"formula": "odd(a, b)", "n_irrelevant": 2, "n_rows": 100, "noise": 0}
         ("", "damaged"),
         (encoded()[:-9], "cut short"),
         ("1." + base64.urlsafe_b64encode(b"[" * 5000).decode(), "damaged"),
-        ("2." + encoded()[2:], "later release"),
+        ("3." + encoded()[2:], "later release"),
         ("1." + "A" * 9000, "longer than"),
         (encoded(data="../secret"), "no sample"),
         (encoded(data=CONCEPT | {"n_rows": 10**9}), "n_rows"),

@@ -50,11 +50,13 @@ def test_a_table_keeps_every_ticked_attribute_and_counts_its_cells(subset):
 def test_the_recorded_run_is_the_methods_own_and_scores_by_hand_alike(run):
     snapshots = load_puzzle("two_parities").search("mfe2ga")
     assert [one.best_fitness for one in snapshots] == [one.fitness[0] for one in run.generations]
-    for generation in run.generations[::20]:
-        assert run.score([[], *run.best_subsets(generation)]) == pytest.approx(generation.terms[0])
+    last = run.generations[-1]
+    assert run.score([[], *run.best_subsets(last)]) == pytest.approx(last.terms[0])
     # Formula 1 by hand: two features, one tuple that is only positive, and 7 of 12 attributes.
     truth = run.score([["a2", "a3", "a4"], ["a7", "a8", "a9", "a10"]])
     assert truth == pytest.approx([2 / (410 * 3), 0, 7 / 24])
+    padded = run.score([["a2", "a3", "a4"], ["a7", "a8", "a9", "a10"], ["a1"], ["a5"], ["a12"]])
+    assert padded.sum() == pytest.approx(last.fitness[0])  # as docs/teaching.md promises
     reached = run.first_to_reach(truth.sum())
     assert reached.fitness[0] <= truth.sum() < run.generations[reached.number - 1].fitness[0]
     assert run.first_to_reach(0) is None
@@ -84,7 +86,7 @@ def test_marked_bits_explain_each_child(run, operator):
 
 def test_the_ancestry_is_an_unbroken_line_from_the_first_generation_to_the_winner(run):
     line = ancestry(run)
-    known = [bits[bits.any(axis=1)].tolist() for bits in run.generations[0].population]
+    known = [bits[bits.any(axis=1)].tolist() for bits in run.generations[0].population["subsets"]]
     for birth in line:
         assert any(parent.bits.tolist() in known for parent in birth.parents)
         known = [birth.child.bits.tolist()]

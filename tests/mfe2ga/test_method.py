@@ -7,6 +7,8 @@ from sklearn.pipeline import make_pipeline
 
 from cifeatures import MFE2GA, C45Classifier, DataError
 from cifeatures.data.concepts import MONKS_1, PAPER_CONCEPTS
+from cifeatures.data.validation import check_examples
+from cifeatures.methods.problem import Problem
 
 
 def training_rows(concept=PAPER_CONCEPTS["cp(4,9)"], n_rows=205, seed=0):
@@ -18,14 +20,31 @@ def formulas(method):
     return sorted(feature.formula for feature in method.features_)
 
 
-def test_the_papers_protocol_gives_about_its_93_5_percent():
-    accuracies = []
-    for number, concept in enumerate(PAPER_CONCEPTS.values()):
-        for seed in range(6 * number, 6 * number + 6):
-            X, y = training_rows(concept, 4096, seed)
-            model = make_pipeline(MFE2GA(random_state=seed), C45Classifier()).fit(X[:205], y[:205])
-            accuracies.append(model.score(X[205:], y[205:]))
-    assert 100 * np.mean(accuracies) == pytest.approx(93.5, abs=2.5)
+@pytest.mark.parametrize("redraw", ["everything", "coins", "nothing"])
+def test_each_generations_features_are_those_that_earned_its_fitness(redraw):
+    X, y = training_rows(PAPER_CONCEPTS["P(3,6) or (2 or 3)"])
+    method = MFE2GA(redraw=redraw, patience=20, random_state=0)
+    snapshots = list(method.search(X, y))
+    for snapshot in snapshots:
+        outputs = [feature.evaluate(X) for feature in snapshot.representation.features]
+        in_mixed_tuples = y.groupby(outputs, observed=True).transform("nunique") == 2
+        assert in_mixed_tuples.mean() == snapshot.terms["rows in mixed tuples"]
+    best = [snapshot.best_fitness for snapshot in snapshots]
+    assert best == sorted(best, reverse=True) and best.count(best[-1]) == 21
+
+
+@pytest.mark.parametrize(
+    ("redraw", "varies"),
+    [("everything", [True, True]), ("coins", [False, True]), ("nothing", [False, False])],
+)
+def test_redraw_says_whether_rows_and_coins_differ_between_individuals(redraw, varies):
+    method, rng = MFE2GA(redraw=redraw), np.random.default_rng(0)
+    problem = Problem.of(check_examples(method, *training_rows()))
+    tables, generations = method.generations(problem, rng)
+    *_, last = islice(generations, 3)
+    seeds = last.population["seed"].copy()
+    coins = [tables.table(np.ones(12, dtype=bool), seed).outputs for seed in seeds[:5]]
+    assert [len(np.unique(drawn, axis=0)) > 1 for drawn in (tables.votes(seeds), coins)] == varies
 
 
 def test_padding_and_repeats_are_dropped_from_the_result():

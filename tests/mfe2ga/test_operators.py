@@ -5,12 +5,14 @@ import pytest
 
 from cifeatures import MFE2GA
 from cifeatures.methods.mfe2ga.operators import first_population
+from cifeatures.methods.mfe2ga.tables import individuals
 
 
 def breed(n=400, n_attributes=8, **settings):
     rng = np.random.default_rng(0)
     parents = first_population((n, 5, n_attributes), 0.5, rng)
-    return parents, MFE2GA(**settings)._vary(parents.copy(), rng)
+    offspring = MFE2GA(**settings)._vary(individuals(parents, 0), rng)
+    return parents, offspring._replace(children=offspring.children["subsets"])
 
 
 def subsets(individual):

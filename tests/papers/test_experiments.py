@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cifeatures import MFE2GA
+from cifeatures import FLIP, MFE2GA
 from cifeatures.cli import arguments, main
-from cifeatures.data.concepts import PAPER_CONCEPTS
+from cifeatures.data.concepts import PAPER_CONCEPTS, parities, span
+from cifeatures.data.related_tasks import PAPER_FAMILIES
+from cifeatures.evaluation.multitask import GeneratedTasks, Trial
 from cifeatures.evaluation.papers import EXPERIMENTS
-from cifeatures.evaluation.papers.exact_subsets import TRUTH, TruthRun
 from cifeatures.evaluation.papers.experiment import NOT_REPRODUCED, PARTLY, REPRODUCED, carry_out
+from cifeatures.evaluation.papers.flip_figures import tree_errors
 from cifeatures.evaluation.papers.protocol import TYPE_1, TYPE_2, ConceptRun, runs_of
-from cifeatures.evaluation.papers.published import ACCURACY, BASELINES, EASIER, GA
+from cifeatures.evaluation.papers.published import ACCURACY, BASELINES, EASIER, GA, TABLE_2_CONCEPTS
+from cifeatures.evaluation.recovery import decompositions
 
 
 def verdicts(name, measure):
@@ -68,19 +71,42 @@ def test_an_unfinished_experiment_has_exhibits_but_no_verdicts(name):
 
 
 def test_a_run_is_the_papers_protocol():
-    run = ConceptRun("cp(4,9)", GA, seed=3)
+    run = ConceptRun("cp(4,9)", GA, seed=0)
     (X, y), (record,) = run.shuffled_rows(), run()
     assert len(X.drop_duplicates()) == 4096
     assert y.equals(PAPER_CONCEPTS["cp(4,9)"].rule(X).astype(int))
-    assert record["generations"] == MFE2GA(random_state=3).fit(X[:205], y[:205]).n_steps_
+    assert record["generations"] == MFE2GA(random_state=0).fit(X[:205], y[:205]).n_steps_
     assert (record["accuracy"], record["exact"]) == (100, 100)
 
 
-def test_the_true_subsets_score_what_a_search_that_finds_them_scores():
-    for seed in range(3):
-        (found,), (truth,) = ConceptRun("cp(3,10)", GA, seed)(), TruthRun("cp(3,10)", TRUTH, seed)()
-        assert found["exact"]
-        assert truth["fitness"] == pytest.approx(found["fitness"])
+def test_mfe2ga_reaches_the_published_accuracy_and_mostly_finds_the_exact_subsets():
+    runs = [run for n in range(5) for run in runs_of(PAPER_CONCEPTS, [GA], seed=0, repeat=n)]
+    records = pd.DataFrame(record for run in runs for record in run())
+    assert 93 <= records["accuracy"].mean() <= 96  # published: 93.5
+    in_table_2 = records[records["concept"].isin(TABLE_2_CONCEPTS)]
+    assert in_table_2["exact"].mean() > 80
+    assert (records.query("concept == 'cdp(3,11)'")["exact"] == 100).all()
+
+
+def test_only_the_cdp_concepts_have_a_second_right_decomposition():
+    for name, concept in PAPER_CONCEPTS.items():
+        own, *others = decompositions(concept)
+        assert own == concept.subsets
+        assert others == ([(own[0], own[1] + own[2])] if name.startswith("cdp") else [])
+
+
+def test_flips_figures_use_a_tree_that_splits_by_information_gain():
+    """It takes tests that gain nothing, and so learns a parity. C4.5 gives up at the root."""
+
+    class Parity(GeneratedTasks):
+        def trial(self, rng):
+            rows = parities(span(1, 3), n_attributes=3).all_rows()
+            X, Y = rows.drop(columns="class"), rows[["class"]]
+            return Trial(X, Y, np.arange(8), np.arange(8))
+
+    assert tree_errors(FLIP(), Parity(None), seed=0) == [[0, 0]]
+    errors = np.array(tree_errors(FLIP(50), GeneratedTasks(PAPER_FAMILIES[EASIER]), seed=0))
+    assert errors.shape == (11, 2) and (errors[-1] < errors[0] / 2).all()
 
 
 def test_workers_do_not_change_the_records():

@@ -105,7 +105,7 @@ def test_mfe2ga_searches_a_sample_and_counts_every_row(monkeypatch):
 
 
 def test_mfe2ga_refuses_a_population_that_would_not_fit():
-    X = bits(20_000)
+    X = bits(20, 1000)
     with pytest.raises(DataError, match="at most 50,000"):
         MFE2GA(population_size=10_000, max_subsets=10).fit(X, X.a0)
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from cifeatures.data.concepts import PAPER_CONCEPTS, Concept
+from cifeatures.data.concepts import PAPER_CONCEPTS, Subset
 from cifeatures.evaluation.papers import published
 from cifeatures.evaluation.papers.experiment import DEFAULT_SEARCH, FRESH, Cell, Records
-from cifeatures.evaluation.recovery import match_subsets
+from cifeatures.evaluation.recovery import decompositions, match_subsets
 from cifeatures.methods.base import Method
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import METHODS, RECOMMENDED
@@ -29,8 +29,10 @@ PROTOCOL = (
 LEFT_OUT = (
     "An operator in the last term of the fitness, formula 1, is illegible in our copy. We read it "
     "as a sum.",
-    "The paper does not say how many subsets a first individual has, which mutation applies, or "
-    "whether tables are redrawn. We use 1 to 5, a coin flip, and one draw a run.",
+    "The paper does not say how many subsets a first individual has, or which mutation applies. "
+    "We use 1 to 5, and a coin flip.",
+    "Nor does it say when the 90% of rows that fill the tables, and the coins that label empty "
+    "cells, are drawn. We draw both anew for each individual, which fits its claims best.",
     "Selection and the crossover rate are not given. We use the defaults of its library, PGAPack.",
 )
 
@@ -72,7 +74,7 @@ class ConceptRun:
         start = thread_time()
         if method is not None:
             method = clone(method).set_params(random_state=self.seed)
-            record |= self._search(method, concept, X[:N_TRAINING], y[:N_TRAINING])
+            record |= self._search(method, X[:N_TRAINING], y[:N_TRAINING])
             X = method.transform(X)
         classifier = learner().fit(X[:N_TRAINING], y[:N_TRAINING])
         accuracy = np.mean(classifier.predict(X[N_TRAINING:]) == y[N_TRAINING:].to_numpy())
@@ -83,16 +85,23 @@ class ConceptRun:
         rows = _all_rows(self.concept).sample(frac=1, random_state=self.seed)
         return rows.drop(columns="class"), rows["class"]
 
-    @staticmethod
-    def _search(method: Method, concept: Concept, X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
+    def _search(self, method: Method, X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
         last = last_step(method.search(X, y))
-        exact = all(match.exact for match in match_subsets(concept.subsets, method.features_))
+        exact = any(
+            all(match.exact for match in match_subsets(subsets, method.features_))
+            for subsets in _right_answers(self.concept)
+        )
         return {"generations": last.step, "fitness": last.best_fitness, "exact": 100 * exact}
 
 
 @cache
 def _all_rows(concept: str) -> pd.DataFrame:
     return PAPER_CONCEPTS[concept].all_rows()
+
+
+@cache
+def _right_answers(concept: str) -> list[tuple[Subset, ...]]:
+    return decompositions(PAPER_CONCEPTS[concept])
 
 
 def runs_of(

@@ -15,21 +15,51 @@ from cifeatures.methods.information import information_gain
 from cifeatures.methods.mfe2ga.fitness import TERMS, Fitness
 from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
 from cifeatures.methods.mfe2ga.settings import SETTINGS
-from cifeatures.methods.mfe2ga.tables import Tables
+from cifeatures.methods.mfe2ga.tables import Individuals, Tables, individuals
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_ROWS = 100_000  # of a longer table, the search sees a random sample of this many
-# For all the subsets in a population: a byte a row for its outputs, and a bit an attribute.
-MAX_OUTPUTS, MAX_BITS = 1_000_000_000, 50_000_000
+MAX_BITS = 50_000_000  # in a population: one for each attribute of each subset
 ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
 class MFE2GA(Method):
     """Multi-feature extraction by a genetic algorithm (Shafti and Pérez, GECCO 2005).
 
-    Every default is the paper's; `settings.py` describes each parameter. `positive_class`
-    defaults to the later of the two classes in sorted order. After `fit`, `features_` holds
-    the features and `n_steps_` the number of generations bred.
+    Defaults are the paper's where it gives them. Only two classes are supported.
+
+    Parameters
+    ----------
+    population_size : int, default 100
+    mutation_rate : float, default 0.01
+        The chance that a mutation of attributes flips each bit.
+    max_generations : int, default 350
+    patience : int, default 100
+        Stop when the best fitness has not changed for this many generations.
+    crossover_rate : float, default 0.85
+        The chance that two parents are crossed. Otherwise they are mutated.
+    crossover, mutation : {"both", "attributes", "subsets"}, default "both"
+        The level at which the operator works: the paper's type 1, type 2, or either.
+    replaced_share : float, default 0.9
+        The share of the population that children replace.
+    tournament_size : int, default 2
+    max_subsets : int, default 5
+    table_share : float, default 0.9
+        The share of the training rows that fills the tables.
+    redraw : {"everything", "coins", "nothing"}, default "everything"
+        What is drawn anew for each individual: that share and the coins that label empty cells,
+        only the coins, or neither. An individual keeps the tables that it was scored with.
+    initial_density : float, default 0.5
+        The chance that a new subset has each attribute.
+    positive_class : optional
+        The class for which features give 1. By default, the later in sorted order.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    features_ : list of Feature
+    n_steps_ : int
+        The number of generations bred.
     """
 
     title = "MFE2/GA"
@@ -52,6 +82,7 @@ class MFE2GA(Method):
         tournament_size: int = 2,
         max_subsets: int = 5,
         table_share: float = 0.9,
+        redraw: str = "everything",
         initial_density: float = 0.5,
         positive_class: Value | None = None,
         random_state: int | None = None,
@@ -67,21 +98,22 @@ class MFE2GA(Method):
         self.tournament_size = tournament_size
         self.max_subsets = max_subsets
         self.table_share = table_share
+        self.redraw = redraw
         self.initial_density = initial_density
         self.positive_class = positive_class
         self.random_state = random_state
 
     def generations(
         self, problem: Problem, rng: Generator, record_lineage: bool = False
-    ) -> tuple[Tables, Bits, Iterator[Generation]]:
-        """The run's tables, which of its rows are positive, and its generations."""
-        self._check_size(*problem.codes.shape)
+    ) -> tuple[Tables, Iterator[Generation]]:
+        """What extracts the run's tables, and its generations."""
+        self._check_size(len(problem.attributes))
         positive = problem.y == self._positive_code(problem.classes)
-        tables = Tables(problem, positive, self.table_share, rng)
+        tables = Tables(problem, positive, self.table_share, rng, self.redraw == "everything")
         shape = (self.population_size, self.max_subsets, len(problem.attributes))
         generations = evolve(
-            first_population(shape, self.initial_density, rng),
-            evaluate=Fitness(tables, positive, self.population_size * self.max_subsets),
+            self._with_seeds(first_population(shape, self.initial_density, rng), rng),
+            evaluate=Fitness(tables, self.max_subsets),
             vary=partial(self._vary, rng=rng),
             select=partial(tournament, size=self.tournament_size),
             n_replaced=self._n_replaced(),
@@ -90,27 +122,29 @@ class MFE2GA(Method):
             rng=rng,
             record_lineage=record_lineage,
         )
-        return tables, positive, generations
+        return tables, generations
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        tables, _, generations = self.generations(problem.sampled(MAX_ROWS, rng), rng)
+        tables, generations = self.generations(problem.sampled(MAX_ROWS, rng), rng)
         for generation in generations:
-            best = generation.population[0].copy()
+            population = generation.population["subsets"]
+            best = population[0]
             yield Snapshot(
                 step=generation.number,
                 subsets=tuple(tuple(bits.nonzero()[0].tolist()) for bits in best if bits.any()),
                 best_fitness=float(generation.fitness[0]),
                 mean_fitness=float(generation.fitness.mean()),
                 terms=dict(zip(TERMS, generation.terms[0].tolist(), strict=True)),
-                attribute_shares=generation.population.any(axis=1).mean(axis=0),
-                build=partial(_represent, best, tables, problem),
+                attribute_shares=population.any(axis=1).mean(axis=0),
+                build=partial(_represent, generation.population[:1].copy(), tables, problem),
                 stop_reason=generation.stop_reason,
             )
 
-    def _vary(self, parents: Bits, rng: Generator) -> Offspring:
-        children, operators = np.zeros_like(parents), np.empty(len(parents), dtype=np.int64)
+    def _vary(self, parents: Individuals, rng: Generator) -> Offspring:
+        subsets = parents["subsets"].copy()
+        children, operators = np.zeros_like(subsets), np.empty(len(parents), dtype=np.int64)
         breed(
-            parents,
+            subsets,
             float(self.crossover_rate),
             ATTRIBUTE_LEVEL_SHARE[self.crossover],
             float(self.mutation_rate),
@@ -120,15 +154,20 @@ class MFE2GA(Method):
             children,
             operators,
         )
-        crossed = operators >= 2
-        return Offspring(children, OPERATORS[operators], mates=np.arange(len(parents)) ^ crossed)
+        mates = np.arange(len(parents)) ^ (operators >= 2)
+        return Offspring(self._with_seeds(children, rng), OPERATORS[operators], mates)
 
-    def _check_size(self, n_attributes: int, n_rows: int) -> None:
-        most = min(MAX_OUTPUTS // n_rows, MAX_BITS // n_attributes)
+    def _with_seeds(self, subsets: Bits, rng: Generator) -> Individuals:
+        if self.redraw == "nothing":
+            return individuals(subsets, 0)
+        return individuals(subsets, rng.integers(2**64, size=len(subsets), dtype=np.uint64))
+
+    def _check_size(self, n_attributes: int) -> None:
+        most = MAX_BITS // n_attributes
         if self.population_size * self.max_subsets > most:
             raise DataError(
-                f"With {n_rows:,} rows and {n_attributes:,} attributes, population_size times "
-                f"max_subsets may be at most {most:,}, or memory would run out. Lower one of them."
+                f"With {n_attributes:,} attributes, population_size times max_subsets may be at "
+                f"most {most:,}, or memory would run out. Lower one of them."
             )
 
     def _n_replaced(self) -> int:
@@ -146,9 +185,10 @@ class MFE2GA(Method):
         return classes.index(self.positive_class)
 
 
-def _represent(individual: Bits, tables: Tables, problem: Problem) -> Representation:
-    """The individual's features, starting with the one that alone tells most about the class."""
-    subsets = individual[individual.any(axis=1)]
-    gains = [information_gain(outputs, tables.problem.y) for outputs in tables.outputs(subsets)]
-    ranked = (tables.table(subsets[i]) for i in np.argsort(np.negative(gains), kind="stable"))
+def _represent(best: Individuals, tables: Tables, problem: Problem) -> Representation:
+    """One individual's features, starting with the one that alone tells most about the class."""
+    ((subsets, seed),), (outputs,) = best, tables.outputs(best)
+    gains = [information_gain(output, tables.problem.y) for output in outputs]
+    order = np.argsort(np.negative(gains), kind="stable")
+    ranked = (tables.table(subset, seed) for subset in subsets[order] if subset.any())
     return problem.represent(Candidate(table) for table in ranked if table.inputs)

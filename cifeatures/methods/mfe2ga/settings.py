@@ -6,6 +6,7 @@ from cifeatures.methods import settings as genetic
 from cifeatures.methods.settings import Setting
 
 LEVELS = ("both", "attributes", "subsets")
+MAX_SUBSETS = 10  # so that a row's outputs, as a base-3 number, fit in 16 bits
 
 SETTINGS = (
     replace(genetic.POPULATION, slider=(10, 500, 10)),
@@ -47,8 +48,8 @@ SETTINGS = (
         "Most subsets",
         "The most subsets, and so features, that an individual may have.",
         low=1,
-        high=10,
-        slider=(1, 10, 1),
+        high=MAX_SUBSETS,
+        slider=(1, MAX_SUBSETS, 1),
     ),
     Setting(
         "table_share",
@@ -57,6 +58,14 @@ SETTINGS = (
         low=0.0,
         high=1.0,
         slider=(0.5, 1.0, 0.05),
+    ),
+    Setting(
+        "redraw",
+        "Redraw for each child",
+        "Chance picks the rows that fill a table, and coins label its empty cells. Each child can "
+        "draw both anew (everything), or only the coins. With nothing redrawn, one unlucky draw "
+        "holds a good subset back for the whole run. The paper does not say which it did.",
+        choices=("everything", "coins", "nothing"),
     ),
     Setting(
         "initial_density",
