@@ -41,10 +41,9 @@ def _table(records: pd.DataFrame) -> list[Exhibit]:
 def _judge(records: pd.DataFrame) -> Finding:
     exact = by_system(records, "exact")[GA]
     by_concept = exact.groupby("concept").mean()
-    hardest = str(by_concept.idxmin())
     evidence = (
-        f"It finds them in {exact.mean():.0f}% of {len(exact)} runs (standard error "
-        f"{exact.sem():.0f}), and least often for {hardest}: {by_concept.min():.0f}%."
+        f"It finds them in {exact.mean():.0f}% of {len(exact)} runs, and least often for "
+        f"{by_concept.idxmin()}: {by_concept.min():.0f}%."
     )
     return Finding(REPRODUCED if exact.mean() > EXACT_PERCENT else NOT_REPRODUCED, evidence)
 
