@@ -42,14 +42,17 @@ def discretise(X: pd.DataFrame, y: Codes) -> tuple[Discrete, ...]:
 
 
 def discretise_and_encode(
-    X: pd.DataFrame, targets: Sequence[Codes]
+    X: pd.DataFrame, targets: Sequence[Codes], rows: NDArray[np.intp] | slice = slice(None)
 ) -> tuple[tuple[Discrete, ...], Codes]:
-    """`discretise` with the cuts of every target, and the codes (n_columns, n_rows)."""
+    """`discretise` with the cuts of every target, and the codes (n_columns, n_rows).
+
+    Only the classes of `rows` guide the cuts.
+    """
     codes = np.empty(X.shape[::-1], np.int32)
     attributes: dict[int, Discrete] = {}
     numbers: dict[int, Floats] = {}
     for position, (name, column) in stoppable(enumerate(X.items())):
-        read = _numbers_or_codes(str(name), column)
+        read = numbers_or_codes(str(name), column)
         if isinstance(read, tuple):
             attributes[position], codes[position] = read
         else:
@@ -57,7 +60,9 @@ def discretise_and_encode(
     if numbers:
         columns = [numbers[i] if i in numbers else _partner(codes[i]) for i in range(len(codes))]
         is_nominal = np.array([i not in numbers for i in range(len(codes))])
-        cuts = [_supervised_cuts(columns, is_nominal, y) for y in targets]
+        cuts = [
+            _supervised_cuts([one[rows] for one in columns], is_nominal, y[rows]) for y in targets
+        ]
         names = X.columns.tolist()
         for position, values in stoppable(numbers.items()):
             thresholds = {one for found in cuts for one in _thresholds(values, found[position])}
@@ -88,7 +93,7 @@ def _n_digits(number: float) -> int:
     return len(np.format_float_scientific(abs(number), trim="-").partition("e")[0])
 
 
-def _numbers_or_codes(name: str, column: pd.Series) -> Floats | tuple[Nominal, Codes]:
+def numbers_or_codes(name: str, column: pd.Series) -> Floats | tuple[Nominal, Codes]:
     """The column's numbers if it needs bins, or else its named values and their codes."""
     if is_numeric(column):
         numbers = Numeric(name).encode(column)
@@ -124,7 +129,7 @@ def _supervised_cuts(
     if not y.any():
         return found
     n_rows = min(max(SEARCH_VALUES // len(numbers), MIN_SEARCH_ROWS), MAX_SEARCH_ROWS)
-    shuffled = _rows_by_turns(y)
+    shuffled = rows_by_turns(y)
     rows = shuffled[:n_rows]
     sample = _taken(numbers, rows)
     max_cuts = min(max(MAX_CUTS, int(y.max())), MAX_CODES - 1)
@@ -146,7 +151,7 @@ def _taken(columns: list[NDArray[Any]], rows: NDArray[np.intp]) -> Floats:
     return np.fromiter((values[rows] for values in columns), (float, len(rows)), len(columns))
 
 
-def _rows_by_turns(y: Codes) -> NDArray[np.intp]:
+def rows_by_turns(y: Codes) -> NDArray[np.intp]:
     """The rows in a fixed random order in which the classes take turns, so rare ones get in."""
     rows = np.random.default_rng(0).permutation(len(y))
     rows = rows[np.argsort(y[rows].astype(np.uint8), kind="stable")]  # bytes are radix sorted

@@ -1,9 +1,11 @@
 """A table with a chosen target."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Dataset:
     notes: tuple[str, ...] = ()
     target_reason: str = ""  # completes "... is the target because"
     reading: Reading | None = None  # None unless it came from a file
+    # Equal for rows of one subject, and named after that column; or, with no name, for copies.
+    groups: pd.Series | None = None
+
+    def only(self, rows: NDArray[np.intp]) -> "Dataset":
+        """The rows at these positions."""
+        groups = None if self.groups is None else self.groups.iloc[rows]
+        return replace(self, X=self.X.iloc[rows], y=self.y.iloc[rows], groups=groups)
 
     @property
     def target(self) -> str:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, column_or_1d
 
 from cifeatures.data.attributes import Codes, is_time
 from cifeatures.data.frames import has_column_names, restore_numbers, to_pandas
+from cifeatures.data.groups import independent_rows
 from cifeatures.data.times import times_as_numbers
 from cifeatures.errors import DataError
 
@@ -21,6 +23,11 @@ class Examples(NamedTuple):
     X: pd.DataFrame  # every column has a distinct text name
     y: Codes  # positions in `classes`
     classes: NDArray[Any]  # sorted
+
+    def only(self, rows: NDArray[np.intp]) -> "Examples":
+        if len(rows) == len(self.y):
+            return self
+        return Examples(self.X.iloc[rows], self.y[rows], self.classes)
 
 
 def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
@@ -45,6 +52,31 @@ def check_examples(estimator: Any, X: Any, y: Any) -> Examples:
         estimator.feature_names_in_ = frame.columns.to_numpy(dtype=object)
     labelled = codes >= 0
     return Examples(frame if labelled.all() else frame[labelled], codes[labelled], classes)
+
+
+def check_evidence(X: Any, y: Any, groups: Any = None) -> Examples:
+    """The examples, thinned until each can count as a piece of evidence of its own."""
+    examples = check_examples(BaseEstimator(), X, y)
+    groups = None if groups is None else where_labelled(groups, y, "groups")
+    return examples.only(independent_rows(examples.X, examples.y, groups))
+
+
+def where_labelled(values: Any, y: Any, name: str) -> NDArray[Any]:
+    """`values`, which has one for each row, without the rows that lack a class."""
+    with _as_data_error():
+        values, labels = np.asarray(to_pandas(values)), np.asarray(to_pandas(y), dtype=object)
+    if values.shape != (len(labels),):
+        raise DataError(f"{name} needs a value for each of {len(labels)} rows: {values.shape}.")
+    return values[pd.notna(labels).reshape(len(labels), -1).all(axis=1)]
+
+
+def check_row_weights(sample_weight: Any, y: Any) -> NDArray[np.float64]:
+    """The weights of the rows that have a class."""
+    with _as_data_error():
+        weights = where_labelled(sample_weight, y, "sample_weight").astype(float)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise DataError("sample_weight must be finite and not negative, and not all zero.")
+    return weights
 
 
 def n_targets(y: Any) -> int:

@@ -89,13 +89,13 @@ def test_notes_on_rows_and_classes():
     assert data.X.index.tolist() == data.y.index.tolist() == list(range(14))
     assert told(data, "Left out 1 row")
     assert told(data, "Fewer than 5", "'r'")
-    assert told(data, "10 of 14 rows repeat", "flattered")
     assert not read(csv_of(v=np.arange(60) + 0.5)).notes
 
 
-def test_repeats_are_counted_as_pandas_counts_them():
-    table = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (500, 9))).add_prefix("a")
-    assert told(read(table.to_csv(index=False)), f"{table.duplicated().sum()} of 500")
+def test_copies_are_counted_as_pandas_counts_them():
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (500, 30))).add_prefix("a")
+    table = table.sample(500, replace=True, random_state=0)
+    assert told(read(table.to_csv(index=False)), f"{table.duplicated().sum()} of 500", "count once")
 
 
 def test_changing_a_dataset_leaves_the_table_alone():

@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
 from cifeatures.data.dataset import Dataset
+from cifeatures.data.groups import row_groups
 from cifeatures.data.origin import mark_origin
 from cifeatures.data.reading import limits
 from cifeatures.data.reading.column import Column, ColumnType, for_each
-from cifeatures.data.reading.guess import guess_target
+from cifeatures.data.reading.guess import guess_group, guess_target
 from cifeatures.data.reading.new_rows import mark_numbers, reading_of
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
 
 Cut = int | Sequence[float]
-MANY_REPEATS = 0.05  # as a share of the rows
+Group = str | Literal[False] | None
 FEW_ROWS = 5  # in a class
 
 
@@ -30,15 +31,21 @@ def make_dataset(
     types: Mapping[str, str] | None = None,
     cut: Cut | None = None,
     positive: Value | None = None,
+    group: Group = None,
 ) -> Dataset:
     """The rows of `table` that have a class, indexed by their position in it.
 
     `types` maps columns to "nominal", "numeric" or "ignore". `cut` turns a numeric target into
     that many classes of about equal size, or cuts it at the given thresholds. `positive` names
-    the class to tell from the rest; it comes last in `y.cat.categories`.
+    the class to tell from the rest; it comes last in `y.cat.categories`. `group` names the
+    column that says whose row each is: by default an id that recurs, and none if it is False.
     """
     y, kinds, reason = _choose_target(table, target, types or {}, cut, positive)
     target = str(y.name)
+    reasons = dict(table.reasons)
+    if group := _choose_group(table, group, target, types or {}):
+        kinds[group] = "ignore"
+        reasons.setdefault(group, "it groups the rows")
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
     columns = [table.cells[name] for name in used]
     values = dict(zip(used, for_each(lambda c: _values(c, used[c.name]), columns), strict=True))
@@ -51,16 +58,12 @@ def make_dataset(
     notes += _check_classes(y)
     if not used:
         notes.append("No attribute is left to learn from. Change the type of a column to use it.")
-    elif (repeats := _count_repeats([*values.values()], y)) >= MANY_REPEATS * len(y):
-        notes.append(
-            f"{repeats:,} of {len(y):,} rows repeat an earlier row. Held-out scores may be "
-            "flattered, because copies of a test row can be among the training rows."
-        )
+    groups, about_groups = _groups(X, y, table.cells[group] if group else None)
     ignored = (name for name, kind in kinds.items() if kind == "ignore")
-    set_aside = {name: table.reasons.get(name, "by choice") for name in ignored}
+    set_aside = {name: reasons.get(name, "by choice") for name in ignored}
     reading = reading_of(table, used)
     mark_origin(X, table.name, target, reading, mark_numbers(table))
-    return Dataset(X, y, table.name, set_aside, tuple(notes), reason, reading)
+    return Dataset(X, y, table.name, set_aside, (*about_groups, *notes), reason, reading, groups)
 
 
 def target_column(
@@ -216,19 +219,35 @@ def _check_classes(y: pd.Series) -> list[str]:
     return []
 
 
-def _count_repeats(columns: list[Any], y: pd.Series) -> int:
-    """How many rows equal an earlier one, judged by a 64-bit hash of each row."""
-    rows = y.index.to_numpy()
-    hashes = pd.util.hash_pandas_object(y, index=False).to_numpy(copy=True)
-    for count, column in enumerate(columns, start=1):
-        nominal = isinstance(column, pd.Categorical)
-        numbers = column.codes if nominal else column.to_numpy().view(np.int64)
-        numbers = numbers if len(numbers) == len(rows) else numbers[rows]
-        hashes += numbers.astype(np.uint64)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-        if count in (4, 16, 64, 256, len(columns)):
-            repeats = len(hashes) - len(pd.unique(hashes))
-            if repeats < MANY_REPEATS * len(rows):
-                break  # further columns can only tell more rows apart
-    return repeats
+def _choose_group(
+    table: RawTable, group: Group, target: str, types: Mapping[str, str]
+) -> str | None:
+    if group is None:
+        brought_back = {_find_column(table, name) for name in types if types[name] != "ignore"}
+        return guess_group(table.cells, table.reasons, {target, *brought_back})
+    if group is False:
+        return None
+    if (name := _find_column(table, group)) == target:
+        raise DataError(f"{name!r} is the target, so it cannot also say which rows go together.")
+    return name
+
+
+def _groups(
+    X: pd.DataFrame, y: pd.Series, subjects: Column | None
+) -> tuple[pd.Series | None, list[str]]:
+    """Each row's subject or set of copies, and what a person should know about them."""
+    names = None if subjects is None else np.asarray(subjects.labels.values)[y.index]
+    if X.empty or (codes := row_groups(X, y, names)) is None:
+        return None, []
+    n_groups = int(codes.max()) + 1
+    if subjects is None:
+        note = (
+            f"{len(y) - n_groups:,} of {len(y):,} rows repeat another, more than chance explains. "
+            "Copies count once as evidence, and stay on one side of every split."
+        )
+        return pd.Series(codes, y.index), [note]
+    note = (
+        f"Rows with the same {subjects.name!r} stay on one side of every split, so scores are "
+        f"for new ones ({n_groups:,} in {counted(len(y), 'row')})."
+    )
+    return pd.Series(codes, y.index, name=subjects.name), [note]

@@ -1,7 +1,7 @@
 """Guessing each column's type, and which column is the target."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -11,9 +11,15 @@ from cifeatures.data.reading.column import Column, ColumnType
 from cifeatures.wording import quoted
 
 TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
+MIN_RECURRING = 0.02  # the share of rows that repeat an id, for it to group them
 MANY_ROWS = 20  # with fewer, values may all differ by chance
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: \d+)|.*[a-z](Id|ID)")
+_SUBJECT_NAME = re.compile(
+    r"(subject|subj|patient|participant|respondent|person|individual|customer|client|user|student"
+    r"|speaker|animal|name)[\W_]?(id|no\.?|nr\.?|num|number|code|key|name|#)?",
+    re.IGNORECASE,
+)
 _SERIAL_NAME = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key)|index|row|#", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|timestamp)([\W_].*)?", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -31,7 +37,7 @@ def guess_type(column: Column, is_index: bool) -> tuple[ColumnType, str]:
     declared = column.declared
     if declared.type == "ignore":
         return "ignore", declared.reason
-    named_id = is_index or bool(_ID_NAME.fullmatch(column.name))
+    named_id = is_index or any(one.fullmatch(column.name) for one in (_ID_NAME, _SUBJECT_NAME))
     if declared.type == "numeric" or (declared.type is None and _is_measured(column)):
         reason = _why_not_numeric(column, named_id)
         return ("ignore" if reason else "numeric"), reason
@@ -72,7 +78,7 @@ def _why_not_numeric(column: Column, named_id: bool) -> str:
 
 def _enough_for_id(n_rows: int) -> float:
     """A column named as an id may repeat (a patient's visits), but a few values are categories."""
-    return min(50, max(2, n_rows / 2))
+    return min(MAX_CODES, max(2, n_rows / 2))
 
 
 def _why_not_nominal(column: Column, named_id: bool) -> str:
@@ -109,6 +115,20 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
     if wordy and n_values > max(MANY_ROWS, n_known / 2):
         return "free text"
     return f"more than {limits.MAX_VALUES:,} values" if n_values > limits.MAX_VALUES else ""
+
+
+def guess_group(
+    columns: Mapping[str, Column], reasons: Mapping[str, str], taken: Collection[str] = ()
+) -> str | None:
+    """An id that recurs. Of several, a subject's, and then the one with most values."""
+    ranks = {}
+    for name in (name for name, why in reasons.items() if why == "id" and name not in taken):
+        cells = columns[name].cells
+        if len(cells.unique()) <= (1 - MIN_RECURRING) * len(cells):  # quick, but gaps recur too
+            known = columns[name].labels.values.dropna()
+            if (n_values := len(known.categories)) <= len(known) - MIN_RECURRING * len(cells):
+                ranks[name] = bool(_SUBJECT_NAME.fullmatch(name)), n_values
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def guess_target(

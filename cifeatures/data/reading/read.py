@@ -10,7 +10,7 @@ from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import arff, c45, delimited
 from cifeatures.data.reading.cells import Cells, are_numbered
-from cifeatures.data.reading.classes import Cut, make_dataset
+from cifeatures.data.reading.classes import Cut, Group, make_dataset
 from cifeatures.data.reading.comparable import with_comparable_numbers
 from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.new_rows import Trained, Training
@@ -28,11 +28,12 @@ def read_dataset(
     types: Mapping[str, str] | None = None,
     cut: Cut | None = None,
     positive: Value | None = None,
+    group: Group = None,
     **options: Any,
 ) -> Dataset:
     """Attributes `X` and classes `y`: `read_table(source, **options)`, then `make_dataset`."""
     data = make_dataset(
-        read_table(source, **options), target, types=types, cut=cut, positive=positive
+        read_table(source, **options), target, types=types, cut=cut, positive=positive, group=group
     )
     pa.default_memory_pool().release_unused()  # or Arrow would keep the room that the text took
     return data
