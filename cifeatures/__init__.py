@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from cifeatures.methods.greedy import SymFringe as SymFringe
     from cifeatures.methods.greedy import ZhengXofN as ZhengXofN
     from cifeatures.methods.mfe2ga import MFE2GA as MFE2GA
+    from cifeatures.scorecard.classifier import ScorecardClassifier as ScorecardClassifier
     from cifeatures.trees.classifier import C45Classifier as C45Classifier
     from cifeatures.trees.rules import C45RulesClassifier as C45RulesClassifier
 
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "C45Classifier": "trees.classifier",
     "C45RulesClassifier": "trees.rules",
+    "ScorecardClassifier": "scorecard.classifier",
     "DataError": "errors",
     "Dataset": "data.dataset",
     "read_dataset": "data.reading",

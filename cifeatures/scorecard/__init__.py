@@ -1,0 +1,1 @@
+"""The additive model: the scorecard that people read, and what an interaction has to beat."""
