@@ -66,6 +66,7 @@ class Feature(ABC):
     classes: tuple[Value, ...]
     outputs: tuple[Value, ...] = ()  # the values that it can take; empty if it gives any number
     evidence: float | None  # bits saved on the training labels, if the method measures it
+    is_interaction: bool | None  # whether it tells more than its columns' separate effects
     needs_every_attribute: bool  # any gap makes it missing, as in models saved in version 1
 
     @property
@@ -111,6 +112,17 @@ class Feature(ABC):
         return tuple(attribute.name for attribute in self.inputs)
 
     @property
+    def kind(self) -> str:
+        """`is_interaction` in words. It is empty for a feature that was never tested."""
+        return {True: "interaction", False: "effects add up", None: ""}[self.is_interaction]
+
+    @property
+    def facts(self) -> str:
+        """Its kind and its evidence, as far as they are known."""
+        saved = "" if self.evidence is None else f"{self.evidence:.1f} bits"
+        return ", ".join(filter(None, [self.kind, saved]))
+
+    @property
     def n_cells(self) -> float:
         """How many combinations of values it can be given: infinity, if it reads numbers."""
         discrete = [one for one in self.inputs if not isinstance(one, Numeric)]
@@ -143,7 +155,7 @@ class Feature(ABC):
 
     def _repr_html_(self) -> str:
         """In a notebook: the formula above the truth table. The classes keep $ from being TeX."""
-        saved = "" if self.evidence is None else f" (saves {self.evidence:.1f} bits)"
+        saved = f" ({self.facts})" if self.facts else ""
         whole = _html(self.name, self.formula, self.truth_table(), saved)
         if pieces := self.pieces():
             shown = (_html(*one[:2], one.truth_table()) for one in pieces[:MAX_PIECES_SHOWN])
@@ -165,6 +177,7 @@ class DiscreteFeature(Feature):
     outputs: tuple[Value, ...] = BOOLEAN
     evidence: float | None = None
     needs_every_attribute: bool = False
+    is_interaction: bool | None = None
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:

@@ -30,6 +30,7 @@ class NumericFeature(Feature):
     band_counts: NDArray[np.int64]  # (n_bands, n_classes)
     evidence: float | None = None
     needs_every_attribute: bool = False
+    is_interaction: bool | None = None
 
     @classmethod
     def of(

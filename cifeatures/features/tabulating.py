@@ -86,4 +86,4 @@ def with_outputs(feature: Feature, outputs: Mapping[int, Value]) -> DiscreteFeat
     if np.array_equal(before, after):
         return feature
     table = Table(feature.inputs, cells, after == 1 if feature.outputs == BOOLEAN else after)
-    return replace(feature, expression=table, evidence=None)
+    return replace(feature, expression=table, evidence=None, is_interaction=None)

@@ -155,7 +155,7 @@ class _Trie:
         self.outputs = lines[np.argsort(nodes), -1]
 
     def look_up(self, columns: np.ndarray) -> np.ndarray:
-        n_ways = np.exp2(np.minimum(np.log2(self.shape) @ (columns == UNKNOWN), 60))
+        n_ways = np.exp2(np.minimum(np.log2(np.maximum(self.shape, 1)) @ (columns == UNKNOWN), 60))
         n_paths = np.minimum(n_ways, len(self.outputs)).cumsum()
         blocks = np.split(columns, np.flatnonzero(np.diff(n_paths // MAX_PATHS)) + 1, axis=1)
         return np.concatenate([self._walk(block) for block in blocks])

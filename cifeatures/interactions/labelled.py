@@ -1,30 +1,179 @@
-"""A labelled table made ready to be scanned: packed into bits, with a code for its labels."""
+"""A labelled table as a scan sees it: in bins, and with what a scorecard expects of each row."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import gammaln, logit, xlogy
 
-from cifeatures.data.attributes import Codes
-from cifeatures.interactions.bits import Layout
+from cifeatures.caching import cached
+from cifeatures.compiling import allocating_kernel
+from cifeatures.data.attributes import Binned, Codes, Discrete, Nominal, is_numeric
+from cifeatures.data.binning import discretise_and_encode
+from cifeatures.data.validation import check_evidence
+from cifeatures.errors import DataError
+from cifeatures.features.cells import group_cells
+from cifeatures.interactions.bits import Floats, Layout
+from cifeatures.interactions.screen import Subset, splits
 from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.scorecard.classifier import fit_card
 
 MAX_LEVELS = 256
+MAX_SCALINGS, TOLERANCE = 20, 0.05  # of iterative scaling; nats
 
 
-def pack(codes: Iterable[Codes], y: Codes) -> PackedTable:
-    layout = Layout.of([np.flatnonzero(y == c) for c in range(y.max() + 1)])
-    return PackedTable.of(codes, layout)
+@dataclass(frozen=True, eq=False)
+class LabelledTable:
+    """`expected` (n_rows, n_classes) has the scorecard's probabilities."""
+
+    X: pd.DataFrame
+    y: Codes
+    expected: Floats
+    left_out: dict[str, str] = field(default_factory=dict)  # column -> why it is not in X
+    _told: dict[Subset, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, X: Any, y: Any, groups: Any = None) -> "LabelledTable":
+        X, y, classes = check_evidence(X, y, groups)
+        if len(classes) < 2:
+            raise DataError("Every row has the same class, so there is nothing to tell apart.")
+        card = fit_card(X, y, tuple(range(len(classes))), np.ones(len(y)))
+        expected = np.ascontiguousarray(card.predict_proba(X).clip(1e-9, 1 - 1e-9))
+        left_out = {
+            str(name): f"it has {n_values:,} values, and a scan takes {MAX_LEVELS}"
+            for name, column in X.items()
+            if not is_numeric(column) and (n_values := Nominal.of(column).n_levels) > MAX_LEVELS
+        }
+        return cls(X.drop(columns=list(left_out)), y, expected, left_out)
+
+    def redrawn(self, rng: np.random.Generator) -> "LabelledTable":
+        """With classes drawn from the scorecard, so that the effects do simply add.
+
+        Bins are chosen by looking at the classes, so these get bins of their own.
+        """
+        drawn = (rng.random((len(self.y), 1)) > self.expected.cumsum(axis=1)[:, :-1]).sum(axis=1)
+        return LabelledTable(self.X, drawn.astype(np.int32), self.expected)
+
+    @cached
+    def code(self) -> CellCode:
+        return CellCode.entropy(len(self.y), self._bits_by_chance)
+
+    @cached
+    def packed(self) -> PackedTable:
+        """Every row, in the bins that suit the classes themselves."""
+        codes = self.codes
+        if any(isinstance(attribute, Binned) for attribute in self._bins[0]):
+            codes = discretise_and_encode(self.X, [self.y])[1]
+        return self._pack(codes, np.arange(len(self.y)))
+
+    @cached
+    def unexplained(self) -> PackedTable:
+        return self._pack(self.codes, self._unexplained_rows)
+
+    @property
+    def codes(self) -> Codes:
+        """(n_attributes, n_rows), in the bins that suit what is unexplained."""
+        return self._bins[1]
+
+    @cached
+    def _bins(self) -> tuple[tuple[Discrete, ...], Codes]:
+        return discretise_and_encode(self.X, [self.y], self._unexplained_rows)
+
+    @cached
+    def _unexplained_rows(self) -> NDArray[np.intp]:
+        """Without a share of the rows that the scorecard gets right, the larger the surer it is.
+
+        That cancels the columns' separate effects and keeps the rest, so plain counting can look
+        for it. This is local case-control sampling (Fithian and Hastie, 2014).
+        """
+        log_odds, rows = logit(self.expected), np.arange(len(self.y))
+        typical = np.average(log_odds, axis=0, weights=self.expected * (1 - self.expected))
+        is_kept = (
+            np.random.default_rng(0).random(len(rows)) < np.exp(typical - log_odds)[rows, self.y]
+        )
+        return rows[is_kept] if is_kept.any() else rows
+
+    def total_bits(self, subsets: NDArray[np.int64]) -> Floats:
+        """What each subset tells about the classes, beyond chance."""
+        return self.code.bits(self.packed.class_sizes) - self.packed.subset_bits(subsets, self.code)
+
+    def interaction_bits(self, subset: Subset) -> float:
+        """What it tells beyond the scorecard, less the most that two parts of it do."""
+        parts = ([tuple(subset[k] for k in one) for one in two] for two in splits(len(subset)))
+        by_parts = max(sum(max(self._beyond_card(one), 0) for one in two) for two in parts)
+        return self._beyond_card(subset) - by_parts
+
+    def _beyond_card(self, subset: Subset) -> float:
+        if subset not in self._told:
+            stop_if_called_off()
+            cells = group_cells(self.codes[list(subset)].T)[1]
+            nats = _gain_of_cells(cells, cells.max() + 1, self.y, self.expected)
+            # A row that the scorecard is sure of gives chance less to work with.
+            sizes = np.bincount(cells, self._uncertainties)
+            by_chance = np.interp(sizes, np.arange(len(self.y) + 1), self._bits_by_chance).sum()
+            self._told[subset] = nats / np.log(2) - by_chance + self._bits_by_chance[-1]
+        return self._told[subset]
+
+    @cached
+    def _uncertainties(self) -> Floats:
+        shares = self.expected.mean(axis=0)
+        return (1 - (self.expected**2).sum(axis=1)) / (1 - shares @ shares)
+
+    @cached
+    def _bits_by_chance(self) -> Floats:
+        return bits_by_chance(self.y)
+
+    def _pack(self, codes: Codes, rows: NDArray[np.intp]) -> PackedTable:
+        by_class = [rows[self.y[rows] == c] for c in range(self.expected.shape[1])]
+        return PackedTable.of(codes, Layout.of(by_class))
 
 
-def code_beyond_chance(y: Codes) -> CellCode:
-    """Entropy, plus what a cell of each size would save on average if its labels were random.
+@allocating_kernel
+def _gain_of_cells(cells: NDArray[np.intp], n_cells: int, y: Codes, expected: Floats) -> float:
+    """The nats gained by letting each cell multiply each class's odds by a factor of its own.
 
-    Without that fee, subsets with more cells would always rank higher.
+    Iterative scaling moves the factors until the cells have as many of each class as observed.
+    """
+    n_rows, n_classes = expected.shape
+    observed, factors = np.zeros((n_cells, n_classes)), np.ones((n_cells, n_classes))
+    for row in range(n_rows):
+        observed[cells[row], y[row]] += 1
+    for _ in range(MAX_SCALINGS):
+        fitted = np.zeros((n_cells, n_classes))
+        for row in range(n_rows):
+            cell, total = cells[row], 0.0
+            for c in range(n_classes):
+                total += expected[row, c] * factors[cell, c]
+            for c in range(n_classes):
+                fitted[cell, c] += expected[row, c] * factors[cell, c] / total
+        step = 0.0
+        for cell in range(n_cells):
+            for c in range(n_classes):
+                ratio = observed[cell, c] / fitted[cell, c] if observed[cell, c] else 0.0
+                factors[cell, c] *= ratio
+                step += observed[cell, c] * np.log(ratio) if ratio else 0.0
+        if step < TOLERANCE:
+            break
+    nats = 0.0
+    for row in range(n_rows):
+        cell, total = cells[row], 0.0
+        for c in range(n_classes):
+            total += expected[row, c] * factors[cell, c]
+        nats += np.log(factors[cell, y[row]] / total)
+    return nats
+
+
+def bits_by_chance(y: Codes) -> Floats:
+    """[n]: what a cell of n rows would save on average if its labels were random.
+
+    Without that allowance, subsets with more cells would always rank higher.
     """
     sizes = np.unique(np.geomspace(1, len(y), 120).round())
     fees = np.zeros(len(sizes))
-    for share in np.bincount(y) / len(y):
+    for share in np.unique(y, return_counts=True)[1] / len(y):
         # The binomial mean of k log(k / expected), which settles at a constant as cells grow.
         small = sizes * share < 100
         n = sizes[small, None]
@@ -34,4 +183,4 @@ def code_beyond_chance(y: Codes) -> CellCode:
         chance *= np.arange(200) <= n
         fees[small] += (chance * xlogy(k, k / (n * share))).sum(axis=1)
         fees[~small] += (1 - share) / 2
-    return CellCode.entropy(len(y), np.interp(np.arange(len(y) + 1), sizes, fees) / np.log(2))
+    return np.interp(np.arange(len(y) + 1), [0, *sizes], [0, *fees]) / np.log(2)

@@ -1,6 +1,10 @@
-"""Ranking every subset of a given size by what it tells about the class beyond its parts."""
+"""Ranking subsets of attributes by what they tell about the class beyond adding up.
 
-from collections.abc import Callable, Generator, Iterator
+As in BOOST (Wan and others, 2010), every subset is screened by counting bits, and the best are
+then scored properly.
+"""
+
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import combinations
@@ -11,26 +15,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 
-from cifeatures.data.attributes import Codes
-from cifeatures.data.binning import discretise_and_encode
-from cifeatures.data.validation import check_examples
 from cifeatures.errors import DataError
-from cifeatures.interactions.bits import Floats, Integers
-from cifeatures.interactions.labelled import MAX_LEVELS, code_beyond_chance, pack
-from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
+from cifeatures.interactions.labelled import LabelledTable
+from cifeatures.interactions.screen import BLOCK_WORK, Subset, most_interacting
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step, stop_if_called_off
+from cifeatures.parallel.stopping import last_step
+from cifeatures.wording import quoted
 
-BLOCK_WORK = 5e8  # word operations: about a tenth of a second
-MAX_BLOCK_SCORES = 1 << 21
-MAX_WORK = 1e14  # hours on one core
-MAX_SHUFFLE_WORK = 10 * BLOCK_WORK  # a shuffle with more is shared out block by block
-FIRST_BATCH = 256  # subsets of a block that are split every way before the bound is consulted
+MAX_WORK = 1e14  # word operations: hours on one core
+MAX_REDRAW_WORK = 10 * BLOCK_WORK  # a redraw with more is shared out block by block
+SHORTLIST, SHORTLIST_WORK = 100, 20_000_000  # subsets of a size; those times rows times classes
 
-Ranking = list[tuple[float, tuple[int, ...]]]  # (cost, subset), lowest cost first
-Steps = Generator[tuple[float, Ranking], None, None]  # the share done, and the best so far
+Shortlists = dict[int, list[Subset]]  # by size
+Steps = Generator[tuple[float, Shortlists], None, None]  # with the share done
 
 
 def scan_interactions(
@@ -40,197 +38,172 @@ def scan_interactions(
     top: int = 20,
     n_jobs: int = 1,
     *,
+    min_order: int | None = None,
+    groups: Any = None,
     n_permutations: int = 0,
     random_state: int | None = None,
     progress: Callable[[float], object] | None = None,
     cancel: Event | None = None,
 ) -> pd.DataFrame:
-    """The `top` subsets of `order` attributes, best first.
+    """Try every subset of attributes, and rank them by how much they interact.
 
-    Columns: `attributes`, a tuple of names; `total_bits`, what the subset tells about the
-    classes of all the rows, beyond chance; `interaction_bits`, how much of that is left after
-    the best split of the subset into two parts has had its say. With `n_permutations`,
-    `p_value` is the chance that shuffled labels give any subset as many interaction bits.
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_attributes)
+    y : array of shape (n_rows,)
+    order : int, default 3
+        The number of attributes in a subset, from 2 to 5.
+    top : int, default 20
+        How many subsets to return.
+    n_jobs : int, default 1
+    min_order : int, optional
+        Also try the smaller subsets, down to this size.
+    groups : array of shape (n_rows,), optional
+        Each row's subject, if subjects have several rows.
+    n_permutations : int, default 0
+        For p-values: how many times to redraw the classes from an additive model, and scan again.
+    random_state : int, optional
+    progress : callable, optional
+        Called with the share done.
+    cancel : threading.Event, optional
+        Once it is set, the best so far is returned, with ``attrs["complete"]`` false.
 
-    `progress` is called with the share done. Once `cancel` is set, the best so far is returned,
-    without p-values and with `attrs["complete"]` false.
+    Returns
+    -------
+    DataFrame
+        Best first, with `attributes`, `interaction_bits`, `total_bits` and perhaps `p_value`.
+        ``attrs["left_out"]`` names the columns that could not be scanned.
     """
-    examples = check_examples(BaseEstimator(), X, y)
-    _check_request(examples.X.shape[1], len(examples.classes), order, top, n_jobs, n_permutations)
-    X, labels, names = examples.X, examples.y, examples.X.columns
-    table, code = _pack(X, labels), code_beyond_chance(labels)
-    work = comb(len(names), order) * table.work(order)
-    if work * (1 + n_permutations) > MAX_WORK:
-        raise DataError(
-            f"Scanning {comb(len(names), order):,} subsets "
-            f"{f'{1 + n_permutations} times' if n_permutations else 'once'} would "
-            "take many hours. Lower the order, or use fewer attributes or permutations."
-        )
-    unsplit = code.bits(np.bincount(labels))
-    rank = partial(_rank_interactions, code, unsplit, order)
+    _check_request(order, order if min_order is None else min_order, top, n_jobs, n_permutations)
+    orders, rng = range(min_order or order, order + 1), np.random.default_rng(random_state)
+    table = LabelledTable.of(X, y, groups)
+    return scan_table(table, orders, top, n_jobs, n_permutations, rng, progress, cancel)
+
+
+def scan_table(
+    table: LabelledTable,
+    orders: Sequence[int],
+    top: int,
+    n_jobs: int,
+    n_redraws: int,
+    rng: np.random.Generator,
+    progress: Callable[[float], object] | None,
+    cancel: Event | None,
+) -> pd.DataFrame:
+    names = table.X.columns
+    orders, work = _affordable(table, orders, n_redraws)
+    screen = partial(_screen, orders=orders, n_kept=max(top, shortlist_size(table)))
 
     def may_go_on(n_scans_done: float) -> bool:
         if progress:
-            progress(n_scans_done / (1 + n_permutations))
-        return n_scans_done == 1 + n_permutations or not (cancel and cancel.is_set())
+            progress(n_scans_done / (1 + n_redraws))
+        return n_scans_done == 1 + n_redraws or not (cancel and cancel.is_set())
 
-    with closing(rank(table, top, n_jobs)) as steps:
-        for share, ranking in steps:  # noqa: B007
+    with closing(screen(table, n_jobs)) as steps:
+        for share, shortlists in steps:  # noqa: B007
             if not (complete := may_go_on(share)):
                 break
-
-    chance_bests: list[float] = []
-    if n_permutations and complete:
-        rng = np.random.default_rng(random_state)
-        shuffles = (rng.permutation(labels) for _ in range(n_permutations))
-        with closing(_rank_shuffled(rank, X, shuffles, work, n_jobs)) as steps:
-            for share, best in steps:
-                if share == 1:
-                    chance_bests.append(-best[0][0])
-                if not (complete := may_go_on(1 + len(chance_bests) + share % 1)):
-                    break
-
-    totals = unsplit - table.subset_bits(np.array([subset for _, subset in ranking]), code)
-    bits = np.array([-cost for cost, _ in ranking])
-    attributes = [tuple(names[i] for i in subset) for _, subset in ranking]
+    subsets = [subset for shortlist in shortlists.values() for subset in shortlist]
+    subsets = sorted(subsets, key=lambda subset: -round(table.interaction_bits(subset), 9))[:top]
     result = pd.DataFrame(
-        {"attributes": attributes, "interaction_bits": bits, "total_bits": totals}
+        {
+            "attributes": [tuple(names[i] for i in subset) for subset in subsets],
+            "interaction_bits": [table.interaction_bits(subset) for subset in subsets],
+            "total_bits": [table.total_bits(np.array([subset]))[0] for subset in subsets],
+        }
     )
-    if n_permutations and complete:
-        n_as_good = (np.array(chance_bests) >= bits[:, None] - 1e-9).sum(axis=1)
-        result["p_value"] = (1 + n_as_good) / (1 + n_permutations)
-    result.attrs = {"complete": complete, "n_subsets": comb(len(names), order)}
+
+    by_chance: list[list[float]] = []  # for each redraw, the best of each size
+    if n_redraws and complete:
+        redraw, rngs = partial(_best_by_chance, table, screen), rng.spawn(n_redraws)
+        redraws = (redraw(n_jobs, one) for one in rngs)
+        if work <= MAX_REDRAW_WORK:
+            redraws = spread(partial(redraw, 1), rngs, n_jobs)
+        with closing(redraws):
+            for bests in redraws:
+                by_chance.append(bests)
+                if not (complete := may_go_on(1 + len(by_chance))):
+                    break
+    if n_redraws and complete:
+        sizes = [orders.index(len(subset)) for subset in subsets]
+        result["p_value"] = _p_values(result["interaction_bits"], sizes, np.array(by_chance))
+    result.attrs = {
+        "complete": complete,
+        "n_subsets": sum(comb(len(names), order) for order in orders),
+        "largest": max(shortlists),
+        "left_out": table.left_out,
+    }
     return result
 
 
-def cheapest_subsets(
-    table: PackedTable, order: int, code: CellCode, top: int, n_jobs: int
-) -> Iterator[list[tuple[int, ...]]]:
-    """After each block, the `top` subsets so far by the bits that the labels take given them."""
-    for _, ranking in _scan(table, order, partial(_cheapest, table, code, top), top, n_jobs):
-        yield [subset for _, subset in ranking]
+def shortlist_size(table: LabelledTable) -> int:
+    return min(SHORTLIST, SHORTLIST_WORK // table.expected.size + 5)
 
 
-def _rank_interactions(
-    code: CellCode, unsplit: float, order: int, table: PackedTable, top: int, n_jobs: int
-) -> Steps:
-    return _scan(table, order, partial(_most_interacting, table, code, unsplit, top), top, n_jobs)
+def _screen(table: LabelledTable, n_jobs: int, orders: Sequence[int], n_kept: int) -> Steps:
+    n, shortlists = len(table.codes), Shortlists()
+    n_done, n_subsets, packed = 0, sum(comb(n, order) for order in orders), table.unexplained
+    for order in orders:
+        if comb(n, order) <= n_kept:
+            shortlists[order] = list(combinations(range(n), order))
+            yield (n_done + comb(n, order)) / n_subsets, shortlists
+        else:
+            with closing(most_interacting(packed, order, table.code, n_kept, n_jobs)) as steps:
+                for share, ranking in steps:
+                    shortlists[order] = [subset for _, subset in ranking]
+                    yield (n_done + share * comb(n, order)) / n_subsets, shortlists
+        n_done += comb(n, order)
 
 
-def _rank_shuffled(
-    rank: Callable[..., Steps], X: pd.DataFrame, shuffles: Iterator[Codes], work: float, n_jobs: int
-) -> Steps:
-    """The steps of each shuffle's scan in turn, or only the last step if a scan is short.
+def _best_by_chance(
+    table: LabelledTable, screen: Callable[..., Steps], n_jobs: int, rng: np.random.Generator
+) -> list[float]:
+    redrawn = table.redrawn(rng)
+    _, shortlists = last_step(screen(redrawn, n_jobs))
+    return [max(map(redrawn.interaction_bits, shortlist)) for shortlist in shortlists.values()]
 
-    Bins are chosen by looking at the labels, so shuffled labels get bins of their own.
+
+def _p_values(bits: pd.Series, sizes: list[int], by_chance: np.ndarray) -> np.ndarray:
+    """How often some subset of any size stands out as much (Westfall and Young's max-T).
+
+    Larger subsets score more by chance, so each is measured from its own size's usual best.
     """
-    if work <= MAX_SHUFFLE_WORK:
-        yield from spread(partial(_rank_whole, rank, X), shuffles, n_jobs)
-    else:
-        for labels in shuffles:
-            yield from rank(_pack(X, labels), 1, n_jobs)
+    usual = by_chance.mean(axis=0)
+    outstanding = (by_chance - usual).max(axis=1)
+    n_as_good = (outstanding >= (bits.to_numpy() - usual[sizes])[:, None] - 1e-9).sum(axis=1)
+    return (1 + n_as_good) / (1 + len(by_chance))
 
 
-def _rank_whole(
-    rank: Callable[..., Steps], X: pd.DataFrame, labels: Codes
-) -> tuple[float, Ranking]:
-    return last_step(rank(_pack(X, labels), 1, 1))
+def _affordable(
+    table: LabelledTable, orders: Sequence[int], n_redraws: int
+) -> tuple[list[int], float]:
+    """The sizes that the table has enough attributes for, and the work of one scan."""
+    n = table.X.shape[1]
+    if n < orders[0]:
+        others = f" Left out for their many values: {quoted(table.left_out)}." * bool(
+            table.left_out
+        )
+        raise DataError(
+            f"The table has {n} attributes, too few for subsets of {orders[0]}.{others}"
+        )
+    orders = [order for order in orders if order <= n]
+    work = sum(comb(n, order) * table.unexplained.work(order) for order in orders)
+    if work * (1 + n_redraws) > MAX_WORK:
+        raise DataError(
+            f"Scanning {sum(comb(n, order) for order in orders):,} subsets "
+            f"{f'{1 + n_redraws} times' if n_redraws else 'once'} would "
+            "take many hours. Lower the order, or use fewer attributes or permutations."
+        )
+    return orders, work
 
 
-def _scan(
-    table: PackedTable, order: int, rank: Callable[[Integers], Ranking], top: int, n_jobs: int
-) -> Steps:
-    """Rank blocks of subsets through joblib, with a step after each."""
-    n = table.n_attributes
-    work_a_prefix = table.work(order) * max(n / order, 8)
-    block_size = int(max(1, min(BLOCK_WORK / work_a_prefix, MAX_BLOCK_SCORES / n)))
-    blocks = prefix_blocks(n, order, block_size)
-    if comb(n - 1, order - 1) <= block_size:  # one block is not worth a thread or a journey
-        yield 1.0, rank(next(blocks))
-        return
-    best: Ranking = []
-    n_done = 0
-    with closing(spread(partial(_counted, rank, n), blocks, n_jobs)) as results:
-        for n_subsets, ranking in results:
-            n_done += n_subsets
-            best = sorted(best + ranking)[:top]
-            yield n_done / comb(n, order), best
-
-
-def _counted(rank: Callable[[Integers], Ranking], n: int, block: Integers) -> tuple[int, Ranking]:
-    return int((n - 1 - block[:, -1]).sum()), rank(block)
-
-
-def _cheapest(table: PackedTable, code: CellCode, top: int, prefixes: Integers) -> Ranking:
-    bits = table.extension_bits(prefixes, code, onward=True)
-    places = lowest(bits, top)
-    return _ranking(bits.ravel()[places], _subsets_at(prefixes, places, table.n_attributes))
-
-
-def _most_interacting(
-    table: PackedTable, code: CellCode, unsplit: float, top: int, prefixes: Integers
-) -> Ranking:
-    """A block's best subsets, with minus their interaction bits as the cost.
-
-    Splitting off the last attribute is one way to split a subset, and nearly free to score. It
-    bounds the interaction from above, so only subsets with a high bound are split every way.
-    """
-
-    def told(subsets: Integers) -> Floats:
-        return (unsplit - table.subset_bits(subsets, code)).clip(min=0)
-
-    bounds = table.extension_bits(prefixes, code, onward=True)
-    bounds += (told(prefixes) - unsplit)[:, None]
-    bounds += told(np.arange(table.n_attributes)[:, None])
-
-    ranking: Ranking = []
-    n_checked, order = 0, prefixes.shape[1] + 1
-    while len(places := lowest(bounds, max(4 * n_checked, top, FIRST_BATCH))[n_checked:]):
-        stop_if_called_off()
-        subsets = _subsets_at(prefixes, places, table.n_attributes)
-        by_parts = np.zeros(len(subsets))
-        for size in range(1, order // 2 + 1):
-            for part in combinations(range(order), size):
-                rest = [k for k in range(order) if k not in part]
-                by_parts = np.maximum(by_parts, told(subsets[:, part]) + told(subsets[:, rest]))
-        costs = table.subset_bits(subsets, code) - unsplit + by_parts
-        ranking = sorted(ranking + _ranking(costs, subsets))[:top]
-        n_checked += len(places)
-        if ranking[-1][0] <= bounds.ravel()[places[-1]] + 1e-9:
-            break
-    return ranking
-
-
-def _subsets_at(prefixes: Integers, places: Integers, n_attributes: int) -> Integers:
-    return np.column_stack([prefixes[places // n_attributes], places % n_attributes])
-
-
-def _ranking(costs: Floats, subsets: Integers) -> Ranking:
-    return list(zip(costs.tolist(), map(tuple, subsets.tolist()), strict=True))
-
-
-def _pack(X: pd.DataFrame, y: Codes) -> PackedTable:
-    attributes, codes = discretise_and_encode(X, [y])
-    for attribute in attributes:
-        if attribute.n_levels > MAX_LEVELS:
-            raise DataError(
-                f"Column {attribute.name!r} has {attribute.n_levels:,} different values, and a "
-                f"scan allows {MAX_LEVELS}. Set it aside, or group its values."
-            )
-    return pack(codes, y)
-
-
-def _check_request(
-    n_attributes: int, n_classes: int, order: int, top: int, n_jobs: int, n_permutations: int
-) -> None:
+def _check_request(order: int, min_order: int, top: int, n_jobs: int, n_permutations: int) -> None:
     if not (isinstance(order, Integral) and 2 <= order <= 5):
         raise DataError(f"order must be 2, 3, 4 or 5, not {order!r}.")
+    if not (isinstance(min_order, Integral) and 2 <= min_order <= order):
+        raise DataError(f"min_order must be from 2 to {order}, not {min_order!r}.")
     for name, value, least in (("top", top, 1), ("n_permutations", n_permutations, 0)):
         if not (isinstance(value, Integral) and value >= least):
             raise DataError(f"{name} must be a whole number from {least} up, not {value!r}.")
     if n_jobs == 0:
         raise DataError("n_jobs must be a number of threads, or -1 for every core, not 0.")
-    if n_attributes < order:
-        raise DataError(f"The table has {n_attributes} attributes, too few for subsets of {order}.")
-    if n_classes < 2:
-        raise DataError("Every row has the same class, so there is nothing to tell apart.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import combinations
 from math import comb
 from threading import Event
 from time import thread_time
@@ -9,45 +10,34 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 
-from cifeatures.data.binning import discretise, discretise_and_encode
-from cifeatures.data.validation import check_examples
+from cifeatures.caching import cached
 from cifeatures.errors import DataError
 from cifeatures.interactions.bits import Floats, Integers
-from cifeatures.interactions.labelled import MAX_LEVELS, code_beyond_chance, pack
-from cifeatures.interactions.scan import BLOCK_WORK, MAX_BLOCK_SCORES
+from cifeatures.interactions.labelled import MAX_LEVELS, LabelledTable
+from cifeatures.interactions.scan import shortlist_size
+from cifeatures.interactions.screen import BLOCK_WORK, MAX_BLOCK_SCORES
 
 TRIAL_WORK = BLOCK_WORK / 5
 # What a scan spends beyond counting cells, as measured on one core of an AMD EPYC.
-SECONDS_TO_START, SECONDS_A_PREFIX, SECONDS_A_SCORE = 0.01, 2e-6, 2e-8
+SECONDS_A_ROW, SECONDS_A_PREFIX, SECONDS_A_SCORE = 1e-7, 2e-6, 2e-8
 
 
 class Survey:
-    """Gains are in bits a row, less what chance alone would give, and never below zero.
+    """Gains are in bits a row, less what chance alone would give, and never below zero."""
 
-    Columns with too many values for a scan are `left_out`; `X` has the others.
-    """
-
-    def __init__(self, X: Any, y: Any) -> None:
-        X, self.y, classes = check_examples(BaseEstimator(), X, y)
-        discretise(pd.DataFrame([0.5, 1.5]), np.arange(2, dtype=np.int32))  # compiles, untimed
-        start = thread_time()
-        attributes, codes = discretise_and_encode(X, [self.y])
-        kept = [i for i, one in enumerate(attributes) if one.n_levels <= MAX_LEVELS]
-        self.names = pd.Index([attributes[i].name for i in kept])
-        self.X, self.left_out = X[self.names], X.columns.difference(self.names).tolist()
-        if len(kept) < 2 or len(classes) < 2:
+    def __init__(self, X: Any, y: Any, groups: Any = None) -> None:
+        self.table = LabelledTable.of(X, y, groups)
+        self.names = self.table.X.columns
+        if len(self.names) < 2:
             raise DataError(
-                f"An interaction needs two classes, and two attributes of at most {MAX_LEVELS} "
-                "values each. Bring back a column, or choose another table."
+                f"An interaction needs two attributes of at most {MAX_LEVELS} values each. "
+                "Bring back a column, or choose another table."
             )
-        self._table = pack((codes[i] for i in kept), self.y)
-        self._code = code_beyond_chance(self.y)
-        self._seconds_to_pack = thread_time() - start
-        self._unsplit = self._code.bits(np.bincount(self.y))
+        self._table, self._code = self.table.packed, self.table.code
+        self._unsplit = self._code.bits(self._table.class_sizes)
         self._seconds_to_count = cache(self._time_counting)
-        self.alone = self._gains(np.arange(len(kept))[:, None])
+        self.alone = self._gains(np.arange(len(self.names))[:, None])
 
     def best_partners(
         self, progress: Callable[[float], object] | None = None, cancel: Event | None = None
@@ -99,17 +89,22 @@ class Survey:
         return table.iloc[np.argsort(-np.maximum(self.alone, jointly), kind="stable")]
 
     def pair_interactions(self, names: Sequence[str]) -> pd.DataFrame:
-        """Each pair's gain less the gains of its two attributes: negative if they overlap."""
-        chosen = self._positions(names)
-        pairs = np.stack(np.meshgrid(chosen, chosen, indexing="ij"), axis=-1).reshape(-1, 2)
-        extra = (self._gains(pairs) - self.alone[pairs].sum(axis=1)).reshape(len(chosen), -1)
-        np.fill_diagonal(extra, np.nan)
-        return pd.DataFrame(extra, index=list(names), columns=list(names))
+        """What each pair tells beyond a scorecard, and beyond its two attributes."""
+        extra = np.full((len(names), len(names)), np.nan)
+        for (i, a), (j, b) in combinations(enumerate(self._positions(names).tolist()), 2):
+            extra[i, j] = extra[j, i] = self.table.interaction_bits((min(a, b), max(a, b)))
+        return pd.DataFrame(extra / len(self.table.y), index=list(names), columns=list(names))
 
-    def seconds_to_scan(self, order: int, n_permutations: int = 0) -> float:
-        """Roughly how long `scan_interactions` takes on one core, judged from a short trial."""
-        once = SECONDS_TO_START + self._seconds_to_pack + self._seconds_to_count(order)
-        return once * (1 + n_permutations)
+    def seconds_to_scan(self, largest: int, n_permutations: int = 0) -> float:
+        """Roughly how long a scan up to this size takes on one core, judged from a short trial."""
+        once = sum(self._seconds_to_count(order) for order in range(2, largest + 1))
+        return once + n_permutations * (once + self._seconds_to_redraw)
+
+    @cached
+    def _seconds_to_redraw(self) -> float:
+        start = thread_time()
+        _ = self.table.redrawn(np.random.default_rng(0)).unexplained
+        return thread_time() - start
 
     def _time_counting(self, order: int) -> float:
         n, rng = len(self.names), np.random.default_rng(0)
@@ -118,7 +113,14 @@ class Survey:
         start = thread_time()
         bits = self._table.extension_bits(subsets[:, :-1].copy(), self._code, onward=True)
         counting = (thread_time() - start) / int(np.isfinite(bits).sum()) * comb(n, order)
-        return counting + comb(n - 1, order - 1) * (SECONDS_A_PREFIX + n * SECONDS_A_SCORE)
+        confirming = (
+            SECONDS_A_ROW * len(self.table.y) * min(comb(n, order), shortlist_size(self.table))
+        )
+        return (
+            counting
+            + confirming
+            + comb(n - 1, order - 1) * (SECONDS_A_PREFIX + n * SECONDS_A_SCORE)
+        )
 
     def _positions(self, names: Sequence[str]) -> Integers:
         return np.array([self.names.get_loc(name) for name in names], dtype=np.int64)
@@ -127,4 +129,4 @@ class Survey:
         return self._per_row(self._table.subset_bits(subsets, self._code))
 
     def _per_row(self, bits: Floats) -> Floats:
-        return (self._unsplit - bits).clip(min=0) / len(self.y)
+        return (self._unsplit - bits).clip(min=0) / len(self.table.y)

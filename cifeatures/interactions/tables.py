@@ -1,7 +1,7 @@
 """What the class labels cost, in bits, once the rows are sorted into the cells of a subset."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.special import gammaln, xlogy
 
 from cifeatures.compiling import kernel, subroutine
 from cifeatures.data.attributes import Codes
+from cifeatures.data.row_sets import count
 from cifeatures.interactions.bits import (
     STRIDE,
     Floats,
@@ -71,6 +72,10 @@ class PackedTable(NamedTuple):
     @property
     def n_attributes(self) -> int:
         return len(self.starts) - 1
+
+    @property
+    def class_sizes(self) -> list[int]:
+        return [int(count(self.everyone[a:b])) for a, b in pairwise(self.edges)]
 
     @property
     def mean_levels(self) -> float:

@@ -16,14 +16,16 @@ from sklearn.utils.validation import check_is_fitted
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Value
 from cifeatures.data.frames import has_column_names, in_library_of
+from cifeatures.data.groups import independent_rows
 from cifeatures.data.origin import origin_of
-from cifeatures.data.validation import check_rows, check_tasks, n_targets
+from cifeatures.data.validation import check_rows, check_tasks, n_targets, where_labelled
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
+from cifeatures.interactions.additive import with_interactions_marked
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.settings import Setting
-from cifeatures.parallel.stopping import CalledOff, heeding, never
+from cifeatures.parallel.stopping import CalledOff, heeding, last_step, never
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +69,11 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         During a long step, yield the previous snapshot again, so that the search can be stopped.
         """
 
-    def search(self, X: Any, y: Any) -> Generator[Snapshot, None, None]:
+    def search(self, X: Any, y: Any, groups: Any = None) -> Generator[Snapshot, None, None]:
         """Fit step by step. If the generator is closed early, the best so far is kept."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        for setting in self.settings:
-            setting.check(getattr(self, setting.name))
-        if n_targets(y) > 1 and not self.several_targets:
-            raise DataError(
-                f"{self.title} learns from one target, and y has {n_targets(y)} columns. "
-                "Choose one of them, or use a method for several targets, such as FLIP."
-            )
-        problem = Problem.of_tasks(check_tasks(self, X, y))
-        self._check_classes(max((task.classes for task in problem.tasks), key=len))
+        problem = self._problem(X, y, groups)
         latest = None
         try:
             for latest in self._search(problem, np.random.default_rng(self.random_state)):
@@ -91,22 +85,35 @@ class Method(TransformerMixin, BaseEstimator, ABC):
             if latest is not None:
                 self.columns_, self.origin_ = problem.names, origin_of(X, y)
                 with heeding(never):  # garbage collection may close a search on another's thread
-                    self.representation_ = latest.representation
+                    models = (task.additive_model for task in problem.by_task)
+                    self.representation_ = with_interactions_marked(latest.representation, models)
                 self.n_steps_ = latest.step
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Construct features from `X` (n_rows, n_attributes) and its classes `y` (n_rows,).
 
-        A method with `several_targets` also takes `y` (n_rows, n_tasks).
+        A method with `several_targets` also takes `y` (n_rows, n_tasks). Copies of a row count
+        once. So do a subject's rows, as far as they are alike, if `groups` (n_rows,) names them.
         """
-        deque(self.search(X, y), maxlen=0)
+        deque(self.search(X, y, groups), maxlen=0)
         return self
+
+    def last_snapshot(self, X: Any, y: Any, groups: Any = None) -> Snapshot:
+        """For experiments: search to the end, without fitting or testing for interactions."""
+        steps = self._search(self._problem(X, y, groups), np.random.default_rng(self.random_state))
+        return last_step(step for step in steps)
 
     @property
     def features_(self) -> list[Feature]:
         """The constructed features, best first. There may be none."""
         check_is_fitted(self)
         return list(self.representation_.features)
+
+    @property
+    def left_out_(self) -> dict[str, str]:
+        """The columns that the search passed over, wholly or in part, and why."""
+        check_is_fitted(self)
+        return dict(self.representation_.left_out)
 
     def transform(self, X: Any) -> Any:
         """The kept columns of `X`, then a column for each feature, in the same kind of table."""
@@ -133,6 +140,21 @@ class Method(TransformerMixin, BaseEstimator, ABC):
             raise DataError("input_features is not equal to feature_names_in_.")
         renamed = dict(zip(self.columns_, given, strict=True))
         return np.array([renamed.get(name, name) for name in self.representation_.names], object)
+
+    def _problem(self, X: Any, y: Any, groups: Any) -> Problem:
+        for setting in self.settings:
+            setting.check(getattr(self, setting.name))
+        if n_targets(y) > 1 and not self.several_targets:
+            raise DataError(
+                f"{self.title} learns from one target, and y has {n_targets(y)} columns. "
+                "Choose one of them, or use a method for several targets, such as FLIP."
+            )
+        tasks = check_tasks(self, X, y)
+        groups = None if groups is None else where_labelled(groups, y, "groups")
+        rows = independent_rows(*next(iter(tasks.values()))[:2], groups)
+        problem = Problem.of_tasks({name: task.only(rows) for name, task in tasks.items()})
+        self._check_classes(max((task.classes for task in problem.tasks), key=len))
+        return problem
 
     def _check_classes(self, classes: tuple[Value, ...]) -> None:
         if len(classes) == 1:

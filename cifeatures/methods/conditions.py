@@ -166,6 +166,9 @@ class Sample:
         if 2 * len(tests) > MAX_LITERALS:
             ranked = np.argsort(-self.labels.splits(tests).gain(), kind="stable")
             tests = Conditions(tests[i] for i in np.sort(ranked[: MAX_LITERALS // 2]))
+            tested = {name for test in tests for name in test.columns}
+            reason = f"only the {len(tests):,} tests that tell most alone were tried"
+            self.problem.left_out.update({n: reason for n in self.problem.names if n not in tested})
         return Conditions(literal for test in tests for literal in (test, ~test))
 
     def positive_classes(self, positive_class: Value | None) -> list[int]:

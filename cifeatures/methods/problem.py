@@ -1,7 +1,7 @@
 """The training rows as a search sees them, and the way back from expressions to features."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from cifeatures.features.gates import joined, negation, rebuilt
 from cifeatures.features.numeric import NumericFeature, numbers_over, output_numbers
 from cifeatures.features.representation import Representation
 from cifeatures.features.simplify import essential, simplify
+from cifeatures.interactions.additive import AdditiveModel
 from cifeatures.parallel.stopping import stoppable
 
 MAX_TALLIED_NUMBERS = 50_000_000  # in all the features' records of the cells that training had
@@ -57,6 +58,8 @@ class Problem:
     classes: tuple[Value, ...]
     target: str = "class"
     further_tasks: tuple[Task, ...] = ()
+    # A search notes here each column that it passes over, wholly or in part, and why.
+    left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, examples: Examples) -> "Problem":
@@ -82,6 +85,24 @@ class Problem:
     @cached
     def names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
+
+    @cached
+    def additive_model(self) -> AdditiveModel:
+        """Of the first target."""
+        return AdditiveModel(self.X, self.y)
+
+    @property
+    def by_task(self) -> list["Problem"]:
+        """A problem for each target that has something to tell apart."""
+        return self._several if self.further_tasks else [self]
+
+    @cached
+    def _several(self) -> list["Problem"]:
+        return [
+            replace(self, target=name, y=y, classes=classes, further_tasks=())
+            for name, y, classes in self.tasks
+            if len(classes) > 1
+        ]
 
     def sampled(self, max_rows: int, rng: np.random.Generator) -> "Problem":
         """Itself, or its first target on `max_rows` of its rows drawn at random."""
@@ -135,7 +156,7 @@ class Problem:
                 features.append(
                     DiscreteFeature(name, expression, self.classes, *seen, outputs, evidence)
                 )
-        return Representation(kept, tuple(features))
+        return Representation(kept, tuple(features), left_out=dict(self.left_out))
 
     def _minimal(self, expression: Expression | Arithmetic) -> Expression | Arithmetic:
         if isinstance(expression, Arithmetic):

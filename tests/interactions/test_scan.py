@@ -9,10 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from cifeatures import DataError, scan_interactions
-from cifeatures.interactions import scan
+from cifeatures.interactions import screen
 from cifeatures.interactions.bits import Layout
+from cifeatures.interactions.labelled import LabelledTable, bits_by_chance
 from cifeatures.interactions.tables import CellCode, PackedTable
 
 
@@ -59,10 +63,10 @@ def test_the_adaptive_code_is_the_cost_of_guessing_labels_one_by_one():
 
 @pytest.mark.parametrize("order", [2, 3, 4, 5])
 @pytest.mark.parametrize("top", [1, 100])
-def test_the_ranking_equals_scoring_every_split_of_every_subset(order, top, monkeypatch):
-    monkeypatch.setattr(scan, "FIRST_BATCH", 2)  # so that the bound has subsets to skip
+def test_the_screen_equals_scoring_every_split_of_every_subset(order, top, monkeypatch):
+    monkeypatch.setattr(screen, "FIRST_BATCH", 2)  # so that the bound has subsets to skip
     codes, y = random_codes(order, 300, 3)
-    code = scan.code_beyond_chance(y)
+    code = CellCode.entropy(300, bits_by_chance(y))
 
     def told(subset):
         return naive_bits(codes, y, (), code) - naive_bits(codes, y, subset, code)
@@ -72,9 +76,11 @@ def test_the_ranking_equals_scoring_every_split_of_every_subset(order, top, monk
         rests = ((part, sorted(set(subset) - set(part))) for part in parts)
         return told(subset) - max(max(told(a), 0) + max(told(b), 0) for a, b in rests)
 
-    found = scan_interactions(pd.DataFrame(codes.T).replace(-1, np.nan), y, order, top)
+    table = PackedTable.of(codes, Layout.of([np.flatnonzero(y == c) for c in range(3)]))
+    *_, (_, ranking) = screen.most_interacting(table, order, code, top, 1)
     expected = sorted(map(interaction, combinations(range(7), order)), reverse=True)[:top]
-    assert found["interaction_bits"].tolist() == pytest.approx(expected)
+    assert [-cost for cost, _ in ranking] == pytest.approx(expected)
+    found = scan_interactions(pd.DataFrame(codes.T).replace(-1, np.nan), y, order, top)
     subsets = [tuple(map(int, names)) for names in found["attributes"]]
     assert found["total_bits"].tolist() == pytest.approx(list(map(told, subsets)))
 
@@ -103,7 +109,7 @@ def test_only_the_planted_triple_is_significant():
 
 def test_blocks_and_workers_do_not_change_the_result(monkeypatch):
     whole = scan_interactions(*planted())
-    monkeypatch.setattr(scan, "BLOCK_WORK", 1e5)
+    monkeypatch.setattr(screen, "BLOCK_WORK", 1e5)
     pd.testing.assert_frame_equal(scan_interactions(*planted(), n_jobs=2), whole)
     with parallel_config(backend="loky"):
         pd.testing.assert_frame_equal(scan_interactions(*planted(), n_jobs=2), whole)
@@ -111,7 +117,7 @@ def test_blocks_and_workers_do_not_change_the_result(monkeypatch):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_progress_rises_to_one_and_cancelling_keeps_the_best_so_far(n_jobs, monkeypatch):
-    monkeypatch.setattr(scan, "BLOCK_WORK", 1e4)
+    monkeypatch.setattr(screen, "BLOCK_WORK", 1e4)
     shares, cancel = [], threading.Event()
     assert scan_interactions(*planted(), n_jobs=n_jobs, progress=shares.append).attrs["complete"]
     assert len(shares) > 10 and shares == sorted(shares) and shares[-1] == 1
@@ -145,5 +151,27 @@ def test_bad_requests_are_refused(n_columns, options, message):
 
 def test_a_column_of_ids_is_named():
     X, y = planted()
-    with pytest.raises(DataError, match="'id' has 600"):
-        scan_interactions(X.assign(id=X.index.astype(str)), y)
+    found = scan_interactions(X.assign(id=X.index.astype(str)), y)
+    assert found["attributes"][0] == ("g1", "g4", "g7")
+    assert "600 values" in found.attrs["left_out"]["id"]
+
+
+def test_a_strong_pair_is_not_hidden_among_triples():
+    X, _ = planted()
+    y = X["g2"] == X["g9"]
+    found = scan_interactions(X, y, 3, min_order=2, n_permutations=19, random_state=0)
+    assert found["attributes"][0] == ("g2", "g9") and found.attrs["n_subsets"] == 66 + 220
+    assert found["p_value"][0] == 0.05 < found["p_value"][1]
+
+
+def test_interaction_bits_are_the_likelihood_ratio_against_logistic_regression():
+    rng = np.random.default_rng(0)
+    x = rng.integers(2, size=(6000, 3))
+    x[:, 1] = np.where(rng.random(6000) < 0.5, x[:, 0], x[:, 1])
+    y = rng.random(6000) < expit(x @ [1.5, -1, 1] + 1.5 * x[:, 0] * x[:, 1] - 1)
+    losses = [
+        log_loss(y, LogisticRegression(C=1e6).fit(one, y).predict_proba(one), normalize=False)
+        for one in (x, np.column_stack([x, x[:, 0] * x[:, 1]]))
+    ]
+    ours = LabelledTable.of(x, y).interaction_bits((0, 1))
+    assert ours == pytest.approx((losses[0] - losses[1]) / np.log(2), rel=0.15)

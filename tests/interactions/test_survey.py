@@ -23,9 +23,9 @@ def test_gains_are_mutual_information_but_for_the_small_allowance_for_chance():
         added = max(bits(name, other) - bits(other) for other in X if other != name)
         assert table.loc[name, "alone"] == pytest.approx(bits(name), abs=1e-3)
         assert table.loc[name, "jointly"] == pytest.approx(added, abs=1e-3)
-    for one, other in ("ab", "fg", "ga"):
-        extra = bits(one, other) - bits(one) - bits(other)
-        assert pairs.loc[one, other] == pytest.approx(extra, abs=1e-3)
+    scanned = scan_interactions(X, y, order=2, top=28).set_index("attributes")["interaction_bits"]
+    for one, other in ("ab", "fg", "ag"):
+        assert pairs.loc[other, one] == pytest.approx(scanned.to_dict()[one, other] / len(y))
     assert table.loc["a", "partners"] == ("b",)
     assert table.loc["c", "jointly"] < 0.002
 
@@ -41,6 +41,6 @@ def test_a_larger_set_shows_what_no_pair_does():
 
 def test_a_column_of_names_is_left_out_and_too_few_columns_are_refused():
     named = X.assign(name=X.index.astype(str))
-    assert Survey(named, y).left_out == ["name"]
+    assert list(Survey(named, y).table.left_out) == ["name"]
     with pytest.raises(DataError, match="two attributes"):
         Survey(named[["a", "name"]], y)

@@ -83,7 +83,8 @@ class GainRatio(Fitness):
         n_log_n = whole * np.log2(np.maximum(whole, 1))
         bits_left = (n_log_n[sizes] - n_log_n[sides].sum(axis=1)).sum(axis=0)
         # Values that differ only by rounding are one value to C4.5.
-        is_cut = (np.diff(rising, append=np.nan) > 1e-5) & (sizes.min(axis=0) >= self.min_branch)
+        is_gap = np.diff(rising, append=np.nan) > 1e-9 * np.abs(rising)
+        is_cut = is_gap & (sizes.min(axis=0) >= self.min_branch)
         best = np.where(is_cut, bits_left, np.inf).argmin(axis=1)
         chosen = sides[:, :, np.arange(len(outputs)), best] * is_cut.any(axis=1)
         return chosen.transpose(0, 2, 1)
