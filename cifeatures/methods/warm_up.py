@@ -7,7 +7,7 @@ import numpy as np
 from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.simulations import with_label_noise
 from cifeatures.data.validation import check_examples
-from cifeatures.methods.constructor.factoring import factored
+from cifeatures.methods.constructor.proposers.annealing import factored
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target
 from cifeatures.methods.problem import Problem

@@ -11,8 +11,8 @@ from cifeatures import C45Classifier, FeatureConstructor
 from cifeatures.data.concepts import MONKS_1, MONKS_2, PAPER_CONCEPTS, multiplexer, parities, span
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_from_json, model_to_json
-from cifeatures.interactions import scan
-from cifeatures.methods.constructor import method, sample
+from cifeatures.interactions import screen
+from cifeatures.methods.constructor import estimator, tuning
 
 
 def drawn(concept, n_rows, noise=0.0, seed=0):
@@ -171,7 +171,7 @@ def test_snapshots_improve_and_add_up(hard):
 
 
 def test_a_run_cut_at_a_generation_is_reproduced_by_that_limit(hard, monkeypatch):
-    monkeypatch.setattr(method, "MAX_SILENCE", 0)  # so that it also yields within generations
+    monkeypatch.setattr(estimator, "MAX_SILENCE", 0)  # so that it also yields within generations
     X, y = hard[0][:205], hard[1][:205]
     watched = FeatureConstructor(random_state=0).search(X, y)
     within = [next(one for one in watched if one.step == 2), next(watched)][-1]
@@ -180,7 +180,7 @@ def test_a_run_cut_at_a_generation_is_reproduced_by_that_limit(hard, monkeypatch
 
 
 def test_threads_do_not_change_the_result(monkeypatch):
-    monkeypatch.setattr(scan, "BLOCK_WORK", 1e6)
+    monkeypatch.setattr(screen, "BLOCK_WORK", 1e6)
     X = table(600, 60, 3)
     y = ((X["a9"] + X["a31"] + X["a50"]) % 3 == 0) ^ (np.arange(600) % 10 == 0)
     one, two = (fit(X, y, n_jobs=n_jobs, patience=2) for n_jobs in (1, 2))
@@ -190,17 +190,17 @@ def test_threads_do_not_change_the_result(monkeypatch):
 
 def test_the_time_budget_counts_only_time_spent_searching(hard, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(method, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(estimator, "perf_counter", lambda: clock[0])
     for snapshot in FeatureConstructor(random_state=0, time_budget=1.0).search(*hard):
         clock[0] += 100
         assert "ran out" not in (snapshot.stop_reason or "")
-    monkeypatch.setattr(method, "perf_counter", time.perf_counter)
+    monkeypatch.setattr(estimator, "perf_counter", time.perf_counter)
     *_, last = FeatureConstructor(time_budget=0.0).search(*hard)
     assert last.step == 0 and "ran out" in last.stop_reason
 
 
 def test_sampling_a_long_table_keeps_every_row_of_a_rare_class(monkeypatch):
-    monkeypatch.setattr(sample, "MAX_ROWS", 300)
+    monkeypatch.setattr(tuning, "MAX_ROWS", 300)
     X = table(6000, 10, 2)
     y = X[["a0", "a1", "a2", "a3"]].all(axis="columns") & (X["a4"] ^ X["a5"]) & (X["a6"] ^ X["a7"])
     assert accuracy(X, y, 5000) == 1

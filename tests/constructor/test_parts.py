@@ -12,10 +12,11 @@ from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
 from cifeatures.methods.constructor.cells import NumberedCells, cell_sizes, cells_of, rows_in
 from cifeatures.methods.constructor.conditions import Choice, Literal, Lookup, gate, join
+from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Fitness
 from cifeatures.methods.constructor.label_tree import LEAF
-from cifeatures.methods.constructor.proposals import Proposer
-from cifeatures.methods.constructor.result import express, represent
+from cifeatures.methods.constructor.proposers.families import Families
+from cifeatures.methods.constructor.result import Find, represent
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
@@ -79,7 +80,7 @@ def test_a_part_that_meets_its_target_makes_the_whole_meet_its_own(sample, seed)
 @pytest.mark.parametrize("family", ["and", "parity", "count"])
 def test_beam_scores_equal_the_entropy_of_the_split(sample, family):
     target = Target(sample.classes[0], sample.classes[2])
-    score = Proposer(sample).scorer(family, target).score
+    score = Families(sample).scorer(family, target).score
     for state in [(), (0,), (2, 9, 12)] if family != "parity" else [(), (2, 8, 12)]:
         bits = score(np.array([state], dtype=np.int64).reshape(1, -1), onward=False)[0]
         assert np.isfinite(bits).sum() >= len(sample.questions) - len(state)
@@ -98,15 +99,15 @@ def test_the_first_parity_proposed_is_the_cheapest_of_all():
     target = Target(*sample.classes)
     subsets = (subset for size in range(2, 8) for subset in combinations(range(8), size))
     every = [join("parity", [Literal(sample, i) for i in subset]) for subset in subsets]
-    first = next(iter(Proposer(sample).propose("parity", target)))
+    first = next(iter(Families(sample).propose("parity", target)))
     assert target.cost(first) == pytest.approx(min(map(target.cost, every)))
 
 
 def test_no_proposed_table_names_an_attribute_twice(sample):
-    proposer, target = Proposer(sample), Target(sample.classes[0], sample.classes[1])
+    families, target = Families(sample), Target(sample.classes[0], sample.classes[1])
     tables = [
-        *proposer.propose("table", target, (0, 1)),
-        *proposer.propose("table", target, (), 1e4),
+        *families.propose("table", target, (0, 1)),
+        *families.propose("table", target, (), 1e4),
     ]
     assert len(tables) > 12
     assert all(len(table.subset) == len(table.attributes) for table in tables)
@@ -160,7 +161,7 @@ def test_building_a_result_uses_none_of_the_work_allowed(sample):
     fitness = Fitness(sample)
     best = fitness.individual([join("parity", [Literal(sample, 0), Literal(sample, 1)])])
     before = fitness.n_nodes_grown
-    assert represent(sample.problem, [best], "useful").features
+    assert represent(sample.problem, [Find(best)], "useful").features
     assert fitness.n_nodes_grown == before > 0
 
 

@@ -14,7 +14,7 @@ from cifeatures.data.binning import discretise
 from cifeatures.data.row_sets import count_pairs, pack
 from cifeatures.features.feature import tally_cells
 from cifeatures.methods import conditions
-from cifeatures.methods.constructor import sample, search
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.mfe2ga import method as mfe2ga
 from cifeatures.methods.problem import Problem
 from cifeatures.parallel.stopping import CalledOff, heeding
@@ -53,7 +53,7 @@ def test_binning_can_be_called_off():
 
 
 def test_a_strong_signal_is_searched_on_fewer_rows(monkeypatch):
-    monkeypatch.setattr(search, "ROWS_IF_MANY_NODES", 1000)
+    monkeypatch.setattr(tuning, "ROWS_IF_MANY_NODES", 1000)
     X = bits(6000, 12)
     majority = FeatureConstructor(random_state=0).fit(X, X.iloc[:, :9].sum(axis=1) > 4).features_[0]
     parity = FeatureConstructor(random_state=0).fit(X, X.iloc[:, :5].sum(axis=1) % 2).features_[0]
@@ -64,12 +64,12 @@ def test_a_strong_signal_is_searched_on_fewer_rows(monkeypatch):
 
 @pytest.mark.parametrize("limit", [None, "rows", "classes"])
 def test_only_a_dear_search_runs_out_of_work(monkeypatch, limit):
-    monkeypatch.setattr(search, "MIN_NODES_ALLOWED", 0)
-    monkeypatch.setattr(search, "NODES_A_CHILD", 1)
+    monkeypatch.setattr(tuning, "MIN_NODE_BUDGET", 0)
+    monkeypatch.setattr(tuning, "NODES_A_CHILD", 1)
     if limit == "rows":
-        monkeypatch.setattr(search, "ROWS_IF_MANY_NODES", 1000)
+        monkeypatch.setattr(tuning, "ROWS_IF_MANY_NODES", 1000)
     elif limit == "classes":
-        monkeypatch.setattr(sample, "MAX_CLASSES", 2)
+        monkeypatch.setattr(tuning, "MAX_CLASSES", 2)
     X = bits(3000, 10)
     y = (X.sum(axis=1) + np.random.default_rng(1).random(3000) * 1.2 - 0.1).clip(4, 6).astype(int)
     *_, last = FeatureConstructor(random_state=0, max_generations=3).search(X, y)
@@ -77,7 +77,7 @@ def test_only_a_dear_search_runs_out_of_work(monkeypatch, limit):
 
 
 def test_pooled_classes_keep_every_column(monkeypatch):
-    monkeypatch.setattr(sample, "MAX_CLASSES", 2)
+    monkeypatch.setattr(tuning, "MAX_CLASSES", 2)
     X = bits(600)
     y = np.where(X.a0 ^ X.a1 ^ X.a2, 0, 1 + X.a7)
     fitted = FeatureConstructor(random_state=0).fit(X, y)

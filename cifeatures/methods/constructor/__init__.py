@@ -1,5 +1,5 @@
-"""The default search. Start reading at `method.py`."""
+"""The default search. Start reading at `search.py`."""
 
-from cifeatures.methods.constructor.method import FeatureConstructor
+from cifeatures.methods.constructor.estimator import FeatureConstructor
 
 __all__ = ["FeatureConstructor"]

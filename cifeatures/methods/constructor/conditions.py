@@ -12,6 +12,7 @@ from math import comb, factorial, log2
 from operator import and_, or_, xor
 
 from cifeatures.caching import cached
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, rows_in
 from cifeatures.methods.constructor.sample import Rows, Sample
 from cifeatures.methods.constructor.shapes import (
@@ -22,15 +23,13 @@ from cifeatures.methods.constructor.shapes import (
     size_bits,
 )
 
-SHAPE_BITS = 1.5  # saying which shape a condition has
-MIXING_BITS = 1.5  # saying that a gate has both literals and larger parts
-
 
 class Condition(ABC):
     sample: Sample
     holds: Rows
     price: float
     attributes: frozenset[int]
+    n_tests: int  # roughly how many its formula will have
 
     @abstractmethod
     def negated(self) -> "Condition": ...
@@ -64,6 +63,7 @@ class Literal(Condition):
         self.attributes = frozenset(self.question.attributes)
         self.holds = sample.answers[index] if positive else sample.everyone ^ sample.answers[index]
         self.price = sample.naming_bits(len(self.attributes)) + self.question.detail_bits
+        self.n_tests = 1
 
     def negated(self) -> "Literal":
         return Literal(self.sample, self.index, not self.positive)
@@ -79,7 +79,8 @@ class Lookup(Condition):
         self.attributes = frozenset(subset)
         self.holds = rows_in(cells, true_cells)
         naming = sample.naming_bits(len(subset)) + size_bits(len(subset))
-        self.price = SHAPE_BITS + naming + len(cells) - 1
+        self.price = tuning.SHAPE_BITS + naming + len(cells) - 1
+        self.n_tests = len(cells)
 
     def negated(self) -> "Lookup":
         false_cells = frozenset(self.cells) - self.true_cells
@@ -94,6 +95,7 @@ class Compound(Condition):
         self.attributes = frozenset().union(*[part.attributes for part in parts])
         self.holds = self.combine([part.holds for part in parts])
         self.price = self._price()
+        self.n_tests = sum([part.n_tests for part in parts])
 
     @abstractmethod
     def combine(self, holding: list[Rows]) -> Rows:
@@ -124,7 +126,7 @@ class Choice(Compound):
         return Choice((selector, first.negated(), second.negated()))
 
     def _price(self) -> float:
-        return SHAPE_BITS + 4 + sum([part.price for part in self.parts])
+        return tuning.SHAPE_BITS + 4 + sum([part.price for part in self.parts])
 
 
 class Gate(Compound):
@@ -161,10 +163,14 @@ class Gate(Compound):
     def _price(self) -> float:
         literals = [part for part in self.parts if isinstance(part, Literal)]
         others = [part for part in self.parts if not isinstance(part, Literal)]
-        bits = SHAPE_BITS + size_bits(len(self.parts)) + counts_bits(len(self.parts), self.counts)
+        bits = (
+            tuning.SHAPE_BITS
+            + size_bits(len(self.parts))
+            + counts_bits(len(self.parts), self.counts)
+        )
         sign_bits = float(self.shape != "parity")  # for each part: as it is, or negated
         # Negating every part gives nothing new: "and" becomes "or", and counts are mirrored.
-        bits += MIXING_BITS * bool(literals and others) - sign_bits
+        bits += tuning.MIXING_BITS * bool(literals and others) - sign_bits
         return bits + _literals_bits(literals, sign_bits) + _parts_bits(others, sign_bits)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Numeric
 from cifeatures.data.row_sets import count
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
@@ -22,10 +23,6 @@ from cifeatures.parallel.stopping import stoppable
 
 TERMS = ("features", "tree", "remaining labels")
 
-ENTRY_BITS = 2.0  # for having any feature: each bit halves the bound on a find by chance
-MAX_ORIGINAL_TESTS = 600
-FINER_BUDGET = 50_000  # words of finer thresholds, which every node of every tree reads
-N_QUANTILES = 12
 
 Features = tuple[Condition, ...]
 
@@ -48,7 +45,7 @@ class Individual:
     def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
         self.fitness, self._originals = fitness, fitness.originals
-        feature_bits = sum([one.price for one in features]) + ENTRY_BITS * bool(features)
+        feature_bits = sum([one.price for one in features]) + tuning.ENTRY_BITS * bool(features)
         self.terms = (feature_bits, tree.tree_bits, tree.label_bits)
         self.bits = sum(self.terms)
         self.key = frozenset([one.key for one in features])
@@ -71,6 +68,11 @@ class Individual:
         """Whether the tree gets every training row right."""
         leaves = (node for node in self.tree.nodes if self.tree.test[node] == LEAF)
         return all(max(self.tree.sizes[leaf]) == sum(self.tree.sizes[leaf]) for leaf in leaves)
+
+    @property
+    def share_unexplained(self) -> float:
+        """Its bits, over those of the labels alone."""
+        return self.bits / self.sample.label_bits(self.sample.everyone)
 
     def without(self, feature: Condition) -> Features:
         return tuple(one for one in self.features if one is not feature)
@@ -180,13 +182,20 @@ class Fitness:
         return frozenset([one.key for one in features]) not in self._met
 
     def individual(self, candidates: Iterable[Condition]) -> Individual:
-        """The individual with these features, less those that its tree has no use for."""
+        """The individual with these features, less those that its tree has no use for.
+
+        A long feature goes too if a scorecard does better: it is a roundabout way to add up.
+        """
         offered = sorted(candidates, key=lambda one: one.price)
         self._met.add(frozenset([one.key for one in offered]))
         features = tuple([one for one in offered if len(one.attributes) > 1])
         individual = self.exactly(features)
         self.n_nodes_grown += len(individual.tree.test)
         used = {individual.tree.test[node] for node in individual.tree.nodes}
+        too_long = {i for i, one in enumerate(features) if one.n_tests > tuning.READABLE_TESTS}
+        problem = self.sample.problem
+        if too_long and individual.share_unexplained > problem.additive_model.share_unexplained:
+            used -= too_long
         if used.issuperset(range(len(features))):
             return individual
         return self.individual(one for i, one in enumerate(features) if i in used)
@@ -220,12 +229,12 @@ def _originals(sample: Sample) -> list[Original]:
             numbers = Numeric(attribute.name).encode(sample.problem.X[attribute.name])
             numbers = sample.layout.arrange(numbers)
             known = np.sort(numbers[(sample.layout.slots >= 0) & ~np.isnan(numbers)])
-            ranks = np.arange(1, N_QUANTILES) * len(known) // N_QUANTILES
+            ranks = np.arange(1, tuning.N_QUANTILES) * len(known) // tuning.N_QUANTILES
             cuts = np.unique(known[ranks]) if len(known) else known
             for words in sample.layout.pack(numbers > cuts[:, None]):
                 finer.append(Original(as_rows(words), naming + log2(len(cuts)), column, None))
-    n_finer = min(MAX_ORIGINAL_TESTS // 2, FINER_BUDGET // sample.n_words)
-    return _most_telling(sample, originals, MAX_ORIGINAL_TESTS) + _most_telling(
+    n_finer = min(tuning.MAX_ORIGINAL_TESTS // 2, tuning.QUANTILE_WORDS // sample.n_words)
+    return _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS) + _most_telling(
         sample, finer, n_finer
     )
 

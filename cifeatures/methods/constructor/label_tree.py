@@ -10,9 +10,9 @@ from cifeatures.compiling import kernel
 from cifeatures.data.row_sets import Counts, count_shared
 from cifeatures.interactions.bits import Floats, Integers, Words, size
 from cifeatures.interactions.tables import CellCode
+from cifeatures.methods.constructor import tuning
 
 MAX_NODES = 511
-NODE_BITS = 1.0  # saying whether a node is a leaf
 LEAF = -1
 
 
@@ -110,7 +110,11 @@ def _grow(
         for c in range(n_classes):
             n_rows, parts = n_rows + sizes[node, c], parts + part[np.uint64(sizes[node, c])]
             largest = max(largest, sizes[node, c])
-        test[node], tree_bits[node], label_bits[node] = LEAF, NODE_BITS, whole[n_rows] - parts
+        test[node], tree_bits[node], label_bits[node] = (
+            LEAF,
+            tuning.NODE_BITS,
+            whole[n_rows] - parts,
+        )
 
         best, best_bits = LEAF, np.inf
         if largest < n_rows and n_losses[node] < 2 and n_nodes + 2 <= len(masks):
@@ -127,7 +131,7 @@ def _grow(
                 split_bits[j] += whole[np.uint64(n_true[j])] + whole[np.uint64(n_rows - n_true[j])]
                 if split_bits[j] < best_bits and 0 < n_true[j] < n_rows:
                     best, best_bits = j, split_bits[j]
-        paid = best_bits + 2 * NODE_BITS < label_bits[node]
+        paid = best_bits + 2 * tuning.NODE_BITS < label_bits[node]
         if best != LEAF and (best < n_features or best_bits - prices[best] < label_bits[node]):
             yes, no = n_nodes, n_nodes + 1
             test[node], child[node] = best, yes
@@ -153,9 +157,9 @@ def _grow(
     for node in range(n_nodes - 1, -1, -1):
         if test[node] != LEAF:
             yes, no = child[node], child[node] + 1
-            structure = NODE_BITS + prices[test[node]] + tree_bits[yes] + tree_bits[no]
+            structure = tuning.NODE_BITS + prices[test[node]] + tree_bits[yes] + tree_bits[no]
             labels = label_bits[yes] + label_bits[no]
-            if structure + labels < NODE_BITS + label_bits[node]:
+            if structure + labels < tuning.NODE_BITS + label_bits[node]:
                 tree_bits[node], label_bits[node] = structure, labels
             else:
                 test[node] = LEAF

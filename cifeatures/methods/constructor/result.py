@@ -1,42 +1,139 @@
-"""From the best individual to features that people can read, each with its evidence."""
+"""From what a search found to the features and columns that the two learners get."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cifeatures.features.expressions import And, Count, Expression, Or, Table
-from cifeatures.features.feature import output_codes
+from cifeatures.blas import one_blas_thread
+from cifeatures.features.expressions import Expression
+from cifeatures.features.gaps import settled_codes
 from cifeatures.features.representation import Representation
 from cifeatures.features.simplify import simplify
-from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup
+from cifeatures.interactions.additive import AdditiveModel
+from cifeatures.methods.constructor import tuning
+from cifeatures.methods.constructor.conditions import Condition, Gate, Lookup
+from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Features, Individual
-from cifeatures.methods.constructor.sample import MAX_LEVELS, Sample
+from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.stopping import is_solved
 from cifeatures.methods.constructor.structure import pieces, replaced
+from cifeatures.methods.constructor.unexplained import (
+    Interaction,
+    Proposal,
+    as_proposal,
+    choose_interactions,
+)
 from cifeatures.methods.problem import Candidate, Problem
+from cifeatures.scorecard.logistic import Regression
+from cifeatures.scorecard.selection import telling_columns
 
-# A column is useful if a tree would test it at this share of the usual price.
-USEFUL_DISCOUNT = 0.5
-# Features that explain less than this share of what is explained are no reason to drop columns.
-MIN_SHARE_TO_DROP = 0.15
+Found = tuple[Expression, float]  # with its evidence
 
 
-def represent(problem: Problem, bests: list[Individual], keep: str) -> Representation:
-    """The features of each target's best individual. Evidence adds up over the targets."""
+class Find(NamedTuple):
+    """For one target: the features that suit a tree, and those that the residuals showed."""
+
+    best: Individual
+    interactions: Sequence[Interaction] = ()
+
+    @property
+    def model(self) -> AdditiveModel:
+        return self.best.sample.problem.additive_model
+
+    @property
+    def subsets(self) -> list[tuple[int, ...]]:
+        position = self.best.sample.problem.names.index
+        found = (sorted(map(position, one.proposal.columns)) for one in self.interactions)
+        return [*self.best.subsets, *map(tuple, found)]
+
+    @property
+    def is_a_rule(self) -> bool:
+        """Whether tree and features together take fewer bits than the scorecard's errors alone."""
+        if self.best.is_exact:
+            return True
+        return self.best.share_unexplained < self.model.fit.loss / self.model.empty.loss
+
+
+@one_blas_thread()
+def represent(problem: Problem, finds: list[Find], keep: str) -> Representation:
+    """Evidence adds up over the targets."""
     shared = len(problem.tasks) > 1
-    found: dict[bytes, Candidate] = {}
-    for best in bests:
-        for condition, bits in _evidence(best, shared).items():
-            expression = express(condition)
-            outputs = output_codes(expression, problem.rows_over(expression.inputs))
+    found: dict[bytes, Found] = {}
+    for find in finds:
+        evidence = _evidence(find.best, every_part=shared)
+        for_tree = [(express(condition), bits) for condition, bits in evidence.items()]
+        for expression, bits in _for_both_learners(for_tree, find):
+            outputs = settled_codes(expression, problem.rows_over(expression.inputs))
             split = pd.factorize(outputs)[0].tobytes()  # the same for a feature and its negation
-            earlier = found.get(split, Candidate(expression, 0.0))
-            found[split] = earlier._replace(evidence=(earlier.evidence or 0) + bits)
-    if not found:
-        return problem.represent([])
-    ranked = sorted(found.values(), key=lambda candidate: -(candidate.evidence or 0))
-    if keep == "useful" and not shared:
-        return problem.represent(ranked, [problem.names[i] for i in sorted(_useful(bests[0]))])
-    # Shared features are meant for further targets too, which may need any column.
-    return problem.represent(ranked, [] if keep == "none" else None)
+            first, earlier_bits = found.get(split, (expression, 0.0))
+            found[split] = first, earlier_bits + bits
+    ranked = sorted(found.values(), key=lambda one: -one[1])
+    kept = None  # every column. Shared features are meant for further targets, which may need any.
+    if ranked and keep == "none":
+        kept = []
+    elif ranked and keep == "useful" and not shared:
+        useful = _useful_columns(finds[0], [expression for expression, _ in ranked])
+        kept = [name for name in problem.names if name in useful]
+    return problem.represent([Candidate(*one) for one in ranked], kept)
+
+
+def _for_both_learners(for_tree: list[Found], find: Find) -> list[Found]:
+    """The tree's features compete with the residuals' for the scorecard, so none is said twice."""
+    if is_solved(find.best) or (find.is_a_rule and not find.interactions):
+        return for_tree
+    model, is_a_rule = find.model, find.is_a_rule
+    if find.best.share_unexplained > model.share_unexplained:
+        for_tree = [one for one in for_tree if simplify(one[0]).n_tests <= tuning.READABLE_TESTS]
+    trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
+    pool = [*trees_own, *(one.proposal for one in find.interactions)]
+    chosen, fit = choose_interactions(pool, model.fit, model)
+    for_card = [one for one in chosen if all(one.proposal is not own for own in trees_own)]
+
+    def stays(own: Proposal) -> bool:
+        if is_a_rule or any(own is one.proposal for one in chosen):
+            return True
+        repeats = any(one.proposal.columns <= own.columns for one in for_card)
+        return not repeats and not _misleads(own.values, fit)
+
+    kept = list(compress(for_tree, map(stays, trees_own)))
+    return kept + [(one.proposal.expression, one.bits) for one in for_card]
+
+
+def _misleads(values: np.ndarray, fit: Regression) -> bool:
+    """Whether a scorecard would lean on a feature that is no interaction.
+
+    It cannot see how hard the feature was fitted to these rows, so it would trust it too much.
+    """
+    gain = fit.loss - fit.with_variables(values[None], 0.5).fitted().loss
+    return gain > fit.degrees_of_freedom * max(
+        tuning.MISLEADING_NATS, tuning.MISLEADING_NATS_A_ROW * len(values)
+    )
+
+
+def _useful_columns(find: Find, features: list[Expression]) -> set[str]:
+    """Those that the tree or the scorecard still needs beside the features."""
+    best, problem = find.best, find.best.sample.problem
+    without_features = best.fitness.exactly(()).bits
+    explained = best.sample.label_bits(best.sample.everyone) - best.bits
+    if best.sample.is_pooled or without_features - best.bits < tuning.MIN_SHARE_TO_DROP * explained:
+        return set(problem.names)
+    lenient = best.fitness.exactly(best.features, tuning.USEFUL_DISCOUNT)
+    useful = {problem.names[i] for i in best.original_columns | lenient.original_columns}
+    if best.is_exact:
+        return useful
+    model = find.model
+    values = np.array([as_proposal(one, model).values for one in features], dtype=float)
+    with_features = model.empty.with_variables(values, 0.5).fitted()
+    offered, chosen, _ = model.selection
+    is_telling = telling_columns(offered, with_features)
+    useful |= {column.attribute.name for column in compress(offered.columns, is_telling)}
+    if not find.is_a_rule:
+        useful |= {offered.variable(one).attribute.name for one in chosen}
+        useful |= {attribute.name for one in features for attribute in one.inputs}
+    return useful | set(problem.left_out)
 
 
 def _evidence(best: Individual, every_part: bool) -> dict[Condition, float]:
@@ -57,41 +154,6 @@ def _evidence(best: Individual, every_part: bool) -> dict[Condition, float]:
     return evidence
 
 
-def express(condition: Condition, is_part: bool = False) -> Expression:
-    sample = condition.sample
-    if isinstance(condition, Literal):
-        expression = sample.expression(condition.question)
-        return expression if condition.positive else expression.negated()
-    if isinstance(condition, Lookup):
-        outputs = np.array([cell in condition.true_cells for cell in condition.cells])
-        table = Table(
-            tuple(sample.attributes[attribute] for attribute in condition.subset),
-            np.array(list(condition.cells), dtype=np.int32),
-            outputs,
-            default=int(outputs.mean() > 0.5),
-        )
-        return simplify(table) if is_part else table
-    if isinstance(condition, Choice):
-        selector, first, second = (express(part, is_part=True) for part in condition.parts)
-        return Or((And((selector, first)), And((selector.negated(), second))))
-
-    assert isinstance(condition, Gate)
-    parts, counts = sorted(condition.parts, key=_reading_order), condition.counts
-    negative = [isinstance(part, Literal) and not part.positive for part in parts]
-    if condition.shape == "parity":  # negating a part only swaps odd and even
-        parts = [
-            part.negated() if flip else part for part, flip in zip(parts, negative, strict=True)
-        ]
-        counts = frozenset(range((min(counts) + sum(negative)) % 2, len(parts) + 1, 2))
-    elif condition.shape == "count" and 2 * sum(negative) > len(parts):
-        parts = [part.negated() for part in parts]
-        counts = frozenset(len(parts) - count for count in counts)
-    expressions = tuple(express(part, is_part=True) for part in parts)
-    if condition.shape in ("and", "or"):
-        return (And if condition.shape == "and" else Or)(expressions)
-    return Count(expressions, counts)
-
-
 def _saving(best: Individual, instead: Features) -> float:
     return best.fitness.exactly(instead).bits - best.bits
 
@@ -99,22 +161,3 @@ def _saving(best: Individual, instead: Features) -> float:
 def _constants(sample: Sample) -> tuple[Condition, Condition]:
     true = Lookup(sample, (), {(): sample.everyone}, frozenset([()]))
     return true, true.negated()
-
-
-def _reading_order(condition: Condition) -> list[int]:
-    return sorted(condition.attributes)
-
-
-def _useful(best: Individual) -> set[int]:
-    sample, every = best.sample, range(len(best.sample.problem.names))
-    if sample.is_pooled:  # pooled classes may need any column
-        return set(every)
-    without_features = best.fitness.exactly(()).bits
-    explained = sample.label_bits(sample.everyone) - best.bits
-    if without_features - best.bits < MIN_SHARE_TO_DROP * explained:
-        return set(every)
-    lenient = best.fitness.exactly(best.features, USEFUL_DISCOUNT)
-    useful = best.original_columns | lenient.original_columns
-    if best.is_exact:
-        return useful
-    return useful | {i for i in every if sample.problem.attributes[i].n_levels > MAX_LEVELS}

@@ -16,18 +16,11 @@ from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, pooled
 from cifeatures.features.expressions import Compare, Is
 from cifeatures.interactions.bits import Integers, Layout, Words
 from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.problem import Problem
 from cifeatures.parallel.stopping import stoppable
 
 Rows = int
-
-MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
-MAX_BITS, MIN_ROWS = 400_000_000, 2_000  # a bit a row for each value: wider tables get fewer rows
-MAX_CLASSES = 100  # rarer ones are pooled
-MAX_LEVELS = 64  # a column with more values is passed on to the tree unexamined
-MAX_COMPARED_PAIRS = 2_000
-N_COMPARISONS = 24  # of each operator
-CELL_FEE = 1.3  # what proposals expect a table's cell to cost, in bits
 
 
 class Question(NamedTuple):
@@ -44,14 +37,16 @@ class Sample:
 
     def __init__(self, problem: Problem, rng: Generator, max_rows: int | None = None) -> None:
         self.problem = problem
-        self.columns = [
-            i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= MAX_LEVELS
-        ]
+        self.columns = searchable_columns(problem)
         self.attributes = [problem.attributes[i] for i in self.columns]
         n_values = sum(one.n_levels for one in self.attributes)
-        max_rows = min(max_rows or MAX_ROWS, max(MAX_BITS // (n_values or 1), MIN_ROWS))
+        max_rows = min(
+            max_rows or tuning.MAX_ROWS, max(tuning.MAX_BITS // (n_values or 1), tuning.MIN_ROWS)
+        )
 
-        self.layout = Layout.of(_rows_by_class(pooled(problem.y, MAX_CLASSES), max_rows, rng))
+        self.layout = Layout.of(
+            _rows_by_class(pooled(problem.y, tuning.MAX_CLASSES), max_rows, rng)
+        )
         self.n_words = len(self.layout.everyone)
         self.everyone = as_rows(self.layout.everyone)
         self.n_rows = self.everyone.bit_count()
@@ -60,7 +55,7 @@ class Sample:
         self.class_of_word = np.repeat(np.arange(len(self.classes)), np.diff(self.layout.edges))
         self.is_pooled = len(self.classes) < len(problem.classes)
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
-        self.proposal_code = CellCode.entropy(self.n_rows, CELL_FEE)
+        self.proposal_code = CellCode.entropy(self.n_rows, tuning.CELL_BITS)
 
         has_gaps = problem.codes.min(axis=1) == MISSING
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
@@ -174,7 +169,7 @@ class Sample:
                 alike.setdefault(one.values, []).append(position)
         found = []
         for group in alike.values():
-            if len(group) ** 2 > 2 * MAX_COMPARED_PAIRS:
+            if len(group) ** 2 > 2 * tuning.MAX_COMPARED_PAIRS:
                 continue
             ordered = self._is_ordered(group[0])
             for a, b in combinations(group, 2):
@@ -189,7 +184,17 @@ class Sample:
                     found.append((Question((b, a), frozenset(), "<", 2.0), greater))
         found.sort(key=lambda pair: self.split_bits(pair[1]))
         by_operator = ([one for one in found if one[0].operator == sign] for sign in "=<")
-        return [one for best_first in by_operator for one in best_first[:N_COMPARISONS]]
+        return [one for best_first in by_operator for one in best_first[: tuning.N_COMPARISONS]]
+
+
+def searchable_columns(problem: Problem) -> list[int]:
+    """Those with few values or, if that leaves no pair, the two with the fewest."""
+    sizes = sorted(one.n_levels for one in problem.attributes if 2 <= one.n_levels <= 1000)
+    limit = max([tuning.MAX_LEVELS, *sizes[:2]])
+    for one in problem.attributes:
+        if one.n_levels > limit:
+            problem.left_out[one.name] = f"with {one.n_levels:,} values, it was tried only in pairs"
+    return [i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= limit]
 
 
 def as_rows(words: Words) -> Rows:

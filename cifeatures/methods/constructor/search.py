@@ -1,140 +1,143 @@
-"""The evolutionary search, in small steps between which it can be watched or stopped.
+"""The evolutionary search: seed, then select, vary, score and replace until it stops.
 
-It is a steady-state algorithm: two children at a time replace the two worst individuals, and
-a generation has passed once half as many children were bred as the population holds.
+It is steady-state: two children at a time replace the two worst individuals, and a generation has
+passed once half as many children were bred as the population holds. Beside it, each generation
+takes one more look at what a scorecard leaves unexplained.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
+from itertools import count
 
 import numpy as np
-from numpy.random import Generator
 
-from cifeatures.methods.constructor.fitness import Fitness, Individual
-from cifeatures.methods.constructor.operators import Breeder
-from cifeatures.methods.constructor.proposals import Proposer
-from cifeatures.methods.constructor.sample import Sample
-from cifeatures.methods.constructor.seeding import seeds
-from cifeatures.methods.evolution import Offspring, Population, evolve
+from cifeatures.methods.constructor import tuning
+from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
+from cifeatures.methods.constructor.mutation import Breeder
+from cifeatures.methods.constructor.proposers import SPECIALISTS
+from cifeatures.methods.constructor.proposers.families import Families, Request
+from cifeatures.methods.constructor.sample import Sample, searchable_columns
+from cifeatures.methods.constructor.stopping import StoppingRule, is_solved
+from cifeatures.methods.constructor.targets import class_targets
+from cifeatures.methods.constructor.unexplained import Interaction, find_interactions
+from cifeatures.methods.evolution import tournament
 from cifeatures.methods.problem import Problem
-
-SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
-NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
-BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
-# If a tree over the original attributes has many nodes to choose from a long table, the signal is
-# strong and each individual is dear. Then fewer rows will do.
-MANY_NODES, ROWS_IF_MANY_NODES = 50, 20_000
-# A dear search has an allowance of tree nodes, more if it is asked for many children. Good features
-# shrink the trees, so it goes on; where the trees stay large, it ends early.
-MIN_NODES_ALLOWED, NODES_A_CHILD = 700_000, 700
 
 Finished = tuple[int, str | None]  # a generation's number, and why it is the last if it is
 
 
 class Search:
+    """The search for one target."""
+
     def __init__(
-        self, problem: Problem, size: int, mutation_rate: float, n_jobs: int, rng: Generator
+        self,
+        problem: Problem,
+        size: int,
+        mutation_rate: float,
+        n_jobs: int,
+        rng: np.random.Generator,
     ) -> None:
         self.problem, self.size, self.mutation_rate = problem, size, mutation_rate
         self.n_jobs, self.rng = n_jobs, rng
         self.population: list[Individual] = []  # fittest first
+        self.interactions: list[Interaction] = []  # that the scorecard's residuals showed
 
-    def run(self, max_generations: int, patience: int) -> Iterator[Finished | None]:
+    def run(self, max_generations: int, patience: int) -> Generator[Finished | None, None, None]:
         """Yield each generation as it finishes, and None after each smaller step."""
-        sample = Sample(self.problem, self.rng)
-        if len(sample.attributes) < 2:
+        if len(searchable_columns(self.problem)) < 2:
             yield 0, "fewer than two attributes can be searched"
             return
-        yield from sample.pack()
-        plain = Fitness(sample).individual(())
-        is_dear = sample.n_rows > ROWS_IF_MANY_NODES and len(plain.tree.nodes) > MANY_NODES
-        if is_dear:
-            sample = Sample(self.problem, self.rng, ROWS_IF_MANY_NODES)
-            yield from sample.pack()
-            plain = Fitness(sample).individual(())
-        self.population = [plain]
-        max_nodes = np.inf
-        if is_dear or sample.is_pooled:
-            max_nodes = max(MIN_NODES_ALLOWED, NODES_A_CHILD * max_generations * self.size / 2)
-        self._breeder = Breeder(plain.fitness, Proposer(sample), self.rng)
-        try:
-            yield from self._seed()
-            yield from self._breed(max_generations, patience, max_nodes)
-        finally:
-            self._breeder.proposer.forget()
+        sample = yield from self._sample()
+        rounds = find_interactions(self.problem)
+        stopping = StoppingRule(max_generations, patience, self.size, sample)
+        with Families(sample, self.n_jobs) as families:
+            breeder = Breeder(self.population[0].fitness, families, self.rng)
+            yield from self.seed(breeder)
+            for generation in count():
+                if not is_solved(self.population[0]):
+                    self.interactions = next(rounds, self.interactions)
+                yield generation, (reason := stopping.reason(generation, self.population[0]))
+                if reason:
+                    return
+                for _ in range(max(self.size // 4, 1)):
+                    mother, father = self.select()
+                    self.replace(
+                        self.score(self.vary(parent, mate, breeder), breeder) or parent
+                        for parent, mate in ((mother, father), (father, mother))
+                    )
+                    yield None
 
-    def _seed(self) -> Iterator[None]:
-        fitness, proposer = self._breeder.fitness, self._breeder.proposer
-        for features in seeds(proposer, self.n_jobs, self.rng):
-            if features and fitness.is_new(features):
-                self._admit(fitness.individual(features))
-            if self._is_solved():
+    def seed(self, breeder: Breeder) -> Iterator[None]:
+        """The first population is the best of what the specialists propose."""
+        request = Request(breeder.families, class_targets(breeder.sample), self.rng)
+        for features in (one for specialist in SPECIALISTS for one in specialist(request)):
+            if features and breeder.fitness.is_new(features):
+                seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
+                if all(seed.key != member.key for member in self.population):
+                    self.population = _fittest_first([*self.population, seed])[: self.size]
+            if is_solved(self.population[0]):
                 break
             yield None
+        self.population = _fittest_first((self.population * self.size)[: self.size])
 
-    def _breed(
-        self, max_generations: int, patience: int, max_nodes: float
-    ) -> Iterator[Finished | None]:
-        fitness = self._breeder.fitness
-        max_nodes += fitness.n_nodes_grown  # the first population is free
-        n_children = min(2, self.size - 1)
-        n_steps = max(1, self.size // 4)  # to a generation
-        best_bits, improved_at = np.inf, 0
-        for step in evolve(
-            np.resize(np.array(self.population, dtype=object), self.size),
-            evaluate=lambda individuals: np.array([one.terms for one in individuals]),
-            vary=self._vary,
-            n_replaced=n_children,
-            max_generations=max_generations * n_steps,
-            patience=max_generations * n_steps + 1,  # counted below, in whole generations
-            rng=self.rng,
-        ):
-            self.population = step.population.tolist()
-            generation, midway = divmod(step.number, n_steps)
-            if midway:
+    def select(self) -> list[Individual]:
+        bits = np.array([member.bits for member in self.population])
+        return [self.population[place] for place in tournament(bits, 2, self.rng)]
+
+    def vary(self, parent: Individual, mate: Individual, breeder: Breeder) -> list[Features]:
+        """A few feature sets that the search has not met yet."""
+        if self.rng.random() < self.mutation_rate:
+            return breeder.mutate(parent)
+        return breeder.cross(parent, mate)
+
+    def score(self, variations: list[Features], breeder: Breeder) -> Individual | None:
+        """The child is the variation with the shortest description."""
+        if not variations:
+            return None
+        child = _fittest_first(map(breeder.fitness.individual, variations))[0]
+        return self._pruned_if_best(breeder.polish(child), breeder)
+
+    def replace(self, children: Iterable[Individual]) -> None:
+        """Each child ousts one of the worst. A clone is turned away, or clones would take over."""
+        members = list(self.population)
+        for place, child in zip(range(max(self.size - 2, 1), self.size), children, strict=False):
+            if all(child.key != member.key for member in (*self.population, *members)):
+                members[place] = child
+        self.population = _fittest_first(members)
+
+    def _pruned_if_best(self, individual: Individual, breeder: Breeder) -> Individual:
+        is_best = individual.bits < self.population[0].bits
+        return breeder.prune(individual) if is_best else individual
+
+    def _sample(self) -> Generator[None, None, Sample]:
+        """The rows to search, and on them the individual that has no features."""
+        for max_rows in (tuning.MAX_ROWS, tuning.ROWS_IF_MANY_NODES):
+            sample = Sample(self.problem, self.rng, max_rows)
+            yield from sample.pack()
+            self.population = [Fitness(sample).individual(())]
+            is_long = sample.n_rows > tuning.ROWS_IF_MANY_NODES
+            if not (is_long and len(self.population[0].tree.nodes) > tuning.MANY_NODES):
+                break
+        return sample
+
+
+def run_together(
+    searches: list[Search], max_generations: int, patience: int
+) -> Iterator[Finished | None]:
+    """As `Search.run`, for several targets. A generation ends when all that still run have bred it.
+
+    The searches share the patience: a part that one misses, another is likely to find.
+    """
+    patience = -(-patience // len(searches))
+    running = {search: search.run(max_generations, patience) for search in searches}
+    while running:
+        for search, steps in list(running.items()):
+            while (finished := next(steps)) is None:
                 yield None
-                continue
-            best = self.population[0]
-            if best.bits < best_bits * (1 - NEGLIGIBLE):
-                best_bits, improved_at = best.bits, generation
-            waited = (generation - improved_at) / patience
-            reason = None
-            if waited >= 1:
-                reason = f"the best fitness hardly changed for {patience} generations"
-            elif self._is_solved() and waited >= best.bits / BITS_WORTH_FULL_PATIENCE:
-                reason = "a short description gets every training row right"
-            elif generation == max_generations:
-                reason = f"it reached the limit of {max_generations} generations"
-            elif fitness.n_nodes_grown > max_nodes:
-                reason = "its large trees used up the work allowed; more generations allow more"
-            yield generation, reason
+            generation, reason = finished
             if reason:
-                return
+                running.pop(search).close()
+        yield generation, None if running else reason
 
-    def _is_solved(self) -> bool:
-        best = self.population[0]
-        return best.bits < SHORT_BITS_A_ROW * best.sample.n_rows and best.is_exact
 
-    def _admit(self, seed: Individual) -> None:
-        if seed.bits < self.population[0].bits:
-            seed = self._breeder.prune(seed)
-        if all(seed.key != member.key for member in self.population):
-            self.population = sorted([*self.population, seed], key=lambda one: one.bits)
-            del self.population[self.size :]
-
-    def _vary(self, parents: Population) -> Offspring:
-        """A child that the population already has is turned away, or clones would fill it."""
-        present = {member.key for member in self.population}
-        children, operators, mates = [], [], []
-        for place, parent in enumerate(parents):
-            mutating = self.rng.random() < self.mutation_rate
-            mates.append(place if mutating else place ^ 1)
-            if mutating:
-                child, operator = self._breeder.mutate(parent)
-            else:
-                child, operator = self._breeder.cross(parent, parents[place ^ 1])
-            if child.bits < self.population[0].bits:
-                child = self._breeder.prune(child)
-            children.append(self.population[place - 2] if child.key in present else child)
-            present.add(child.key)
-            operators.append(operator)
-        return Offspring(np.array(children, dtype=object), np.array(operators), np.array(mates))
+def _fittest_first(individuals: Iterable[Individual]) -> list[Individual]:
+    return sorted(individuals, key=lambda one: one.bits)

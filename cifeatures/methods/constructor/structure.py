@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Compound, Condition, Gate, Lookup
 
 Path = tuple[int, ...]  # from a condition down to one of its parts
-
-MAX_PIECES, MAX_SHARED_PIECES = 6, 32
 
 
 def has_lookup(condition: Condition) -> bool:
@@ -33,7 +32,11 @@ def pieces(feature: Condition, every_part: bool = False) -> list[tuple[Path, Con
         for path, part in paths(feature)
         if path and len(part.attributes) > 1 and (every_part or _is_piece(part))
     ]
-    return found if len(found) <= (MAX_SHARED_PIECES if every_part else MAX_PIECES) else []
+    return (
+        found
+        if len(found) <= (tuning.MAX_SHARED_PIECES if every_part else tuning.MAX_PIECES)
+        else []
+    )
 
 
 def _is_piece(part: Condition) -> bool:

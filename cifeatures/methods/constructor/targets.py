@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, cell_sizes
 from cifeatures.methods.constructor.conditions import Compound, Condition, Lookup, gate
 from cifeatures.methods.constructor.sample import Rows, Sample
@@ -51,6 +52,13 @@ class Target(NamedTuple):
         yes, no = self.sizes(condition.holds)
         agrees = yes * self.no.bit_count() >= no * self.yes.bit_count()
         return condition if agrees else condition.negated()
+
+
+def class_targets(sample: Sample) -> list[Target]:
+    """The second of two classes, or else each of the largest, against the rest."""
+    largest = sorted(sample.classes, key=int.bit_count, reverse=True)[: tuning.MAX_CLASSES_SEEDED]
+    classes = sample.classes[1:] if len(sample.classes) == 2 else largest
+    return [Target(rows, sample.everyone ^ rows) for rows in classes]
 
 
 def fit_lookup(sample: Sample, subset: Cell, cells: Cells, target: Target) -> Lookup:

@@ -9,26 +9,31 @@ from collections.abc import Iterator
 
 from numpy.random import Generator
 
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
+from cifeatures.methods.constructor.fitness import Features
+from cifeatures.methods.constructor.proposers.families import Request
 from cifeatures.methods.constructor.sample import Rows, Sample
 from cifeatures.methods.constructor.targets import Target
 
-MIN_BITS, MAX_BITS = 15, 500  # fewer two-valued attributes are searched exhaustively
-BUDGET = 200_000  # steps of elimination
-N_SPARE_ROWS = 2
-MAX_ROWS = 2048
+N_SPARE_ROWS = 2  # so that the equations seldom leave an attribute open
 
 
-def solved_parities(sample: Sample, target: Target, rng: Generator) -> Iterator[Condition]:
+def solved_parities(request: Request) -> Iterator[Features]:
+    for target in request.targets:
+        yield tuple(_best_solution(request.families.sample, target, request.rng))
+
+
+def _best_solution(sample: Sample, target: Target, rng: Generator) -> Iterator[Condition]:
     """The parity that agrees best with the target among those that solve a set of rows."""
     firsts = zip(sample.first_questions, sample.attributes, strict=True)
     bits = [question for question, attribute in firsts if attribute.n_levels == 2]
-    places = sample.places(sample.known(sample.incomplete), MAX_ROWS)
-    if not MIN_BITS <= len(bits) <= min(MAX_BITS, len(places) - 20):
+    places = sample.places(sample.known(sample.incomplete), tuning.MAX_ROWS_A_SIDE)
+    if len(bits) not in tuning.ELIMINATION_BITS or len(bits) > len(places) - 20:
         return
     columns = [sample.answers[question] for question in bits] + [sample.everyone]
     best, least_wrong = [], sample.n_rows
-    for _ in range(1 + BUDGET // len(bits) ** 2):
+    for _ in range(1 + tuning.ELIMINATION_STEPS // len(bits) ** 2):
         chosen = rng.choice(places, len(columns) + N_SPARE_ROWS, replace=False).tolist()
         rows = sum(1 << place for place in chosen)
         members = _solve([column & rows for column in columns], target.yes & rows)

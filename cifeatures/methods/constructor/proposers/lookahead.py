@@ -9,28 +9,37 @@ from math import sqrt
 
 import numpy as np
 
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
-from cifeatures.methods.constructor.proposals import Proposer
-from cifeatures.methods.constructor.sample import CELL_FEE, Rows, Sample
+from cifeatures.methods.constructor.fitness import Features
+from cifeatures.methods.constructor.proposers.families import Families, Request
+from cifeatures.methods.constructor.sample import Rows, Sample
 from cifeatures.methods.constructor.targets import Target
-
-MAX_WORK = 1e8  # word operations for one node
-MAX_NODES = 1100
 
 Step = tuple[int, int]  # an attribute and its value
 
 
-def lookahead_terms(proposer: Proposer, target: Target) -> Iterator[list[Condition] | None]:
+def lookahead_terms(request: Request) -> Iterator[Features]:
+    for target in request.targets:
+        for terms in _paths(request.families, target):
+            yield (join("or", terms),) if terms else ()
+            if terms and request.families.sample.incomplete:  # the search takes any gap as unknown
+                yield tuple(terms)
+
+
+def _paths(families: Families, target: Target) -> Iterator[list[Condition] | None]:
     """Yield None after each node, and lastly the paths to the leaves that favour `yes`."""
-    sample = proposer.sample
-    if sample.table.work(2) * len(sample.attributes) ** 2 / 2 > MAX_WORK:
+    sample = families.sample
+    if sample.table.work(2) * len(sample.attributes) ** 2 / 2 > tuning.LOOKAHEAD_WORK:
         return
     n_yes, n_no = target.sizes(sample.everyone)
     terms: list[Condition] = []
     nodes: list[tuple[tuple[Step, ...], Rows]] = [((), sample.everyone)]
     for path, rows in nodes:  # breadth first: the list grows as it is read
         attribute = (
-            _best_attribute(proposer, target.within(rows)) if len(nodes) < MAX_NODES else None
+            _best_attribute(families, target.within(rows))
+            if len(nodes) < tuning.LOOKAHEAD_NODES
+            else None
         )
         if attribute is not None:
             for code, having in enumerate(sample.values(attribute)):
@@ -43,12 +52,12 @@ def lookahead_terms(proposer: Proposer, target: Target) -> Iterator[list[Conditi
     yield terms
 
 
-def _best_attribute(proposer: Proposer, target: Target) -> int | None:
+def _best_attribute(families: Families, target: Target) -> int | None:
     """The attribute that says most, alone or as the others' context, if it beats chance."""
     if not target.is_mixed:
         return None
-    sample, code = proposer.sample, proposer.sample.proposal_code
-    table = proposer.table_for(target, max_rows=sample.n_rows)
+    sample, code = families.sample, families.sample.proposal_code
+    table = families.table_for(target, max_rows=sample.n_rows)
     n = table.n_attributes
     unsplit = code.bits(target.sizes(sample.everyone))
     alone = table.extension_bits(np.empty((1, 0), np.int64), code, onward=True)[0]
@@ -58,7 +67,7 @@ def _best_attribute(proposer: Proposer, target: Target) -> int | None:
 
     freedom = np.diff(table.starts)
     freedoms = np.outer(freedom, freedom)
-    synergy = alone[:, None] + alone - paired - unsplit + (CELL_FEE - 0.75) * freedoms
+    synergy = alone[:, None] + alone - paired - unsplit + (tuning.CELL_BITS - 0.75) * freedoms
     splits = unsplit - alone != 0  # false for attributes that are constant on these rows
     synergy[~(splits[:, None] & splits) | np.eye(n, dtype=bool)] = 0
     # By chance each degree of freedom adds about 0.75 bits, give or take 1.

@@ -10,9 +10,9 @@ import numpy as np
 
 from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers, Layout, Words, size, tally
+from cifeatures.methods.constructor import tuning
 
 AND, TERM, PARITY, COUNT = range(4)
-TERM_ERRORS = 0.1  # a term expects a tenth as many `no` rows as the target has on the whole
 
 
 def gate_bits(
@@ -62,8 +62,8 @@ def _gate_bits(
     tally(everyone, columns, edges, edges[0], n_questions, counts[0])
     all_yes, all_no = size(everyone, edges[0], edges[1]), size(everyone, edges[1], edges[2])
     no_share = all_no / (all_yes + all_no)
-    yes_bits = np.log2((1 - no_share) / (1 - TERM_ERRORS * no_share))
-    no_bits = -np.log2(TERM_ERRORS)
+    yes_bits = np.log2((1 - no_share) / (1 - tuning.TERM_ERRORS * no_share))
+    no_bits = -np.log2(tuning.TERM_ERRORS)
 
     for i in range(len(states)):
         for w in range(n_words):

@@ -5,12 +5,12 @@ first few that the search has not met before, so the population never stands sti
 """
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from numpy.random import Generator
 
-from cifeatures.methods.constructor.composing import JOINS, extensions, state_of, tidied
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import (
     Choice,
     Compound,
@@ -20,55 +20,38 @@ from cifeatures.methods.constructor.conditions import (
     Lookup,
     join,
 )
-from cifeatures.methods.constructor.factoring import TRUTHS, factored
 from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
 from cifeatures.methods.constructor.label_tree import LEAF
-from cifeatures.methods.constructor.proposals import Proposer, State
+from cifeatures.methods.constructor.proposers.annealing import annealed_tables
+from cifeatures.methods.constructor.proposers.composing import JOINS, extensions, state_of, tidied
+from cifeatures.methods.constructor.proposers.families import Families, Request, State
 from cifeatures.methods.constructor.structure import Path, has_lookup, paths, replaced
 from cifeatures.methods.constructor.targets import Target, fit_count, refit_lookups, target_at
 
-N_TRIED = 2  # new feature sets scored for one child
-N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
-FAMILY_WEIGHTS = {"and": 2, "term": 1, "clause": 1, "parity": 4, "count": 4, "table": 3}
-MAX_REFITS = 4
-POOL_SIZE = 14  # attributes offered to `factor`
-
 
 class Breeder:
-    def __init__(self, fitness: Fitness, proposer: Proposer, rng: Generator) -> None:
-        self.fitness, self.proposer, self.sample = fitness, proposer, fitness.sample
+    def __init__(self, fitness: Fitness, families: Families, rng: Generator) -> None:
+        self.fitness, self.families, self.sample = fitness, families, fitness.sample
         self.rng = rng
         self.random = random.Random(int(rng.integers(1 << 62)))  # far quicker for single draws
 
-    def mutate(self, parent: Individual) -> tuple[Individual, str]:
-        weights: dict[Callable[[Individual], Iterator[Features]], float] = {
-            self.add: 2,
-            self.build_up: 3,
-            self.factor: 1.2,
-            self.extend: 3,
-            self.refit: 4,
-            self.shrink: 2,
-            self.drop: 0.5,
-            self.merge: 1,
-            self.tidy: 0.6,
-        }
-        for mutation in self.random.choices(list(weights), list(weights.values()), k=N_ATTEMPTS):
-            novel = filter(self.fitness.is_new, islice(mutation(parent), 12))
-            children = [self.fitness.individual(one) for one in islice(novel, N_TRIED)]
-            if children:
-                return self.polish(min(children, key=lambda one: one.bits)), mutation.__name__
-        return parent, "copy"
+    def mutate(self, parent: Individual) -> list[Features]:
+        """Each mutation is the method of that name."""
+        names, weights = zip(*tuning.MUTATION_WEIGHTS.items(), strict=True)
+        for name in self.random.choices(names, weights, k=tuning.N_ATTEMPTS):
+            novel = filter(self.fitness.is_new, islice(getattr(self, name)(parent), 12))
+            if variations := list(islice(novel, tuning.N_TRIED)):
+                return variations
+        return []
 
-    def cross(self, parent: Individual, mate: Individual) -> tuple[Individual, str]:
+    def cross(self, parent: Individual, mate: Individual) -> list[Features]:
         """Pool the parents' features, and let the tree choose among them."""
         pooled = tuple({one.key: one for one in parent.features + mate.features}.values())
-        if not self.fitness.is_new(pooled):
-            return parent, "copy"
-        return self.polish(self.fitness.individual(pooled)), "crossover"
+        return [pooled] if self.fitness.is_new(pooled) else []
 
     def polish(self, child: Individual) -> Individual:
         """Relabel each table given everything else, until that stops helping."""
-        for _ in range(MAX_REFITS):
+        for _ in range(tuning.MAX_REFITS):
             before = child
             for position in range(len(child.features)):
                 if position < len(child.features) and has_lookup(child.features[position]):
@@ -93,7 +76,7 @@ class Breeder:
 
     def add(self, parent: Individual) -> Iterator[Features]:
         """A new feature for the rows at one node of the tree."""
-        for condition in self.proposer.propose(self._family(), self._node_target(parent)):
+        for condition in self.families.propose(self._family(), self._node_target(parent)):
             yield (*parent.features, condition)
 
     def build_up(self, parent: Individual) -> Iterator[Features]:
@@ -108,25 +91,13 @@ class Breeder:
 
     def factor(self, parent: Individual) -> Iterator[Features]:
         """Two or three tables fitted together, in place of a feature or as a new one."""
-        target, attributes = self._node_target(parent), set[int]()
+        target, near = self._node_target(parent), frozenset[int]()
         position = self.random.randrange(len(parent.features) + 1)
         if position < len(parent.features):
-            target, attributes = parent.target(position), set(parent.features[position].attributes)
-        if min(target.sizes(self.sample.everyone)) < 5:
-            return
-        if len(attributes) < 4 or self.random.random() < 0.7:
-            for table in islice(self.proposer.propose("table", target), 6):
-                attributes |= table.attributes
-            every = range(len(self.sample.attributes))
-            for attribute in self.random.sample(every, min(len(every), POOL_SIZE)):
-                if len(attributes) < POOL_SIZE:
-                    attributes.add(attribute)
-        pool = sorted(self.random.sample(sorted(attributes), min(len(attributes), POOL_SIZE)))
-        shape = self.random.choice([*TRUTHS, "choice", "parity"])
-        if condition := factored(self.sample, pool, shape, target, self.rng):
-            others = parent.features[:position] + parent.features[position + 1 :]
-            yield (*others, condition)
-            yield (condition,)
+            target, near = parent.target(position), parent.features[position].attributes
+        for tables in annealed_tables(Request(self.families, [target], self.rng, near)):
+            yield (*parent.features[:position], *parent.features[position + 1 :], *tables)
+            yield tables
 
     def extend(self, parent: Individual) -> Iterator[Features]:
         """Join something new to a feature, or to a part of one."""
@@ -145,7 +116,7 @@ class Breeder:
             family, near = self._family(), ()
         elif self.random.random() < 0.3:
             family, near = self._recast(part, self._family())
-        for condition in self.proposer.propose(family, target, near):
+        for condition in self.families.propose(family, target, near):
             yield _with(parent, position, condition, path)
 
     def shrink(self, parent: Individual) -> Iterator[Features]:
@@ -168,7 +139,7 @@ class Breeder:
         if parent.features:
             position = self.random.randrange(len(parent.features))
             feature, target = parent.features[position], parent.target(position)
-            yield _with(parent, position, tidied(self.proposer, feature, target, self.random))
+            yield _with(parent, position, tidied(self.families, feature, target, self.random))
 
     def merge(self, parent: Individual) -> Iterator[Features]:
         """Turn two tests that follow each other in the tree into one feature."""
@@ -190,21 +161,21 @@ class Breeder:
     def _start(self, family: str, target: Target) -> Condition | None:
         """One of the best proposals, the better the likelier."""
         rank = int(self.random.expovariate(0.4))
-        return [None, *islice(self.proposer.propose(family, target), rank + 1)][-1]
+        return [None, *islice(self.families.propose(family, target), rank + 1)][-1]
 
     def _extensions(self, condition: Condition, family: str, target: Target) -> list[Condition]:
         shape = self.random.choice(JOINS)
         if shape == "parity" and family == "parity":  # that would be a longer parity
             family = "table"
         shape = {"term": "or", "clause": "and"}.get(family, shape)
-        return extensions(self.proposer, target.oriented(condition), shape, family, target)
+        return extensions(self.families, target.oriented(condition), shape, family, target)
 
     def _reductions(self, condition: Condition, target: Target) -> Iterator[Condition]:
         smaller: list[Condition | None] = []
         if isinstance(condition, Lookup) and len(condition.subset) > 1:
             for dropped in condition.subset:
                 subset = tuple(one for one in condition.subset if one != dropped)
-                smaller.append(self.proposer.build("table", target, subset))
+                smaller.append(self.families.build("table", target, subset))
         elif isinstance(condition, Choice):
             smaller += condition.parts[1:]
         elif isinstance(condition, Gate):
@@ -227,7 +198,9 @@ class Breeder:
         return family, tuple(item & ~1 for item in state) if family == "parity" else state
 
     def _family(self) -> str:
-        return self.random.choices(list(FAMILY_WEIGHTS), list(FAMILY_WEIGHTS.values()))[0]
+        return self.random.choices(
+            list(tuning.FAMILY_WEIGHTS), list(tuning.FAMILY_WEIGHTS.values())
+        )[0]
 
     def _node_target(self, parent: Individual) -> Target:
         """One class against the others, at a node drawn by the bits that its labels take."""

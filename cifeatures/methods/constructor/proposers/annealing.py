@@ -4,35 +4,55 @@ In the XOR of two tables, neither says anything without the other, so they canno
 at a time. Each step here changes one table's attributes and relabels all the tables in turn.
 """
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Lookup
+from cifeatures.methods.constructor.fitness import Features
+from cifeatures.methods.constructor.proposers.families import Request
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target, refit_lookups
 
 # Bit i is the output when the tables' outputs spell i in binary, the first table lowest.
 TRUTHS = {"and": 0b1000, "or": 0b1110, "parity": 0b0110, "choice": 0b11011000}
 
-MAX_ROWS_A_SIDE = 200
 MAX_CELLS = 64
-N_STEPS = 2000
 N_TURNS = 2  # times that each table is relabelled in a step
-TEMPERATURE = 3.0  # bits
-CELL_BITS = 0.8  # about what a cell saves on noise, so that the walk neither swells nor shrinks
 
 Bytes = NDArray[np.uint8]
+
+
+def annealed_tables(request: Request) -> Iterator[Features]:
+    """From a pool of the attributes near at hand, the best single tables', and some others."""
+    families, (target,), rng, near = request
+    sample, pool = families.sample, set(near)
+    if min(target.sizes(sample.everyone)) < 5:
+        return
+    if len(pool) < 4 or rng.random() < 0.7:
+        pool.update(*(table.attributes for table in islice(families.propose("table", target), 6)))
+        for attribute in rng.permutation(len(sample.attributes))[: tuning.POOL_SIZE].tolist():
+            if len(pool) < tuning.POOL_SIZE:
+                pool.add(attribute)
+    chosen = sorted(rng.permutation(sorted(pool))[: tuning.POOL_SIZE].tolist())
+    if condition := factored(
+        sample, chosen, str(rng.choice([*TRUTHS, "choice", "parity"])), target, rng
+    ):
+        yield (condition,)
 
 
 def factored(
     sample: Sample, pool: list[int], shape: str, target: Target, rng: Generator
 ) -> Condition | None:
     """Tables over attributes from `pool`, joined in this `shape`, that fit the target."""
-    yes, no = (sample.places(rows, MAX_ROWS_A_SIDE) for rows in target)
+    yes, no = (sample.places(rows, tuning.ANNEALING_ROWS_A_SIDE) for rows in target)
     rows = sample.layout.slots[np.concatenate([yes, no])]
     chosen_codes = sample.problem.codes[np.ix_([sample.columns[a] for a in pool], rows)]
     codes = np.ascontiguousarray(chosen_codes.clip(min=0), dtype=np.uint8)
@@ -49,7 +69,7 @@ def factored(
         TRUTHS[shape],
         min(MAX_CELLS, n_rows // 5),
         sample.proposal_code.part,
-        rng.random((N_STEPS, 6)),
+        rng.random((tuning.ANNEALING_STEPS, 6)),
         members,
         cells,
         outputs,
@@ -100,7 +120,7 @@ def _anneal(
             for a in range(n_pool):
                 if members[1, k, a] and n_cells <= max_cells:
                     n_cells *= n_levels[a]
-            trial_bits += CELL_BITS * n_cells if n_cells <= max_cells else np.inf
+            trial_bits += tuning.NOISE_BITS_A_CELL * n_cells if n_cells <= max_cells else np.inf
 
         if trial_bits < np.inf:
             for row in range(n_rows):
@@ -127,7 +147,7 @@ def _anneal(
                 n_wrong += (truth >> outputs[1, row] & 1) != wanted[row]
             trial_bits += n_log_n[n_rows] - n_log_n[n_wrong] - n_log_n[n_rows - n_wrong]
 
-        accepted = trial_bits < bits - TEMPERATURE * np.log(draws[step, 5])
+        accepted = trial_bits < bits - tuning.TEMPERATURE * np.log(draws[step, 5])
         is_best = trial_bits < best_bits
         if accepted:
             bits, best_bits = trial_bits, min(trial_bits, best_bits)

@@ -7,51 +7,49 @@ against a target, before the fitness ever sees them.
 from itertools import islice
 from random import Random
 
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Gate, Literal, Lookup, join
-from cifeatures.methods.constructor.proposals import Proposer, State
+from cifeatures.methods.constructor.proposers.families import Families, State
 from cifeatures.methods.constructor.structure import paths, replaced
 from cifeatures.methods.constructor.targets import Target, refit_lookups, target_at
 
 JOINS = ("and", "or", "parity")
 DUAL = {"and": "or", "or": "and"}
-MAX_NEW_PARTS = 16
-MAX_TIDIED = 10
-SETBACK = 4.0  # bits that a new part may lose and still be built on
 
 
 def extensions(
-    proposer: Proposer, condition: Condition, shape: str, family: str, target: Target
+    families: Families, condition: Condition, shape: str, family: str, target: Target
 ) -> list[Condition]:
     """`condition` joined with more and more parts from one family; the best fitting first."""
     found: list[Condition] = []
     best_cost = target.cost(condition)
-    for step in range(MAX_NEW_PARTS):
-        options = _one_more(proposer, condition, shape, family, target)
+    for step in range(tuning.MAX_NEW_PARTS):
+        options = _one_more(families, condition, shape, family, target)
         if step == 1 and shape in DUAL and isinstance(condition, Gate):
             # Or the new part belongs one level down, as in "a and (b or c)".
             last = len(condition.parts) - 1
             inner, wanted = condition.parts[last], target.for_part(condition, last)
-            for nested in _one_more(proposer, inner, DUAL[shape], family, wanted):
+            for nested in _one_more(families, inner, DUAL[shape], family, wanted):
                 options.append(condition.with_part(last, nested).plain())
         if not options:
             break
         found += options
         condition = min(options, key=target.cost)
         cost = target.cost(condition)
-        if cost > best_cost + (SETBACK if step == 0 else 0):
+        if cost > best_cost + (tuning.SETBACK if step == 0 else 0):
             break
         best_cost = min(best_cost, cost)
     return sorted(found, key=target.cost)
 
 
-def tidied(proposer: Proposer, whole: Condition, target: Target, random: Random) -> Condition:
+def tidied(families: Families, whole: Condition, target: Target, random: Random) -> Condition:
     """Replace each part that is made of literals by its best neighbour, if that costs less."""
     sites = [path for path, part in paths(whole) if len(state_of(part)[1]) > 1]
-    for path in random.sample(sites, min(len(sites), MAX_TIDIED)):
+    for path in random.sample(sites, min(len(sites), tuning.MAX_TIDIED)):
         part = dict(paths(whole)).get(path)  # an earlier change may have moved it
         family, near = state_of(part) if part else ("", ())
         if near:
-            proposals = islice(proposer.propose(family, target_at(whole, path, target), near), 5)
+            proposals = islice(families.propose(family, target_at(whole, path, target), near), 5)
             whole = min(
                 [whole, *(replaced(whole, path, new) for new in proposals)], key=target.cost
             )
@@ -74,7 +72,7 @@ def state_of(condition: Condition) -> tuple[str, State]:
 
 
 def _one_more(
-    proposer: Proposer, condition: Condition, shape: str, family: str, target: Target
+    families: Families, condition: Condition, shape: str, family: str, target: Target
 ) -> list[Condition]:
     holds, everyone = condition.holds, condition.sample.everyone
     if shape == "and":
@@ -83,7 +81,7 @@ def _one_more(
         wanted = target.within(~holds)
     else:
         wanted = target.through(everyone ^ holds, holds)
-    proposals = islice(proposer.propose(family, wanted), 2)
+    proposals = islice(families.propose(family, wanted), 2)
     return [refit_lookups(_paired(shape, condition, new), target).plain() for new in proposals]
 
 

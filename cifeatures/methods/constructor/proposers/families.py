@@ -12,9 +12,10 @@ import numpy as np
 
 from cifeatures.interactions.bits import Floats, Integers, Layout, aligned_zeros, gather
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
-from cifeatures.methods.constructor import beam
+from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
+from cifeatures.methods.constructor.proposers import beam
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import size_bits
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
@@ -37,11 +38,6 @@ FAMILIES = {
     "table": Family(None, 5, 7),
 }
 
-BUDGET = 4e6  # word operations for one size of one family
-MAX_BEAM_WIDTH = 32
-NEAR_BEAM_WIDTH = 8
-MAX_ROWS_A_SIDE = 2048
-N_PROPOSALS = 12
 BLOCK = 1 << 19  # scores held at once
 
 State = tuple[int, ...]  # attributes for a table; otherwise items, as `beam` has them
@@ -73,9 +69,20 @@ class Proposals:
                 self._built.append(condition)
 
 
-class Proposer:
-    def __init__(self, sample: Sample) -> None:
-        self.sample = sample
+class Request(NamedTuple):
+    """What a specialist is given."""
+
+    families: "Families"
+    targets: list[Target]
+    rng: np.random.Generator
+    near: frozenset[int] = frozenset()  # attributes that are known to matter
+
+
+class Families:
+    """Remembers its proposals, for as long as it is used in a `with` block."""
+
+    def __init__(self, sample: Sample, n_jobs: int = 1) -> None:
+        self.sample, self.n_jobs = sample, n_jobs
         self._keys = np.random.default_rng(0).integers(1 << 56, size=2 * len(sample.questions))
         # Counting the literals that fail is the same as counting those that hold.
         self._count_keys = np.outer(self._keys[::2], [1, -1]).ravel()
@@ -84,16 +91,18 @@ class Proposer:
         self.propose = lru_cache(maxsize=512)(self._propose)
         self._cells = lru_cache(maxsize=128)(partial(cells_of, sample))
 
-    def forget(self) -> None:
-        """Its memory refers back to it, and would keep the table until the collector came by."""
-        del self.propose
+    def __enter__(self) -> "Families":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del self.propose  # break the cache's reference cycle
 
     def _propose(
-        self, family: str, target: Target, near: State = (), budget: float = BUDGET
+        self, family: str, target: Target, near: State = (), budget: float = tuning.FAMILY_WORK
     ) -> Proposals:
         """With `near`, the search starts from the states that are one item short of it."""
         scored = sorted(self._search(family, target, near, budget)) if target.is_mixed else []
-        states = [state for _, state in scored[:N_PROPOSALS]]
+        states = [state for _, state in scored[: tuning.N_PROPOSALS]]
         return Proposals(states, partial(self.build, family, target))
 
     def build(self, family: str, target: Target, state: State) -> Condition | None:
@@ -105,7 +114,7 @@ class Proposer:
             return fit_count(literals, target)
         return target.oriented(join("parity" if family == "parity" else "and", literals))
 
-    def table_for(self, target: Target, max_rows: int = MAX_ROWS_A_SIDE) -> PackedTable:
+    def table_for(self, target: Target, max_rows: int = tuning.MAX_ROWS_A_SIDE) -> PackedTable:
         """The attributes' values on the target's rows alone."""
         whole, layout = self.sample.table, self._layout(target, max_rows)
         columns = aligned_zeros(len(layout.everyone), whole.columns.shape[1])
@@ -120,7 +129,7 @@ class Proposer:
             return Scorer(partial(table.extension_bits, code=code), table.work, np.zeros(n), n)
         if family == "clause":
             target = Target(target.no, target.yes)
-        layout = self._layout(target, MAX_ROWS_A_SIDE)
+        layout = self._layout(target, tuning.MAX_ROWS_A_SIDE)
         columns = np.zeros((len(layout.everyone), len(self.sample.questions)), np.uint64)
         gather(self.sample.question_columns, layout.slots, columns)
         return Scorer(
@@ -150,7 +159,7 @@ class Proposer:
             exhaustive = family in ("parity", "table") and not near and size > 1
             exhaustive = exhaustive and comb(n_choices, size) <= n_affordable
             blocks = _every_prefix(n_choices, size, family == "parity") if exhaustive else [states]
-            widest = NEAR_BEAM_WIDTH if near else MAX_BEAM_WIDTH
+            widest = tuning.NEAR_BEAM_WIDTH if near else tuning.MAX_BEAM_WIDTH
             width = int(min(max(n_affordable / n_choices, 1), widest))
             scored = ((block, score(block, onward=exhaustive)) for block in blocks)
             states, bits = beam.best_extensions(scored, size, width, prices, keys)

@@ -10,10 +10,9 @@ from numpy.random import Generator
 from cifeatures.errors import DataError
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.constructor.fitness import TERMS
-from cifeatures.methods.constructor.result import represent
-from cifeatures.methods.constructor.search import Search
+from cifeatures.methods.constructor.result import Find, represent
+from cifeatures.methods.constructor.search import Search, run_together
 from cifeatures.methods.constructor.settings import SETTINGS
-from cifeatures.methods.constructor.tasks import problems_by_task, run_together
 from cifeatures.methods.problem import Problem
 
 MAX_SILENCE = 0.15  # seconds
@@ -22,12 +21,44 @@ MAX_SILENCE = 0.15  # seconds
 class FeatureConstructor(Method):
     """The recommended search: it evolves sets of features, judged by description length.
 
-    A feature is kept only if describing it, and then the labels, takes fewer bits than the
-    labels take with the original attributes alone. Each one's `evidence` is that saving. After
-    `fit`, `features_` may be empty; then `transform` returns the columns unchanged. If `y`
-    has several columns, the features are those of all the targets and their parts.
+    A feature is kept if it shortens a description of the labels by a tree, once its own
+    description is paid for, or if it explains what an additive model cannot.
 
-    `settings.py` describes each parameter, and `search.py` has the loop.
+    Parameters
+    ----------
+    population_size : int, default 20
+        Feature sets in the population. A generation breeds half as many children.
+    mutation_rate : float, default 0.85
+        The chance that a child is a guided mutation. The others pool two parents' features.
+    max_generations : int, default 100
+    patience : int, default 20
+        Generations without a gain of 0.2% before stopping.
+    keep : {"useful", "all", "none"}, default "useful"
+        The original columns that stay beside the features. If there is no feature, all stay.
+    time_budget : float, optional
+        Seconds of searching, after which the best so far is kept.
+    n_jobs : int, default 1
+        Threads for the opening scan of a wide table. The result is the same.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    features_ : list of Feature
+        Best first, and perhaps empty. If `y` has several columns, they are the parts of all the
+        targets' features.
+    left_out_ : dict
+        The columns that were not fully searched, and why.
+
+    References
+    ----------
+    J. Rissanen, "Modeling by shortest data description", Automatica 14, 1978, for the minimum
+    description length (MDL) principle.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 6))
+    >>> FeatureConstructor(random_state=0).fit(X, X[:, 1] ^ X[:, 4]).features_
+    [<Feature F1: odd(x1, x4)>]
     """
 
     title = "Default search"
@@ -63,7 +94,7 @@ class FeatureConstructor(Method):
             raise DataError("n_jobs must be a number of threads, or -1 for every core, not 0.")
         searches = [
             Search(task, self.population_size, self.mutation_rate, self.n_jobs, rng)
-            for task in problems_by_task(problem)
+            for task in problem.by_task
         ]
         snapshot = partial(self._snapshot, problem, searches)
         shown = snapshot(0)
@@ -93,15 +124,16 @@ class FeatureConstructor(Method):
             terms, mean = terms + every[0], mean + every.sum(axis=1).mean()
             for member in members:
                 shares[member.feature_columns] += 1 / len(members) / len(searches)
-        bests = [search.population[0] for search in searches if search.population]
+        finds = [Find(one.population[0], one.interactions) for one in searches if one.population]
+        subsets = [subset for find in finds for subset in find.subsets]
         return Snapshot(
             step=step,
-            subsets=tuple(dict.fromkeys(subset for best in bests for subset in best.subsets)),
+            subsets=tuple(dict.fromkeys(subsets)),
             best_fitness=float(terms.sum()),
             mean_fitness=float(mean),
             terms=dict(zip(TERMS, terms.tolist(), strict=True)),
             attribute_shares=shares.clip(max=1),
-            build=partial(represent, problem, bests, self.keep),
+            build=partial(represent, problem, finds, self.keep),
             stop_reason=stop_reason,
         )
 

@@ -1,0 +1,33 @@
+"""Where new features come from. families.py is the beam search that most of them build on.
+
+A specialist takes a `Request` and yields feature sets. Each is there for a kind of concept that
+small steps cannot reach. An empty set is only a chance to stop.
+"""
+
+from collections.abc import Callable, Iterator
+
+from cifeatures.methods.constructor.fitness import Features
+from cifeatures.methods.constructor.proposers.assembling import (
+    best_of_each_family,
+    joined_conditions,
+    nested_conditions,
+    rule_lists,
+)
+from cifeatures.methods.constructor.proposers.elimination import solved_parities
+from cifeatures.methods.constructor.proposers.families import Request
+from cifeatures.methods.constructor.proposers.lookahead import lookahead_terms
+from cifeatures.methods.constructor.proposers.subsets import scanned_tables
+
+Specialist = Callable[[Request], Iterator[Features]]
+
+# Those that seed the first population, quickest first. The `factor` mutation calls one more,
+# `annealing.annealed_tables`.
+SPECIALISTS: tuple[Specialist, ...] = (
+    best_of_each_family,
+    solved_parities,
+    joined_conditions,
+    nested_conditions,
+    rule_lists,
+    lookahead_terms,
+    scanned_tables,
+)

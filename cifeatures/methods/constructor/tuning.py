@@ -1,0 +1,86 @@
+"""Every tuned constant of the default search. None is needed to follow the algorithm.
+
+They were set on the suites of `benchmarks/search`, and checked on concepts and seeds that were
+not used for that. Work is counted in operations on 64-bit words, of which one core does about ten
+billion a second, so that a seed gives one result on any machine.
+"""
+
+# --- What is searched ---
+MAX_ROWS = 50_000  # more rows than this change no decision, so the search samples them
+MAX_BITS, MIN_ROWS = 400_000_000, 2_000  # a bit a row for each value: wider tables get fewer rows
+# A large tree on a long table means a strong signal and a slow fitness. Then fewer rows will do.
+MANY_NODES, ROWS_IF_MANY_NODES = 50, 20_000
+MAX_CLASSES = 100  # rarer ones are pooled
+MAX_LEVELS = 64  # a column with more values is tried only in the scorecard's residuals
+MAX_COMPARED_PAIRS, N_COMPARISONS = 2_000, 24  # pairs of columns tried; kept, of each operator
+
+# --- The description length, in bits ---
+ENTRY_BITS = 2.0  # for having any feature: each bit halves the bound on a find by chance
+SHAPE_BITS = 1.5  # saying which shape a condition has
+MIXING_BITS = 1.5  # saying that a gate has both literals and larger parts
+NODE_BITS = 1.0  # saying whether a node is a leaf
+CELL_BITS = 1.3  # what proposals expect a table's cell to cost
+MAX_ORIGINAL_TESTS = 600  # that the tree may use beside the features
+N_QUANTILES, QUANTILE_WORDS = 12, 50_000  # its finer thresholds: a column; words in all
+
+# --- Variation ---
+MUTATION_WEIGHTS = {
+    "add": 2,
+    "build_up": 3,
+    "factor": 1.2,
+    "extend": 3,
+    "refit": 4,
+    "shrink": 2,
+    "drop": 0.5,
+    "merge": 1,
+    "tidy": 0.6,
+}
+FAMILY_WEIGHTS = {"and": 2, "term": 1, "clause": 1, "parity": 4, "count": 4, "table": 3}
+N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
+N_TRIED = 2  # new feature sets scored for one child
+MAX_REFITS = 4  # rounds of relabelling a child's tables
+
+# --- Stopping ---
+NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
+SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
+BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
+# Cap the total tree nodes when fitness is expensive. Good features shrink the trees, so the search
+# goes on; where they stay large, it ends early.
+MIN_NODE_BUDGET, NODES_A_CHILD = 700_000, 700
+
+# --- Proposers: beam search in one family ---
+FAMILY_WORK = 4e6  # for one size
+MAX_BEAM_WIDTH, NEAR_BEAM_WIDTH = 32, 8  # from nothing; from a condition that is being refitted
+MAX_ROWS_A_SIDE = 2048  # of a target
+N_PROPOSALS = 12
+TERM_ERRORS = 0.1  # a term expects a tenth as many `no` rows as the target has on the whole
+MAX_NEW_PARTS, MAX_TIDIED = 16, 10
+SETBACK = 4.0  # bits that a new part may lose and still be built on
+
+# --- Proposers: the first population ---
+MAX_CLASSES_SEEDED = 4
+N_A_FAMILY = {"parity": 5, "count": 3, "and": 2, "table": 2}
+N_STARTS, N_MIXED_STARTS = 7, 3
+PARITY_WORK, PAIR_WORK, TABLE_WORK = 1e8, 2e11, 3e9  # for all the subsets of one size
+ELIMINATION_BITS = range(15, 501)  # fewer two-valued attributes are searched exhaustively
+ELIMINATION_STEPS = 200_000
+LOOKAHEAD_WORK, LOOKAHEAD_NODES = 1e8, 1100  # for one node; in all
+
+# --- Proposers: annealing ---
+POOL_SIZE = 14  # attributes that the tables choose from
+ANNEALING_ROWS_A_SIDE, ANNEALING_STEPS = 200, 2000
+TEMPERATURE = 3.0  # bits
+NOISE_BITS_A_CELL = 0.8  # what a cell saves on noise, so that the tables neither swell nor shrink
+
+# --- The scorecard's residuals ---
+RESIDUAL_WORK, MAX_TESTS = 600_000_000, 600  # rows times pairs of tests, in one round; tests
+N_PAIRS, N_ALIKE = 24, 6  # proposed in one round; of those, over the same columns
+MAX_FAILED_TESTS = 3  # then the round ends
+MAX_INTERACTIONS = 20
+
+# --- The result ---
+READABLE_TESTS = 12  # a longer feature stays only if its tree beats the scorecard
+MISLEADING_NATS, MISLEADING_NATS_A_ROW = 3, 0.004  # a sum that a scorecard gains more by is dropped
+USEFUL_DISCOUNT = 0.5  # a column is useful if a tree would test it at this share of the usual cost
+MIN_SHARE_TO_DROP = 0.15  # features that explain less than this are no reason to drop columns
+MAX_PIECES, MAX_SHARED_PIECES = 6, 32  # listed as features too: for one target; for several

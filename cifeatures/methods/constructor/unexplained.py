@@ -1,0 +1,317 @@
+"""Looking for interactions in what a scorecard leaves unexplained.
+
+Each round scores every pair of tests on the residuals, as GA2M's FAST does (Lou and others, 2013).
+The best proposals that pass the test of an interaction join the model, and the next round builds
+on them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import combinations
+from math import isqrt, log
+from operator import xor
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from cifeatures.data.attributes import MISSING, Binned, Nominal, Numeric
+from cifeatures.features.expressions import And, Compound, Count, Expression, Is
+from cifeatures.interactions.additive import WEAK_PENALTY, AdditiveModel, indicators
+from cifeatures.interactions.search_cost import THRESHOLD, search_cost
+from cifeatures.methods.constructor import tuning
+from cifeatures.methods.problem import Problem
+from cifeatures.scorecard.candidates import score_test
+from cifeatures.scorecard.columns import Column, best_cut
+from cifeatures.scorecard.logistic import Floats, Regression
+
+Singles = NDArray[np.float32]
+
+
+class Proposal(NamedTuple):
+    expression: Expression
+    values: Singles  # (n_rows,): 1 or 0, or in between where a gap leaves it open
+
+    def __invert__(self) -> "Proposal":
+        return Proposal(self.expression.negated(), 1 - self.values)
+
+    def __and__(self, other: "Proposal") -> "Proposal":
+        parts = self.expression.parts if isinstance(self.expression, And) else (self.expression,)
+        return Proposal(And((*parts, other.expression)), self.values * other.values)
+
+    def __xor__(self, other: "Proposal") -> "Proposal":
+        parts = self.expression.parts if isinstance(self.expression, Count) else (self.expression,)
+        odd = Count((*parts, other.expression), frozenset(range(1, len(parts) + 2, 2)))
+        return Proposal(odd, self.values + other.values - 2 * self.values * other.values)
+
+    @property
+    def columns(self) -> set[str]:
+        return {attribute.name for attribute in self.expression.inputs}
+
+
+class Interaction(NamedTuple):
+    proposal: Proposal
+    bits: float  # saved in describing the classes, once the feature itself is described
+
+
+def find_interactions(problem: Problem) -> Iterator[list[Interaction]]:
+    """After each round, the interactions so far."""
+    model = problem.additive_model
+    tests, central = _tests(model)
+    found: list[Interaction] = []
+    fit = model.fit
+    while len(tests) > 1 and len(found) < tuning.MAX_INTERACTIONS:
+        parents = [*tests, *(one.proposal for one in found)]
+        proposals = [
+            *_extensions(parents, tests, fit, model),
+            *_triples(central, tests, fit, model),
+            *_value_sets(central, tests, fit, model),
+        ]
+        n_before = len(found)
+        found, fit = choose_interactions(proposals, fit, model, found, sharpen=True)
+        yield found
+        if len(found) == n_before:
+            return
+
+
+def choose_interactions(
+    proposals: Sequence[Proposal],
+    fit: Regression,
+    model: AdditiveModel,
+    earlier: Sequence[Interaction] = (),
+    sharpen: bool = False,
+) -> tuple[list[Interaction], Regression]:
+    """Forward selection: the score test says which to try, and the likelihood ratio decides."""
+    chosen, waiting, n_failures = list(earlier), list(proposals), 0
+    while waiting and n_failures < tuning.MAX_FAILED_TESTS:
+        costs = _costs(waiting, model)
+        profits = _gains(waiting, fit) - costs
+        if profits[place := int(profits.argmax())] < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
+            break
+        best = waiting.pop(place)
+        test = model.test(best.expression, fit)
+        if test.passes(costs[place]):
+            best, fit = _sharpened(best, fit, model) if sharpen else (best, _with(best, fit, model))
+            chosen.append(Interaction(best, max(test.gain - costs[place], 1) / log(2)))
+        else:
+            n_failures += 1
+            waiting = [one for one in waiting if one.columns != best.columns]
+    return chosen, fit
+
+
+def _with(proposal: Proposal, fit: Regression, model: AdditiveModel) -> Regression:
+    """Its tests join the model too, so that no later feature is proposed to make up for them."""
+    own = map(model.codes_of, (proposal.expression, *proposal.expression.tests[:4]))
+    return fit.with_variables(np.vstack([*map(indicators, own)]), WEAK_PENALTY).fitted()
+
+
+def _sharpened(
+    proposal: Proposal, fit: Regression, model: AdditiveModel
+) -> tuple[Proposal, Regression]:
+    """In its plainest shape, with each threshold of an "and" moved to wherever it fits best."""
+    best = as_proposal(_plainest_shape(proposal.expression, model), model)
+    best_fit = _with(best, fit, model)
+    parts = list(best.expression.parts) if isinstance(best.expression, And) else []
+    for place, part in enumerate(parts):
+        if isinstance(part, Is) and isinstance(part.attribute, Binned):
+            name = part.attribute.name
+            rows = model.codes_of(And((*parts[:place], *parts[place + 1 :]))) == 1
+            numbers = Numeric(name).encode(model.X[name])[rows]
+            for guide in (model.empty, fit):
+                cut = best_cut(numbers, guide.residuals[rows], guide.variances[rows])
+                if cut is not None:
+                    moved = Is(Binned(name, (cut,)), part.codes)
+                    trial = as_proposal(And((*parts[:place], moved, *parts[place + 1 :])), model)
+                    # Each try is a chance to fit noise, and a round number reads better.
+                    if (trial_fit := _with(trial, fit, model)).loss < best_fit.loss - THRESHOLD:
+                        best, best_fit, parts[place] = trial, trial_fit, moved
+    return best, best_fit
+
+
+def _plainest_shape(expression: Expression, model: AdditiveModel) -> Expression:
+    """Beside their own effects, two tests interact alike however they are joined.
+
+    So join them in the way that tells most alone, which also suits a tree best.
+    """
+    assert isinstance(expression, Compound)
+    parts = sorted(expression.parts, key=lambda part: list(model.X).index(part.inputs[0].name))
+    if len(parts) > 2:
+        return replace(expression, parts=tuple(parts))
+    shapes = _shapes(*(as_proposal(part, model) for part in parts))
+    return shapes[_gains(shapes, model.empty).argmax()].expression
+
+
+def _shapes(a: Proposal, b: Proposal) -> list[Proposal]:
+    return [a & b, a & ~b, ~a & b, ~a & ~b, a ^ b]
+
+
+def _gains(proposals: Sequence[Proposal], fit: Regression) -> Floats:
+    values = np.array([one.values for one in proposals], dtype=float)
+    return score_test(fit, values.__matmul__, (values**2).__matmul__, WEAK_PENALTY)
+
+
+def _costs(proposals: Sequence[Proposal], model: AdditiveModel) -> Floats:
+    return np.array(
+        [search_cost(one.expression, model.n_columns, len(model.y)) for one in proposals]
+    )
+
+
+def as_proposal(expression: Expression, model: AdditiveModel) -> Proposal:
+    codes = model.codes_of(expression)
+    known = codes != MISSING
+    return Proposal(
+        expression,
+        np.where(known, codes, codes[known].sum() / max(known.sum(), 1)).astype(np.float32),
+    )
+
+
+def _extensions(
+    parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+) -> Iterator[Proposal]:
+    """The parents and tests that interact most, joined in each way."""
+    for i, j in _best_pairs(parents, tests, fit, model):
+        is_conjunction = isinstance(parents[i].expression, And)
+        yield from _shapes(parents[i], tests[j])[: 2 if is_conjunction else None]
+
+
+def _triples(
+    central: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+) -> Iterator[Proposal]:
+    """Parities of three, which no pair gives away."""
+    pairs = list(combinations(central, 2))
+    for i, j in _best_pairs([a ^ b for a, b in pairs], central, fit, model)[:2] if pairs else ():
+        yield reduce(xor, _refitted([*pairs[i], central[j]], tests, fit, model))
+
+
+def _value_sets(
+    central: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+) -> Iterator[Proposal]:
+    """Where a test's effect goes one way for some values of a column, and back for others."""
+    found = []
+    for column in model.selection.candidates.columns:
+        partners = [test for test in central if column.attribute.name not in test.columns]
+        if _has_many_values(column) and partners:
+            found.append(_best_value_set(column, partners, fit))
+    for _, values, partner in sorted(found, key=lambda one: -one[0])[:2]:
+        yield from _shapes(*_refitted([partner, values], tests, fit, model))
+
+
+def _has_many_values(column: Column) -> bool:
+    """But not so many that most have a single row."""
+    return isinstance(column.attribute, Nominal) and 3 < column.n_bins <= len(column.bins) / 2
+
+
+def _best_value_set(
+    column: Column, partners: Sequence[Proposal], fit: Regression
+) -> tuple[float, Proposal, Proposal]:
+    """The gain beyond chance, the values with which the partner's effect is positive, and it."""
+    n_rows, partner_values = len(column.bins), np.array([one.values for one in partners]).T
+    in_value = sparse.csc_array((np.ones(n_rows), column.bins, np.arange(n_rows + 1)))
+    found = []
+    for residuals, variances in zip(fit.unexplained.T, fit.variances.T, strict=True):
+        holding = in_value @ (partner_values * variances[:, None])
+        shares = holding / (in_value @ variances + 1e-9)[:, None]
+        effects = in_value @ (partner_values * residuals[:, None])
+        effects -= shares * (in_value @ residuals)[:, None]
+        information = holding * (1 - shares)
+        gains = ((effects**2 - information) / (information + 0.5)).sum(axis=0) / np.sqrt(
+            len(shares)
+        )
+        found.append((gains.max(), gains.argmax(), effects[: column.n_bins, gains.argmax()] > 0))
+    gain, best, is_positive = max(found, key=lambda one: one[0])
+    assert isinstance(column.attribute, Nominal)
+    test = Is(column.attribute, frozenset(np.flatnonzero(is_positive).tolist()))
+    values = np.append(is_positive, is_positive.mean()).astype(np.float32)[column.bins]
+    return gain, Proposal(test, values), partners[best]
+
+
+def _refitted(
+    parts: list[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+) -> list[Proposal]:
+    """Each part of a parity in turn becomes its column's best test, given the other parts."""
+    columns = {one.attribute.name: one for one in model.selection.candidates.columns}
+    for _ in range(2 * len(parts)):
+        part, *others = parts
+        rest, column = reduce(xor, others), columns[min(part.columns)]
+        options = [part, *(test for test in tests if test.columns == part.columns)]
+        if _has_many_values(column):
+            options.append(_best_value_set(column, [rest], fit)[1])
+        parts = [*others, options[_contrasts([rest], options, fit).argmax()]]
+    return parts
+
+
+def _best_pairs(
+    parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+) -> list[tuple[int, int]]:
+    """Positions of a parent and a test of another column; the best two for each set of columns."""
+    profits = _contrasts(parents, tests, fit)
+    profits -= _costs(parents, model)[:, None] + _costs(tests, model)
+    n_kept = min(profits.size, 100 * tuning.N_PAIRS)
+    places = np.argpartition(-profits, n_kept - 1, axis=None)[:n_kept]
+    best: dict[frozenset[str], list[tuple[int, int]]] = {}
+    n = 0
+    for place in places[np.argsort(-profits.ravel()[places], kind="stable")].tolist():
+        i, j = divmod(place, len(tests))
+        if n == tuning.N_PAIRS or profits[i, j] < -5:
+            break
+        if parents[i].columns.isdisjoint(tests[j].columns):
+            alike = best.setdefault(frozenset(parents[i].columns | tests[j].columns), [])
+            if len(alike) < tuning.N_ALIKE and (j, i) not in alike:
+                alike.append((i, j))
+                n += 1
+    return [pair for alike in best.values() for pair in alike]
+
+
+def _contrasts(parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression) -> Singles:
+    """(n_parents, n_tests): the nats gained by letting a test's effect differ with the parent.
+
+    Each of the four cells wants its log-odds moved by its residuals over its variances. Only the
+    part of those moves that is no sum of two separate effects counts.
+    """
+    a, b = (np.array([one.values for one in side]) for side in (parents, tests))
+
+    def by_cell(by_row: Floats) -> tuple[Singles, ...]:
+        by_row = by_row.astype(np.float32)
+        both, first, second = (a * by_row) @ b.T, (a @ by_row)[:, None], b @ by_row
+        return both, first - both, second - both, by_row.sum() - first - second + both
+
+    total = np.zeros((len(a), len(b)), np.float32)
+    for residuals, variances in zip(fit.unexplained.T, fit.variances.T, strict=True):
+        spreads = [1 / (cell.clip(min=0) + 0.3) for cell in by_cell(variances)]
+        moves = [cell * spread for cell, spread in zip(by_cell(residuals), spreads, strict=True)]
+        total += (moves[0] - moves[1] - moves[2] + moves[3]) ** 2 / sum(spreads) / 2
+    return total * (fit.degrees_of_freedom / fit.n_outputs)
+
+
+def _tests(model: AdditiveModel) -> tuple[list[Proposal], list[Proposal]]:
+    """As many of the scorecard's candidate tests as the work allows, and the most central of them.
+
+    Each column's most even split comes first, then its quartiles, and so on. Among equals, the
+    columns that tell most alone come first.
+    """
+    candidates, empty = model.selection.candidates, model.empty
+    n_rows, every = len(model.y), np.flatnonzero(candidates.is_test)
+    shares = candidates.sums(np.ones((n_rows, 1)))[every, 0] / n_rows
+    is_usable = np.minimum(shares, 1 - shares) * n_rows >= 5
+    every, shares = every[is_usable], shares[is_usable]
+    columns = candidates.column_of[every]
+    sixteenths = (16 * shares).round().astype(int)
+    depths = 4 - np.log2(np.gcd(sixteenths, 16)) + 5 * (sixteenths % 16 == 0)
+    by_evenness = np.argsort(abs(shares - 0.5), kind="stable")
+    depths[by_evenness[np.unique(columns[by_evenness], return_index=True)[1]]] = 0
+    strengths = np.zeros(len(candidates.columns))
+    np.maximum.at(
+        strengths, candidates.column_of, candidates.gains(empty, np.ones(len(candidates)))
+    )
+    work = tuning.RESIDUAL_WORK // (n_rows * empty.n_outputs)
+    order = np.lexsort((-strengths[columns], depths))[: min(isqrt(work), tuning.MAX_TESTS)]
+    tests = [
+        Proposal(
+            cast(Expression, candidates.variable(one)), candidates.values(one).astype(np.float32)
+        )
+        for one in every[order]
+    ]
+    n_central = min(int((depths[order] == 0).sum()), round((2 * work) ** (1 / 3)), 60)
+    return tests, tests[:n_central]
