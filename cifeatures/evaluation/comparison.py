@@ -1,121 +1,168 @@
-"""C4.5 with and without constructed features, on the same held-out rows."""
+"""A tree and a scorecard, each without and with constructed features, on the same held-out rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from cifeatures.evaluation.difference import (
-    Difference,
-    Hits,
-    difference_over_folds,
-    paired_difference,
-)
-from cifeatures.evaluation.splitting import Rows, fold_rows
+from cifeatures.caching import cached
+from cifeatures.data.groups import Rows, row_groups
+from cifeatures.evaluation.measures import ACCURACY, AUC, BALANCED_ACCURACY, Predictions
+from cifeatures.evaluation.splitting import fold_rows
+from cifeatures.evaluation.verdict import Verdict, judge
+from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
-from cifeatures.methods.base import Method
+from cifeatures.methods.base import Method, Snapshot
+from cifeatures.methods.no_search import nothing_found
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step, stop_if_called_off
+from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 
+TREE, TREE_WITH_FEATURES = "tree", "tree with features"
+CARD, CARD_WITH_FEATURES = "scorecard", "scorecard with features"
+GUESSING = "guessing"
 
-@dataclass(frozen=True, eq=False)
-class Score:
-    """A fitted tree or rule list, and what it predicted for held-out rows."""
+
+class Score(NamedTuple):
+    """A fitted classifier, and what it predicted for held-out rows."""
 
     classifier: Any
-    actual: np.ndarray
-    predicted: np.ndarray
-
-    @property
-    def hits(self) -> Hits:
-        return self.actual == self.predicted
+    predictions: Predictions
 
     @property
     def accuracy(self) -> float:
-        return float(self.hits.mean())
-
-    def confusion(self) -> pd.DataFrame:
-        """Rows counted by actual class (the index) and predicted class (the columns)."""
-        classes = pd.Index(self.classifier.classes_).union(pd.Index(self.actual).unique())
-        counts = pd.crosstab(
-            self.actual, self.predicted, rownames=["actual"], colnames=["predicted"]
-        )
-        return counts.reindex(index=classes, columns=classes, fill_value=0)
+        return self.predictions.score(ACCURACY)
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(NamedTuple):
+    """One learner, twice."""
+
     before: Score  # on the original attributes
     after: Score  # with the constructed features
     majority_rate: float  # the accuracy of always guessing the commonest training class
 
     @property
-    def difference(self) -> Difference:
-        return paired_difference(self.before.hits, self.after.hits)
+    def verdict(self) -> Verdict:
+        return judge(self.before.predictions, self.after.predictions)
 
-    @property
-    def verdict(self) -> str:
-        sizes = self.before.classifier.n_nodes_, self.after.classifier.n_nodes_
-        return self.difference.verdict(*sizes)
+
+class Fold(NamedTuple):
+    """One division into training and test rows, and what was made of it."""
+
+    features: tuple[Feature, ...]
+    trees: Comparison
+    cards: Comparison
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidation:
-    folds: Sequence[Comparison]
+class Evaluation:
+    """The folds of a cross-validation, or a single split."""
+
+    folds: Sequence[Fold]
+
+    @cached
+    def predictions(self) -> dict[str, Predictions]:
+        """For each of the four models, over the test rows of all the folds."""
+        names = TREE, TREE_WITH_FEATURES, CARD, CARD_WITH_FEATURES
+        by_model = zip(*((*fold.trees[:2], *fold.cards[:2]) for fold in self.folds), strict=True)
+        return {
+            name: Predictions.pooled([score.predictions for score in scores])
+            for name, scores in zip(names, by_model, strict=True)
+        }
 
     @property
-    def difference(self) -> Difference:
-        before = [fold.before.hits for fold in self.folds]
-        return difference_over_folds(before, [fold.after.hits for fold in self.folds])
+    def n_test_rows(self) -> int:
+        return len(self.predictions[TREE].actual)
 
     @property
-    def verdict(self) -> str:
-        means = self.table().mean()
-        return self.difference.verdict(means["nodes before"], means["nodes after"])
+    def verdict(self) -> Verdict:
+        """On the trees."""
+        return judge(self.predictions[TREE], self.predictions[TREE_WITH_FEATURES])
 
-    def accuracies(self) -> tuple[float, float]:
-        """Before and after, over the rows of all the folds together."""
-        before = np.concatenate([fold.before.hits for fold in self.folds])
-        after = np.concatenate([fold.after.hits for fold in self.folds])
-        return float(before.mean()), float(after.mean())
+    @property
+    def majority_rate(self) -> float:
+        sizes = [len(fold.trees.before.predictions.actual) for fold in self.folds]
+        return float(np.average([fold.trees.majority_rate for fold in self.folds], weights=sizes))
 
-    def table(self) -> pd.DataFrame:
-        rows = [
-            {
-                "accuracy before": fold.before.accuracy,
-                "accuracy after": fold.after.accuracy,
-                "nodes before": fold.before.classifier.n_nodes_,
-                "nodes after": fold.after.classifier.n_nodes_,
-            }
+    def measures(self) -> pd.DataFrame:
+        """A column for each model and for guessing; a row for each measure, from 0 to 1."""
+        models = self.predictions | {GUESSING: self.predictions[TREE].guessed()}
+        measures = ACCURACY, BALANCED_ACCURACY, AUC
+        overall = {name: [one.score(m) for m in measures] for name, one in models.items()}
+        recalls = pd.DataFrame({name: one.recalls for name, one in models.items()})
+        return pd.concat(
+            [pd.DataFrame(overall, measures), recalls.add_prefix("recall of ", axis=0)]
+        )
+
+    def sizes(self) -> dict[str, float]:
+        """Each model's nodes or terms, as a mean over the folds."""
+        by_fold = [
+            [score.classifier.n_nodes_ for score in fold.trees[:2]]
+            + [len(score.classifier.terms_) for score in fold.cards[:2]]
             for fold in self.folds
         ]
-        return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="fold"))
+        return dict(zip(self.predictions, np.mean(by_fold, axis=0).tolist(), strict=True))
+
+    def recurrence(self, feature: Feature) -> int:
+        """In how many folds the search made a feature of exactly this one's attributes."""
+        wanted = set(feature.attributes)
+        return sum(any(set(one.attributes) == wanted for one in f.features) for f in self.folds)
+
+
+def score_on(
+    classifier: Any, X: pd.DataFrame, y: pd.Series, rows: Rows, groups: Any = None
+) -> Score:
+    groups = None if groups is None else np.asarray(groups)[rows]
+    return Score(classifier, Predictions.of(classifier, X.iloc[rows], y.iloc[rows], groups))
 
 
 def score_tree(
-    X: pd.DataFrame, y: pd.Series, training: Rows, held_out: Rows, learner: type = C45Classifier
+    X: pd.DataFrame,
+    y: pd.Series,
+    training: Rows,
+    held_out: Rows,
+    learner: type = C45Classifier,
+    groups: Any = None,
 ) -> Score:
     stop_if_called_off()
-    classifier = learner().fit(X.iloc[training], y.iloc[training])
-    return Score(classifier, np.asarray(y.iloc[held_out]), classifier.predict(X.iloc[held_out]))
+    return score_on(learner().fit(X.iloc[training], y.iloc[training]), X, y, held_out, groups)
 
 
 def compare_trees(
-    representation: Representation, X: pd.DataFrame, y: pd.Series, training: Rows, test: Rows
+    representation: Representation,
+    X: pd.DataFrame,
+    y: pd.Series,
+    training: Rows,
+    test: Rows,
+    groups: Any = None,
+    learner: type = C45Classifier,
 ) -> Comparison:
-    """Grow both trees on `training`, the rows that made `representation`, and score on `test`."""
-    before = score_tree(X, y, training, test)
-    after = score_tree(representation.apply(X), y, training, test)
-    return Comparison(before, after, guessing_accuracy(y.iloc[training], before.actual))
+    """Fit twice on `training`, the rows that made `representation`, and score on `test`."""
+    before = after = score_tree(X, y, training, test, learner, groups)
+    if representation.names != tuple(X.columns):
+        after = score_tree(representation.apply(X), y, training, test, learner, groups)
+    return Comparison(before, after, guessing_accuracy(y.iloc[training], y.iloc[test]))
 
 
-def guessing_accuracy(training_classes: pd.Series, actual: np.ndarray) -> float:
-    return float(np.mean(actual == training_classes.mode().iloc[0]))
+def guessing_accuracy(training_classes: pd.Series, actual: Any) -> float:
+    return float(np.mean(np.asarray(actual) == training_classes.mode().iloc[0]))
+
+
+def compare_learners(
+    representation: Representation,
+    X: pd.DataFrame,
+    y: pd.Series,
+    training: Rows,
+    test: Rows,
+    groups: Any = None,
+) -> Fold:
+    compare = partial(compare_trees, representation, X, y, training, test, groups)
+    return Fold(representation.features, compare(C45Classifier), compare(ScorecardClassifier))
 
 
 def compare_by_fold(
@@ -125,23 +172,25 @@ def compare_by_fold(
     n_folds: int = 10,
     seed: int = 0,
     n_jobs: int = 1,
-) -> Iterator[Comparison]:
-    """Each fold's comparison as it is ready. The search is run afresh without that fold's rows."""
-    folds = fold_rows(y, n_folds, seed)
-    return spread(partial(_compare_fold, method, X, y), folds, n_jobs)
+    groups: Any = None,
+) -> Iterator[Fold]:
+    """Each fold as it is ready. The search is run afresh without that fold's rows."""
+    groups = row_groups(X, y, groups)
+    folds = fold_rows(y, n_folds, seed, groups)
+    return spread(partial(_compare_fold, method, X, y, groups), folds, n_jobs)
 
 
-def cross_validate(
-    method: Method, X: pd.DataFrame, y: pd.Series, n_folds: int = 10, seed: int = 0, n_jobs: int = 1
-) -> CrossValidation:
-    return CrossValidation(list(compare_by_fold(method, X, y, n_folds, seed, n_jobs)))
+def search_rows(
+    method: Method, X: pd.DataFrame, y: pd.Series, rows: Rows, groups: Any = None
+) -> Snapshot:
+    """Search some of the rows. They may have only one class, if the others are rare."""
+    if y.iloc[rows].nunique() < 2:
+        return nothing_found(tuple(X.columns))
+    groups = None if groups is None else np.asarray(groups)[rows]
+    return method.last_snapshot(X.iloc[rows], y.iloc[rows], groups)
 
 
-def _compare_fold(method: Method, X: pd.DataFrame, y: pd.Series, test: Rows) -> Comparison:
+def _compare_fold(method: Method, X: pd.DataFrame, y: pd.Series, groups: Any, test: Rows) -> Fold:
     training = np.delete(np.arange(len(y)), test)
-    representation = Representation(tuple(X.columns), ())
-    if y.iloc[training].nunique() > 1:  # a rare class may fall wholly in the test rows
-        representation = last_step(
-            clone(method).search(X.iloc[training], y.iloc[training])
-        ).representation
-    return compare_trees(representation, X, y, training, test)
+    found = search_rows(clone(method), X, y, training, groups).representation
+    return compare_learners(found, X, y, training, test, groups)

@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from cifeatures.data.attributes import MISSING, Binned, Discrete, Nominal, Numeric, is_numeric
 from cifeatures.evaluation.stoppable import Boosting, Forest, Logistic, Net
 from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
 
@@ -60,8 +61,12 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.attributes_ = [_in_levels(X[name]) for name in X.columns]
         n_levels = [one.n_levels + 1 for one in self.attributes_]
         self.counts_ = CategoricalNB(min_categories=n_levels).fit(self._codes(X), y)
+        self.classes_ = self.counts_.classes_
         self.n_probabilities_ = sum(table.size for table in self.counts_.feature_log_prob_)
         return self
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        return self.counts_.predict_proba(self._codes(X))
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.counts_.predict(self._codes(X))
@@ -86,10 +91,13 @@ class NearestNeighbours(KNeighborsClassifier):
         return super().fit(X, y)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
         step, parts = int(DISTANCES_A_STEP / self.n_samples_fit_ / X.shape[1]) + 1, []
         for first in range(0, len(X), step):
             stop_if_called_off()
-            parts.append(super().predict(X[first : first + step]))
+            parts.append(super().predict_proba(X[first : first + step]))
         return np.concatenate(parts)
 
 
@@ -113,6 +121,9 @@ def _on_numbers(
 
 LEARNERS = {
     "c45": Learner("C4.5", lambda _: C45Classifier(), lambda tree: tree.n_nodes_, "nodes"),
+    "scorecard": Learner(
+        "Scorecard", lambda _: ScorecardClassifier(), lambda card: len(card.terms_), "terms"
+    ),
     "rules": Learner(
         "C4.5Rules",
         lambda seed: C45RulesClassifier(random_state=seed),

@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 from sklearn.base import clone
 
+from cifeatures.data.groups import Rows, row_groups
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.validation import as_frame
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import score_tree
-from cifeatures.evaluation.splitting import Rows, split_rows
+from cifeatures.evaluation.splitting import split_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step
 
 TASKS = ("seen", "unseen")
 PAPER_BEAM_WIDTH = 50  # our choice for repeating the paper's figures: it gives none
@@ -55,7 +55,12 @@ class TableTasks:
     """
 
     def __init__(
-        self, X: pd.DataFrame, Y: pd.DataFrame, training_share: float = 0.7, max_shown: int = 10
+        self,
+        X: pd.DataFrame,
+        Y: pd.DataFrame,
+        training_share: float = 0.7,
+        max_shown: int = 10,
+        groups: Any = None,
     ) -> None:
         X, Y = as_frame(X), as_frame(Y)
         if Y.shape[1] < 2 or max_shown < 1:
@@ -66,11 +71,14 @@ class TableTasks:
             raise DataError(f"The target {shared[0]!r} is also an attribute. Take it out of X.")
         complete = Y.notna().all(axis="columns").to_numpy()
         self.X, self.Y, self.training_share = X[complete], Y[complete], training_share
+        subjects = None if groups is None else np.asarray(groups)[complete]
+        self.groups = row_groups(self.X, self.Y.iloc[:, 0], subjects)
         self.max_shown = min(max_shown, Y.shape[1] - 1)
 
     def trial(self, rng: np.random.Generator) -> Trial:
         Y = self.Y.iloc[:, rng.permutation(self.Y.shape[1])[: self.max_shown + 1]]
-        split = split_rows(Y.iloc[:, -1], self.training_share, int(rng.integers(2**31)))
+        seed = int(rng.integers(2**31))
+        split = split_rows(Y.iloc[:, -1], self.training_share, seed, self.groups)
         return Trial(self.X, Y, split.training, np.concatenate([split.validation, split.test]))
 
 
@@ -149,8 +157,7 @@ def trial_errors(
     for n_shown in range(Y.shape[1]):
         shown, table = Y.iloc[training, :n_shown], X
         if (shown.nunique() > 1).any():
-            last_step(method.search(X.iloc[training], shown))
-            table = method.transform(X)
+            table = method.last_snapshot(X.iloc[training], shown).representation.apply(X)
         scores = (score_tree(table, Y.iloc[:, task], training, test) for task in (0, -1))
         errors.append([1 - score.accuracy for score in scores])
     return errors

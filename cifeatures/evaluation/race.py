@@ -10,18 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from cifeatures.blas import one_blas_thread
-from cifeatures.data.validation import as_frame
+from cifeatures.data.frames import to_pandas
+from cifeatures.data.groups import Rows, row_groups
+from cifeatures.data.validation import as_frame, where_labelled
 from cifeatures.errors import DataError
-from cifeatures.evaluation.difference import Hits
+from cifeatures.evaluation.comparison import score_on, search_rows
 from cifeatures.evaluation.learners import LEARNERS, Learner
-from cifeatures.evaluation.splitting import Rows, fold_rows, some_rows
+from cifeatures.evaluation.measures import Predictions
+from cifeatures.evaluation.splitting import fold_rows, some_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step, stop_if_called_off
+from cifeatures.parallel.stopping import stop_if_called_off
 
 NO_CONSTRUCTION = "No construction"
 CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
@@ -30,7 +34,7 @@ CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
 class Showing(NamedTuple):
     """How one learner did in one heat."""
 
-    hits: Hits
+    predictions: Predictions
     size: int
     seconds: float  # of processor time, to fit and to predict
 
@@ -70,16 +74,18 @@ class Race:
         if not self.shares or not all(0 < share <= 1 for share in self.shares):
             raise DataError(f"Each share must be above 0 and at most 1, unlike {self.shares}.")
 
-    def n_heats(self, n_rows: int) -> int:
-        return len(self.shares) * min(self.n_folds, n_rows) * len(self.methods)
+    def n_heats(self, n_groups: int) -> int:
+        return len(self.shares) * min(self.n_folds, n_groups) * len(self.methods)
 
-    def run(self, X: Any, y: Any, n_jobs: int = 1) -> Iterator[Heat]:
+    def run(self, X: Any, y: Any, groups: Any = None, n_jobs: int = 1) -> Iterator[Heat]:
         """Each heat as it is ready, a fold at a time."""
-        X, y = as_frame(X), pd.Series(y)
+        X, y = as_frame(X), pd.Series(to_pandas(y))
         if len(X) != len(y):
             raise DataError(f"X has {len(X)} rows but y has {len(y)}; they must match.")
+        groups = None if groups is None else where_labelled(groups, y, "groups")
         X, y = X[y.notna().to_numpy()], y.dropna()
-        folds = fold_rows(y, self.n_folds, self.seed)
+        groups = row_groups(X, y, groups)
+        folds = fold_rows(y, self.n_folds, self.seed, groups)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=len(folds)).tolist()
         entries = (
             (Heat(name, number, share), test, seed)
@@ -87,44 +93,52 @@ class Race:
             for number, (test, seed) in enumerate(zip(folds, seeds, strict=True), start=1)
             for name in self.methods
         )
-        return spread(partial(self._run_heat, X, y), entries, n_jobs)
+        return spread(partial(self._run_heat, X, y, groups), entries, n_jobs)
 
-    def _run_heat(self, X: pd.DataFrame, y: pd.Series, entry: tuple[Heat, Rows, int]) -> Heat:
+    def _run_heat(
+        self, X: pd.DataFrame, y: pd.Series, groups: Any, entry: tuple[Heat, Rows, int]
+    ) -> Heat:
         heat, test, seed = entry
         training = np.delete(np.arange(len(y)), test)
         training = training[some_rows(y.iloc[training], heat.share, seed)]
         heat, method = replace(heat, n_training=len(training)), self.methods[heat.method]
-        if method is not None and y.iloc[training].nunique() > 1:
+        if method is not None:
             method, start = clone(method), thread_time()
             if method.random_state is None:
                 method.random_state = seed
             try:
-                last_step(method.search(X.iloc[training], y.iloc[training]))
-                X = method.transform(X)
+                found = search_rows(method, X, y, training, groups).representation
             except DataError as error:
                 return replace(heat, refusal=str(error))
-            heat = replace(heat, n_features=len(method.features_), seconds=thread_time() - start)
-        classes = pd.factorize(y, sort=True)[0]
+            X = found.apply(X)
+            heat = replace(heat, n_features=len(found.features), seconds=thread_time() - start)
+        labels = y.astype(str)  # which every learner accepts
         scores = {
-            name: _score(LEARNERS[name], seed, X, classes, training, test) for name in self.learners
+            name: _score(LEARNERS[name], seed, X, labels, training, test, groups)
+            for name in self.learners
         }
         return replace(heat, scores=scores)
 
 
 def _score(
-    learner: Learner, seed: int, X: pd.DataFrame, y: np.ndarray, training: Rows, test: Rows
+    learner: Learner,
+    seed: int,
+    X: pd.DataFrame,
+    y: pd.Series,
+    training: Rows,
+    test: Rows,
+    groups: Any,
 ) -> Showing:
     stop_if_called_off()
-    sizes = np.bincount(y[training])
-    if X.empty or np.count_nonzero(sizes) == 1:
-        return Showing(y[test] == sizes.argmax(), 0, 0.0)
+    can_learn = not X.empty and y.iloc[training].nunique() > 1
     # One thread each: joblib shares out the cores, and ties then break alike on every machine.
     with one_blas_thread(), _openmp().limit(limits=1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the budget is fixed on purpose
         start = thread_time()
-        model = learner.make(seed).fit(X.iloc[training], y[training])
-        hits = model.predict(X.iloc[test]) == y[test]
-        return Showing(hits, learner.size(model), thread_time() - start)
+        model = learner.make(seed) if can_learn else DummyClassifier()
+        model.fit(X.iloc[training], y.iloc[training].to_numpy())
+        predictions = score_on(model, X, y, test, groups).predictions
+        return Showing(predictions, learner.size(model) if can_learn else 0, thread_time() - start)
 
 
 @cache

@@ -20,7 +20,6 @@ from cifeatures.evaluation.multitask import (
 from cifeatures.methods.base import Method
 from cifeatures.methods.information import information_gain
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step
 
 
 class Progress(NamedTuple):
@@ -70,8 +69,7 @@ def shared_features(method: Method, trial: Trial, seed: int = 0) -> pd.DataFrame
     shown, features = Y.iloc[training, :-1], []
     if (shown.nunique() > 1).any():
         method = clone(method).set_params(random_state=seed)
-        last_step(method.search(X.iloc[training], shown))
-        features = method.features_
+        features = method.last_snapshot(X.iloc[training], shown).representation.features
     targets = [_codes(column) for _, column in Y.iloc[test].items()]
     columns = (_codes(feature.evaluate(X.iloc[test])) for feature in features)
     gains = [[information_gain(column, target) for target in targets] for column in columns]

@@ -5,22 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from time import thread_time
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from cifeatures.data.groups import Rows
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import compare_trees
-from cifeatures.evaluation.splitting import Rows, split_rows
-from cifeatures.features.representation import Representation
+from cifeatures.evaluation.comparison import compare_trees, search_rows
+from cifeatures.evaluation.splitting import split_rows
 from cifeatures.methods.base import Method
 from cifeatures.methods.settings import Setting
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import last_step
 
-# A resample repeats no row, since a description length would take the repeats for evidence.
-RESAMPLE_SHARE = 0.8
+RESAMPLE_SHARE = 0.8  # drawn without replacement, since copies would count only once
 
 LABEL_NOISE = Setting(
     "label_noise",
@@ -36,8 +35,6 @@ TRAINING_ROWS = Setting(
     low=0.01,
     high=1.0,
 )
-
-Labelled = tuple[pd.DataFrame, pd.Series]
 
 
 @dataclass(frozen=True)
@@ -92,13 +89,14 @@ class Sweep:
 
     def run(
         self,
-        training: Labelled,
-        validation: Labelled,
+        X: pd.DataFrame,
+        y: pd.Series,
+        training: Rows,
+        validation: Rows,
+        groups: Any = None,
         n_jobs: int = 1,
     ) -> Iterator[Trial]:
         """Each trial as it is ready, a seed at a time."""
-        X = pd.concat([training[0], validation[0]], ignore_index=True)
-        y = pd.concat([training[1], validation[1]], ignore_index=True)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=self.n_seeds).tolist()
         entries = (
             (value, seed, resampled)
@@ -106,15 +104,19 @@ class Sweep:
             for resampled in (False, True)[: 1 + self.resample]
             for value in self.values
         )
-        return spread(partial(self._trial, X, y, len(training[1])), entries, n_jobs)
+        return spread(partial(self._trial, X, y, training, validation, groups), entries, n_jobs)
 
     def _trial(
-        self, X: pd.DataFrame, y: pd.Series, n_training: int, entry: tuple[float, int, bool]
+        self,
+        X: pd.DataFrame,
+        y: pd.Series,
+        training: Rows,
+        validation: Rows,
+        groups: Any,
+        entry: tuple[float, int, bool],
     ) -> Trial:
-        """The first `n_training` rows are the training rows."""
         value, seed, resampled = entry
         method = clone(self.method).set_params(random_state=seed)
-        training, validation = np.arange(n_training), np.arange(n_training, len(y))
         rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
         if self.setting == TRAINING_ROWS.name:
             training = _share_of(training, y, value, rng)
@@ -125,10 +127,9 @@ class Sweep:
         if resampled:
             training = _share_of(training, y, RESAMPLE_SHARE, rng)
 
-        found, steps, start = Representation(tuple(X.columns), ()), 0, thread_time()
-        if y.iloc[training].nunique() > 1:  # noise may wipe out a rare class
-            last_step(method.search(X.iloc[training], y.iloc[training]))
-            found, steps = method.representation_, method.n_steps_
+        start = thread_time()
+        last = search_rows(method, X, y, training, groups)
+        found = last.representation
         seconds = thread_time() - start
         trees = compare_trees(found, X, y, training, validation)
         read = (set(feature.attributes) for feature in found.features)
@@ -141,7 +142,7 @@ class Sweep:
             trees.before.accuracy,
             trees.after.classifier.n_nodes_,
             trees.before.classifier.n_nodes_,
-            steps,
+            last.step,
             seconds,
             tuple(tuple(filter(names.__contains__, X.columns)) for names in read),
         )

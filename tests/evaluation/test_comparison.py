@@ -7,10 +7,10 @@ from sklearn.pipeline import make_pipeline
 from cifeatures import MFE2GA, C45Classifier, DataError
 from cifeatures.data.concepts import parities, span
 from cifeatures.data.simulations import pure_noise
-from cifeatures.evaluation.comparison import compare_trees, cross_validate
-from cifeatures.evaluation.difference import difference_over_folds, paired_difference
+from cifeatures.evaluation.comparison import TREE_WITH_FEATURES, compare_trees
 from cifeatures.evaluation.recovery import match_subsets
 from cifeatures.evaluation.splitting import fold_rows, split_rows
+from tests.evaluation.folds import cross_validate
 
 
 def halves(table):
@@ -47,9 +47,11 @@ def test_the_comparison_agrees_with_a_pipeline(parity):
     comparison = compare_trees(pipeline[0].representation_, X, y, training, test)
     plain = C45Classifier().fit(X.iloc[training], y.iloc[training]).predict(X.iloc[test])
     assert comparison.after.accuracy == pipeline.score(X.iloc[test], y.iloc[test]) == 1
-    assert (comparison.before.confusion() == confusion_matrix(y.iloc[test], plain)).all(axis=None)
+    assert (comparison.before.predictions.confusion() == confusion_matrix(y.iloc[test], plain)).all(
+        axis=None
+    )
     assert comparison.majority_rate == pytest.approx(0.5, abs=0.01)
-    assert comparison.verdict.startswith("The features help")
+    assert str(comparison.verdict).startswith("The features help")
 
 
 def test_cross_validation_is_not_fooled_by_features_that_memorise():
@@ -57,38 +59,20 @@ def test_cross_validation_is_not_fooled_by_features_that_memorise():
     method = MFE2GA(max_generations=20, random_state=0)
     assert make_pipeline(method, C45Classifier()).fit(X, y).score(X, y) > 0.9
     validation = cross_validate(method, X, y, n_folds=5)
-    assert validation.accuracies()[1] < 0.62
-    assert validation.verdict.startswith("No real difference")
+    assert validation.measures().loc["accuracy", TREE_WITH_FEATURES] < 0.62
+    assert str(validation.verdict).startswith("No real difference")
 
 
 def test_cross_validation_is_the_same_on_two_workers(parity):
     one, two = (cross_validate(MFE2GA(random_state=0), *parity, 4, n_jobs=n) for n in (1, 2))
-    pd.testing.assert_frame_equal(one.table(), two.table())
-    assert one.difference.low > 0
+    pd.testing.assert_frame_equal(one.measures(), two.measures())
+    assert one.verdict.gain.low > 0
 
 
 def test_a_class_with_one_row_does_not_break_a_fold(parity):
     X, _ = parity
     validation = cross_validate(MFE2GA(random_state=0), X[:20], pd.Series([1] + [0] * 19), 4)
-    assert sum(len(fold.after.hits) for fold in validation.folds) == 20
-
-
-@pytest.mark.parametrize("n_rows", [30, 300])
-def test_intervals_cover_the_true_difference_95_times_in_100(n_rows):
-    rng = np.random.default_rng(0)
-    paired, folded = [], []
-    for _ in range(1000):
-        before, after = rng.random(n_rows) < 0.7, rng.random(n_rows) < 0.8
-        paired.append(paired_difference(before, after))
-        folded.append(difference_over_folds(np.split(before, 10), np.split(after, 10)))
-    assert np.mean([d.low <= 0.1 <= d.high for d in paired]) == pytest.approx(0.95, abs=0.02)
-    assert np.mean([d.low <= 0.1 <= d.high for d in folded]) >= 0.95
-
-
-def test_the_verdict_says_when_features_hurt():
-    difference = paired_difference(np.arange(100) < 90, np.arange(100) < 60)
-    assert difference.verdict(5, 9).startswith("The features hurt: accuracy falls by 30.0 points")
-    assert difference.verdict(5, 9).endswith("The tree grows from 5 to 9 nodes.")
+    assert validation.n_test_rows == 20
 
 
 def test_found_subsets_are_matched_with_the_true_ones(parity):

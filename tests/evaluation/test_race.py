@@ -9,13 +9,13 @@ from cifeatures import FLIP, MFE2GA, DataError
 from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.evaluation import learners, stoppable
-from cifeatures.evaluation.comparison import cross_validate
 from cifeatures.evaluation.learners import LEARNERS, AsNumbers
 from cifeatures.evaluation.multitask import GeneratedTasks
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
 from cifeatures.evaluation.sharing import compare_on_tasks
-from cifeatures.evaluation.standings import accuracy_over_folds, refusals, standings
+from cifeatures.evaluation.standings import refusals, standings
 from cifeatures.parallel.stopping import CalledOff, heeding
+from tests.evaluation.folds import cross_validate
 
 ROBOTS = MONKS_1.all_rows().sample(150, random_state=0)
 X, y = ROBOTS.drop(columns="class"), ROBOTS["class"]
@@ -25,17 +25,18 @@ QUICK = MFE2GA(max_generations=30, random_state=0)
 def test_c45_scores_as_in_cross_validation():
     race = Race({NO_CONSTRUCTION: None, "ga": QUICK}, ["c45"], n_folds=3, seed=4)
     table, folds = standings(race.run(X, y)), cross_validate(QUICK, X, y, 3, seed=4)
-    assert tuple(table["accuracy"]) == folds.accuracies()
-    assert tuple(table.loc[1, ["gain", "gain low", "gain high"]]) == folds.difference
+    assert tuple(table["accuracy"]) == tuple(folds.measures().iloc[0, :2])
+    assert tuple(table.loc[1, ["gain", "gain low", "gain high"]]) == folds.verdict.gain
+    assert table.loc[1, "verdict"] == folds.verdict.outcome
 
 
 def test_construction_is_done_once_a_fold_and_never_sees_its_test_rows():
     seen = []
 
     class Spy(FLIP):
-        def search(self, X, y):
+        def last_snapshot(self, X, y, groups):
             seen.append(set(X.index))
-            return super().search(X, y)
+            return super().last_snapshot(X, y)
 
     list(Race({"spy": Spy()}, ["c45", "bayes"], 3, shares=(1, 0.5)).run(X, y))
     assert [len(rows) for rows in seen] == [100] * 3 + [50] * 3
@@ -45,7 +46,7 @@ def test_construction_is_done_once_a_fold_and_never_sees_its_test_rows():
 
 def test_workers_do_not_change_the_result():
     race = Race({"ga": MFE2GA(max_generations=5)}, ["neighbours", "net"], 3, (1, 0.5))
-    one, two = (standings(race.run(X, y, n_jobs)).iloc[:, :-2] for n_jobs in (1, 2))
+    one, two = (standings(race.run(X, y, n_jobs=n_jobs)).iloc[:, :-2] for n_jobs in (1, 2))
     assert one.equals(two)
 
 
@@ -70,6 +71,7 @@ def test_every_learner_takes_a_messy_table_and_a_refusal_stops_nobody():
     assert results["size"].min() > 0
 
 
+@pytest.mark.filterwarnings("ignore:Column .* has none of its values in training")
 def test_four_rows_are_enough():
     race = Race({"flip": FLIP()}, ["c45", "neighbours", "logistic"], 5, (1, 0.125))
     heats = list(race.run(X[:4], [0, 0, 0, 1]))
@@ -81,14 +83,6 @@ def test_gaps_are_filled_from_the_training_rows_only():
     encoder = AsNumbers().fit(pd.DataFrame({"dose": [1.0, 2, 3], "ward": ["a", "b", "a"]}))
     new = pd.DataFrame({"dose": [np.nan, 1000, 1000], "ward": ["z", "a", "b"]})
     assert encoder.transform(new)[0].tolist() == [0, 0, 0]
-
-
-@pytest.mark.parametrize("truth", [0.5, 0.8, 0.98])
-def test_intervals_cover_the_true_accuracy(truth):
-    samples = np.random.default_rng(0).random((300, 5, 20)) < truth
-    _, low, high = np.transpose([accuracy_over_folds(list(folds)) for folds in samples])
-    assert np.mean((low <= truth) & (truth <= high)) >= 0.95
-    assert np.mean(high - low) < 0.45
 
 
 @pytest.mark.parametrize("name", ["logistic", "net", "forest", "boosting"])

@@ -11,7 +11,7 @@ from cifeatures.parallel.stopping import until
 
 X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 7)), columns=list("gfedcba"))
 y = (X.a ^ X.b ^ X.c).astype("category")
-ROWS = (X[:200], y[:200]), (X[200:], y[200:])
+ROWS = X, y, np.arange(200), np.arange(200, 300)
 QUICK = MFE2GA(population_size=20, max_generations=8)
 
 
@@ -21,15 +21,15 @@ def test_a_trial_is_what_a_search_with_its_value_and_seed_gives():
     assert trials[0].seed == trials[1].seed != trials[2].seed
     for trial in trials:
         method = MFE2GA(population_size=trial.value, max_generations=8, random_state=trial.seed)
-        tree = C45Classifier().fit(method.fit_transform(*ROWS[0]), ROWS[0][1])
-        assert trial.accuracy == tree.score(method.transform(ROWS[1][0]), ROWS[1][1])
+        tree = C45Classifier().fit(method.fit_transform(X[:200], y[:200]), y[:200])
+        assert trial.accuracy == tree.score(method.transform(X[200:]), y[200:])
         assert trial.nodes == tree.n_nodes_
         assert list(map(set, trial.subsets)) == [set(one.attributes) for one in method.features_]
 
 
 def test_the_number_of_workers_changes_nothing():
     sweep = Sweep(QUICK, "label_noise", [0.0, 0.2], n_seeds=2, resample=True)
-    one, two = ([replace(trial, seconds=0) for trial in sweep.run(*ROWS, n)] for n in (1, 2))
+    one, two = ([replace(trial, seconds=0) for trial in sweep.run(*ROWS, n_jobs=n)] for n in (1, 2))
     assert one == two
     assert len(one) == sweep.n_trials
 
@@ -38,9 +38,9 @@ def test_searches_see_only_training_rows_and_resamples_repeat_none():
     seen = []
 
     class Watched(MFE2GA):
-        def search(self, X, y):
+        def last_snapshot(self, X, y, groups):
             seen.append(X.index)
-            return super().search(X, y)
+            return super().last_snapshot(X, y)
 
     sweep = Sweep(Watched(max_generations=0), "share_of_training_rows", [0.25, 1.0], 1, True)
     assert [trial.n_training for trial in sweep.run(*ROWS)] == [50, 200, 40, 160]

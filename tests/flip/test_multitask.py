@@ -37,9 +37,9 @@ def test_the_method_sees_neither_test_rows_nor_the_unseen_task():
     tasks, calls = TableTasks(X, Y), []
 
     class Watched(FLIP):
-        def search(self, X, y):
+        def last_snapshot(self, X, y):
             calls.append((X.index.tolist(), y.columns.tolist()))
-            return super().search(X, y)
+            return super().last_snapshot(X, y)
 
     list(task_curves(Watched(), tasks, n_trials=1, seed=3))
     trial = tasks.trial(np.random.default_rng(3).spawn(1)[0])

@@ -19,7 +19,6 @@ from cifeatures import FLIP, MFE2GA, DataError, scan_interactions
 from cifeatures.cli import main, workers
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.samples import SAMPLES
-from cifeatures.evaluation.comparison import cross_validate
 from cifeatures.evaluation.multitask import GeneratedTasks
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import carry_out
@@ -27,10 +26,11 @@ from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
 from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.standings import standings
 from cifeatures.evaluation.sweep import Sweep, trial_table
-from cifeatures.interactions import scan
+from cifeatures.interactions import scan, screen
 from cifeatures.parallel import fingerprint
 from cifeatures.parallel.spreading import spread
 from cifeatures.parallel.stopping import stop_if_called_off, until
+from tests.evaluation.folds import cross_validate
 from tests.parallel.local_cluster import ROOT, Cluster, only_loopback, wait_until
 
 MONKS = str(ROOT / "sample_data" / "monks_1.csv")
@@ -40,7 +40,7 @@ QUICK = MFE2GA(max_generations=5, random_state=0)
 
 
 def folds():
-    return cross_validate(QUICK, X, y, 6).table()
+    return cross_validate(QUICK, X, y, 6).measures()
 
 
 def race():
@@ -49,7 +49,9 @@ def race():
 
 
 def sweep():
-    trials = Sweep(QUICK, "label_noise", [0.0, 0.2], 2).run((X[:99], y[:99]), (X[99:], y[99:]))
+    trials = Sweep(QUICK, "label_noise", [0.0, 0.2], 2).run(
+        X, y, *np.split(np.arange(len(y)), [99])
+    )
     return trial_table(list(trials), "noise").drop(columns="seconds")
 
 
@@ -70,9 +72,10 @@ def shuffles():
 
 def blocks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "BLOCK_WORK", 1e4)
-        patch.setattr(scan, "MAX_SHUFFLE_WORK", 0)
-        return scan_interactions(X, y, 3, n_permutations=1, random_state=0)
+        patch.setattr(screen, "BLOCK_WORK", 1e4)
+        patch.setattr(scan, "MAX_REDRAW_WORK", 0)
+        patch.setattr(scan, "SHORTLIST", 3)
+        return scan_interactions(X, y, 3, 3, n_permutations=1, random_state=0)
 
 
 @pytest.fixture(scope="module")

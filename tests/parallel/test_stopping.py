@@ -3,6 +3,7 @@ import time
 import warnings
 from itertools import count
 
+import numpy as np
 import pytest
 
 from cifeatures import FLIP, MFE2GA, read_dataset
@@ -53,7 +54,9 @@ def no_thread_or_warning_is_left():
     [
         lambda **how: compare_by_fold(Endless(), X, y, **how),
         lambda **how: Race({"endless": Endless()}).run(X, y, **how),
-        lambda **how: Sweep(Endless(), "label_noise", [0.0]).run((X, y), (X, y), **how),
+        lambda **how: Sweep(Endless(), "label_noise", [0.0]).run(
+            X, y, *[np.arange(len(y))] * 2, **how
+        ),
         lambda **how: task_curves(Endless(), TASKS, **how),
         lambda **how: compare_on_tasks([Endless()], TASKS, 3, **how),
     ],

@@ -27,7 +27,6 @@ from cifeatures.evaluation.papers.experiment import (
 from cifeatures.methods.base import Method
 from cifeatures.methods.flip import FLIP
 from cifeatures.methods.registry import METHODS, RECOMMENDED
-from cifeatures.parallel.stopping import last_step
 
 ALPHA = 0.05
 TOLERANCE = 0.3  # about the standard error of a coefficient from 11 points
@@ -64,9 +63,10 @@ def tree_errors(method: Method, tasks: GeneratedTasks, seed: int) -> list[list[f
 
     errors = []
     for n_shown in range(Y.shape[1]):
+        columns, shown = X, Y.iloc[training, :n_shown]
         if n_shown:
-            last_step(method.search(X.iloc[training], Y.iloc[training, :n_shown]))
-        table = (method.transform(X) if n_shown else X).to_numpy(dtype=float)
+            columns = method.last_snapshot(X.iloc[training], shown).representation.apply(X)
+        table = columns.to_numpy(dtype=float)
         errors.append([error(table, Y.iloc[:, task].to_numpy()) for task in (0, -1)])
     return errors
 

@@ -14,10 +14,9 @@ from cifeatures.data.concepts import PAPER_CONCEPTS, Subset
 from cifeatures.evaluation.papers import published
 from cifeatures.evaluation.papers.experiment import DEFAULT_SEARCH, FRESH, Cell, Records
 from cifeatures.evaluation.recovery import decompositions, match_subsets
-from cifeatures.methods.base import Method
+from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import METHODS, RECOMMENDED
-from cifeatures.parallel.stopping import last_step
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
 
@@ -74,8 +73,9 @@ class ConceptRun:
         start = thread_time()
         if method is not None:
             method = clone(method).set_params(random_state=self.seed)
-            record |= self._search(method, X[:N_TRAINING], y[:N_TRAINING])
-            X = method.transform(X)
+            last = method.last_snapshot(X[:N_TRAINING], y[:N_TRAINING])
+            record |= self._outcome(last)
+            X = last.representation.apply(X)
         classifier = learner().fit(X[:N_TRAINING], y[:N_TRAINING])
         accuracy = np.mean(classifier.predict(X[N_TRAINING:]) == y[N_TRAINING:].to_numpy())
         return [record | {"accuracy": 100 * accuracy, "seconds": thread_time() - start}]
@@ -85,10 +85,9 @@ class ConceptRun:
         rows = _all_rows(self.concept).sample(frac=1, random_state=self.seed)
         return rows.drop(columns="class"), rows["class"]
 
-    def _search(self, method: Method, X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
-        last = last_step(method.search(X, y))
+    def _outcome(self, last: Snapshot) -> dict[str, Any]:
         exact = any(
-            all(match.exact for match in match_subsets(subsets, method.features_))
+            all(match.exact for match in match_subsets(subsets, last.representation.features))
             for subsets in _right_answers(self.concept)
         )
         return {"generations": last.step, "fitness": last.best_fitness, "exact": 100 * exact}

@@ -1,0 +1,52 @@
+"""The three answers, each on a table where it is the true one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from cifeatures import MFE2GA, FeatureConstructor, ScorecardClassifier
+from cifeatures.evaluation.answer import Finding, answer
+from cifeatures.methods.no_search import NoSearch
+from tests.evaluation.folds import cross_validate
+
+rng = np.random.default_rng(1)
+X = pd.DataFrame(rng.integers(2, size=(900, 7)), columns=list("abcdefg"))
+DRAWS = rng.random(900)
+
+
+def answered(log_odds, method):
+    y = pd.Series(np.where(expit(log_odds) > DRAWS, "ill", "fine"))
+    folds, features = cross_validate(method, X, y, 3), method.fit(X, y).features_
+    return answer(folds, features, ScorecardClassifier().fit(X, y).card_), folds, features
+
+
+SEARCHES = [
+    FeatureConstructor(random_state=0, patience=2),
+    MFE2GA(max_generations=10, random_state=0),
+]
+
+
+@pytest.mark.parametrize("method", SEARCHES)
+def test_nothing_predicts(method):
+    assert answered(0 * X.a - 1, method)[0].sentence == "Nothing here predicts the class."
+
+
+@pytest.mark.parametrize("method", SEARCHES)
+def test_the_effects_add_and_the_strongest_is_named_first(method):
+    found, _, _ = answered(X.b + 2.5 * X.e - 1.5 * X.g - 1, method)
+    assert found.sentence.startswith("The effects simply add. These matter most: e, g, b")
+
+
+def test_columns_interact_and_the_rates_are_the_tables():
+    found, folds, (feature,) = answered(3 * (X.c ^ X.f) - 1.5, SEARCHES[0])
+    assert found.sentence == "These columns interact: c and f."
+    holds = feature.evaluate(X) == 1
+    rate = (expit(3 * (X.c ^ X.f) - 1.5) > DRAWS)[holds].mean()
+    assert f"{rate:.0%} of {holds.sum()} rows are of class ill" in found.details[0]
+    assert folds.recurrence(feature) == 3
+
+
+def test_an_interaction_that_the_search_missed_is_not_called_addition():
+    found, _, _ = answered(5 * (X.c ^ X.f) + X.c - 3, NoSearch())
+    assert found.finding is Finding.INTERACTION and "no feature" in found.sentence
