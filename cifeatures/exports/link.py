@@ -46,6 +46,7 @@ class Columns(_Part):
     cut: Annotated[int, Meta(ge=2, le=10)] | None = None
     positive: int | float | str | None = None
     types: dict[str, Literal["nominal", "numeric", "ignore"]] | None = None
+    group: str | bool | None = None
 
 
 class Link(_Part):

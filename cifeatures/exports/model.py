@@ -1,6 +1,6 @@
 """A finished run that can be applied to new rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,59 +19,84 @@ from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
+from cifeatures.scorecard.card import Scorecard
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.tree import Tree
 
 Settings = Mapping[str, Value | None]
+Learner = C45Classifier | ScorecardClassifier
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Constructed features, the tree grown on them, and a record of what made them."""
+    """Constructed features, a tree or a scorecard or both on them, and a record of what made them.
+
+    It predicts with its tree if it has one. `using("scorecard")` gives one that uses the card.
+    """
 
     representation: Representation
-    tree: Tree
+    tree: Tree | None
     method: str  # its class name, such as "MFE2GA"
     settings: Settings  # the method's parameters; the seed is "random_state"
     tree_settings: Settings = field(default_factory=dict)
     data_name: str = ""
     target: str = ""
     reading: Reading | None = None  # of the training file, if it is known
+    card: Scorecard | None = None
 
     @classmethod
     def from_parts(
         cls,
         representation: Representation,
-        classifier: C45Classifier,
+        learners: Learner | Sequence[Learner],
         method: Method,
         data_name: str = "",
         target: str = "",
     ) -> "Model":
-        """`classifier` was fitted on the columns of `representation`. `method` may be unfitted."""
-        check_is_fitted(classifier)
-        tree, names = classifier.tree_, representation.names
-        if len(tree.attributes) == len(names) and not hasattr(classifier, "feature_names_in_"):
-            named = zip(tree.attributes, names, strict=True)  # an array had lost the names
-            tree = replace(tree, attributes=tuple(replace(one, name=name) for one, name in named))
-        if {attribute.name for attribute in tree.attributes} != set(names):
-            raise DataError("The tree was not fitted on the columns that these features make.")
-        settings = settings_of(method), settings_of(classifier)
+        """`learners` were fitted on the columns of `representation`. `method` may be unfitted."""
         origin = getattr(method, "origin_", Origin())
+        model = cls(representation, None, type(method).__name__, settings_of(method))
+        for learner in learners if isinstance(learners, Sequence) else [learners]:
+            check_is_fitted(learner)
+            names = _own_names(learner, representation.names)
+            if isinstance(learner, ScorecardClassifier):
+                model = replace(model, card=learner.card_.renamed(names))
+            else:
+                named = (replace(one, name=names[one.name]) for one in learner.tree_.attributes)
+                tree = replace(learner.tree_, attributes=tuple(named))
+                model = replace(model, tree=tree, tree_settings=settings_of(learner))
         data_name, target = data_name or origin.name, target or origin.target
-        model = cls(representation, tree, type(method).__name__, *settings, data_name, target)
-        return replace(model, reading=origin.reading)
+        return replace(model, data_name=data_name, target=target, reading=origin.reading)
 
     @classmethod
     def from_pipeline(cls, pipeline: Pipeline, data_name: str = "", target: str = "") -> "Model":
-        """From a fitted pipeline of a method and then a `C45Classifier`."""
+        """From a fitted pipeline of a method and then a tree or a scorecard."""
         match getattr(pipeline, "steps", None):
-            case [(_, Method() as method), (_, C45Classifier() as classifier)]:
+            case [(_, Method() as method), (_, C45Classifier() | ScorecardClassifier() as learner)]:
                 check_is_fitted(method)
-                return cls.from_parts(method.representation_, classifier, method, data_name, target)
+                return cls.from_parts(method.representation_, learner, method, data_name, target)
         raise DataError(
             "Only a pipeline of two steps can be saved: one of this package's methods, and then "
-            "C45Classifier."
+            "C45Classifier or ScorecardClassifier."
         )
+
+    @classmethod
+    def fitted_on(cls, data: Dataset, method: Method) -> "Model":
+        """A tree and a scorecard on the features that `method` found in `data`."""
+        X = method.transform(data.X)
+        learners = [learner().fit(X, data.y) for learner in (C45Classifier, ScorecardClassifier)]
+        return cls.from_parts(method.representation_, learners, method).trained_on(data)
+
+    def using(self, learner: str) -> "Model":
+        """The same model with only its "tree" or only its "scorecard"."""
+        if learner not in self.learners:
+            raise DataError(f"This model has no {learner!r}, only a {self.learners[0]}.")
+        return replace(self, card=None) if learner == "tree" else replace(self, tree=None)
+
+    @property
+    def learners(self) -> tuple[str, ...]:
+        return ("tree",) * (self.tree is not None) + ("scorecard",) * (self.card is not None)
 
     def trained_on(self, data: Dataset) -> "Model":
         """With a record of `data`, so that new files are read as it was."""
@@ -96,15 +121,15 @@ class Model:
     @property
     def classes(self) -> tuple[Value, ...]:
         """Sorted, as scikit-learn has them."""
-        return tuple(sorted(self.tree.classes, key=lambda label: (isinstance(label, str), label)))
+        return tuple(sorted(self._learner.classes, key=lambda one: (isinstance(one, str), one)))
 
     @property
     def attributes(self) -> tuple[Nominal | Numeric | Binned, ...]:
-        """The original columns that the features and the tree read, each once."""
-        tested = set(self.tree.tested_columns) & set(self.representation.kept)
+        """The original columns that the features and the predictions read, each once."""
+        tested = set(self._learner.tested_columns) & set(self.representation.kept)
         read: dict[str, Nominal | Numeric | Binned] = {}
         read |= {one.name: one for feature in self.features for one in feature.inputs}
-        read |= {one.name: one for one in self.tree.attributes if one.name in tested}
+        read |= {one.name: one for one in self._learner.attributes if one.name in tested}
         return tuple(read.values())
 
     def transform(self, X: Any) -> Any:
@@ -113,14 +138,20 @@ class Model:
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row. `X` needs only the columns in `attributes`."""
-        return self.tree.predict(self._tree_columns(X))
+        return self._learner.predict(self._learner_columns(X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """(n_rows, n_classes), in the order of `classes`."""
-        order = [self.tree.classes.index(label) for label in self.classes]
-        return self.tree.predict_proba(self._tree_columns(X))[:, order]
+        order = [self._learner.classes.index(label) for label in self.classes]
+        return self._learner.predict_proba(self._learner_columns(X))[:, order]
 
-    def _tree_columns(self, X: Any) -> pd.DataFrame:
+    @property
+    def _learner(self) -> Tree | Scorecard:
+        learner = self.card if self.tree is None else self.tree
+        assert learner is not None
+        return learner
+
+    def _learner_columns(self, X: Any) -> pd.DataFrame:
         if not self.attributes:  # a lone leaf needs no column
             return pd.DataFrame({"": np.zeros(len(X))})
         X = as_frame(X)
@@ -129,7 +160,15 @@ class Model:
         return Representation(kept, self.features).apply(X)
 
     def __repr__(self) -> str:
-        return f"<Model by {self.method}: {list(self.features)}, {self.tree!r}>"
+        return f"<Model by {self.method}: {list(self.features)}, {self._learner!r}>"
+
+
+def _own_names(learner: Learner, names: tuple[str, ...]) -> dict[str, str]:
+    """Each of the learner's columns -> its name in the model. An array will have lost them."""
+    given = getattr(learner, "feature_names_in_", None)
+    if learner.n_features_in_ != len(names) or (given is not None and set(given) != set(names)):
+        raise DataError("The classifier was not fitted on the columns that these features make.")
+    return {f"x{i}" if given is None else name: name for i, name in enumerate(names)}
 
 
 def settings_of(estimator: Any) -> Settings:

@@ -1,21 +1,24 @@
 """A run as one HTML page that loads nothing and runs nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
-from cifeatures.evaluation.comparison import Comparison, CrossValidation
+from cifeatures.evaluation.answer import answer, describe_recurrence, describe_worth
+from cifeatures.evaluation.comparison import Evaluation
 from cifeatures.exports.model import Model
-from cifeatures.features.feature import Feature
+from cifeatures.exports.tables import TABLES_CSS, card_html, scores_html
+from cifeatures.features.feature import MAX_PIECES_SHOWN, Feature
 from cifeatures.features.numeric import NumericFeature
 from cifeatures.methods.no_search import NoSearch
 from cifeatures.methods.registry import METHODS
 from cifeatures.palette import FEATURE, class_colours
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.drawing import tree_svg
 
@@ -25,13 +28,20 @@ MAX_CELLS, MAX_CLASSES, MAX_NAMES = 512, 30, 60  # longer tables and lists are c
 def report_html(
     model: Model,
     data: Dataset,
-    comparison: Comparison | None = None,
-    cross_validation: CrossValidation | None = None,
+    split: Evaluation | None = None,
+    cross_validation: Evaluation | None = None,
     colours: Mapping[Value, str] | None = None,
     edited_after_test: bool = False,
 ) -> str:
-    """`comparison` scores `model` on held-out rows. Without one, it was fitted on all of `data`."""
-    plain = comparison.before.classifier if comparison else C45Classifier().fit(data.X, data.y)
+    """`split` scores `model` on held-out rows. Without one, it was fitted on all of `data`."""
+    evaluation = cross_validation or split
+    assert model.tree
+    if split:
+        plain, plain_card = (one.before.classifier for one in split.folds[0][1:])
+    else:
+        plain, plain_card = (
+            one().fit(data.X, data.y) for one in (C45Classifier, ScorecardClassifier)
+        )
     colours = {**class_colours(model.tree.classes), **(colours or {})}
     titles = {method.__name__: method.title for method in METHODS.values()}
     titles[NoSearch.__name__] = NoSearch.title
@@ -49,25 +59,27 @@ def report_html(
         data=data,
         class_sizes=[(label, n) for label, n in data.y.value_counts(sort=False).items() if n],
         n_training=model.tree.root.counts.sum(),
-        comparison=comparison,
+        answer=evaluation and answer(evaluation, model.features, plain_card.card_),
+        evaluation=evaluation,
+        worth=evaluation and describe_worth(evaluation),
+        split=split,
         cross_validation=cross_validation,
+        cards=[("Without the features", plain_card.card_), ("With the features", model.card)],
         features=[(feature, _shown_cells(feature), _bands(feature)) for feature in model.features],
         trees=[
             ("Without the features", plain.tree_, tree_svg(plain.tree_, None, colours)),
             ("With the features", model.tree, tree_svg(model.tree, model.formulas, colours)),
         ],
-        majority_rate=majority_rate,
+        scores_html=scores_html,
+        card_html=partial(card_html, features=tuple(model.formulas)),
+        describe_recurrence=describe_recurrence,
+        tables_css=TABLES_CSS.read_text("utf-8"),
         colours=colours,
         accent=FEATURE,
         max_classes=MAX_CLASSES,
+        max_pieces=MAX_PIECES_SHOWN,
         max_names=MAX_NAMES,
     )
-
-
-def majority_rate(folds: Sequence[Comparison]) -> float:
-    """The accuracy of always guessing the commonest class, over the rows of all the folds."""
-    sizes = [len(fold.before.actual) for fold in folds]
-    return float(np.average([fold.majority_rate for fold in folds], weights=sizes))
 
 
 def _bands(feature: Feature) -> Any:

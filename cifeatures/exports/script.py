@@ -23,11 +23,13 @@ data = {data}
 split = {split}
 
 method = {method}
-method.fit(data.X.iloc[split.training], data.y.iloc[split.training])
+training = data.only(split.training)
+method.fit(training.X, training.y, training.groups)
 for feature in method.features_:
     print(f"{{feature.name}}: {{feature.formula}}")
 
-comparison = compare_trees(method.representation_, data.X, data.y, split.training, split.test)
+found = method.representation_
+comparison = compare_trees(found, data.X, data.y, split.training, split.test, data.groups)
 print()
 print(tree_text(comparison.after.classifier.tree_))
 print()
@@ -61,13 +63,14 @@ def run_script(
     elif sample:
         sample_import = "from cifeatures.data.samples import SAMPLES\n"
         table = f"SAMPLES[{literal(sample)}].read()"
+    split = {"training_share": training_share, "seed": split_seed}
     return SCRIPT.format(
         method_name=type(method).__name__,
         reading_imports="make_dataset" if sample else "make_dataset, read_table",
         sample_import=sample_import,
         table=table,
         data=_call("make_dataset", "table", choices or {}),
-        split=_call("split_rows", "data.y", {"training_share": training_share, "seed": split_seed}),
+        split=_call("split_rows", "data.y, groups=data.groups", split),
         method=_call(type(method).__name__, "", method.get_params(deep=False), show_none=True),
     )
 

@@ -135,7 +135,9 @@ def test_the_script_repeats_the_run(from_file, tmp_path, capsys):
     (tmp_path / "run.py").write_text(script, encoding="utf-8")
     repeated = runpy.run_path(str(tmp_path / "run.py"))
     pd.testing.assert_frame_equal(repeated["method"].transform(data.X), method.transform(data.X))
-    np.testing.assert_array_equal(repeated["comparison"].after.predicted, expected.after.predicted)
+    np.testing.assert_array_equal(
+        repeated["comparison"].after.predictions.predicted, expected.after.predictions.predicted
+    )
     printed = capsys.readouterr().out
-    assert expected.verdict in printed
+    assert str(expected.verdict) in printed
     assert f"F1: {method.features_[0].formula}" in printed

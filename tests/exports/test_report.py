@@ -5,10 +5,11 @@ import pytest
 from cifeatures import MFE2GA, Model
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES
-from cifeatures.evaluation.comparison import compare_trees, cross_validate
+from cifeatures.evaluation.comparison import Evaluation, compare_learners
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.exports.report import report_html
 from cifeatures.features.representation import Representation
+from tests.evaluation.folds import cross_validate
 
 MARKUP = '</svg></title><img src="x.png"><script>document.title="ran"</script>{{ 7*7 }}'
 
@@ -26,9 +27,9 @@ def run():
 
 
 def report_of(representation, data, split, method, **more):
-    comparison = compare_trees(representation, data.X, data.y, split.training, split.test)
-    model = Model.from_parts(representation, comparison.after.classifier, method)
-    return report_html(model, data, comparison, **more), model, comparison
+    fold = compare_learners(representation, data.X, data.y, split.training, split.test)
+    model = Model.from_parts(representation, [one.after.classifier for one in fold[1:]], method)
+    return report_html(model, data, Evaluation([fold]), **more), model, fold.trees
 
 
 def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path, browser):
@@ -49,7 +50,7 @@ def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path
         drawn = [svg.locator(".node").count() for svg in page.locator("svg").all()]
         assert page.locator("details table").count() == len(model.features) > 0
     assert drawn == [comparison.before.classifier.n_nodes_, model.tree.n_nodes]
-    shown = [comparison.verdict, folds.verdict, f"{comparison.before.accuracy:.1%}", "seed\n41"]
+    shown = [str(folds.verdict), "Start with", f"{comparison.before.accuracy:.1%}", "seed\n41"]
     assert all(one in text for one in [*shown, *model.formulas.values()])
 
 

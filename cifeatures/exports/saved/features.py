@@ -45,7 +45,7 @@ def read_feature(saved: schema.Feature) -> Feature:
     require_distinct([one.name for one in saved.attributes], f"attributes of {name}")
     attributes = {one.name: read_attribute(one) for one in saved.attributes}
     classes = read_values(training.classes)
-    rest = saved.evidence, saved.needs_every_attribute
+    rest = saved.evidence, saved.needs_every_attribute, saved.is_interaction
 
     if isinstance(saved.expression, schema.Arithmetic):
         if saved.outputs is not None or not isinstance(training.bands, schema.Bands):

@@ -19,6 +19,7 @@ from cifeatures.exports.saved.checks import (
     require_distinct,
 )
 from cifeatures.exports.saved.features import read_feature
+from cifeatures.exports.saved.scorecard import read_scorecard
 from cifeatures.features.representation import Representation
 from cifeatures.trees.tree import J48_MARGIN, Tree
 
@@ -60,14 +61,19 @@ def _model(saved: schema.Model) -> Model:
     features = tuple(map(read_feature, saved.features))
     representation = Representation(tuple(saved.kept), features, tuple(saved.edits or ()))
     require_distinct(representation.names, "column names")
-    tree = _tree(saved.tree)
-    tested = {attribute.name for attribute in tree.attributes}
-    require(tested <= set(representation.names), "the tree tests a column that is not kept")
-    settings = _settings(saved.method.settings), _settings(saved.tree.settings)
+    tree = _tree(saved.tree) if saved.tree else None
+    card = read_scorecard(saved.scorecard) if saved.scorecard else None
+    require(bool(tree or card), "it has neither a tree nor a scorecard")
+    tested = {one.name for learner in (tree, card) if learner for one in learner.attributes}
+    require(tested <= set(representation.names), "it tests a column that is not kept")
+    settings = (
+        _settings(saved.method.settings),
+        _settings(saved.tree.settings if saved.tree else {}),
+    )
     data = saved.data
     reading = Reading(**msgspec.structs.asdict(data.reading)) if data.reading else None
     return Model(
-        representation, tree, saved.method.name, *settings, data.name, data.target, reading
+        representation, tree, saved.method.name, *settings, data.name, data.target, reading, card
     )
 
 

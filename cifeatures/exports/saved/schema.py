@@ -136,6 +136,7 @@ class Feature(Struct):
     evidence: float | None
     training: Training
     needs_every_attribute: bool = False
+    is_interaction: bool | None = None
 
 
 class Node(Struct):
@@ -152,6 +153,25 @@ class Tree(Struct):
     classes: Values
     attributes: list[Nominal | Numeric]
     nodes: Annotated[list[Node], Meta(min_length=1)]
+
+
+class Slope(Struct, tag="slope"):
+    attribute: str
+    low: float
+    high: float
+
+
+class Term(Struct):
+    attribute: Nominal | Binned | Numeric
+    variable: Is | IsMissing | Slope
+    points: list[float]
+    mean: float
+
+
+class Scorecard(Struct):
+    classes: Values
+    base: list[float]
+    terms: list[Term]
 
 
 class Reading(Struct):
@@ -184,5 +204,6 @@ class Model(Header):
     method: Method
     kept: list[str]
     features: list[Feature]
-    tree: Tree
+    tree: Tree | None
     edits: list[str] | UnsetType = UNSET
+    scorecard: Scorecard | UnsetType = UNSET

@@ -32,6 +32,7 @@ from cifeatures.features.expressions import (
 )
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.numeric import NumericFeature
+from cifeatures.scorecard.card import Scorecard, Slope
 from cifeatures.trees.tree import Tree
 
 
@@ -65,7 +66,8 @@ def _written(model: Model, features: Sequence[Feature]) -> bytes:
         method=schema.Method(model.method, _settings(model.settings)),
         kept=list(model.representation.kept),
         features=[_feature(feature) for feature in features],
-        tree=_tree(model.tree, model.tree_settings),
+        tree=_tree(model.tree, model.tree_settings) if model.tree else None,
+        scorecard=_scorecard(model.card) if model.card else msgspec.UNSET,
         edits=list(model.representation.edits) or msgspec.UNSET,
     )
     return (_laid_out(msgspec.to_builtins(saved)) + "\n").encode(errors="replace")
@@ -96,6 +98,7 @@ def _feature(feature: Feature) -> schema.Feature:
         evidence=_value(feature.evidence) if has_evidence else None,
         training=training,
         needs_every_attribute=feature.needs_every_attribute,
+        is_interaction=feature.is_interaction,
     )
 
 
@@ -161,6 +164,20 @@ def _tree(tree: Tree, settings: Settings) -> schema.Tree:
     tested = set(tree.tested_columns)  # the values of the other columns need not be given away
     attributes = [_attribute(one) for one in tree.attributes if one.name in tested]
     return schema.Tree(_settings(settings), _values(tree.classes), attributes, nodes)
+
+
+def _scorecard(card: Scorecard) -> schema.Scorecard:
+    terms = []
+    for term in card.terms:
+        one: Any = term.variable
+        variable: Any = (
+            schema.Slope(term.column, one.low, one.high)
+            if isinstance(one, Slope)
+            else _expression(one)
+        )
+        points = np.atleast_1d(term.points).tolist()
+        terms.append(schema.Term(_attribute(one.attribute), variable, points, term.mean))
+    return schema.Scorecard(_values(card.classes), np.atleast_1d(card.base).tolist(), terms)
 
 
 def _attribute(attribute: Nominal | Binned | Numeric) -> Any:
