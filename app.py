@@ -16,6 +16,7 @@ ASSETS = Path(str(files("cifeatures.dashboard")))
 def main() -> None:
     st.set_page_config(page_title="cifeatures", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(ASSETS / "style.css")
+    st.html(ASSETS.parent / "exports/templates/tables.css")  # the report shares it
     wait_for_imports()
     if "link" in st.query_params:
         from cifeatures.dashboard.link_view import open_link  # it imports the whole library

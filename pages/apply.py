@@ -48,7 +48,22 @@ def choose_model() -> Model | None:
         return None
     if result.study.choices != session.study().choices:
         warn_of_other_table(result.study)
-    return if_ready("Growing the tree", result, result.study.n_cells, lambda: result.model)
+    return if_ready("Fitting the models", result, result.study.n_cells, lambda: result.model)
+
+
+def choose_learner(model: Model) -> Model:
+    if len(model.learners) == 1:
+        return model
+    learner = st.segmented_control(
+        "Predict with",
+        model.learners,
+        default=model.learners[0],
+        required=True,
+        help="The Compare page says which does better. A scorecard's probabilities are the finer.",
+        key="apply learner",
+        persist_state="session",
+    )
+    return session.remember("applied", (model, learner), lambda: model.using(learner))
 
 
 def describe(model: Model) -> None:
@@ -100,6 +115,7 @@ st.caption("Columns are matched by name. The file needs no target column.")
 left, right = st.columns(2, gap="large")
 with left:
     if model := choose_model():
+        model = choose_learner(model)
         describe(model)
 with right:
     take_upload("Upload the new rows", "Any format that the Data page reads.", keep_rows)

@@ -1,4 +1,4 @@
-"""Step 4: the tree without the features and the tree with them, on rows that neither has seen."""
+"""Step 4: tree and scorecard, without the features and with them, on rows that none has seen."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,10 @@ from cifeatures.dashboard.results import (
 from cifeatures.dashboard.search_form import offer_run
 from cifeatures.dashboard.study_view import class_key
 from cifeatures.dashboard.tree_view import show_tree
-from cifeatures.dashboard.verdict_view import cross_validation_section, show_verdict
+from cifeatures.dashboard.verdict_view import cross_validation_section, show_answer, show_scores
 from cifeatures.dashboard.waiting import if_ready
 from cifeatures.evaluation.comparison import Score
+from cifeatures.exports.tables import card_html
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import RECOMMENDED
 from cifeatures.trees.text import tree_text
@@ -53,7 +54,7 @@ def show_rules_side(title: str, score: Score) -> None:
 
 
 def show_confusion(title: str, score: Score) -> None:
-    every = score.confusion()
+    every = score.predictions.confusion()
     commonest = every.index.isin(every.sum(axis="columns").nlargest(MAX_CLASSES_CHARTED).index)
     chart = still_charts.confusion_chart(
         every.loc[commonest, commonest], st.context.theme.type == "dark"
@@ -72,11 +73,12 @@ comparison = require_trees(result)
 trees = comparison.before, comparison.after
 
 explain_test_rows(result)
-if result.features:
-    show_verdict(comparison.difference, comparison.verdict)
-else:
+show_answer(result)
+if not result.features and (
+    result.drafts or result.is_hand_made or not result.snapshot.stop_reason
+):
     explain_no_features(result)
-no_gain = comparison.difference.estimate <= 0 and comparison.after.accuracy < 1
+no_gain = comparison.verdict.gain.estimate <= 0 and comparison.after.accuracy < 1
 if no_gain and result.scores_as_found and isinstance(result.method, MFE2GA):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("MFE2/GA needs clean labels and small tables.", width="content")
@@ -84,7 +86,7 @@ if no_gain and result.scores_as_found and isinstance(result.method, MFE2GA):
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.caption(
-        f"Tested on {len(comparison.after.actual):,} rows that no search or tree saw. "
+        f"Tested on {len(result.study.split.test):,} rows that no search or tree saw. "
         f"Always guessing the commonest class scores **{comparison.majority_rate:.1%}**."
     )
     st.html(class_key(result.study), width="content")
@@ -114,7 +116,7 @@ if view == "Rules":
     st.caption(
         "C4.5Rules simplifies each path of the unpruned tree, and keeps the rules that earn their "
         "place. The first rule that a row meets gives its class; (48/1) means that it covers 48 "
-        "training rows, 1 wrongly. The verdicts on this page are for the trees."
+        "training rows, 1 wrongly. The verdict on this page is for the trees."
     )
     show_formulas(result.model.formulas)
 elif view == "Picture":
@@ -123,4 +125,23 @@ elif view == "Picture":
         "many training rows reach it, and the bar in each box shows their classes. Scroll or zoom "
         "to see all of a large tree."
     )
+
+st.subheader("Scores on the test rows", anchor=False)
+show_scores(result.evaluation)
+
+st.subheader("Scorecards", anchor=False)
+st.caption(
+    "A scorecard adds up points, so without features it shows what the columns do one by one. A "
+    "row's total is its log-odds: 0 is an even chance, +1 is 73% and +2 is 88%."
+)
+names = tuple(feature.name for feature in result.features)
+cards = result.study.plain_card, result.card
+for column, title, card in zip(
+    st.columns(2, border=True), TITLES, cards[: 1 + bool(names)], strict=False
+):
+    with column:
+        st.markdown(f"**{title}**")
+        st.html(card_html(card.card_, names))
+        if used := [name for name in names if name in card.card_.tested_columns]:
+            show_formulas({name: result.model.formulas[name] for name in used})
 cross_validation_section(result)

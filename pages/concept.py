@@ -48,10 +48,14 @@ def show_concept(recipe: Recipe, study: Study) -> None:
 def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
     tree = score.classifier.tree_
     st.subheader("A plain tree", anchor=False)
-    guess = guessing_accuracy(study.training_rows()[1], score.actual)
+    guess = guessing_accuracy(study.training_rows()[1], score.predictions.actual)
     with st.container(horizontal=True, gap="medium"):
         for label, value, about in (
-            ("Accuracy", f"{score.accuracy:.0%}", f"On {len(score.actual):,} validation rows."),
+            (
+                "Accuracy",
+                f"{score.accuracy:.0%}",
+                f"On {len(study.split.validation):,} validation rows.",
+            ),
             ("Guessing", f"{guess:.0%}", "The accuracy of always naming the commonest class."),
             ("Nodes", f"{tree.n_nodes:,}", "The size of the pruned C4.5 tree."),
         ):

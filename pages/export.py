@@ -52,7 +52,7 @@ def card(title: str, purpose: str) -> DeltaGenerator:
 
 def report() -> str:
     seen_tests.add(study.source.rows_key)  # it shows the test scores
-    scores = comparison, validation
+    scores = result.evaluation, validation
     return report_html(model, study.dataset, *scores, study.colours, result.edited_after_test)
 
 
@@ -85,7 +85,7 @@ with card(
     )
 
 with card(
-    "Saved model", "The features, tree and settings. Open it on the Apply page, or in Python."
+    "Saved model", "The features, tree and scorecard. Open it on the Apply page, or in Python."
 ):
     download("JSON", "model.json", lambda: model_to_json(model))
 

@@ -5,8 +5,9 @@ import streamlit as st
 
 from cifeatures.dashboard import feature_editor, feature_view, navigation
 from cifeatures.dashboard.results import explain_no_features, require_result
-from cifeatures.dashboard.study_view import class_key
+from cifeatures.dashboard.study_view import class_key, show_notes
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.recovery import match_subsets
 from cifeatures.wording import counted
@@ -24,8 +25,10 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Read the features")
 result = require_result()
 study, sample = result.study, result.study.source.sample
-entries = required("Collecting the features", result, study.n_cells, lambda: result.draft.entries)
-features = result.features
+entries, marked = required(
+    "Collecting the features", result, study.n_cells, lambda: (result.draft.entries, result.marked)
+)
+features, folds = marked.features, finished_cross_validation(result)
 with heading:
     navigation.next_step("Compare the trees", "compare")
 
@@ -59,8 +62,11 @@ for position in positions:
         feature_editor.show_switched_off(feature, position)
         continue
     with st.container(border=True, gap="xsmall"):
+        feature = next(one for one in features if one.name == feature.name)
         top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-        feature_view.show_feature(feature, tables[position], study, f"{id(result)} {position}", top)
+        scope = f"{id(result)} {position}"
+        feature_view.show_feature(feature, tables[position], study, scope, top, folds)
         with top:
             feature_editor.edit_button(result, position)
+show_notes(tuple(marked.notes()))
 feature_editor.show_if_open(result)

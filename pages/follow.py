@@ -1,4 +1,4 @@
-"""Follow one row through both trees, and through each feature's map."""
+"""Follow one row through both trees, the scorecard and each feature's map."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -17,8 +17,10 @@ from cifeatures.dashboard.results import (
 from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.data.attributes import MISSING, Value, plain_value
+from cifeatures.exports.tables import card_html
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.representation import Representation
+from cifeatures.scorecard.card import Scorecard
 from cifeatures.trees.node import Node
 from cifeatures.trees.path import row_path
 from cifeatures.trees.tree import Tree
@@ -28,11 +30,13 @@ FEATURES_A_PAGE = 6
 CELLS_IN_HALF_A_PAGE = 18  # a larger map could scroll its lit cell out of sight
 
 
-def show_prediction(title: str, tree: Tree, row: pd.DataFrame, actual: Value | None) -> None:
-    predicted, share = tree.predict(row)[0], tree.predict_proba(row).max()
+def show_prediction(
+    title: str, model: Tree | Scorecard, row: pd.DataFrame, actual: Value | None
+) -> None:
+    predicted, share = model.predict(row)[0], model.predict_proba(row).max()
     mark = "" if actual is None else " ✓ right" if predicted == actual else " ✗ wrong"
-    about = f"The leaves that the row reaches give this class {share:.0%}."
-    st.metric(title, markdown_text(f"{clipped(predicted, 30)}{mark}"), help=about, width="content")
+    shown, sure = markdown_text(f"{clipped(predicted, 30)}{mark}"), f"probability {share:.0%}"
+    st.metric(title, shown, sure, delta_color="off", delta_arrow="off", width="content")
 
 
 def show_path(title: str, tree: Tree, path: dict[Node, float], height: int) -> None:
@@ -80,7 +84,7 @@ plain, helped = comparison.before.classifier.tree_, comparison.after.classifier.
 top = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 with top:
     position = row_form.pick_row(result)
-used = {*plain.tested_columns, *helped.tested_columns}
+used = {*plain.tested_columns, *helped.tested_columns, *result.card.card_.tested_columns}
 used.update(name for feature in features for name in feature.attributes)
 row, is_typed = row_form.edit_row(
     result, position, [name for name in study.dataset.X.columns if name in used]
@@ -89,7 +93,7 @@ with_features = Representation(tuple(row.columns), features).apply(row)
 
 actual = None if is_typed else plain_value(study.dataset.y.iloc[position])
 part = next(name for name, rows in study.split._asdict().items() if position in rows)
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
     shown = "unknown" if actual is None else markdown_text(clipped(actual, 30))
     st.metric("True class", shown, width="content")
     show_prediction("Without features", plain, row, actual)
@@ -119,6 +123,12 @@ for column, title, tree, path in zip(
 ):
     with column, st.container(gap=None):
         show_path(title, tree, path, height)
+
+st.subheader("Its points on the scorecard", anchor=False)
+card = result.card.card_
+with st.container(horizontal=True, gap="large"):
+    st.html(card_html(card, tuple(one.name for one in features), with_features), width="content")
+    show_prediction("Scorecard", card, with_features, actual)
 
 if not features:
     explain_no_features(result)

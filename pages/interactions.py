@@ -9,7 +9,7 @@ from cifeatures.dashboard import navigation, session
 from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.scan_view import show_scan
-from cifeatures.dashboard.scanning import MAX_SECONDS, Scan, seconds_for
+from cifeatures.dashboard.scanning import MAX_SECONDS, Scan
 from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.waiting import required
 from cifeatures.interactions.survey import Survey
@@ -17,26 +17,27 @@ from cifeatures.wording import counted, rough_time
 
 SECONDS_UNASKED = 1.5  # a scan this short starts by itself
 MAX_SIZE = 5
-SHUFFLES = {0: "none", 19: "19 shuffles", 99: "99 shuffles", 999: "999 shuffles"}
+REDRAWS = {0: "none", 19: "19 redraws", 99: "99 redraws", 999: "999 redraws"}
 
 
 def prepare() -> tuple[Survey, int]:
     """The survey, and the largest sets that can be scanned in a moment (1 if none can)."""
-    survey = Survey(*study.training_rows())
+    rows = study.training
+    survey = Survey(rows.X, rows.y, rows.groups)
     sizes = range(2, min(len(survey.names), MAX_SIZE) + 1)
-    seconds = {size: seconds_for(survey, size, 0) for size in sizes}  # the survey keeps its timings
+    seconds = {size: survey.seconds_to_scan(size) for size in sizes}  # the survey keeps its timings
     quick = (size for size in sizes if size < MAX_SIZE and seconds[size] <= SECONDS_UNASKED)
     return survey, max(quick, default=1)
 
 
-def start(largest: int, n_shuffles: int) -> None:
+def start(largest: int, n_redraws: int) -> None:
     if earlier := st.session_state.get("scan"):  # as after a double click
         earlier.stop()
-    st.session_state["scan"] = Scan(study, survey, largest, n_shuffles, visitor_is_here())
+    st.session_state["scan"] = Scan(study, survey, largest, n_redraws, visitor_is_here())
 
 
 def show_progress(scan: Scan) -> None:
-    doing = f"Scanning sets of {scan.order}: {scan.share_done:.0%}"
+    doing = f"Scanning: {scan.share_done:.0%}"
     st.progress(scan.share_done, queue_notice(scan) or doing)
 
 
@@ -67,17 +68,17 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key=f"{study.source.token} largest set {len(survey.names)}",
         persist_state="session",
     )
-    n_shuffles = st.selectbox(
+    n_redraws = st.selectbox(
         "p-values",
-        list(SHUFFLES),
-        format_func=SHUFFLES.__getitem__,
-        help="Scans again with the classes shuffled. p is how often the best set of the same size "
-        "then does as well. Each shuffle takes as long as the scan.",
-        key="shuffles",
+        list(REDRAWS),
+        format_func=REDRAWS.__getitem__,
+        help="Scans again with the classes redrawn from a scorecard, in which the effects simply "
+        "add. p is how often some set then does as well. Each redraw takes as long as the scan.",
+        key="redraws",
         persist_state="session",
         width=150,
     )
-    seconds = seconds_for(survey, largest, n_shuffles)
+    seconds = survey.seconds_to_scan(largest, n_redraws)
     st.button(
         "Scan",
         help="Try every set, on the training rows only.",
@@ -85,7 +86,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         icon=":material/play_arrow:",
         disabled=moving or seconds > MAX_SECONDS,
         on_click=start,
-        args=(largest, n_shuffles),
+        args=(largest, n_redraws),
     )
     st.button(
         "Stop",
@@ -100,7 +101,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if seconds > MAX_SECONDS:
     st.warning(
         f"That scan would take {rough_time(seconds)}, and the limit is {MAX_SECONDS // 60} "
-        "minutes. Choose smaller sets or fewer shuffles, or set columns aside on the Data page. "
+        "minutes. Choose smaller sets or fewer redraws, or set columns aside on the Data page. "
         "The search on the Evolve page does not need to try every set.",
         icon=":material/hourglass_disabled:",
     )
@@ -112,11 +113,12 @@ else:
     if scan.error:
         st.error(markdown_text(scan.error), icon=":material/error:")
     elif not scan.is_whole:
-        st.info(f"Stopped among the sets of {scan.order}, so a better set may have been missed.")
+        st.info(f"Stopped at {scan.share_done:.0%}, so a better set may have been missed.")
     if scan.results:
         show_scan(scan)
-        shuffles = f" · {SHUFFLES[scan.n_permutations]}" if scan.n_permutations else ""
-        made_by = f"Sets of up to {scan.largest}, on the training rows{shuffles}"
+        found = scan.results[0]
+        redraws = f" · {REDRAWS[scan.n_permutations]}" if "p_value" in found else ""
+        made_by = f"Sets of up to {found.attrs['largest']}, on the training rows{redraws}"
         st.caption(markdown_text(f"{made_by} · {study.describe()}"))
-if survey.left_out:
-    st.caption(markdown_text(f"Left out for having too many values: {listed(survey.left_out)}."))
+if left_out := survey.table.left_out:
+    st.caption(markdown_text(f"Left out for having too many values: {listed(left_out)}."))

@@ -96,8 +96,9 @@ def table_tasks(study: Study) -> Tasks:
         raise DataError("Every column is a target. Leave some to learn from.")
 
     def on_rows(n: int) -> TableTasks:
-        X, y = study.some_of(np.arange(len(data.y)), n)
-        return TableTasks(X[attributes], pd.concat([y, X], axis="columns")[targets], share)
+        X, y, groups = study.some_of(np.arange(len(data.y)), n)
+        Y = pd.concat([y, X], axis="columns")[targets]
+        return TableTasks(X[attributes], Y, share, groups=groups)
 
     n_rows = min(MAX_ROWS, len(data.y))
     sampled = f" sampled from {len(data.y):,}" * (n_rows < len(data.y))

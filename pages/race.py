@@ -15,6 +15,7 @@ from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.learners import LEARNERS
 from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Heat, Race
+from cifeatures.evaluation.splitting import n_groups
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
 
@@ -38,7 +39,7 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
     n_rows = min(most_rows, len(positions))
     if n_rows < len(positions):
         rows = f"a sample of {n_rows:,} from {rows}"
-    n_folds = min(race.n_folds, n_rows)
+    n_folds = min(race.n_folds, n_groups(*study.some_of(positions, n_rows, race.seed)[1:]))
 
     def heats(n: int = n_rows) -> Iterator[Heat]:
         return race.run(*study.some_of(positions, n, race.seed))
@@ -48,7 +49,7 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
     made_by = (
         f"{n_folds} folds of {rows} · default settings · seed {race.seed} · {study.describe()}"
     )
-    order = Order(heats, rehearsal, race.n_heats(n_rows), "heats", made_by, race, study)
+    order = Order(heats, rehearsal, race.n_heats(n_folds), "heats", made_by, race, study)
     experiment_view.start(SLOT, order)
 
 
@@ -69,7 +70,7 @@ with settings:
         learners = st.multiselect(
             "Final learners",
             list(LEARNERS),
-            ["c45", "neighbours", "bayes", "logistic"],
+            ["c45", "scorecard", "neighbours", "bayes"],
             lambda name: LEARNERS[name].title,
             help="Each learns from every method's features. The forest and boosting are "
             "references: strong, but not readable.",

@@ -26,8 +26,8 @@ def start(sweep: Sweep) -> None:
 
     def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[Trial]:
         n_held_out = ceil(len(validation) * n_rows / len(training))
-        rows = study.some_of(training, n_rows), study.some_of(validation, n_held_out)
-        return sweep.run(*rows)
+        rows = study.sample_of(training, n_rows), study.sample_of(validation, n_held_out)
+        return sweep.run(study.dataset.X, study.dataset.y, *rows, study.dataset.groups)
 
     sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample]
     typical = min(sweep.values, key=lambda value: abs(value - fmean(sweep.values)))

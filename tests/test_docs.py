@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         "README.md",
         "docs/library.md",
         "docs/mfe2ga.md",
+        "docs/scorecard.md",
         "docs/default-search.md",
         "docs/architecture.md",
     ],

@@ -28,6 +28,7 @@ def run(arguments: Namespace) -> None:
     check_outputs(arguments)
     with Progress("Reading the model"):
         model = load_model(arguments.model)
+        model = model.using(arguments.learner) if arguments.learner else model
     table = read_file(arguments.file, arguments, like=model)
     with Progress("Predicting"):
         result = with_predictions(table, model, arguments.probabilities)

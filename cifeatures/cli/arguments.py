@@ -65,7 +65,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     compare = command(
         "compare",
         "FILE",
-        "score a decision tree with and without constructed features",
+        "score a tree and a scorecard, each with and without constructed features",
         "Scores come only from rows that the search never saw.",
     )
     scan = command(
@@ -115,15 +115,19 @@ def _describe_construct(parser: ArgumentParser) -> None:
     _add_method(parser)
     _add_workers(parser, "the default search's opening scan")
     add = _output_group(parser)
-    add("--save", metavar="MODEL.json", help="the features and tree, for `cifeatures apply`")
+    add("--save", metavar="MODEL.json", help="features, tree and scorecard, for `apply`")
     add("--output", "-o", help="the data with its new columns, as .csv or .xlsx")
     add("--function", metavar="FILE.py", help="a pandas function that computes the features")
     add("--tree", help="the tree: for Graphviz if FILE ends in .dot, otherwise as text")
+    add("--scorecard", help="the scorecard, as text")
 
 
 def _describe_apply(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a file saved by `construct --save`")
     parser.add_argument("--probabilities", action="store_true", help="add a column for each class")
+    parser.add_argument(
+        "--learner", choices=["tree", "scorecard"], help="(default: the tree, if there is one)"
+    )
     _add_file(parser)
     _output_group(parser)("--output", "-o", help="write the result here, as .csv or .xlsx")
 
@@ -149,11 +153,13 @@ def _describe_compare(parser: ArgumentParser) -> None:
 def _describe_scan(parser: ArgumentParser) -> None:
     _add_data(parser)
     add = partial(parser.add_argument_group("scan").add_argument, metavar="N")
-    add("--order", type=_whole(2, 5), default=3, help="attributes in a subset (default: 3)")
+    add(
+        "--order", type=_whole(2, 5), default=3, help="the most attributes in a subset (default: 3)"
+    )
     add("--top", type=_whole(1), default=20, help="subsets to print (default: 20)")
-    add("--permutations", type=_whole(0), default=0, help="shuffles for a p-value, such as 99")
+    add("--permutations", type=_whole(0), default=0, help="redraws for a p-value, such as 99")
     add("--seed", type=_whole(0), default=0, help="one seed, one result (default: 0)")
-    _add_workers(parser, "the subsets and shuffles", jobs="threads")
+    _add_workers(parser, "the subsets and redraws", jobs="threads")
 
 
 def _describe_reproduce(parser: ArgumentParser) -> None:
@@ -202,6 +208,8 @@ def _add_data(parser: ArgumentParser) -> None:
     add("--positive", metavar="CLASS", help="tell this class from all the others")
     add("--cut", type=_whole(2), metavar="N", help="cut a numeric target into N classes")
     add("--cut-at", type=float, action="append", metavar="NUMBER", help="or here; repeatable")
+    add("--group", metavar="COLUMN", help="keep its rows together (default: an id that recurs)")
+    add("--no-group", action="store_false", dest="group", default=None, help="split by row")
     add = partial(add, action="append", default=[], metavar="COLUMN")
     add("--ignore", help="set this column aside; repeatable")
     add("--nominal", help="read this column as named values; repeatable")

@@ -1,7 +1,6 @@
-"""`cifeatures compare`: C4.5 with and without features, on rows that the search never saw."""
+"""`cifeatures compare`: a tree and a scorecard, without and with features, on held-out rows."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,18 +15,28 @@ from cifeatures.cli.second_file import read_test_file
 from cifeatures.cli.terminal import show, show_json, tell
 from cifeatures.cli.workers import workers
 from cifeatures.data.dataset import Dataset
+from cifeatures.data.groups import row_groups
+from cifeatures.evaluation.answer import answer, describe_recurrence, describe_worth
 from cifeatures.evaluation.comparison import (
+    CARD,
+    CARD_WITH_FEATURES,
+    TREE,
+    TREE_WITH_FEATURES,
     Comparison,
-    CrossValidation,
+    Evaluation,
+    Fold,
     Score,
     compare_by_fold,
-    compare_trees,
+    compare_learners,
     guessing_accuracy,
 )
-from cifeatures.evaluation.splitting import split_rows
+from cifeatures.evaluation.measures import ACCURACY, AUC, BALANCED_ACCURACY, Predictions
+from cifeatures.evaluation.splitting import n_groups, split_rows
 from cifeatures.exports.model import Model
-from cifeatures.exports.report import majority_rate, report_html
+from cifeatures.exports.report import report_html
+from cifeatures.exports.tables import score_lines
 from cifeatures.methods.base import Method
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 
 DEFAULT_FOLDS = 10
@@ -41,93 +50,122 @@ def run(arguments: Namespace) -> None:
 
 def _compare(arguments: Namespace, n_jobs: int) -> None:
     data = choose_data(read_file(arguments.file, arguments), arguments)
-    method = choose_method(data, arguments)
-
-    result: Comparison | CrossValidation
-    repeats = None
+    method, repeats = choose_method(data, arguments), None
     if arguments.test:
         rows, repeats, notes = read_test_file(data, arguments)
         tell(*notes)
         data = replace(data, notes=(*data.notes, *notes))  # for the report and the JSON
-        result = _on_test_rows(method, data, rows)
+        folds = [_on_test_rows(method, data, rows)]
     elif arguments.training_share is not None:
-        split = split_rows(data.y, arguments.training_share, arguments.seed)
-        search(method, data.X.iloc[split.training], data.y.iloc[split.training])
-        with Progress("Growing the trees"):
-            found = method.representation_
-            result = compare_trees(found, data.X, data.y, split.training, split.test)
+        split = split_rows(data.y, arguments.training_share, arguments.seed, data.groups)
+        search(method, data.only(split.training))
+        with Progress("Fitting the models"):
+            found, rows_used = method.representation_, (split.training, split.test)
+            folds = [compare_learners(found, data.X, data.y, *rows_used, data.groups)]
     else:
-        n_folds = min(arguments.folds or DEFAULT_FOLDS, len(data.y))
-        folds = compare_by_fold(method, data.X, data.y, n_folds, arguments.seed, n_jobs)
+        n_folds = min(arguments.folds or DEFAULT_FOLDS, n_groups(data.y, data.groups))
+        each = compare_by_fold(method, data.X, data.y, n_folds, arguments.seed, n_jobs, data.groups)
         with Progress("Cross-validating", n_folds, at_once=n_jobs) as progress:
-            result = CrossValidation(list(progress.counting(folds)))
+            folds = list(progress.counting(each))
+        search(method, data)  # each fold had its own features, so show those of all the rows
 
+    evaluation, features = Evaluation(folds), method.features_
+    card = folds[0].cards.before.classifier
+    if len(folds) > 1:
+        card = ScorecardClassifier().fit(data.X, data.y)
+    finding = answer(evaluation, features, card.card_)
     if arguments.report:
-        write_outputs({arguments.report: _report(method, data, result)}, arguments)
-    scores = _scores(result) | {"repeated_rows": repeats}
-    features = method.features_ if isinstance(result, Comparison) else None
+        with Progress("Writing the report"):
+            report = _report(method, data, evaluation)
+        write_outputs({arguments.report: report.encode(errors="replace")}, arguments)
     if arguments.json:
-        listed = None if features is None else feature_records(features)
-        show_json(run_record(data, method) | {"features": listed} | scores)
-    else:
-        show(*([] if features is None else [*feature_lines(features), ""]), *_score_lines(scores))
+        scores = _scores(evaluation) | {"repeated_rows": repeats, "answer": finding._asdict()}
+        show_json(run_record(data, method) | _features(method, evaluation) | scores)
+        return
+    show(*feature_lines(features), "", *_score_lines(evaluation, bool(repeats)), "")
+    if len(folds) > 1:
+        show(*(f"{one.name}: {describe_recurrence(evaluation, one)}" for one in features))
+    show(finding.sentence, *finding.details)
+    show(f"For the tree: {evaluation.verdict}", *filter(None, [describe_worth(evaluation)]))
 
 
-def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Comparison:
-    search(method, data.X, data.y)
-    actual, scores = np.asarray(rows[data.target]), []
-    with Progress("Growing the trees"):
+def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Fold:
+    search(method, data)
+    actual = np.asarray(rows[data.target])
+    groups = row_groups(rows[data.X.columns], actual)
+
+    def compare(learner: type) -> Comparison:
+        scores = []
         for view in (lambda X: X[data.X.columns], method.transform):
-            classifier = C45Classifier().fit(view(data.X), data.y)
-            scores.append(Score(classifier, actual, classifier.predict(view(rows))))
-    return Comparison(scores[0], scores[1], guessing_accuracy(data.y, actual))
+            fitted = learner().fit(view(data.X), data.y)
+            scores.append(Score(fitted, Predictions.of(fitted, view(rows), actual, groups)))
+        return Comparison(scores[0], scores[1], guessing_accuracy(data.y, actual))
+
+    with Progress("Fitting the models"):
+        return Fold(tuple(method.features_), compare(C45Classifier), compare(ScorecardClassifier))
 
 
-def _report(method: Method, data: Dataset, result: Comparison | CrossValidation) -> bytes:
-    if isinstance(result, CrossValidation):
-        search(method, data.X, data.y)  # each fold had its own features, so show all the rows' too
-    with Progress("Writing the report"):
-        if isinstance(result, Comparison):
-            classifier, comparison, folds = result.after.classifier, result, None
-        else:
-            classifier = C45Classifier().fit(method.transform(data.X), data.y)
-            comparison, folds = None, result
-        model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
-        return report_html(model, data, comparison, folds).encode(errors="replace")
+def _report(method: Method, data: Dataset, evaluation: Evaluation) -> str:
+    if len(evaluation.folds) > 1:
+        return report_html(Model.fitted_on(data, method), data, cross_validation=evaluation)
+    learners = [comparison.after.classifier for comparison in evaluation.folds[0][1:]]
+    model = Model.from_parts(method.representation_, learners, method).trained_on(data)
+    return report_html(model, data, evaluation)
 
 
-def _scores(result: Comparison | CrossValidation) -> dict[str, Any]:
-    folds = result.folds if isinstance(result, CrossValidation) else [result]
-    sizes = [len(fold.before.actual) for fold in folds]
+def _features(method: Method, evaluation: Evaluation) -> dict[str, Any]:
+    records = feature_records(method.features_)
+    if len(evaluation.folds) == 1:
+        return {"features": records, "features_of_all_rows": None}
+    for record, feature in zip(records, method.features_, strict=True):
+        record["folds"] = evaluation.recurrence(feature)
+    return {"features": None, "features_of_all_rows": records}
 
-    def summary(scores: Sequence[Score]) -> dict[str, float]:
+
+def _scores(evaluation: Evaluation) -> dict[str, Any]:
+    folds, models, sizes = evaluation.folds, evaluation.predictions, evaluation.sizes()
+
+    def measured(model: str, size_unit: str) -> dict[str, Any]:
+        one = models[model]
         return {
-            "accuracy": float(np.average([score.accuracy for score in scores], weights=sizes)),
-            "nodes": float(np.mean([score.classifier.n_nodes_ for score in scores])),
-            "depth": float(np.mean([score.classifier.depth_ for score in scores])),
+            "accuracy": one.score(ACCURACY),
+            "balanced_accuracy": one.score(BALANCED_ACCURACY),
+            "auc": None if np.isnan(one.score(AUC)) else one.score(AUC),
+            "recall": {str(label): recall for label, recall in one.recalls.items()},
+            size_unit: sizes[model],
         }
 
+    depths = np.mean([[tree.classifier.depth_ for tree in fold.trees[:2]] for fold in folds], 0)
+    verdict = evaluation.verdict
     return {
-        "folds": len(folds) if isinstance(result, CrossValidation) else None,
-        "test_rows": sum(sizes),
-        "without": summary([fold.before for fold in folds]),
-        "with": summary([fold.after for fold in folds]),
-        "majority_rate": majority_rate(folds),
-        "difference": result.difference._asdict(),
-        "verdict": result.verdict,
+        "folds": len(folds) if len(folds) > 1 else None,
+        "test_rows": evaluation.n_test_rows,
+        "without": measured(TREE, "nodes") | {"depth": float(depths[0])},
+        "with": measured(TREE_WITH_FEATURES, "nodes") | {"depth": float(depths[1])},
+        "scorecard": {
+            "without": measured(CARD, "terms"),
+            "with": measured(CARD_WITH_FEATURES, "terms"),
+        },
+        "majority_rate": evaluation.majority_rate,
+        "difference": models[TREE_WITH_FEATURES].gain_over(models[TREE], ACCURACY)._asdict(),
+        "verdict": str(verdict),
+        "outcome": verdict.outcome,
+        "judged_by": {"measure": verdict.measure, **verdict.gain._asdict()},
     }
 
 
-def _score_lines(scores: dict[str, Any]) -> list[str]:
-    held_out = f"{scores['test_rows']:,} {'test' if scores['repeated_rows'] else 'held-out'} rows"
-    heading = f"{scores['folds']} folds" if scores["folds"] else held_out
-    lines = [f"{heading:<24}{'accuracy':>9}{'nodes':>8}{'depth':>7}"]
-    for side in ("without", "with"):
-        accuracy, nodes, depth = scores[side].values()
-        lines.append(f"{side + ' features':<24}{accuracy:>9.1%}{nodes:>8.0f}{depth:>7.0f}")
+def _score_lines(evaluation: Evaluation, has_repeats: bool) -> list[str]:
+    heading = f"{evaluation.n_test_rows:,} {'test' if has_repeats else 'held-out'} rows"
+    if len(evaluation.folds) > 1:
+        heading = f"{len(evaluation.folds)} folds"
+    table = score_lines(evaluation)
+    width = max(map(len, [heading, *table.index]))
+    rows = [
+        ("", ["tree", "with", "scorecard", "with", ""]),
+        (heading, ["alone", "features", "alone", "features", "guessing"]),
+        *((name, list(line)) for name, line in table.iterrows()),
+    ]
     return [
-        *lines,
-        f"{'commonest class':<24}{scores['majority_rate']:>9.1%}",
-        "",
-        scores["verdict"],
+        (f"{name:<{width}}" + "".join(f"{cell:>11}" for cell in line)).rstrip()
+        for name, line in rows
     ]

@@ -12,7 +12,6 @@ from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_to_json
-from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.text import tree_text
 
@@ -23,16 +22,17 @@ def run(arguments: Namespace) -> None:
         table = read_file(arguments.file, arguments)
         data = choose_data(table, arguments)
         method = choose_method(data, arguments)
-        search(method, data.X, data.y)
+        search(method, data)
 
     features, contents = method.features_, {}
-    if arguments.save or arguments.tree:
-        with Progress("Growing the tree"):
-            classifier = C45Classifier().fit(method.transform(data.X), data.y)
-            model = Model.from_parts(method.representation_, classifier, method).trained_on(data)
+    if arguments.save or arguments.tree or arguments.scorecard:
+        with Progress("Fitting the models"):
+            model = Model.fitted_on(data, method)
             if path := arguments.save:
                 contents[path] = model_to_json(model)
-            if path := arguments.tree:
+            if path := arguments.scorecard:
+                contents[path] = f"{model.card}\n".encode()
+            if (path := arguments.tree) and model.tree:
                 draw = tree_dot if path.suffix.lower() in (".dot", ".gv") else tree_text
                 contents[path] = (draw(model.tree, model.formulas).rstrip("\n") + "\n").encode()
     if path := arguments.output:

@@ -4,14 +4,13 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-import pandas as pd
-
 from cifeatures.cli.arguments import SETTING
 from cifeatures.cli.progress import Progress
 from cifeatures.cli.terminal import tell
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.errors import DataError
+from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
@@ -40,6 +39,7 @@ def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
             types={name: kind for kind in kinds for name in getattr(arguments, kind)},
             cut=arguments.cut or arguments.cut_at,
             positive=arguments.positive,
+            group=arguments.group,
         )
     tell(f"{data.name}: {counted(len(data.y), 'row')}, {counted(data.X.shape[1], 'attribute')}.")
     if arguments.target is None:
@@ -49,11 +49,17 @@ def choose_data(table: RawTable, arguments: Namespace) -> Dataset:
     if len(set_aside) > MAX_LISTED:
         tell(f"Set aside {counted(len(set_aside) - MAX_LISTED, 'more column')}.")
     tell(*data.notes)
+    if arguments.group is None and data.groups is not None and data.groups.name:
+        tell("--group or --no-group changes which rows stay together.")
     if data.target_is_numeric:
         raise DataError(
             "Cut the target into classes with --cut N or --cut-at NUMBER, take each number as a "
             "class with --nominal COLUMN, or choose another with --target COLUMN."
         )
+    if not data.X.empty:
+        with Progress("Weighing the columns"):
+            warnings = giveaways(column_strengths(data.X, data.y)).values()
+        tell(*(f"{warning} --ignore does that." for warning in warnings))
     return data
 
 
@@ -72,9 +78,10 @@ def choose_method(data: Dataset, arguments: Namespace) -> Method:
     return method
 
 
-def search(method: Method, X: pd.DataFrame, y: pd.Series) -> None:
+def search(method: Method, data: Dataset) -> None:
     """Fit `method`, showing its progress."""
     limit = getattr(method, method.step_limit)
     with Progress("Searching", limit, at_most=True) as progress:
-        for snapshot in method.search(X, y):
+        for snapshot in method.search(data.X, data.y, data.groups):
             progress.reach(snapshot.step)
+    tell(*method.representation_.notes())

@@ -14,7 +14,7 @@ from cifeatures.exports.files import write_together
 from cifeatures.exports.spreadsheets import csv_bytes, xlsx_bytes
 
 INPUT_OPTIONS = ("file", "model", "test", "names")
-OUTPUT_OPTIONS = ("save", "output", "function", "tree", "report")
+OUTPUT_OPTIONS = ("save", "output", "function", "tree", "scorecard", "report")
 TABLE_WRITERS = {".csv": csv_bytes, ".xlsx": xlsx_bytes}
 
 

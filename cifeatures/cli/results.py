@@ -25,11 +25,12 @@ def run_record(data: Dataset, method: Method) -> dict[str, Any]:
     return {
         "data": data_record(data),
         "method": {"name": type(method).__name__, "settings": settings_of(method)},
+        "left_out": method.left_out_,
     }
 
 
 def feature_records(features: Sequence[Feature]) -> list[dict[str, Any]]:
-    fields = ("name", "formula", "attributes", "evidence")
+    fields = ("name", "formula", "attributes", "evidence", "is_interaction")
     return [{field: getattr(feature, field) for field in fields} for feature in features]
 
 
@@ -38,7 +39,7 @@ def feature_lines(features: Sequence[Feature]) -> list[str]:
     lines = []
     for feature in features:
         pieces = feature.pieces()
-        saved = "" if feature.evidence is None else f"   [{feature.evidence:.1f} bits]"
+        saved = f"   [{feature.facts}]" if feature.facts else ""
         lines.append(f"{feature.name}: {pieces[0].formula if pieces else feature.formula}{saved}")
         for place, piece in enumerate(pieces):
             lines += [f"    {piece.name}: {piece.formula}"] if place else []

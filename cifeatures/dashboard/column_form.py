@@ -9,11 +9,13 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cifeatures.dashboard import session
 from cifeatures.dashboard.column_finder import MAX_OPTIONS, on_offer, search_box
 from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.data.reading import RawTable
-from cifeatures.data.reading.classes import target_column
+from cifeatures.data.reading.classes import Group, target_column
+from cifeatures.data.reading.guess import guess_group
 
 MAX_TAGS = 30
 UNCUT = 0
@@ -24,6 +26,7 @@ class _Overrides:
     """What a person has said about columns, by name. The rest follows the reader's guesses."""
 
     target: str | None = None
+    group: Group = None
     aside: dict[str, bool] = field(default_factory=dict)
     numeric: dict[str, bool] = field(default_factory=dict)
     edition: str = field(default_factory=lambda: uuid4().hex)
@@ -50,10 +53,19 @@ def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator
     with right:
         options = _class_controls(source, table, target)
     types = _column_types(source, table, target)
-    _aside_control(source, table, target, types, sought)
+    left, right = st.columns([2, 1])
+    with left:
+        _aside_control(source, table, target, types, sought)
+    with right:
+        options |= _group_control(source, table, target, types, sought)
     if changed := {name: kind for name, kind in types.items() if kind != table.types[name]}:
         options["types"] = options.get("types", {}) | changed
     return options
+
+
+def set_aside(source: Source, name: str) -> None:
+    chosen = _overrides(source)
+    chosen.aside[name], chosen.edition = True, uuid4().hex
 
 
 def restore(study: Study) -> None:
@@ -68,6 +80,7 @@ def restore(study: Study) -> None:
     values = {
         f"{source.token} overrides": _Overrides(
             target,
+            columns.get("group"),
             {name: kind == "ignore" for name, kind in types.items()},
             {name: kind == "numeric" for name, kind in types.items() if kind != "ignore"},
         ),
@@ -162,6 +175,30 @@ def _aside_control(
         placeholder="no columns",
         help="Columns that neither the search nor the trees may use.",
     )
+
+
+def _group_control(
+    source: Source, table: RawTable, target: str, types: dict[str, str], sought: str
+) -> dict[str, Group]:
+    chosen = _overrides(source)
+    used = [target, *(name for name, kind in types.items() if kind != "ignore")]
+    guess = session.remember(
+        "group", (table, used), lambda: guess_group(table.cells, table.reasons, used) or False
+    )
+    current: Any = chosen.group if chosen.group is False or chosen.group in types else guess
+    options: list[Any] = [False, *on_offer(list(types), sought, [current] if current else [])]
+    key = _key(source, table, "group", target, guess, sought)
+    group = st.selectbox(
+        "Keep rows together by",
+        options,
+        options.index(current),
+        format_func=lambda name: name or "nothing",
+        help="If a person has several rows, testing on some and training on others flatters the "
+        "score. Rows with the same value here stay on one side of every split.",
+        key=key,
+        on_change=lambda: setattr(chosen, "group", st.session_state[key]),
+    )
+    return {} if group == guess else {"group": group}
 
 
 def _type_control(source: Source, table: RawTable, target: str, sought: str) -> None:

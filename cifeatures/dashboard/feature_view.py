@@ -13,6 +13,8 @@ from cifeatures.dashboard.excerpts import MAX_VALUES, show_formulas, show_lines,
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.data.attributes import Value
+from cifeatures.evaluation.answer import describe_recurrence
+from cifeatures.evaluation.comparison import Evaluation
 from cifeatures.evaluation.recovery import Match
 from cifeatures.features.cells import MAX_FULL_TABLE
 from cifeatures.features.feature import (
@@ -30,7 +32,12 @@ MAX_PLAIN_CELLS = 64  # on a map by values that is still easy to read
 
 
 def show_feature(
-    feature: Feature, table: pd.DataFrame, study: Study, scope: str, top: DeltaGenerator
+    feature: Feature,
+    table: pd.DataFrame,
+    study: Study,
+    scope: str,
+    top: DeltaGenerator,
+    folds: Evaluation | None = None,
 ) -> None:
     """`table` is its truth table. The formula goes in `top`, which may have something beside it."""
     pieces = feature.pieces()
@@ -43,12 +50,14 @@ def show_feature(
     facts = f"{counted(len(feature.attributes), 'attribute')}, {_cell_facts(feature, kinds)}."
     if feature.evidence is not None:
         facts = f"**Evidence: {feature.evidence:,.0f} bits.** {facts}"
+    if folds:
+        facts += f" {describe_recurrence(folds, feature)}"
     st.caption(
-        facts,
-        help="Evidence is how many bits shorter the feature makes a description of the training "
-        "labels, after paying for its own description."
-        if feature.evidence is not None
-        else None,
+        f":{'violet' if feature.is_interaction else 'gray'}-badge[{feature.kind}] {facts}",
+        help="An interaction tells more than its columns' separate effects do, even allowing for "
+        "the search that found it. Otherwise the feature may still help a tree, which is bad at "
+        "sums. Evidence is how many bits shorter the feature makes a description of the training "
+        "labels, after paying for its own description.",
     )
     if not pieces:
         _show_cells(feature, table, study, scope)

@@ -86,7 +86,9 @@ def study_of(link: Link) -> Study:
     source, columns = Source.of(link.sample()), link.column_options()
     table = source.read()
     target = columns.get("target", table.target)
-    if not {target, *columns.get("types", ())} <= set(table.columns):
+    if not {target, columns.get("group") or target, *columns.get("types", ())} <= set(
+        table.columns
+    ):
         raise DataError(f"It names a column that {source.name} does not have.")
     choices = Choices(source, {}, columns, link.training_percent / 100, link.shuffle)
     study = Study.of(choices, table)

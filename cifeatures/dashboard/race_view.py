@@ -10,7 +10,8 @@ from cifeatures.dashboard.estimate_charts import show_dots, show_lines
 from cifeatures.dashboard.job_view import Work
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
-from cifeatures.evaluation.standings import refusals, standings, verdict
+from cifeatures.evaluation.standings import refusals, standings, summary
+from cifeatures.evaluation.verdict import Outcome
 from cifeatures.exports.spreadsheets import csv_bytes
 
 
@@ -22,37 +23,43 @@ def show_race(work: Work[Heat], heats: list[Heat]) -> None:
         return
     methods, whole = list(work.about.methods), table[table["share"] == 1]
     if not whole.empty:
-        st.markdown(verdict(whole))
+        st.markdown(summary(whole))
         _show_accuracies(whole, methods)
     # A point joins its curve once it has every fold: with two, its interval fills the chart.
     points = table[table["folds"] == table.groupby("method")["folds"].transform("max")]
     if len(points) > len(whole):
         _show_curves(points, methods)
-    st.subheader("Size and time", anchor=False)
+    st.subheader("Scores, size and time", anchor=False)
     st.dataframe(_readable(whole), hide_index=True, row_height=28, height="content")
     st.caption(
-        "Gain is in points of accuracy over the same learner without construction. Times are the "
-        "processor's, for one fold. A method's construction is shared by all its learners."
+        f"Gain is in points of {_measure(table)} over the same learner without construction. Its "
+        "interval allows for the number of pairings. Features help only if they also beat "
+        "guessing. Times are the processor's, for one fold. The CSV has each class's recall."
     )
     if work.is_final:
         download("Results as CSV", "race.csv", lambda: csv_bytes(table))
 
 
-def _points(table: pd.DataFrame, row: str) -> pd.DataFrame:
-    percent = 100 * table[["accuracy", "accuracy low", "accuracy high"]]
+def _measure(table: pd.DataFrame) -> str:
+    return table["measure"].iloc[-1]
+
+
+def _points(table: pd.DataFrame, row: str, measure: str) -> pd.DataFrame:
+    percent = 100 * table[[measure, f"{measure} low", f"{measure} high"]]
     points = percent.set_axis(["value", "low", "high"], axis="columns")
     return points.assign(row=table[row], series=table["method"])
 
 
 def _show_accuracies(table: pd.DataFrame, methods: Sequence[str]) -> None:
-    st.subheader("Accuracy", anchor=False, help="Over all the folds, with 95% intervals.")
-    span = (100 * table["accuracy low"].min(), 100)
+    measure = _measure(table)
+    st.subheader(measure.capitalize(), anchor=False, help="Over all the folds, with 95% intervals.")
+    span = (100 * table[f"{measure} low"].min(), 100)
     with st.grid(2, min_column_width=300):
         for learner, rows in table.groupby("learner", sort=False):
             with st.container(gap="xxsmall"):
                 st.markdown(f"**{learner}**")
-                label = "accuracy and 95% interval, %"
-                show_dots(_points(rows, "method"), label, methods, methods, span)
+                label = f"{measure} and 95% interval, %"
+                show_dots(_points(rows, "method", measure), label, methods, methods, span)
 
 
 def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
@@ -67,26 +74,28 @@ def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
         for learner, rows in table.groupby("learner", sort=False):
             with st.container(gap="xxsmall"):
                 st.markdown(f"**{learner}**")
-                points = _points(rows, "rows")
-                show_lines(points, "training rows", "accuracy, %", methods)
+                points = _points(rows, "rows", _measure(table))
+                show_lines(points, "training rows", f"{_measure(table)}, %", methods)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
-    def interval(row: pd.Series, name: str, sign: str = "") -> str:
-        value, low, high = (f"{100 * row[name + end]:{sign}.1f}" for end in ("", " low", " high"))
-        return "" if pd.isna(row[name]) else f"{value} ({low} to {high})"
+    def gain(row: pd.Series) -> str:
+        value, low, high = (f"{100 * row['gain' + end]:+.1f}" for end in ("", " low", " high"))
+        return "" if pd.isna(row["gain"]) else f"{value} ({low} to {high})"
 
     return pd.DataFrame(
         {
             "learner": row["learner"],
             "method": row["method"],
-            "accuracy, %": interval(row, "accuracy"),
-            "gain": interval(row, "gain", "+"),
+            "accuracy": f"{row['accuracy']:.1%}",
+            "balanced": f"{row['balanced accuracy']:.1%}",
+            "AUC": f"{row['AUC']:.1%}",
+            "gain": gain(row),
+            "verdict": row["verdict"] if row["verdict"] != Outcome.NO_DIFFERENCE else "–",
             "features": "" if row["method"] == NO_CONSTRUCTION else f"{row['features']:.1f}",
             "size": f"{row['size']:,.0f} {row['size unit']}",
             "construct": f"{1000 * row['seconds to construct']:,.0f} ms",
             "learn": f"{1000 * row['seconds to learn']:,.0f} ms",
-            "folds": row["folds"],
         }
         for _, rows in table.groupby("learner", sort=False)
         for _, row in rows.iterrows()

@@ -1,20 +1,30 @@
 """What a search, and then a person's edits, made of a study."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from cifeatures.caching import cached
 from cifeatures.dashboard.study import PASTED, Study
-from cifeatures.evaluation.comparison import Comparison, Score, guessing_accuracy, score_tree
+from cifeatures.evaluation.comparison import (
+    Comparison,
+    Evaluation,
+    Fold,
+    Score,
+    guessing_accuracy,
+    score_tree,
+)
+from cifeatures.evaluation.measures import Predictions
 from cifeatures.exports.model import Model
 from cifeatures.exports.script import run_script
 from cifeatures.features.editing import Draft
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
+from cifeatures.interactions.additive import with_interactions_marked
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.no_search import NoSearch, nothing_found
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.rules import C45RulesClassifier
 
 MAX_UNDO = 50
@@ -60,6 +70,12 @@ class Result:
     def features(self) -> tuple[Feature, ...]:
         return self.representation.features
 
+    @cached
+    def marked(self) -> Representation:
+        """With each feature's `is_interaction`, which takes a while to work out."""
+        models = (study.additive_model for study in [self.study])
+        return with_interactions_marked(self.representation, models)
+
     @property
     def edits(self) -> tuple[str, ...]:
         return self.representation.edits
@@ -98,15 +114,34 @@ class Result:
         return score_tree(X, study.dataset.y, study.split.training, study.split.validation)
 
     @cached
-    def comparison(self) -> Comparison:
-        """The two trees that were validated, now on the test rows."""
+    def card(self) -> ScorecardClassifier:
+        """The scorecard with the features."""
+        X, y = self.study.training_rows()
+        if self.representation.names == tuple(X.columns):
+            return self.study.plain_card
+        return ScorecardClassifier().fit(self.representation.apply(X), y)
+
+    @cached
+    def evaluation(self) -> Evaluation:
+        """The two trees that were validated, and the two scorecards, on the test rows."""
         study = self.study
-        X, y = study.rows(study.split.test)
-        actual, plain, helped = np.asarray(y), study.plain.classifier, self.validation.classifier
-        before = Score(plain, actual, plain.predict(X))
-        after = Score(helped, actual, helped.predict(self.representation.apply(X)))
-        training_classes = study.dataset.y.iloc[study.split.training]
-        return Comparison(before, after, guessing_accuracy(training_classes, actual))
+        test = study.dataset.only(study.split.test)
+        tables = test.X, self.representation.apply(test.X)
+        guessing = guessing_accuracy(study.dataset.y.iloc[study.split.training], test.y)
+
+        def compare(*fitted: Any) -> Comparison:
+            before, after = (
+                Score(one, Predictions.of(one, X, test.y, test.groups))
+                for one, X in zip(fitted, tables, strict=True)
+            )
+            return Comparison(before, after, guessing)
+
+        trees = compare(study.plain.classifier, self.validation.classifier)
+        return Evaluation([Fold(self.features, trees, compare(study.plain_card, self.card))])
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.evaluation.folds[0].trees
 
     @cached
     def rule_scores(self) -> tuple[Score, ...]:
@@ -117,8 +152,9 @@ class Result:
 
     @cached
     def model(self) -> Model:
-        data, tree = self.study.dataset, self.comparison.after.classifier
-        return Model.from_parts(self.representation, tree, self.reproducing_method).trained_on(data)
+        learners = self.validation.classifier, self.card
+        model = Model.from_parts(self.marked, learners, self.reproducing_method)
+        return model.trained_on(self.study.dataset)
 
     def script(self) -> str:
         """Only for a result that a search made."""

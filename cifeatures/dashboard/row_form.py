@@ -18,7 +18,7 @@ MAX_BOXES, NUMBER = 36, "followed row"
 def pick_row(result: Result) -> int:
     """A position in the dataset. Rows are numbered from 1, as the Data page lists them."""
     comparison, test = result.comparison, result.study.split.test
-    before, after = comparison.before.hits, comparison.after.hits
+    before, after = comparison.before.predictions.hits, comparison.after.predictions.hits
     put_right = test[~before & after]
     if st.session_state.get("followed study") is not result.study:
         st.session_state["followed study"] = result.study

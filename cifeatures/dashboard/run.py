@@ -96,7 +96,8 @@ class Run(Job[Frame]):
         )
 
     def _search(self) -> Iterator[Frame]:
-        for snapshot in clone(self.method).search(*self.study.training_rows()):
+        data = self.study.training
+        for snapshot in clone(self.method).search(data.X, data.y, data.groups):
             frame = Frame(snapshot)
             if self._is_unchanged(snapshot):
                 frame.validation = self.frames[-1].validation

@@ -22,7 +22,7 @@ def show_scan(scan: Scan) -> None:
     shown = gains[:MAX_ATTRIBUTES]
     some = f" The top {len(shown)} of {len(gains):,}." if len(shown) < len(gains) else ""
     with left:
-        _heading("Top sets", "Interaction is what a set tells beyond its parts.", _SETS)
+        _heading("Top sets", "Interaction is what a set tells beyond adding up.", _SETS)
         _show_sets(sets[:TOP], scan)
     with middle:
         _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
@@ -45,15 +45,15 @@ def show_scan(scan: Scan) -> None:
 
 
 _SETS = (
-    "Total is the set's gain, in bits a row. Interaction is what is left of that once the best "
-    "split of the set into two parts has had its say."
+    "Total is the set's gain, in bits a row. Interaction is what it tells beyond a scorecard, "
+    "which adds up the columns' separate effects, and beyond any two parts of the set."
 )
 _JOINTLY = (
     "Jointly is the most that an attribute adds to any one other, or to the rest of a top set. "
     "Both gains are less what chance alone would give."
 )
 _PAIRS = (
-    "A pair's gain, less the gains of its two attributes. An interaction of three or more "
+    "What a pair tells beyond its attributes' separate effects. An interaction of three or more "
     "attributes may show in no pair."
 )
 

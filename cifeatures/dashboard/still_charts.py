@@ -1,6 +1,6 @@
 """Plotly charts of a finished comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cifeatures.dashboard.text import clipped
+from cifeatures.evaluation.comparison import Comparison
 from cifeatures.palette import FEATURE, NEUTRAL
 
 QUIET = {"displayModeBar": False}
@@ -45,9 +46,11 @@ def confusion_chart(counts: pd.DataFrame, dark: bool) -> go.Figure:
     return go.Figure(heatmap, layout)
 
 
-def fold_chart(folds: pd.DataFrame) -> go.Figure:
-    """Each fold's accuracy without features and with them, joined by a line."""
-    before, after = folds["accuracy before"], folds["accuracy after"]
+def fold_chart(trees: Sequence[Comparison]) -> go.Figure:
+    """Each fold's tree without features and with them, joined by a line."""
+    accuracies = [(fold.before.accuracy, fold.after.accuracy) for fold in trees]
+    folds = pd.DataFrame(accuracies, index=range(1, len(trees) + 1))
+    before, after = folds[0], folds[1]
     joins = np.column_stack([before, after, np.full(len(folds), np.nan)]).ravel()
     traces = [
         go.Scatter(
@@ -66,7 +69,7 @@ def fold_chart(folds: pd.DataFrame) -> go.Figure:
     ]
     layout = {
         "xaxis": {"title": "fold", "dtick": 1, "fixedrange": True},
-        "yaxis": {"title": "accuracy", "tickformat": ".0%", "fixedrange": True},
+        "yaxis": {"title": "the tree's accuracy", "tickformat": ".0%", "fixedrange": True},
         "legend": {"orientation": "h", "y": 1.15},
         "height": 280,
         "margin": _MARGIN,

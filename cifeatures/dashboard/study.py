@@ -12,12 +12,16 @@ from cifeatures.caching import cached
 from cifeatures.dashboard.text import clipped, listed
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
+from cifeatures.data.groups import Rows
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.data.samples import Sample
+from cifeatures.data.validation import check_evidence
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree
-from cifeatures.evaluation.splitting import Rows, Split, some_rows, split_rows
+from cifeatures.evaluation.splitting import Split, some_rows, split_rows
+from cifeatures.interactions.additive import AdditiveModel
 from cifeatures.palette import class_colours
+from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.wording import counted
 
 MAX_CLASSES = 100
@@ -84,7 +88,7 @@ class Study:
                 f"The target {dataset.target!r} has {dataset.y.nunique():,} classes, and the "
                 f"dashboard shows at most {MAX_CLASSES}. Choose a positive class or another target."
             )
-        split = split_rows(dataset.y, choices.training_share, choices.split_seed)
+        split = split_rows(dataset.y, choices.training_share, choices.split_seed, dataset.groups)
         return cls(choices, table, dataset, split)
 
     @property
@@ -119,6 +123,15 @@ class Study:
             self.dataset.X, self.dataset.y, self.split.training, self.split.validation
         )
 
+    @cached
+    def plain_card(self) -> ScorecardClassifier:
+        return ScorecardClassifier().fit(*self.training_rows())
+
+    @cached
+    def additive_model(self) -> AdditiveModel:
+        rows = self.training
+        return AdditiveModel(*check_evidence(rows.X, rows.y, rows.groups)[:2])
+
     @property
     def plain_validation(self) -> float:
         return self.plain.accuracy
@@ -129,12 +142,20 @@ class Study:
     def rows(self, positions: Rows) -> tuple[pd.DataFrame, pd.Series]:
         return self.dataset.X.iloc[positions], self.dataset.y.iloc[positions]
 
+    def sample_of(self, positions: Rows, n_rows: int, seed: int = 0) -> Rows:
+        """At most `n_rows` of these rows, with the classes in proportion."""
+        return positions[some_rows(self.dataset.y.iloc[positions], n_rows / len(positions), seed)]
+
     def some_of(
         self, positions: Rows, n_rows: int, seed: int = 0
-    ) -> tuple[pd.DataFrame, pd.Series]:
-        """At most `n_rows` of these rows, with the classes in proportion."""
-        y = self.dataset.y.iloc[positions]
-        return self.rows(positions[some_rows(y, n_rows / len(y), seed)])
+    ) -> tuple[pd.DataFrame, pd.Series, pd.Series | None]:
+        """The attributes, classes and groups of such a sample."""
+        some = self.dataset.only(self.sample_of(positions, n_rows, seed))
+        return some.X, some.y, some.groups
+
+    @property
+    def training(self) -> Dataset:
+        return self.dataset.only(self.split.training)
 
     def describe(self) -> str:
         data = self.dataset
@@ -142,8 +163,10 @@ class Study:
         if len(self.classes) > 2:
             classes = counted(len(self.classes), "class", "classes")
         aside = f" (without {listed(data.set_aside, 3)})" if data.set_aside else ""
+        subject = None if data.groups is None else data.groups.name
+        by = f", split by {clipped(subject)}" if subject else ""
         return (
             f"{self.name} · target {clipped(data.target)} ({classes}) · "
             f"{counted(data.X.shape[1], 'attribute')}{aside} · {len(self.split.training):,} of "
-            f"{len(data.y):,} rows for training (shuffle {self.choices.split_seed})"
+            f"{len(data.y):,} rows for training{by} (shuffle {self.choices.split_seed})"
         )

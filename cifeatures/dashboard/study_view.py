@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from cifeatures.dashboard import column_form
 from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_lines, show_rows
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.waiting import if_ready
+from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.wording import counted
 
 PREVIEW_ROWS, MAX_NOTES = 200, 8
@@ -25,15 +27,38 @@ def preview(study: Study) -> None:
     )
     st.html(class_balance(study))
     show_notes(data.notes)
+    summary = if_ready("Weighing the columns", study, study.n_cells, lambda: _column_summary(study))
+    if summary is not None and not study.source.sample:
+        _point_out_giveaways(study, summary.set_index("column")["strength"])
     rows, columns = st.tabs(["Rows", "Columns"])
     with rows:
         first = data.X.iloc[:PREVIEW_ROWS, : MAX_COLUMNS - 1]
         shown = pd.concat([data.y.iloc[:PREVIEW_ROWS], first], axis="columns")
         show_rows(shown, height=250, of=(len(data.y), 1 + data.X.shape[1]))
     with columns:
-        summary = if_ready("Counting values", data, study.n_cells, lambda: _column_summary(study))
         if summary is not None:
-            show_rows(summary, height=250, of=(data.X.shape[1], summary.shape[1]))
+            about = (
+                "The share of the uncertainty about the class that the column removes alone, "
+                "its gaps included, in the training rows."
+            )
+            bars = {
+                "strength": st.column_config.ProgressColumn(
+                    "strength alone", help=about, format="percent", min_value=0, max_value=1
+                )
+            }
+            show_rows(
+                summary, height=250, of=(data.X.shape[1], summary.shape[1]), column_config=bars
+            )
+
+
+def _point_out_giveaways(study: Study, strengths: pd.Series) -> None:
+    for place, (name, warning) in enumerate(giveaways(strengths).items()):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.warning(markdown_text(warning), icon=":material/visibility:")
+            about = "Neither the search nor the models will use it."
+            if st.button("Set it aside", f"giveaway {place}", about):
+                column_form.set_aside(study.source, name)
+                st.rerun()
 
 
 def show_notes(notes: tuple[str, ...]) -> None:
@@ -73,11 +98,14 @@ def class_key(study: Study, texts: dict[Any, str] | None = None) -> str:
 
 
 def _column_summary(study: Study) -> pd.DataFrame:
-    X = study.dataset.X.iloc[:, :MAX_SUMMED_UP]
+    """The strongest columns, strongest first."""
+    strengths = column_strengths(*study.training_rows()).nlargest(MAX_SUMMED_UP).round(3)
+    X = study.dataset.X[strengths.index]
     kinds = ["numeric" if dtype.kind in "iuf" else "nominal" for dtype in X.dtypes]
     return pd.DataFrame(
         {
             "column": X.columns,
+            "strength": strengths.array,
             "type": kinds,
             "values": X.nunique().array,
             "missing": X.isna().sum().array,

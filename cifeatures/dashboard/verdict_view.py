@@ -1,4 +1,4 @@
-"""Whether the features helped: on the test rows, and over folds."""
+"""The answer, and the scores behind it: on the test rows or, once they were run, over folds."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -10,28 +10,52 @@ from cifeatures.dashboard import experiment_view, job_view, session, still_chart
 from cifeatures.dashboard.experiment_view import Order
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import Result
-from cifeatures.evaluation.comparison import Comparison, CrossValidation, compare_by_fold
-from cifeatures.evaluation.difference import Difference
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.evaluation.answer import answer, describe_recurrence, describe_worth
+from cifeatures.evaluation.comparison import Evaluation, Fold, compare_by_fold
+from cifeatures.evaluation.splitting import n_groups
+from cifeatures.evaluation.verdict import Outcome
+from cifeatures.exports.tables import scores_html
 from cifeatures.parallel.stopping import until
 
 SLOT = "cross-validation"
+MAX_RECURRENCES = 6
 
 
-def show_verdict(difference: Difference, sentence: str) -> None:
-    if difference.low > 0:
-        st.success(sentence, icon=":material/trending_up:")
-    elif difference.high < 0:
-        st.warning(sentence, icon=":material/trending_down:")
-    else:
-        st.info(sentence, icon=":material/trending_flat:")
-
-
-def finished_cross_validation(result: Result) -> CrossValidation | None:
+def finished_cross_validation(result: Result) -> Evaluation | None:
     work = job_view.work_in(SLOT)
     applies = work and work.about is result.original and result.scores_as_found
     if work and applies and len(work.job.results) == work.total:
-        return CrossValidation(work.job.results)
+        return Evaluation(work.job.results)
     return None
+
+
+def show_answer(result: Result) -> None:
+    """Folds are the better evidence, so they replace the one split as soon as they are in."""
+    folds = finished_cross_validation(result)
+    evaluation = folds or result.evaluation
+    found = answer(evaluation, result.marked.features, result.study.plain_card.card_)
+    lines = [f"**{markdown_text(found.sentence)}**", *map(markdown_text, found.details[:1])]
+    show, icon = st.info, "trending_flat"
+    if result.features:
+        verdict = evaluation.verdict
+        basis = f"Over {len(folds.folds)} folds" if folds else "On the test rows"
+        lines.append(f"{basis}, for the tree: {verdict}")
+        looks = {
+            Outcome.HELP: (st.success, "trending_up"),
+            Outcome.HURT: (st.warning, "trending_down"),
+        }
+        show, icon = looks.get(verdict.outcome, (show, icon))
+    show("  \n".join(lines), icon=f":material/{icon}:")
+
+
+def show_scores(evaluation: Evaluation) -> None:
+    st.html(scores_html(evaluation))
+    worth = describe_worth(evaluation)
+    st.caption(
+        "Balanced accuracy is the mean of the classes' recalls, and AUC the chance that a row of "
+        f"a class is ranked above a row of another. Guessing cannot win either. {worth}"
+    )
 
 
 def cross_validation_section(result: Result) -> None:
@@ -46,8 +70,8 @@ def cross_validation_section(result: Result) -> None:
         )
         return
     st.caption(
-        "One split can be lucky. Here both trees are tested on the same folds, and the search is "
-        "run again inside each fold with this result's settings."
+        "One split can be lucky. Here all four models are tested on the same folds, and the "
+        "search is run again inside each fold with this result's settings."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rows = st.selectbox(
@@ -64,7 +88,7 @@ def cross_validation_section(result: Result) -> None:
             2,
             20,
             10,
-            help="Each fold is tested once, by trees that learn from all the others.",
+            help="Each fold is tested once, by models that learn from all the others.",
             key="folds",
             persist_state="session",
             width=130,
@@ -78,22 +102,25 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
     study, history, run = result.study, session.history(), session.run()
     positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
 
-    def folds(n_rows: int) -> Iterator[Comparison]:
-        X, y = study.some_of(positions, n_rows)
-        each = compare_by_fold(result.reproducing_method, X, y, n_folds, study.choices.split_seed)
+    def folds(n_rows: int) -> Iterator[Fold]:
+        X, y, groups = study.some_of(positions, n_rows)
+        method, seed = result.reproducing_method, study.choices.split_seed
+        each = compare_by_fold(method, X, y, n_folds, seed, groups=groups)
         return until(lambda: history.run() is not run, each)  # a new run replaces it
 
-    total = min(n_folds, len(positions))
+    total = min(n_folds, n_groups(*study.some_of(positions, len(positions))[1:]))
     rehearsal = Rehearsal(lambda n: islice(folds(n), 1), [len(positions)] * total)
     made_by = f"Folds of {rows}."
     return Order(lambda: folds(len(positions)), rehearsal, total, "folds", made_by, result, study)
 
 
-def _draw_folds(work: job_view.Work[Comparison], folds: list[Comparison]) -> None:
-    validation = CrossValidation(folds)
-    if len(folds) == work.total:  # the interval assumes that every fold is in
-        show_verdict(validation.difference, validation.verdict)
-    before, after = validation.accuracies()
-    st.markdown(f"Over {len(folds)} folds: {before:.1%} without features, {after:.1%} with them.")
+def _draw_folds(work: job_view.Work[Fold], folds: list[Fold]) -> None:
+    evaluation = Evaluation(folds)
+    if len(folds) == work.total:  # the intervals assume that every fold is in
+        show_answer(work.about)
+        for feature in work.about.features[:MAX_RECURRENCES]:
+            st.caption(markdown_text(f"{feature.name}: {describe_recurrence(evaluation, feature)}"))
+    st.html(scores_html(evaluation))
     if not work.job.is_moving:
-        st.plotly_chart(still_charts.fold_chart(validation.table()), config=still_charts.QUIET)
+        trees = [fold.trees for fold in folds]
+        st.plotly_chart(still_charts.fold_chart(trees), config=still_charts.QUIET)

@@ -7,15 +7,18 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from cifeatures import MFE2GA, load_model, read_dataset, scan_interactions
 from cifeatures.cli import main
 from cifeatures.data.samples import SAMPLES
-from cifeatures.evaluation.comparison import compare_trees, cross_validate
+from cifeatures.evaluation.comparison import compare_trees
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.methods.registry import METHODS
+from tests.dashboard.tables import shipwreck
+from tests.evaluation.folds import cross_validate
 
 ROOT = Path(__file__).parents[2]
 QUICK = ("--method", "mfe2ga", "--max-generations", "40")
@@ -55,7 +58,11 @@ def test_construct_prints_results_on_stdout_and_guesses_on_stderr(run):
     data, done = read_dataset("train.csv"), run("construct", "train.csv", *QUICK)
     features = MFE2GA(max_generations=40, random_state=0).fit(data.X, data.y).features_
     assert done.code == 0
-    assert done.out.splitlines() == [f"{one.name}: {one.formula}" for one in features] != []
+    assert (
+        done.out.splitlines()
+        == [f"{one.name}: {one.formula}   [{one.kind}]" for one in features]
+        != []
+    )
     assert "The target is 'class'" in done.err
     assert "Set aside 'id'" in done.err
     assert "Searching" not in done.err
@@ -117,13 +124,13 @@ def test_compare_gives_the_librarys_scores(run):
     folds = cross_validate(method, data.X, data.y, n_folds=3, seed=2)
     result = json.loads(run(*command, "--folds", "3", "--json", "--report", "r.html").out)
     scores = result["without"]["accuracy"], result["with"]["accuracy"]
-    assert scores == pytest.approx(folds.accuracies())
-    assert folds.verdict in Path("r.html").read_text(encoding="utf-8")
+    assert scores == pytest.approx(tuple(folds.measures().iloc[0, :2]))
+    assert str(folds.verdict) in Path("r.html").read_text(encoding="utf-8")
 
     training, _, test = split_rows(data.y, 0.6, seed=2)
     method.fit(data.X.iloc[training], data.y.iloc[training])
     held_out = compare_trees(method.representation_, data.X, data.y, training, test)
-    assert held_out.verdict in run(*command, "--training-share", "0.6").out
+    assert str(held_out.verdict) in run(*command, "--training-share", "0.6").out
 
 
 def test_compare_on_a_test_file_scores_what_apply_predicts(run, robots):
@@ -257,3 +264,39 @@ def test_it_works_in_a_pipe_whose_reader_leaves_early(run):
         assert process.stdout.readline().endswith(b"prediction\r\n")
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_the_scorecard_is_saved_written_and_applied(run):
+    table = shipwreck(300)
+    table.to_csv("ship.csv", index=False)
+    done = run("construct", "ship.csv", "--save", "m.json", "--scorecard", "card.txt")
+    assert "'boat' all but gives the class away" in done.err and "--ignore" in done.err
+    assert "boat is missing" in Path("card.txt").read_text()
+    rows = json.loads(
+        run(
+            "apply", "m.json", "ship.csv", "--learner", "scorecard", "--probabilities", "--json"
+        ).out
+    )
+    expected = load_model("m.json").using("scorecard").predict_proba(table)[:, 1]
+    assert [row["p(1)"] for row in rows] == pytest.approx(expected)
+
+
+def test_compare_splits_by_a_recurring_id_unless_told_not_to(run):
+    rng, person = np.random.default_rng(0), np.arange(30).repeat(6)
+    voices = pd.DataFrame(rng.normal(size=(30, 4))[person] + rng.normal(0, 0.02, (180, 4)))
+    voices.add_prefix("v").assign(who=person, target=person % 2).to_csv("v.csv", index=False)
+    options = "compare", "v.csv", "--folds", "3", "--max-generations", "0", "--json"
+    by_person, by_row = (
+        json.loads(run(*options, *more).out)
+        for more in (["--group", "who"], ["--no-group", "--ignore", "who"])
+    )
+    assert by_person["answer"]["finding"] == "nothing"
+    assert by_person["without"]["accuracy"] < 0.65 < 0.8 < by_row["without"]["accuracy"]
+
+
+def test_a_scan_covers_the_smaller_subsets_and_names_what_it_leaves_out(run, robots):
+    table = robots.assign(zone=lambda rows: "z" + (rows.index % 368).astype(str))
+    table.to_csv("zones.csv", index=False)
+    done = run("scan", "zones.csv", "--target", "class", "--nominal", "zone")
+    assert done.out.splitlines()[3].endswith("head, body")
+    assert "Left out 'zone': it has 368 values" in done.err

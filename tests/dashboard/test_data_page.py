@@ -5,7 +5,7 @@ import pytest
 
 from cifeatures.dashboard import switching
 from cifeatures.dashboard.column_form import UNCUT
-from tests.dashboard.tables import ROBOTS, coin_flips
+from tests.dashboard.tables import ROBOTS, coin_flips, shipwreck
 
 
 def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
@@ -111,3 +111,24 @@ def test_any_column_of_a_wide_table_can_be_found_set_aside_and_brought_back(visi
     visit.set("Find columns", "c5")
     visit.set("Set aside", ["c5", "c500"])
     visit.see("40 rows, 598 attributes")
+
+
+def test_a_column_that_gives_the_class_away_is_set_aside_with_one_click(visit):
+    visit.upload("ship.csv", shipwreck(400))
+    visit.see("'boat' all but gives the class away")
+    visit.press("Set it aside")
+    assert list(visit.state["study"].dataset.X) == ["sex", "age"]
+    assert "gives the class away" not in visit.text
+
+
+def test_rows_are_kept_together_by_an_id_until_that_is_cleared_or_changed(visit):
+    table = shipwreck(240).drop(columns="boat")
+    visit.upload("visits.csv", table.assign(patient=table.index // 6, ward=table.index % 8))
+    visit.see("Rows with the same 'patient' stay on one side")
+    for choice, n_groups in (("ward", 8), (False, None), ("patient", 40)):
+        visit.set("Keep rows together by", choice)
+        groups = visit.state["study"].dataset.groups
+        assert (None if groups is None else groups.nunique()) == n_groups
+    visit.search()
+    visit.go_to("Compare")
+    visit.see("split by patient")

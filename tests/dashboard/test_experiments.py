@@ -30,7 +30,7 @@ def test_a_race_goes_on_without_a_method_that_refuses(visit):
         visit.press("Go ahead")
     visit.see("Finished: 20 of 20 heats")
     visit.see("MFE2/GA dropped out")
-    visit.see("Construction clearly helps")
+    visit.see("The features help in")
     table = results(visit).query("learner == 'Naive Bayes'").set_index("method")
     assert table["accuracy"]["Default search"] > 0.9 > table["accuracy"]["No construction"]
 

@@ -63,9 +63,9 @@ def test_a_wide_table_is_scanned_in_pairs_can_be_stopped_and_is_refused_when_hop
     visit.set("Largest set", 3)
     visit.see("166,666,500 sets")
     visit.press("Scan")
-    visit.see("Scanning sets of 3")
+    visit.see("Scanning: ")
     visit.press("Stop")
-    visit.see("Stopped among the sets of 3")
+    visit.see("Stopped at")
     visit.see("c17, c903")
 
 

@@ -54,7 +54,7 @@ def test_only_a_choice_made_after_seeing_a_test_score_uses_the_test_rows(found):
     assert guided.edited_after_test
     assert guided.undone(test_seen=True).edited_after_test
     assert not guided.original.edited_after_test
-    report = report_html(guided.model, STUDY.dataset, guided.comparison, edited_after_test=True)
+    report = report_html(guided.model, STUDY.dataset, guided.evaluation, edited_after_test=True)
     assert "were not unseen" in report
 
 

@@ -59,7 +59,7 @@ def test_upload_run_pause_step_features_compare_and_export(page):
     assert nodes.nth(0).locator(".node").count() > 15
     assert nodes.nth(1).locator(".node").count() == 5
     button(page, "Cross-validate").dblclick()
-    expect(page.get_by_text(re.compile("Over 10 folds: .* 100.0% with them"))).to_be_visible()
+    expect(page.get_by_text("Over 10 folds, for the tree").first).to_be_visible()
 
     button(page, "Export").click()
     exported = pd.read_csv(io.BytesIO(download(page, "CSV")))

@@ -7,10 +7,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pytest
 
+from cifeatures.dashboard.study import Source
 from cifeatures.data.concepts import MONKS_1
+from cifeatures.data.samples import SAMPLES
 from tests.browser import ROOT
-from tests.dashboard.tables import ROBOTS, coin_flips
+from tests.dashboard.tables import ROBOTS, coin_flips, shipwreck
 
 
 def test_stop_keeps_the_best_so_far(visit):
@@ -30,7 +33,7 @@ def test_no_interaction_is_a_result_on_every_page(visit):
     visit.search()
     for title in ("Evolve", "Features", "Compare", "Export", "Follow a row"):
         visit.go_to(title)
-        visit.see("No interaction found")
+        visit.see("Nothing here predicts" if title == "Compare" else "No interaction found")
 
 
 def test_a_long_feature_is_shown_in_pieces_and_whole(visit):
@@ -53,7 +56,7 @@ def test_rules_and_cross_validation(visit):
     assert visit.text.count("otherwise") == 2
     visit.set("Folds", 3)
     visit.press("Cross-validate")
-    visit.see(re.compile("Over 3 folds: .* 100.0% with them"))
+    visit.see(re.compile("(?s)Over 3 folds, for the tree: The features help.* in 3 of 3 folds"))
 
 
 def test_export_and_apply_in_another_session(visit, new_visit, tmp_path):
@@ -126,3 +129,31 @@ def test_follow_a_row_of_an_upload_which_gets_no_link(visit):
     assert any('stroke-dasharray="4 2"' in svg for svg in pictures)
     visit.press("Undo my changes")
     assert visit.metric("True class") == "1"
+
+
+@pytest.mark.parametrize("method", ["mfe2ga", "constructor"])
+def test_pure_noise_is_never_praised(visit, method):
+    visit.state["source"] = Source.of(SAMPLES["pure_noise"])
+    visit.redraw()
+    visit.go_to("Evolve")
+    visit.set("Method", method)
+    visit.search()
+    visit.go_to("Compare")
+    visit.see("Nothing here predicts the class")
+    assert not visit.app.success and "features help" not in visit.text
+
+
+def test_the_scorecard_can_be_followed_and_applied(visit):
+    table = shipwreck(400).drop(columns="boat")
+    visit.upload("ship.csv", table)
+    visit.search()
+    visit.go_to("Compare")
+    visit.see("The effects simply add. These matter most: sex")
+    visit.go_to("Follow a row")
+    visit.see(re.compile('(?s)Its points on the scorecard.*sex = "male".*Total'))
+    visit.go_to("Apply")
+    visit.upload("new.csv", table, box="Upload the new rows")
+    visit.set("Predict with", "scorecard")
+    applied = pd.read_csv(io.BytesIO(visit.download("CSV")))
+    card = visit.state["history"].shown().result().card
+    assert applied["p(1)"].to_numpy() == pytest.approx(card.predict_proba(table)[:, 1])
