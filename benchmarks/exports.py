@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 
 from cifeatures import C45Classifier, DataError, Model
 from cifeatures.data.reading import make_dataset, read_table
-from cifeatures.evaluation.comparison import compare_trees
+from cifeatures.evaluation.comparison import Evaluation, compare_learners
 from cifeatures.exports.columns import with_predictions
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.report import report_html
@@ -86,9 +86,9 @@ def run(case: Case) -> tuple[list[str], int]:
     subsets = (nominal[i : i + case.feature_width] for i in range(3))
     features = tuple(filled_table(f"F{i}", one, data.X, data.y) for i, one in enumerate(subsets))
     representation, rows = Representation(tuple(data.X), features), np.arange(case.tree_rows)
-    comparison = compare_trees(representation, data.X, data.y, rows[:300], rows[:300] + 300)
+    fold = compare_learners(representation, data.X, data.y, rows[:300], rows[:300] + 300)
     tree = C45Classifier(prune=False).fit(representation.apply(data.X.iloc[rows]), data.y[rows])
-    model = Model.from_parts(representation, tree, NoSearch())
+    model = Model.from_parts(representation, [tree, fold.cards.after.classifier], NoSearch())
 
     result = timed(with_predictions, table, model)
     timed(csv_bytes, result)
@@ -100,7 +100,7 @@ def run(case: Case) -> tuple[list[str], int]:
     timed(module["add_features"], data.X)
     timed(truth_table_csv, features[0])
     timed(lambda: [draw(model.tree, model.formulas) for draw in (tree_dot, tree_svg)])
-    timed(report_html, model, data, comparison)
+    timed(report_html, model, data, Evaluation([fold]))
     return shown, model.tree.n_nodes
 
 
