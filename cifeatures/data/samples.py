@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ class Sample:
     subsets: tuple[Subset, ...] | None  # the attributes that matter together; None if unknown
     training_share: float
     generate: Callable[[np.random.Generator], pd.DataFrame]
+    concept: Concept | None = field(default=None, kw_only=True, compare=False)  # if it lists one
 
     @property
     def file_name(self) -> str:
@@ -36,7 +37,7 @@ class Sample:
         return table.to_csv(index=False, lineterminator="\n").encode()
 
     def read(self) -> RawTable:
-        if self.group == REAL:  # scikit-learn ships these, so we keep no copy
+        if self.group == REAL:  # these are quick to make, so we keep no copy
             return read_table(self.as_csv(), name=self.file_name)
         return read_table(APP_ROOT / "sample_data" / self.file_name)
 
@@ -46,7 +47,17 @@ def _whole(
 ) -> Sample:
     """A sample that lists every row of a concept."""
     answer, subsets = concept.answer, concept.subsets
-    return Sample(key, title, group, why_hard, answer, subsets, share, lambda _: concept.all_rows())
+    return Sample(
+        key,
+        title,
+        group,
+        why_hard,
+        answer,
+        subsets,
+        share,
+        lambda _: concept.all_rows(),
+        concept=concept,
+    )
 
 
 def _from_paper(title: str, concept: Concept) -> Sample:
@@ -66,6 +77,32 @@ def _from_scikit_learn(key: str, title: str, why_hard: str) -> Sample:
         return bunch.data.assign(**{"class": bunch.target_names[bunch.target]})
 
     return Sample(key, title, REAL, why_hard, "not known", None, 0.7, generate)
+
+
+def _titanic(rng: np.random.Generator) -> pd.DataFrame:
+    """A row for each person counted by Dawson (1995), Journal of Statistics Education 3(3)."""
+    died_and_survived = {
+        ("first", "female", "adult"): (4, 140),
+        ("first", "female", "child"): (0, 1),
+        ("first", "male", "adult"): (118, 57),
+        ("first", "male", "child"): (0, 5),
+        ("second", "female", "adult"): (13, 80),
+        ("second", "female", "child"): (0, 13),
+        ("second", "male", "adult"): (154, 14),
+        ("second", "male", "child"): (0, 11),
+        ("third", "female", "adult"): (89, 76),
+        ("third", "female", "child"): (17, 14),
+        ("third", "male", "adult"): (387, 75),
+        ("third", "male", "child"): (35, 13),
+        ("crew", "female", "adult"): (3, 20),
+        ("crew", "male", "adult"): (670, 192),
+    }
+    people = [
+        (*kind, fate)
+        for kind, (n_died, n_survived) in died_and_survived.items()
+        for fate in ["no"] * n_died + ["yes"] * n_survived
+    ]
+    return pd.DataFrame(rng.permutation(people), columns=["status", "sex", "age", "survived"])
 
 
 _XOR = concepts.parities(span(4, 5), n_attributes=16)
@@ -170,6 +207,17 @@ _CATALOGUE = (
         lambda rng: simulations.pure_noise(1000, rng),
     ),
     *(_from_paper(title, concept) for title, concept in concepts.PAPER_CONCEPTS.items()),
+    Sample(
+        "titanic",
+        "Titanic",
+        REAL,
+        "Women and children first, but how much that helped depended on the ticket. All 2,201 "
+        "people aboard, from Dawson's counts.",
+        "not known",
+        None,
+        0.7,
+        _titanic,
+    ),
     _from_scikit_learn(
         "breast_cancer",
         "Breast cancer",

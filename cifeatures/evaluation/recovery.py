@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cifeatures.data.concepts import Concept, Subset
+from cifeatures.data.samples import Sample
 from cifeatures.features.feature import Feature
 
 
@@ -21,6 +22,13 @@ class Match(NamedTuple):
 def match_subsets(true_subsets: Sequence[Subset], features: Sequence[Feature]) -> list[Match]:
     """Pair each true subset with the feature whose attributes overlap it most (Jaccard)."""
     return [_closest(subset, features) for subset in true_subsets]
+
+
+def match_sample(sample: Sample, features: Sequence[Feature]) -> list[Match]:
+    """`match_subsets`, for the sample's own subsets, unless the features fit another right way."""
+    ways = decompositions(sample.concept) if sample.concept else [sample.subsets or ()]
+    matched = (match_subsets(subsets, features) for subsets in ways)
+    return max(matched, key=lambda matches: all(match.exact for match in matches))
 
 
 def decompositions(concept: Concept) -> list[tuple[Subset, ...]]:

@@ -23,7 +23,12 @@ def test_a_sample_loads_whole(sample):
 
 @pytest.mark.parametrize(
     ("key", "n_rows", "n_positive"),
-    [("monks_1", 432, 216), ("monks_2", 432, 142), ("tic_tac_toe", 958, 626)],
+    [
+        ("titanic", 2201, 711),
+        ("monks_1", 432, 216),
+        ("monks_2", 432, 142),
+        ("tic_tac_toe", 958, 626),
+    ],
 )
 def test_class_sizes_are_those_of_the_published_sets(key, n_rows, n_positive):
     y = make_dataset(SAMPLES[key].read()).y
