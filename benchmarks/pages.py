@@ -168,6 +168,7 @@ class Tour:
 
     def features(self) -> None:
         self.open("Features")
+        self.use("truth table", self.page.get_by_text("Truth table:").first.click)
         self.use("mixed cells", self.page.get_by_role("button", name="mixed").first.click)
         self.press("Edit", "Edit the feature")
         self.type("textbox", "Name", "renamed")
@@ -178,19 +179,23 @@ class Tour:
 
     def compare(self) -> None:
         self.open("Compare")
-        button(self.page, "Levels").click()
-        self.slide("Levels drawn", "Home")
+        self.use("fold a node", self.page.locator("[data-node]").first.click)
+        button(self.page, "Pruning").click()
+        self.pick("firm")
         self.page.keyboard.press("Escape")
         for view in ("Text", "Rules", "Picture"):
             self.pick(view)
         self.type("spinbutton", "Folds", "20")
         self.experiment("Cross-validate")
 
+    def answer(self) -> None:
+        self.open("Answer", "The answer for")
+
     def follow(self) -> None:
         self.open("Follow a row")
         self.type("spinbutton", "Row", "1234")
         self.use("next row", self.page.get_by_role("button", name="Next test row").first.click)
-        self.use("other branches", self.page.get_by_text("Other branches").click)
+        self.use("fold a node", self.page.locator("[data-node]").first.click)
         box = self.page.locator(".st-key-row-boxes").get_by_role("combobox").first
         self.use("a value", lambda: choose(self.page, box.get_attribute("aria-label"), "missing"))
 
@@ -244,7 +249,7 @@ class Tour:
 
 
 FIRST = ("data", "evolve")
-THEN = ("features", "compare", "follow", "past_runs", "export", "apply")
+THEN = ("answer", "features", "compare", "follow", "past_runs", "export", "apply")
 THEN += ("interactions", "sweep", "race", "multitask", "papers")
 
 

@@ -13,43 +13,48 @@ from cifeatures.dashboard.results import (
     require_trees,
 )
 from cifeatures.dashboard.search_form import offer_run
-from cifeatures.dashboard.study_view import class_key
 from cifeatures.dashboard.tree_view import show_tree
-from cifeatures.dashboard.verdict_view import cross_validation_section, show_answer, show_scores
+from cifeatures.dashboard.verdict_view import (
+    best_evidence,
+    cross_validation_section,
+    require_answer,
+    show_scores,
+    show_verdict,
+)
 from cifeatures.dashboard.waiting import if_ready
+from cifeatures.dashboard.widgets.picture import show_picture
+from cifeatures.dashboard.widgets.pruning import pruning_control
 from cifeatures.evaluation.comparison import Score
-from cifeatures.exports.tables import card_html
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import RECOMMENDED
+from cifeatures.pictures.scorecard import card_svg
 from cifeatures.trees.text import tree_text
+from cifeatures.wording import counted
 
 TITLES = ("Without features", "With features")
-MAX_CLASSES_CHARTED = 15
+MAX_CLASSES_CHARTED, TREE_HEIGHT = 15, 380
 
 
-def show_figures(title: str, score: Score, sizes: dict[str, int]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.subheader(title, anchor=False)
-        figures = st.container(horizontal=True, gap="medium", width="content")
-        figures.metric("Test accuracy", f"{score.accuracy:.1%}", width="content")
-        for label, size in sizes.items():
-            figures.metric(label, f"{size:,}", width="content")
+def show_figures(title: str, score: Score, sizes: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(title, anchor=False, width="content")
+        st.markdown(f"Test accuracy **{score.accuracy:.1%}** · {sizes}")
 
 
 def show_tree_side(title: str, score: Score) -> None:
     tree, formulas = score.classifier.tree_, result.model.formulas
-    show_figures(title, score, {"Nodes": tree.n_nodes, "Depth": tree.depth})
-    height = min(max(24 * max(side.classifier.n_leaves_ for side in trees) + 10, 240), 620)
+    show_figures(title, score, f"{counted(tree.n_leaves, 'leaf', 'leaves')} · depth {tree.depth}")
     if view == "Text":
         text = tree_text(tree, formulas, max_lines=MAX_LINES + 1)
-        show_lines(text, "The Export page has the whole tree.", height=height)
+        show_lines(text, "The Export page has the whole tree.", height=TREE_HEIGHT)
     else:
-        show_tree(tree, height, title, formulas, result.study.colours, depth)
+        show_tree(tree, TREE_HEIGHT, f"tree {title.lower()}", formulas, result.study.colours)
 
 
 def show_rules_side(title: str, score: Score) -> None:
     rules = score.classifier.rules_
-    show_figures(title, score, {"Rules": len(rules.rules), "Conditions": rules.n_conditions})
+    sizes = counted(len(rules.rules), "rule"), counted(rules.n_conditions, "condition")
+    show_figures(title, score, " · ".join(sizes))
     show_lines(str(rules), wrap_lines=True, line_numbers=True, height=300)
 
 
@@ -68,12 +73,22 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Compare the trees")
 result = require_result()
 with heading:
+    view = st.segmented_control(
+        "View",
+        ["Picture", "Text", "Rules"],
+        default="Picture",
+        required=True,
+        label_visibility="collapsed",
+        key="tree view",
+        persist_state="session",
+    )
+    pruning_control(result, disabled=view == "Rules")
     navigation.next_step("Export", "export", primary=False)
 comparison = require_trees(result)
 trees = comparison.before, comparison.after
 
 explain_test_rows(result)
-show_answer(result)
+show_verdict(best_evidence(result), require_answer(result).sentence)
 if not result.features and (
     result.drafts or result.is_hand_made or not result.snapshot.stop_reason
 ):
@@ -84,34 +99,14 @@ if no_gain and result.scores_as_found and isinstance(result.method, MFE2GA):
         st.markdown("MFE2/GA needs clean labels and small tables.", width="content")
         offer_run("Try the default search", RECOMMENDED)
 
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    st.caption(
-        f"Tested on {len(result.study.split.test):,} rows that no search or tree saw. "
-        f"Always guessing the commonest class scores **{comparison.majority_rate:.1%}**."
-    )
-    st.html(class_key(result.study), width="content")
-    view = st.segmented_control(
-        "View",
-        ["Picture", "Text", "Rules"],
-        default="Picture",
-        required=True,
-        label_visibility="collapsed",
-        key="tree view",
-        persist_state="session",
-    )
-    deepest = max(2, *(side.classifier.depth_ for side in trees))
-    with st.popover("Levels", disabled=view != "Picture"):
-        depth = st.slider("Levels drawn", 1, deepest, deepest, help="Deeper subtrees show as ⋯.")
-
 scores: Sequence[Score] | None = trees
 if view == "Rules":
     scores = if_ready("Making rules", result, result.study.n_cells, lambda: result.rule_scores)
 with st.container():  # always there, so that what follows keeps its place
     if scores:
         for column, title, score in zip(st.columns(2, border=True), TITLES, scores, strict=True):
-            with column:
+            with column, st.container(gap="xsmall"):
                 (show_rules_side if view == "Rules" else show_tree_side)(title, score)
-                show_confusion(title, score)
 if view == "Rules":
     st.caption(
         "C4.5Rules simplifies each path of the unpruned tree, and keeps the rules that earn their "
@@ -121,27 +116,32 @@ if view == "Rules":
     show_formulas(result.model.formulas)
 elif view == "Picture":
     st.caption(
-        "Boxes with a thick purple edge test constructed features. A leaf shows its class and how "
-        "many training rows reach it, and the bar in each box shows their classes. Scroll or zoom "
-        "to see all of a large tree."
+        "Click a test to open or fold what lies below it. Boxes with a thick purple edge test "
+        "constructed features. A leaf shows its class and how many training rows reach it, and "
+        "the bar in each box shows their classes."
     )
 
 st.subheader("Scores on the test rows", anchor=False)
+st.caption(
+    f"Tested on {counted(len(result.study.split.test), 'row')} that no search or model saw. "
+    f"Always guessing the commonest class scores **{comparison.majority_rate:.1%}**."
+)
 show_scores(result.evaluation)
+with st.container():
+    for column, title, score in zip(st.columns(2, border=True), TITLES, scores or (), strict=False):
+        with column:
+            st.markdown(f"**{'Rules' if view == 'Rules' else 'Tree'} {title.lower()}**")
+            show_confusion(title, score)
 
 st.subheader("Scorecards", anchor=False)
 st.caption(
     "A scorecard adds up points, so without features it shows what the columns do one by one. A "
-    "row's total is its log-odds: 0 is an even chance, +1 is 73% and +2 is 88%."
+    "row's total is its log-odds."
 )
-names = tuple(feature.name for feature in result.features)
-cards = result.study.plain_card, result.card
-for column, title, card in zip(
-    st.columns(2, border=True), TITLES, cards[: 1 + bool(names)], strict=False
-):
+cards = (result.study.plain_card, result.card)[: 1 + bool(result.features)]
+for column, title, card in zip(st.columns(2, border=True), TITLES, cards, strict=False):
     with column:
         st.markdown(f"**{title}**")
-        st.html(card_html(card.card_, names))
-        if used := [name for name in names if name in card.card_.tested_columns]:
-            show_formulas({name: result.model.formulas[name] for name in used})
+        svg = card_svg(card.card_, result.study.dataset.target, result.model.formulas)
+        show_picture(svg, f"scorecard {title.lower()}", f"{title} card")
 cross_validation_section(result)

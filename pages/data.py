@@ -37,6 +37,7 @@ with details:
         size = f"{counted(n_rows, 'row')}, {counted(n_attributes, 'attribute')}"
         heading.caption(size, width="content")
         with heading:
-            search_form.offer_run("Find features")
+            search_form.offer_answer(primary=not source.is_puzzle)
+            search_form.offer_run("Find features", primary=source.is_puzzle)
         with contents:
             preview(study)

@@ -7,17 +7,19 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import session
-from cifeatures.dashboard.downloads import download, large_download, table_downloads
+from cifeatures.dashboard.downloads import (
+    download,
+    large_download,
+    report_download,
+    table_downloads,
+)
 from cifeatures.dashboard.excerpts import show_lines
 from cifeatures.dashboard.link_view import show_link
 from cifeatures.dashboard.results import explain_no_features, require_result, require_trees
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.dashboard.waiting import required
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
-from cifeatures.exports.report import report_html
 from cifeatures.exports.saved import model_to_json
 from cifeatures.exports.spreadsheets import truth_table_csv
 from cifeatures.trees.dot import tree_dot
@@ -50,12 +52,6 @@ def card(title: str, purpose: str) -> DeltaGenerator:
     return panel.container(horizontal=True, gap="xsmall")
 
 
-def report() -> str:
-    seen_tests.add(study.source.rows_key)  # it shows the test scores
-    scores = result.evaluation, validation
-    return report_html(model, study.dataset, *scores, study.colours, result.edited_after_test)
-
-
 st.title("Export")
 result = require_result()
 comparison, study = require_trees(result), result.study
@@ -66,15 +62,13 @@ if not features:
     explain_no_features(result)
 
 cards = st.grid(3, min_column_width=300)
-with card(
-    "Report", "The data, settings, features, trees and scores, on one page that opens offline."
-):
-    validation = finished_cross_validation(result)
-    seen_tests = session.seen_tests()  # a download is made outside the session
-    download("HTML", "report.html", report)
+with card("Report", "One page of findings, with the detail folded below. It opens offline."):
+    report_download(result, "HTML")
 
 with cards.card("Link"):
     show_link(result)
+    if result.pruning and study.source.sample:
+        st.caption("A link repeats the search, with the usual pruning.")
 
 with card(
     "Data with features", "Every row and column of the table, and then a column for each feature."
@@ -99,7 +93,7 @@ with card(
     if result.edits:
         st.caption("The function has your edits. A script can only repeat a search, without them.")
 
-with card("Trees", "As indented text, or as DOT for Graphviz."):
+with card("Trees", "Whole, as indented text or as DOT for Graphviz. Compare saves pictures."):
     for side, score in (("with", comparison.after), ("without", comparison.before)):
         drawn = score.classifier.tree_, model.formulas
         is_quick = score.classifier.n_nodes_ <= QUICK_NODES

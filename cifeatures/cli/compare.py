@@ -16,7 +16,13 @@ from cifeatures.cli.terminal import show, show_json, tell
 from cifeatures.cli.workers import workers
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.groups import row_groups
-from cifeatures.evaluation.answer import answer, describe_recurrence, describe_worth
+from cifeatures.evaluation.answer import (
+    Answer,
+    answer,
+    describe_recurrence,
+    describe_verdict,
+    describe_worth,
+)
 from cifeatures.evaluation.comparison import (
     CARD,
     CARD_WITH_FEATURES,
@@ -30,7 +36,9 @@ from cifeatures.evaluation.comparison import (
     compare_learners,
     guessing_accuracy,
 )
+from cifeatures.evaluation.findings import describe_gaps
 from cifeatures.evaluation.measures import ACCURACY, AUC, BALANCED_ACCURACY, Predictions
+from cifeatures.evaluation.rates import Rates
 from cifeatures.evaluation.splitting import n_groups, split_rows
 from cifeatures.exports.model import Model
 from cifeatures.exports.report import report_html
@@ -51,6 +59,7 @@ def run(arguments: Namespace) -> None:
 def _compare(arguments: Namespace, n_jobs: int) -> None:
     data = choose_data(read_file(arguments.file, arguments), arguments)
     method, repeats = choose_method(data, arguments), None
+    training = data
     if arguments.test:
         rows, repeats, notes = read_test_file(data, arguments)
         tell(*notes)
@@ -58,7 +67,8 @@ def _compare(arguments: Namespace, n_jobs: int) -> None:
         folds = [_on_test_rows(method, data, rows)]
     elif arguments.training_share is not None:
         split = split_rows(data.y, arguments.training_share, arguments.seed, data.groups)
-        search(method, data.only(split.training))
+        training = data.only(split.training)
+        search(method, training)
         with Progress("Fitting the models"):
             found, rows_used = method.representation_, (split.training, split.test)
             folds = [compare_learners(found, data.X, data.y, *rows_used, data.groups)]
@@ -73,20 +83,21 @@ def _compare(arguments: Namespace, n_jobs: int) -> None:
     card = folds[0].cards.before.classifier
     if len(folds) > 1:
         card = ScorecardClassifier().fit(data.X, data.y)
-    finding = answer(evaluation, features, card.card_)
+    found_out = answer(evaluation, features, Rates(training, card.card_))
     if arguments.report:
         with Progress("Writing the report"):
-            report = _report(method, data, evaluation)
+            report = _report(method, data, training, evaluation)
         write_outputs({arguments.report: report.encode(errors="replace")}, arguments)
     if arguments.json:
-        scores = _scores(evaluation) | {"repeated_rows": repeats, "answer": finding._asdict()}
+        scores = _scores(evaluation) | {"repeated_rows": repeats, "answer": _answer(found_out)}
         show_json(run_record(data, method) | _features(method, evaluation) | scores)
         return
     show(*feature_lines(features), "", *_score_lines(evaluation, bool(repeats)), "")
     if len(folds) > 1:
         show(*(f"{one.name}: {describe_recurrence(evaluation, one)}" for one in features))
-    show(finding.sentence, *finding.details)
-    show(f"For the tree: {evaluation.verdict}", *filter(None, [describe_worth(evaluation)]))
+    show(found_out.sentence, *(f"  {line}" for line in _details(found_out)), "")
+    worth = filter(None, [describe_worth(evaluation)])
+    show(found_out.evidence, describe_verdict(evaluation), *worth)
 
 
 def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Fold:
@@ -105,12 +116,20 @@ def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Fold:
         return Fold(tuple(method.features_), compare(C45Classifier), compare(ScorecardClassifier))
 
 
-def _report(method: Method, data: Dataset, evaluation: Evaluation) -> str:
+def _report(method: Method, data: Dataset, training: Dataset, evaluation: Evaluation) -> str:
     if len(evaluation.folds) > 1:
         return report_html(Model.fitted_on(data, method), data, cross_validation=evaluation)
     learners = [comparison.after.classifier for comparison in evaluation.folds[0][1:]]
     model = Model.from_parts(method.representation_, learners, method).trained_on(data)
-    return report_html(model, data, evaluation)
+    return report_html(model, data, evaluation, training=training)
+
+
+def _answer(found: Answer) -> dict[str, Any]:
+    return {"finding": found.kind, "sentence": found.sentence, "details": _details(found)}
+
+
+def _details(found: Answer) -> list[str]:
+    return [f"{one.sentence} {describe_gaps(one.rates)}".strip() for one in found.findings]
 
 
 def _features(method: Method, evaluation: Evaluation) -> dict[str, Any]:

@@ -10,10 +10,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from cifeatures.dashboard import session
 from cifeatures.dashboard.job import Job, State
 from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
 from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
+from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.verdict_view import finished_cross_validation
+from cifeatures.exports.report import report_html
 from cifeatures.exports.spreadsheets import (
     MAX_XLSX_COLUMNS,
     MAX_XLSX_ROWS,
@@ -58,6 +62,26 @@ def download(label: str, file_name: str, make: Callable[[], str | bytes], **look
         icon=":material/download:",
         **looks,
     )
+
+
+def report_download(result: Result, label: str) -> None:
+    study, folds = result.study, finished_cross_validation(result)
+    seen_tests = session.seen_tests()  # a download is made outside the session
+
+    def report() -> str:
+        seen_tests.add(study.source.rows_key)  # it shows the test scores
+        return report_html(
+            result.model,
+            study.dataset,
+            result.evaluation,
+            folds,
+            study.colours,
+            result.edited_after_test,
+            study.training,
+            result.describe(),
+        )
+
+    download(label, "report.html", report)
 
 
 def table_downloads(

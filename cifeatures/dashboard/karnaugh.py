@@ -10,6 +10,7 @@ from cifeatures.dashboard.text import clipped
 from cifeatures.data.attributes import Discrete, Value
 from cifeatures.features.cells import find_cells
 from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, level_labels
+from cifeatures.wording import counted
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
 MAX_CLASSES_IN_A_TIP, MAX_LABEL, MAX_NAME = 10, 30, 40
@@ -41,9 +42,8 @@ def karnaugh_map(
     feature: DiscreteFeature,
     held: Mapping[str, int],
     colours: Mapping[Value, str],
-    lit: Mapping[str, int] | None = None,
 ) -> str:
-    """An HTML table. `held` has a code for each attribute off the map; `lit`, one cell's codes."""
+    """An HTML table. `held` has a code for each attribute off the map."""
     mapped = mapped_inputs(feature)
     down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
     lines, columns = gray_order(down, feature.levels), gray_order(across, feature.levels)
@@ -60,9 +60,8 @@ def karnaugh_map(
             dict(zip(feature.classes, n, strict=True)),
             colours,
             is_boolean,
-            place == lit,
         )
-        for output, n, place in zip(outputs, counts.tolist(), places, strict=True)
+        for output, n in zip(outputs, counts.tolist(), strict=True)
     )
 
     rows = []
@@ -88,7 +87,6 @@ def cell_html(
     counts: Mapping[Value, int],
     colours: Mapping[Value, str],
     marks_one: bool = True,
-    is_lit: bool = False,
 ) -> str:
     """The output above the class counts, on a background shared out among the classes."""
     kind, total = cell_kinds(np.array([list(counts.values())]))[0], sum(counts.values())
@@ -103,12 +101,15 @@ def cell_html(
     present = [label for label, n in counts.items() if n]
     if len(present) > MAX_CLASSES_IN_A_TIP:
         present.sort(key=lambda label: -counts[label])
-    lines = [f"class {clipped(one)}: {counts[one]} rows" for one in present[:MAX_CLASSES_IN_A_TIP]]
+    lines = [
+        f"class {clipped(one)}: {counted(counts[one], 'row')}"
+        for one in present[:MAX_CLASSES_IN_A_TIP]
+    ]
     if len(lines) < len(present):
         lines.append(f"and {len(present) - len(lines)} more")
     tip = "\n".join([kind, *lines])
     return (
-        f'<td class="{kind}{" lit" * is_lit}" style="{style}" title="{escape(tip)}">'
+        f'<td class="{kind}" style="{style}" title="{escape(tip)}">'
         f'<b class="{mark}">{_label(output)}</b><br>{shown}</td>'
     )
 

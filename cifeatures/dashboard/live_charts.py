@@ -1,5 +1,6 @@
 """The pictures of a running search. They are HTML and Vega-Lite, since Plotly blinks on update."""
 
+import json
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -87,17 +88,34 @@ def history(frames: Sequence[Frame], shown: Frame) -> pa.Table:
 
 
 def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
-    """The best fitness as a stack of its terms, under the population's mean."""
+    """The best fitness as a stack of its terms, under the population's mean.
+
+    The axis starts a little below the lines, or a large table's gains would be too small to see.
+    """
     legend = {"orient": "bottom", "title": None, "labelLimit": 220, "columns": 3}
+    scale = {"zero": False, "nice": False}
+    spread = "max(datum.upper - datum.lower, abs(datum.lower) / 100)"
+    floor = f"max(datum.lower - {spread} / 2, min(datum.lower, 0))"
     stack = {
-        "transform": [{"fold": list(terms), "as": ["term", "value"]}],
+        "transform": [
+            {"calculate": "min(datum.best, datum.mean)", "as": "lower"},
+            {"calculate": "max(datum.best, datum.mean)", "as": "upper"},
+            {"joinaggregate": [_over_all("min", "lower"), _over_all("max", "upper")]},
+            {"calculate": floor, "as": "floor"},
+            {"fold": list(terms), "as": ["term", "value"]},
+            {"calculate": f"indexof({json.dumps(list(terms))}, datum.term)", "as": "place"},
+            {"stack": "value", "groupby": ["step"], "sort": [{"field": "place"}], "as": ["a", "b"]},
+            {"calculate": "max(datum.a, datum.floor)", "as": "from"},
+            {"calculate": "max(datum.b, datum.floor)", "as": "to"},
+        ],
         "mark": {
             "type": "area",
             "opacity": 0.75 if len(terms) > 1 else 0.3,
             "interpolate": "step-after",
         },
         "encoding": {
-            "y": {"field": "value", "type": "quantitative", "title": label},
+            "y": {"field": "to", "type": "quantitative", "title": label, "scale": scale},
+            "y2": {"field": "from"},
             "color": {
                 "field": "term",
                 "scale": {"domain": list(terms), "range": TERM_COLOURS},
@@ -152,6 +170,10 @@ def validation_chart(plain_accuracy: float, step_name: str, is_sparse: bool) -> 
         "encoding": {"y": {"field": "validation", "type": "quantitative", "title": "accuracy"}},
     }
     return _over_steps(step_name, lines, *[dots] * is_sparse)
+
+
+def _over_all(operation: str, field: str) -> Spec:
+    return {"op": operation, "field": field, "as": field}
 
 
 def _over_steps(step_name: str, *layers: Spec) -> Spec:

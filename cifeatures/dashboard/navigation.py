@@ -23,6 +23,7 @@ GROUPS = {
         "evolve": ("2 Evolve", ":material/genetics:"),
         "features": ("3 Features", ":material/function:"),
         "compare": ("4 Compare", ":material/account_tree:"),
+        "answer": ("Answer", ":material/lightbulb:"),
     },
     "Learn": {
         **{f"lesson_{n}": (title, f":material/counter_{n}:") for n, title in enumerate(LESSONS, 1)},

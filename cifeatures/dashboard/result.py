@@ -1,8 +1,11 @@
 """What a search, and then a person's edits, made of a study."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
+import pandas as pd
 from sklearn.base import clone
 
 from cifeatures.caching import cached
@@ -11,6 +14,7 @@ from cifeatures.evaluation.comparison import (
     Comparison,
     Evaluation,
     Fold,
+    Learner,
     Score,
     guessing_accuracy,
     score_tree,
@@ -25,6 +29,7 @@ from cifeatures.interactions.additive import with_interactions_marked
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.no_search import NoSearch, nothing_found
 from cifeatures.scorecard.classifier import ScorecardClassifier
+from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
 
 MAX_UNDO = 50
@@ -41,6 +46,7 @@ class Result:
     drafts: tuple[Draft, ...] = ()  # after each edit by hand, the latest last
     unedited: "Result | None" = None  # set if there are drafts
     edited_after_test: bool = False  # whether a test score may have guided the edits
+    pruning: Mapping[str, Any] = field(default_factory=dict)  # both trees' settings, if not C4.5's
 
     @classmethod
     def by_hand(cls, study: Study) -> "Result":
@@ -104,14 +110,34 @@ class Result:
         guided = chosen and not drafts[-1].computes_same_as(self.original.draft)
         return replace(self, drafts=drafts, unedited=self.original, edited_after_test=guided)
 
+    def pruned(self, pruning: Mapping[str, Any]) -> "Result":
+        """With other settings for both trees. What does not depend on a tree is not redone."""
+        new = replace(
+            self, pruning=pruning, unedited=self.unedited and self.unedited.pruned(pruning)
+        )
+        vars(new).update({k: v for k, v in vars(self).items() if k in ("draft", "marked", "card")})
+        return new
+
+    @property
+    def tree(self) -> Learner:
+        return partial(C45Classifier, **self.pruning)
+
+    @cached
+    def plain(self) -> Score:
+        """The tree without features, on the validation rows."""
+        return self._validated(self.study.dataset.X) if self.pruning else self.study.plain
+
     @cached
     def validation(self) -> Score:
         """The tree with the features, on the rows that people may choose by."""
-        study = self.study
-        if self.representation.names == tuple(study.dataset.X.columns):
-            return study.plain
-        X = self.representation.apply(study.dataset.X)
-        return score_tree(X, study.dataset.y, study.split.training, study.split.validation)
+        X = self.study.dataset.X
+        if self.representation.names == tuple(X.columns):
+            return self.plain
+        return self._validated(self.representation.apply(X))
+
+    def _validated(self, X: pd.DataFrame) -> Score:
+        training, validation, _ = self.study.split
+        return score_tree(X, self.study.dataset.y, training, validation, self.tree)
 
     @cached
     def card(self) -> ScorecardClassifier:
@@ -136,7 +162,7 @@ class Result:
             )
             return Comparison(before, after, guessing)
 
-        trees = compare(study.plain.classifier, self.validation.classifier)
+        trees = compare(self.plain.classifier, self.validation.classifier)
         return Evaluation([Fold(self.features, trees, compare(study.plain_card, self.card))])
 
     @property
@@ -168,6 +194,7 @@ class Result:
             choices=choices.columns,
             training_share=choices.training_share,
             split_seed=choices.split_seed,
+            pruning=self.pruning,
         )
 
     @property
@@ -178,12 +205,22 @@ class Result:
         return clone(self.method).set_params(**{self.method.step_limit: self.snapshot.step})
 
     def describe_search(self) -> str:
-        if self.is_hand_made:
-            return "Made by hand, with no search"
-        ending = "ended" if self.snapshot.stop_reason else "halted by hand"
-        step = f"{self.method.step_name} {self.snapshot.step}"
-        edited = " · then edited by hand" if self.edits else ""
-        return f"{describe_method(self.method)} · {ending} at {step}{edited}"
+        parts = ["Made by hand, with no search"]
+        if not self.is_hand_made:
+            ending = "ended" if self.snapshot.stop_reason else "halted by hand"
+            step = f"{ending} at {self.method.step_name} {self.snapshot.step}"
+            parts = [
+                describe_method(self.method),
+                step,
+                *["then edited by hand"] * bool(self.edits),
+            ]
+        if self.pruning:
+            settings = (f"{name} {value}" for name, value in self.pruning.items())
+            parts.append(f"trees with {', '.join(settings)}".replace("prune False", "no pruning"))
+        return " · ".join(parts)
+
+    def describe(self) -> str:
+        return f"{self.describe_search()} · {self.study.describe()}"
 
 
 def describe_method(method: Method) -> str:

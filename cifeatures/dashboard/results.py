@@ -5,15 +5,16 @@ from functools import partial
 import streamlit as st
 
 from cifeatures.dashboard import navigation, session
-from cifeatures.dashboard.experiment_view import warn_of_other_table
 from cifeatures.dashboard.polling import poll, queue_notice
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.run import Run
-from cifeatures.dashboard.search_form import offer_run
+from cifeatures.dashboard.search_form import offer_answer, offer_run
 from cifeatures.dashboard.study import Study
-from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.study_view import warn_of_changes
+from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.comparison import Comparison
+from cifeatures.wording import counted
 
 
 def current_study() -> Study:
@@ -27,21 +28,29 @@ def current_study() -> Study:
     return study
 
 
-def require_result() -> Result:
-    """The latest result. If there is none yet, say what to do and end the page."""
+def require_result(is_brief: bool = False) -> Result:
+    """The latest result. If there is none yet, say what to do and end the page.
+
+    A page that `is_brief` searches in one click, and says itself what made the result.
+    """
     study, run = current_study(), session.run()
     if run and run.is_moving:
         poll(run, True, partial(_show_progress, run), seconds=0.3)
         st.stop()
+    if run and run.error:
+        st.error(markdown_text(run.error), icon=":material/error:")
     result = session.result()
     if result is None:
         st.info("There is nothing to show until a search has run.")
-        offer_run("Find features")
+        offer_answer() if is_brief else offer_run("Find features")
         st.stop()
     if result.study.choices != study.choices:
-        warn_of_other_table(result.study)
-        offer_run("Find features in the new data")
-    st.caption(markdown_text(f"{result.describe_search()} · {result.study.describe()}"))
+        warn_of_changes(result.study, study)
+        offer_answer("Get the new answer") if is_brief else offer_run(
+            "Find features in the new data"
+        )
+    if not is_brief:
+        st.caption(markdown_text(result.describe()))
     return result
 
 
@@ -85,10 +94,22 @@ def explain_test_rows(result: Result) -> None:
             ":material/visibility_off: You edited the features before seeing any test score on "
             "this table, so the test rows were really unseen. A further edit would use them."
         )
+    if result.pruning:
+        st.caption(
+            ":material/visibility: The pruning was chosen with the test scores in view, so the "
+            "trees' scores may be a little high."
+        )
 
 
 def _show_progress(run: Run) -> None:
-    step = run.frames[-1].snapshot.step if run.frames else 0
-    status = queue_notice(run) or f"The search is at {run.method.step_name} {step}."
-    st.info(f"{status} Its result will appear here.")
+    X, n_rows = run.study.dataset.X, len(run.study.split.training)
+    size = f"{counted(n_rows, 'row')} and {counted(X.shape[1], 'attribute')}"
+    label = queue_notice(run) or f"Searching {size}: {run.age:.0f} s"
+    news = "Starting. The first search after installing also compiles, which takes some seconds."
+    if run.frames:
+        snapshot = run.frames[-1].snapshot
+        sets = "; ".join(listed(X.columns[list(subset)], 6) for subset in snapshot.subsets[:4])
+        news = f"{run.method.step_name.capitalize()} {snapshot.step}."
+        news += f" Best so far: {sets}." * bool(sets)
+    st.status(label, expanded=True).markdown(markdown_text(news))
     st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.stop)

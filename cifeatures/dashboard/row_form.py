@@ -1,14 +1,17 @@
 """The controls that pick one row of a result's table, and change its values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cifeatures.dashboard import session
 from cifeatures.dashboard.excerpts import MAX_VALUES
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 
@@ -16,19 +19,19 @@ MAX_BOXES, NUMBER = 36, "followed row"
 
 
 def pick_row(result: Result) -> int:
-    """A position in the dataset. Rows are numbered from 1, as the Data page lists them."""
+    """A position in the dataset. Rows are numbered from 1 as in the file, and so in exports."""
+    numbers = result.study.dataset.y.index.to_numpy() + 1  # rows without a class are skipped
     comparison, test = result.comparison, result.study.split.test
     before, after = comparison.before.predictions.hits, comparison.after.predictions.hits
     put_right = test[~before & after]
     if st.session_state.get("followed study") is not result.study:
         st.session_state["followed study"] = result.study
-        st.session_state[NUMBER] = int([*put_right[:1], *test[:1]][0]) + 1
-    n_rows = len(result.study.dataset.y)
+        st.session_state[NUMBER] = int(numbers[[*put_right[:1], *test[:1]][0]])
     number = st.number_input(
         "Row",
         1,
-        n_rows,
-        help=f"Any of the {n_rows:,} rows that have a class.",
+        int(numbers[-1]),
+        help="Its number in the file, not counting the header.",
         key=NUMBER,
         persist_state="session",
         width=150,
@@ -38,21 +41,41 @@ def pick_row(result: Result) -> int:
         ("Next one put right", put_right, "that only the tree with features gets right"),
         ("Next one missed", test[~after], "that the tree with features gets wrong"),
     ):
-        following = [*rows[rows >= number][:1], *rows[:1], 0][0]
+        following = [*rows[numbers[rows] > number][:1], *rows[:1], 0][0]
         st.button(
             f"{label} ({len(rows):,})",
             key=label,
             help=f"A test row {about}.",
             disabled=not len(rows),
             on_click=st.session_state.update,
-            args=({NUMBER: int(following) + 1},),
+            args=({NUMBER: int(numbers[following])},),
         )
-    return number - 1
+    position = int(numbers.searchsorted(number))
+    if numbers[position] != number:
+        st.caption(f"Row {number:,} has no class, so this is the next that has one.")
+    return position
+
+
+def name_row(study: Study, position: int) -> str:
+    """By its number in the file, and by its id if the file has a column of them."""
+    data, index = study.dataset, study.dataset.y.index[position]
+    subject = None if data.groups is None else data.groups.name
+    ids = [name for name, why in data.set_aside.items() if why == "id" or name == subject]
+    cells = (f" ({clipped(name)} {clipped(_id_cells(study, name)[index])})" for name in ids[:1])
+    return f"Row {index + 1:,}{''.join(cells)}"
+
+
+def _id_cells(study: Study, name: str) -> pd.Series:
+    """As the exports write them."""
+    table = study.table
+    alone = replace(table, columns=(name,), cells={name: table.cells[name]})
+    return session.remember("ids", (study, name), lambda: alone.to_frame()[name])
 
 
 def edit_row(result: Result, position: int, columns: Sequence[str]) -> tuple[pd.DataFrame, bool]:
-    """A box for each of `columns`. Returns the cells as they have them, and whether any is new."""
-    X = result.study.dataset.X[list(columns)]
+    """A box for each of `columns`. Returns the row as they have it, and whether any cell is new."""
+    X = result.study.dataset.X
+    X = X[list(columns) or X.columns[:1]]  # a table needs a column, even if no model does
     row, is_changed = X.iloc[[position]].copy(), False
     is_fresh = st.session_state.get("row in boxes") != (result.study, position)
     if is_fresh:

@@ -16,6 +16,12 @@ SPEEDS = {"Slow": 0.2, "Normal": 1.0, "Fast": 4.0, "Instant": float("inf")}
 MORE = "more"
 
 
+class _Unwatched(Run):
+    """Nobody follows its accuracy curve, which would take a quarter of its time."""
+
+    validates_live = False
+
+
 def chosen_method(study: Study) -> Method:
     """The method as the controls have it, whether or not they have been drawn yet."""
     name = _chosen_name(study)
@@ -41,13 +47,23 @@ def restore(study: Study, name: str, method: Method) -> None:
     st.session_state.update(values)
 
 
-def offer_run(label: str, method_name: str | None = None) -> None:
+def offer_run(label: str, method_name: str | None = None, primary: bool = True) -> None:
     """A button that starts a search and goes to watch it."""
-    if st.button(label, type="primary", icon=":material/play_arrow:"):
+    if st.button(label, type="primary" if primary else "secondary", icon=":material/play_arrow:"):
         if method_name:
             st.session_state[_method_key(session.study())] = method_name
         start_run(session.study())
         st.switch_page(navigation.page("evolve"))
+
+
+def offer_answer(label: str = "Get the answer", primary: bool = True) -> None:
+    """A button that runs the default search at full speed, and goes to its answer."""
+    if st.button(label, type="primary" if primary else "secondary", icon=":material/bolt:"):
+        study = session.study()
+        st.session_state[_method_key(study)] = RECOMMENDED
+        method, pace = chosen_method(study), SPEEDS["Instant"]
+        session.adopt_run(_Unwatched(study, method, pace, False, visitor_is_here()))
+        st.switch_page(navigation.page("answer"))
 
 
 def start_run(study: Study, paused: bool = False) -> None:
@@ -140,8 +156,8 @@ def _other_methods() -> list[str]:
 
 
 def _first_method(study: Study) -> str:
-    """Samples teach the paper's method. People's own data deserves the better one."""
-    return PAPER if study.source.sample and len(study.classes) == 2 else RECOMMENDED
+    """Puzzles teach the paper's method. Real data deserves the better one."""
+    return PAPER if study.source.is_puzzle and len(study.classes) == 2 else RECOMMENDED
 
 
 def _method_key(study: Study) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
+from zlib import crc32
 
 import pandas as pd
 
@@ -14,10 +15,11 @@ from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.groups import Rows
 from cifeatures.data.reading import RawTable, make_dataset, read_table
-from cifeatures.data.samples import Sample
+from cifeatures.data.samples import REAL, Sample
 from cifeatures.data.validation import check_evidence
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree
+from cifeatures.evaluation.rates import Rates
 from cifeatures.evaluation.splitting import Split, some_rows, split_rows
 from cifeatures.interactions.additive import AdditiveModel
 from cifeatures.palette import class_colours
@@ -26,6 +28,7 @@ from cifeatures.wording import counted
 
 MAX_CLASSES = 100
 PASTED = "Pasted text"
+_READING = {"missing": "marks for missing", "decimal": "decimal mark", "header": "header row"}
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,20 @@ class Source:
             return self.sample.recipe
         return self.sample.key if self.sample else None
 
+    @property
+    def is_puzzle(self) -> bool:
+        return self.sample is not None and self.sample.group != REAL
+
     @cached
     def rows_key(self) -> object:
         """The same for the same rows, even if they are uploaded again."""
         return self.token if self.sample else hash(self.content)
+
+    @cached
+    def label(self) -> str:
+        """With a checksum, since a file may be edited and uploaded again under the same name."""
+        checksum = crc32(self.content, crc32(self.names_file or b"")) % 16**4
+        return self.name if self.sample else f"{clipped(self.name)} #{checksum:04x}"
 
     def read(self, **options: Any) -> RawTable:
         if self.sample:
@@ -128,6 +141,10 @@ class Study:
         return ScorecardClassifier().fit(*self.training_rows())
 
     @cached
+    def rates(self) -> Rates:
+        return Rates(self.training, self.plain_card.card_)
+
+    @cached
     def additive_model(self) -> AdditiveModel:
         rows = self.training
         return AdditiveModel(*check_evidence(rows.X, rows.y, rows.groups)[:2])
@@ -157,16 +174,47 @@ class Study:
     def training(self) -> Dataset:
         return self.dataset.only(self.split.training)
 
-    def describe(self) -> str:
-        data = self.dataset
+    def settings(self) -> dict[str, str]:
+        """Everything that made it, in words. A guess of the reader's that stands is left out."""
+        data, choices = self.dataset, self.choices
         classes = f"positive: {clipped(self.classes[-1])}"
         if len(self.classes) > 2:
             classes = counted(len(self.classes), "class", "classes")
-        aside = f" (without {listed(data.set_aside, 3)})" if data.set_aside else ""
+        if cut := choices.columns.get("cut"):
+            classes = f"cut into {cut}, {classes}"
+        types = choices.columns.get("types", {})
         subject = None if data.groups is None else data.groups.name
-        by = f", split by {clipped(subject)}" if subject else ""
-        return (
-            f"{self.name} · target {clipped(data.target)} ({classes}) · "
-            f"{counted(data.X.shape[1], 'attribute')}{aside} · {len(self.split.training):,} of "
-            f"{len(data.y):,} rows for training{by} (shuffle {self.choices.split_seed})"
-        )
+        settings = {
+            "table": self.source.label,
+            **{_READING.get(name, name): _written(one) for name, one in choices.reading.items()},
+            "target": f"{clipped(data.target)} ({classes})",
+            **{
+                f"read as {kind}": listed(name for name in types if types[name] == kind)
+                for kind in ("nominal", "numeric")
+            },
+            "set aside": listed(data.set_aside),
+            "split by": clipped(subject or ""),
+            "training rows": f"{len(self.split.training):,} of {len(data.y):,}",
+            "shuffle": str(choices.split_seed),
+        }
+        return {name: value for name, value in settings.items() if value}
+
+    def describe(self) -> str:
+        (_, table), *others, (_, rows), (_, shuffle) = self.settings().items()
+        size = counted(self.dataset.X.shape[1], "attribute")
+        split = f"{rows} rows for training (shuffle {shuffle})"
+        return " · ".join([table, size, *(f"{name} {value}" for name, value in others), split])
+
+    def changes_since(self, earlier: "Study") -> list[str]:
+        """A phrase for each setting that differs or, if the table does, for that alone."""
+        old, new = earlier.settings(), self.settings()
+        names = ["table"] if old["table"] != new["table"] else list(old | new)
+        return [
+            f"{name}: {old.get(name, 'not set')} then, {new.get(name, 'not set')} now"
+            for name in names
+            if old.get(name) != new.get(name)
+        ]
+
+
+def _written(option: object) -> str:
+    return listed(map(repr, option)) if isinstance(option, tuple) else clipped(repr(option))

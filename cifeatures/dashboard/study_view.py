@@ -61,6 +61,12 @@ def _point_out_giveaways(study: Study, strengths: pd.Series) -> None:
                 st.rerun()
 
 
+def warn_of_changes(used: Study, current: Study) -> None:
+    changes = "; ".join(current.changes_since(used)) or "the columns' set-up"
+    message = f"This result is from {used.name} as it was set up earlier. What changed: {changes}."
+    st.warning(markdown_text(message), icon=":material/history:")
+
+
 def show_notes(notes: tuple[str, ...]) -> None:
     """What the reader has to say about a file."""
     for note in notes[:MAX_NOTES]:

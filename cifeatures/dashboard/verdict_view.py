@@ -11,7 +11,14 @@ from cifeatures.dashboard.experiment_view import Order
 from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.evaluation.answer import answer, describe_recurrence, describe_worth
+from cifeatures.dashboard.waiting import required
+from cifeatures.evaluation.answer import (
+    Answer,
+    answer,
+    describe_recurrence,
+    describe_verdict,
+    describe_worth,
+)
 from cifeatures.evaluation.comparison import Evaluation, Fold, compare_by_fold
 from cifeatures.evaluation.splitting import n_groups
 from cifeatures.evaluation.verdict import Outcome
@@ -30,23 +37,34 @@ def finished_cross_validation(result: Result) -> Evaluation | None:
     return None
 
 
-def show_answer(result: Result) -> None:
+def best_evidence(result: Result) -> Evaluation:
     """Folds are the better evidence, so they replace the one split as soon as they are in."""
-    folds = finished_cross_validation(result)
-    evaluation = folds or result.evaluation
-    found = answer(evaluation, result.marked.features, result.study.plain_card.card_)
-    lines = [f"**{markdown_text(found.sentence)}**", *map(markdown_text, found.details[:1])]
+    return finished_cross_validation(result) or result.evaluation
+
+
+def require_answer(result: Result) -> Answer:
+    study, evaluation = result.study, best_evidence(result)
+    return required(
+        "Working out the answer",
+        (result, len(evaluation.folds)),
+        study.n_cells,
+        lambda: answer(evaluation, result.marked.features, study.rates),
+    )
+
+
+def show_verdict(evaluation: Evaluation, sentence: str = "") -> None:
+    """`sentence` goes first, in bold."""
+    lines = [f"**{markdown_text(sentence)}**"] * bool(sentence)
     show, icon = st.info, "trending_flat"
-    if result.features:
-        verdict = evaluation.verdict
-        basis = f"Over {len(folds.folds)} folds" if folds else "On the test rows"
-        lines.append(f"{basis}, for the tree: {verdict}")
+    if any(fold.features for fold in evaluation.folds):
+        lines.append(describe_verdict(evaluation))
         looks = {
             Outcome.HELP: (st.success, "trending_up"),
             Outcome.HURT: (st.warning, "trending_down"),
         }
-        show, icon = looks.get(verdict.outcome, (show, icon))
-    show("  \n".join(lines), icon=f":material/{icon}:")
+        show, icon = looks.get(evaluation.verdict.outcome, (show, icon))
+    if lines:
+        show("  \n".join(lines), icon=f":material/{icon}:")
 
 
 def show_scores(evaluation: Evaluation) -> None:
@@ -105,7 +123,7 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
     def folds(n_rows: int) -> Iterator[Fold]:
         X, y, groups = study.some_of(positions, n_rows)
         method, seed = result.reproducing_method, study.choices.split_seed
-        each = compare_by_fold(method, X, y, n_folds, seed, groups=groups)
+        each = compare_by_fold(method, X, y, n_folds, seed, groups=groups, tree=result.tree)
         return until(lambda: history.run() is not run, each)  # a new run replaces it
 
     total = min(n_folds, n_groups(*study.some_of(positions, len(positions))[1:]))
@@ -117,7 +135,7 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
 def _draw_folds(work: job_view.Work[Fold], folds: list[Fold]) -> None:
     evaluation = Evaluation(folds)
     if len(folds) == work.total:  # the intervals assume that every fold is in
-        show_answer(work.about)
+        show_verdict(evaluation)
         for feature in work.about.features[:MAX_RECURRENCES]:
             st.caption(markdown_text(f"{feature.name}: {describe_recurrence(evaluation, feature)}"))
     st.html(scores_html(evaluation))

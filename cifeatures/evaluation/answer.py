@@ -1,7 +1,11 @@
-"""What a table's result comes to: its columns interact, their effects add, or nothing predicts."""
+"""What a table's result comes to: its columns interact, their effects add, or nothing predicts.
+
+The pages, the command line and the report all take their sentences from here.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,54 +17,107 @@ from cifeatures.evaluation.comparison import (
     TREE_WITH_FEATURES,
     Evaluation,
 )
+from cifeatures.evaluation.findings import (
+    Finding,
+    bits_saved,
+    column_finding,
+    group_features,
+    joined,
+    joint_finding,
+    strongest_columns,
+)
 from cifeatures.evaluation.measures import AUC
+from cifeatures.evaluation.rates import Rates
 from cifeatures.evaluation.verdict import ALPHA
-from cifeatures.features.feature import BOOLEAN, DiscreteFeature, Feature
-from cifeatures.scorecard.card import Scorecard
-from cifeatures.wording import counted, listed
+from cifeatures.features.feature import Feature
+from cifeatures.wording import counted
 
-MAX_SETS, MAX_COLUMNS, MAX_TESTS, MAX_MATTERING = 3, 6, 6, 4  # that one sentence names
+MAX_SETS, MAX_MATTERING = 3, 4  # findings of each kind, so that they fit on one screen
 FEW_ROWS = 100
 
 
-class Finding(StrEnum):
+class Kind(StrEnum):
     INTERACTION = "interaction"
     ADDITION = "addition"
     NOTHING = "nothing"
 
 
 class Answer(NamedTuple):
-    finding: Finding
+    """One sentence, the held-out evidence for it, and what the training rows show."""
+
+    kind: Kind
     sentence: str
-    details: tuple[str, ...] = ()
+    evidence: str
+    findings: tuple[Finding, ...] = ()
 
 
-def answer(evaluation: Evaluation, features: Sequence[Feature], card: Scorecard) -> Answer:
-    """`features`, and the `card` without them, come from the training rows or from all the rows."""
-    models, plain_card = evaluation.predictions, evaluation.predictions[CARD]
+def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) -> Answer:
+    """Say whether anything predicts the class, and whether it does so by adding up.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+    features : sequence of Feature
+        Marked with `is_interaction`.
+    rates : Rates
+        Of the rows that made the features: the training rows or, after cross-validation, all.
+    """
+    models, target = evaluation.predictions, rates.rows.target
+    target = "the class" if target.lower() == "class" else target
     if not any(one.gain_over(one.guessed(), AUC, ALPHA / 2).low > 0 for one in models.values()):
         n_rows = evaluation.n_test_rows
         limit = f", as far as {counted(n_rows, 'test row')} can show" * (n_rows < FEW_ROWS)
-        details = ("On held-out rows, no model is clearly better than guessing.",)
-        return Answer(Finding.NOTHING, f"Nothing here predicts the class{limit}.", details)
+        evidence = f"No model is clearly better than guessing {_basis(evaluation)}."
+        return Answer(Kind.NOTHING, f"Nothing here predicts {target}{limit}.", evidence)
 
     def beats_adding_up(model: str) -> bool:
-        return models[model].gain_over(plain_card, AUC, ALPHA / 2).low > 0
+        return models[model].gain_over(models[CARD], AUC, ALPHA / 2).low > 0
+
+    def scores(model: str, name: str) -> str:
+        own, card, measure = models[model], models[CARD], models[CARD].fair_measure
+        sentence = (
+            f"{name} predicts {target} with {own.score(measure):.0%} {measure} "
+            f"{_basis(evaluation)}, where guessing gets {own.guessed().score(measure):.0%}."
+        )
+        if model == CARD:
+            return sentence
+        gain = own.gain_over(card, measure)
+        if gain.low <= 0 <= gain.high:
+            return f"{sentence} By that measure, adding up alone is not clearly different."
+        return f"{sentence} Adding up alone gets {card.score(measure):.0%}."
+
+    def own_effects(n: int, but: Sequence[Finding] = ()) -> tuple[Finding, ...]:
+        told = {name for finding in but for name in finding.columns}
+        each = (
+            column_finding(name, rates) for name in strongest_columns(rates) if name not in told
+        )
+        return tuple(islice((one for one in each if bits_saved(one.rates) > 0), n))
 
     found = [feature for feature in features if feature.is_interaction]
     if not found and beats_adding_up(TREE_WITH_FEATURES) and not beats_adding_up(TREE):
         found = list(features)  # none tells enough alone, but together they do
     if found:
-        rates = tuple(filter(None, map(describe_rates, found[:MAX_SETS])))
-        return Answer(Finding.INTERACTION, f"These columns interact: {_sets(found)}.", rates)
+        groups = group_features(found, rates.rows.X)
+        joint = [joint_finding(group, rates) for group in groups[:MAX_SETS]]
+        more = [f"and {counted(len(groups) - MAX_SETS, 'more set')}"] * (len(groups) > MAX_SETS)
+        sentence = f"These columns interact: {'; '.join([*(one.title for one in joint), *more])}."
+        evidence = scores(CARD_WITH_FEATURES, "A scorecard with the features")
+        findings = (*joint, *own_effects(MAX_SETS - len(joint), but=joint))
+        return Answer(Kind.INTERACTION, sentence, evidence, findings)
+    findings = own_effects(MAX_MATTERING)
     if beats_adding_up(TREE):
-        details = ("A tree predicts better than adding up the columns' effects does.",)
         sentence = "Some columns interact, but the search has no feature for them."
-        return Answer(Finding.INTERACTION, sentence, details)
-    matter = f" These matter most: {listed(card.tested_columns[:MAX_MATTERING])}." * bool(
-        card.terms
-    )
-    return Answer(Finding.ADDITION, f"The effects simply add.{matter}")
+        evidence = f"{scores(TREE, 'A tree')} The tree ranks the rows clearly better."
+        return Answer(Kind.INTERACTION, sentence, evidence, findings)
+    sentence = "The effects simply add."
+    if findings:
+        subject = "These matter" if len(findings) > 1 else "This matters"
+        sentence += f" {subject} most: {joined([one.title for one in findings])}."
+    return Answer(Kind.ADDITION, sentence, scores(CARD, "A scorecard"), findings)
+
+
+def describe_verdict(evaluation: Evaluation) -> str:
+    return f"A tree was tested without and with features {_basis(evaluation)}. {evaluation.verdict}"
 
 
 def describe_worth(evaluation: Evaluation) -> str:
@@ -70,7 +127,7 @@ def describe_worth(evaluation: Evaluation) -> str:
     if np.isnan(gain) or not any(fold.features for fold in evaluation.folds):
         return ""
     return (
-        f"The features change the scorecard's AUC by {gain:+.1f} points "
+        f"The features change the scorecard's AUC by {gain:+z.1f} points "
         f"(interval {low:+.1f} to {high:+.1f})."
     )
 
@@ -80,34 +137,7 @@ def describe_recurrence(evaluation: Evaluation, feature: Feature) -> str:
     return f"The same columns made a feature in {n_found} of {n_folds} folds."
 
 
-def describe_rates(feature: Feature) -> str:
-    """The class that a yes-or-no feature does most to raise, in its training rows."""
-    if not isinstance(feature, DiscreteFeature) or feature.outputs != BOOLEAN:
-        return ""
-    outputs = feature.output_codes(feature.seen_cells)
-    yes, no = (feature.seen_counts[outputs == code].sum(axis=0) for code in (1, 0))
-    if not (yes.any() and no.any()):
-        return ""
-    rates, other_rates = yes / yes.sum(), no / no.sum()
-    label = 1 if len(yes) == 2 else int((rates - other_rates).argmax())
-    condition = feature.formula if feature.n_tests <= MAX_TESTS else f"{feature.name} holds"
-    return (
-        f"Where {condition}, {rates[label]:.0%} of {counted(yes.sum(), 'row')} are of class "
-        f"{feature.classes[label]}, against {other_rates[label]:.0%} elsewhere."
-    )
-
-
-def _sets(features: Sequence[Feature]) -> str:
-    """Each feature's columns, unless an earlier feature has them all."""
-    sets: list[tuple[str, ...]] = []
-    for feature in features:
-        if not any(set(feature.attributes) <= set(earlier) for earlier in sets):
-            sets.append(feature.attributes)
-    texts = [
-        f"{', '.join(names[:-1])} and {names[-1]}"
-        if 1 < len(names) <= MAX_COLUMNS
-        else listed(names, MAX_COLUMNS)
-        for names in sets[:MAX_SETS]
-    ]
-    more = len(sets) - MAX_SETS
-    return "; ".join([*texts, *[f"and {counted(more, 'more set')}"] * (more > 0)])
+def _basis(evaluation: Evaluation) -> str:
+    if len(evaluation.folds) > 1:
+        return f"over {len(evaluation.folds)} folds"
+    return f"on {counted(evaluation.n_test_rows, 'test row')}"

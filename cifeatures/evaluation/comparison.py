@@ -1,6 +1,6 @@
 """A tree and a scorecard, each without and with constructed features, on the same held-out rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ from cifeatures.trees.classifier import C45Classifier
 TREE, TREE_WITH_FEATURES = "tree", "tree with features"
 CARD, CARD_WITH_FEATURES = "scorecard", "scorecard with features"
 GUESSING = "guessing"
+
+Learner = Callable[[], Any]  # makes an unfitted classifier
 
 
 class Score(NamedTuple):
@@ -126,7 +128,7 @@ def score_tree(
     y: pd.Series,
     training: Rows,
     held_out: Rows,
-    learner: type = C45Classifier,
+    learner: Learner = C45Classifier,
     groups: Any = None,
 ) -> Score:
     stop_if_called_off()
@@ -140,7 +142,7 @@ def compare_trees(
     training: Rows,
     test: Rows,
     groups: Any = None,
-    learner: type = C45Classifier,
+    learner: Learner = C45Classifier,
 ) -> Comparison:
     """Fit twice on `training`, the rows that made `representation`, and score on `test`."""
     before = after = score_tree(X, y, training, test, learner, groups)
@@ -160,9 +162,10 @@ def compare_learners(
     training: Rows,
     test: Rows,
     groups: Any = None,
+    tree: Learner = C45Classifier,
 ) -> Fold:
     compare = partial(compare_trees, representation, X, y, training, test, groups)
-    return Fold(representation.features, compare(C45Classifier), compare(ScorecardClassifier))
+    return Fold(representation.features, compare(tree), compare(ScorecardClassifier))
 
 
 def compare_by_fold(
@@ -173,11 +176,12 @@ def compare_by_fold(
     seed: int = 0,
     n_jobs: int = 1,
     groups: Any = None,
+    tree: Learner = C45Classifier,
 ) -> Iterator[Fold]:
     """Each fold as it is ready. The search is run afresh without that fold's rows."""
     groups = row_groups(X, y, groups)
     folds = fold_rows(y, n_folds, seed, groups)
-    return spread(partial(_compare_fold, method, X, y, groups), folds, n_jobs)
+    return spread(partial(_compare_fold, method, tree, X, y, groups), folds, n_jobs)
 
 
 def search_rows(
@@ -190,7 +194,9 @@ def search_rows(
     return method.last_snapshot(X.iloc[rows], y.iloc[rows], groups)
 
 
-def _compare_fold(method: Method, X: pd.DataFrame, y: pd.Series, groups: Any, test: Rows) -> Fold:
+def _compare_fold(
+    method: Method, tree: Learner, X: pd.DataFrame, y: pd.Series, groups: Any, test: Rows
+) -> Fold:
     training = np.delete(np.arange(len(y)), test)
     found = search_rows(clone(method), X, y, training, groups).representation
-    return compare_learners(found, X, y, training, test, groups)
+    return compare_learners(found, X, y, training, test, groups, tree)

@@ -11,12 +11,17 @@ from cifeatures.methods.base import Method
 SCRIPT = '''\
 """Repeats a run of cifeatures: the same data, rows, settings and seed."""
 
-from cifeatures import {method_name}
+from cifeatures import {imported}
 from cifeatures.data.reading import {reading_imports}
 {sample_import}\
 from cifeatures.evaluation.comparison import compare_trees
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.trees.text import tree_text
+
+
+def new_tree():
+    return {tree}
+
 
 table = {table}
 data = {data}
@@ -29,7 +34,8 @@ for feature in method.features_:
     print(f"{{feature.name}}: {{feature.formula}}")
 
 found = method.representation_
-comparison = compare_trees(found, data.X, data.y, split.training, split.test, data.groups)
+rows = split.training, split.test
+comparison = compare_trees(found, data.X, data.y, *rows, data.groups, new_tree)
 print()
 print(tree_text(comparison.after.classifier.tree_))
 print()
@@ -48,10 +54,12 @@ def run_script(
     choices: Mapping[str, Any] | None = None,
     training_share: float,
     split_seed: int,
+    pruning: Mapping[str, Any] | None = None,
 ) -> str:
     """The script for a run on a `file` (its path, or its bytes) or a `sample` (its key or recipe).
 
-    `reading` holds the keyword arguments of `read_table`, and `choices` those of `make_dataset`.
+    `reading` holds the keyword arguments of `read_table`, `choices` those of `make_dataset`, and
+    `pruning` those of `C45Classifier`.
     """
     if (file is None) == (sample is None):
         raise TypeError("Give either a file or a sample.")
@@ -65,7 +73,8 @@ def run_script(
         table = f"SAMPLES[{literal(sample)}].read()"
     split = {"training_share": training_share, "seed": split_seed}
     return SCRIPT.format(
-        method_name=type(method).__name__,
+        imported=", ".join(sorted(["C45Classifier", type(method).__name__])),
+        tree=_call("C45Classifier", "", pruning or {}),
         reading_imports="make_dataset" if sample else "make_dataset, read_table",
         sample_import=sample_import,
         table=table,

@@ -50,6 +50,7 @@ def halted(visit):
     visit.set("Set aside", ["sepal width (cm)"])
     visit.set("Shuffle", 4)
     visit.go_to("Evolve")
+    visit.set("Method", "mfe2ga")
     visit.set("Seed", 7)
     visit.set("Population", 90)
     for generation in range(2):

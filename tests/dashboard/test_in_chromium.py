@@ -2,13 +2,23 @@
 
 import io
 import re
+import struct
+from xml.etree import ElementTree
 
 import pandas as pd
 from playwright.sync_api import expect
 
 from cifeatures.dashboard.navigation import LESSONS
 from tests.browser import button, choose, download, go_to, upload, wait_until_drawn
-from tests.dashboard.tables import ROBOTS
+from tests.dashboard.tables import ROBOTS, shipwreck
+
+COLOURS_OF_PNG = """async (bytes) => {
+  const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]))
+  const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d")
+  canvas.drawImage(image, 0, 0)
+  const pixels = new Uint32Array(canvas.getImageData(0, 0, image.width, image.height).data.buffer)
+  return [...new Set(pixels)].map((one) => new Uint8Array(Uint32Array.of(one).buffer).join())
+}"""
 
 
 def load(page, name, table):
@@ -51,19 +61,46 @@ def test_upload_run_pause_step_features_compare_and_export(page):
     expect(page.get_by_text(re.compile(r"F\d: head = body"))).to_be_visible()
     made_by = re.compile("MFE2/GA · default settings · seed 0.*robots.csv")
     expect(page.get_by_text(made_by)).to_be_visible()
-    expect(page.locator(".ci-map").nth(1).locator("td")).to_have_count(9)
+    expect(page.locator(".ci-picture").first.locator(".cell")).to_have_count(9)
 
     button(page, "Compare the trees").click()
     nodes = page.locator("svg[aria-label^='A decision tree']")
     expect(nodes).to_have_count(2)
-    assert nodes.nth(0).locator(".node").count() > 15
+    assert nodes.nth(0).locator(".node").count() > 8
     assert nodes.nth(1).locator(".node").count() == 5
+    expect(nodes.nth(1)).to_be_in_viewport(ratio=1)
+    n_drawn = nodes.nth(0).locator(".node").count()
+    folded = nodes.nth(0).locator(".node").filter(has_text="nodes").first
+    number = folded.get_attribute("data-node")
+    folded.click()
+    expect(nodes.nth(0).locator(f"[data-node='{number}']")).not_to_contain_text("nodes")
+    assert nodes.nth(0).locator(".node").count() > n_drawn
+    page.get_by_role("button", name="Back to the top").click()
+    expect(nodes.nth(0).locator(".node")).to_have_count(n_drawn)
     button(page, "Cross-validate").dblclick()
-    expect(page.get_by_text("Over 10 folds, for the tree").first).to_be_visible()
+    expect(page.get_by_text("with features over 10 folds").first).to_be_visible()
 
     button(page, "Export").click()
     exported = pd.read_csv(io.BytesIO(download(page, "CSV")))
     assert exported[ROBOTS.columns].equals(ROBOTS.reset_index(drop=True))
+
+
+def test_one_click_gives_the_answer_on_one_screen_with_pictures_to_save(page):
+    load(page, "ship.csv", shipwreck(400).drop(columns="boat"))
+    button(page, "Get the answer").click()
+    expect(page.get_by_role("heading", name="The effects simply add")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Where sex is female, class is 1 in")).to_be_in_viewport(ratio=1)
+    picture = page.locator(".ci-picture").first
+    expect(picture).to_be_in_viewport(ratio=1)
+
+    svg, png = download(page, "SVG"), download(page, "PNG")
+    assert "female" in [one.text for one in ElementTree.fromstring(svg).findall(".//{*}text")]
+    assert png.startswith(b"\x89PNG") and struct.unpack(">I", png[16:20])[0] >= 2399
+    colours = page.evaluate(COLOURS_OF_PNG, list(png))
+    assert {"255,255,255,255", "31,35,40,255", "230,159,0,255"} <= set(colours)  # paper, ink, bars
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(picture).to_be_in_viewport(ratio=1)
 
 
 def test_the_columns_controls_come_back_as_they_were_after_the_file_is_read_again(page):

@@ -1,6 +1,7 @@
 """However large the table, a page sends the browser little, and slow work can be stopped."""
 
 import io
+import re
 import threading
 from functools import partial
 
@@ -13,7 +14,17 @@ from cifeatures.dashboard.study import Source
 from tests.dashboard.tables import ROBOTS, coin_flips
 
 MAX_BYTES, MAX_OPTIONS = 700_000, 350
-PAGES = ("Features", "Compare", "Follow a row", "Past runs", "Export", "Apply", "Sweep", "Race")
+PAGES = (
+    "Features",
+    "Compare",
+    "Answer",
+    "Follow a row",
+    "Past runs",
+    "Export",
+    "Apply",
+    "Sweep",
+    "Race",
+)
 
 
 def assert_small(visit):
@@ -46,9 +57,11 @@ def test_many_classes_values_and_letters_are_cut_short_and_the_pages_say_so(visi
         visit.go_to(title)
         assert_small(visit)
     visit.go_to("Features")
+    visit.state[next(key for key in visit.state if key.endswith(" 0 table"))] = True
+    visit.redraw()
     visit.see("of 2,100 rows")
     visit.go_to("Compare")
-    visit.see("nodes are drawn")
+    visit.see(re.compile(r"\+ [\d,]+ nodes"))
     visit.see("The 15 commonest of 51 classes")
     visit.set("View", "Text")
     visit.see("These are the first 400 lines")

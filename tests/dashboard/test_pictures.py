@@ -4,12 +4,17 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from cifeatures import MFE2GA, C45Classifier
+from cifeatures import MFE2GA, C45Classifier, FeatureConstructor, ScorecardClassifier
 from cifeatures.dashboard.karnaugh import gray_order, karnaugh_map
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.concepts import MONKS_1
+from cifeatures.data.dataset import Dataset
+from cifeatures.evaluation.rates import Rates
 from cifeatures.palette import class_colours
+from cifeatures.pictures.rates import map_svg
+from cifeatures.pictures.scorecard import card_svg
 from cifeatures.trees.drawing import MAX_NODES, tree_svg
 
 
@@ -40,11 +45,19 @@ def noisy_tree(n_rows):
     return C45Classifier(prune=False).fit(X, rng.integers(3, size=n_rows)).tree_
 
 
+def nodes(svg):
+    return ElementTree.fromstring(svg).findall(".//{*}g[@class='node']")
+
+
 def boxes(svg):
-    for node in ElementTree.fromstring(svg).findall("{*}g"):
+    for node in nodes(svg):
         x, y = map(float, re.findall(r"[\d.]+", node.get("transform")))
         outline = node.find("{*}rect")
         yield x, y, x + float(outline.get("width")), y + float(outline.get("height"))
+
+
+def n_folded(svg):
+    return sum(int(n.replace(",", "")) for n in re.findall(r">\+ ([\d,]+) nodes<", svg))
 
 
 def test_every_node_of_a_large_tree_is_drawn_and_none_overlap():
@@ -55,7 +68,49 @@ def test_every_node_of_a_large_tree_is_drawn_and_none_overlap():
         assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
 
 
-def test_a_huge_tree_is_cut_short_and_says_so():
-    svg = tree_svg(noisy_tree(6000))
-    assert 100 < len(list(boxes(svg))) <= MAX_NODES
-    assert "⋯" in svg
+def test_a_huge_tree_is_cut_short_and_says_by_how_much():
+    tree = noisy_tree(6000)
+    svg = tree_svg(tree)
+    assert 100 < len(nodes(svg)) <= MAX_NODES < len(nodes(svg)) + n_folded(svg) == tree.n_nodes
+
+
+@pytest.mark.parametrize("room", [(330, 380), (610, 380), (1000, 620)])
+def test_the_top_of_a_tree_fills_its_room_and_a_folded_node_opens(room):
+    tree = noisy_tree(400)
+    svg = tree_svg(tree, room=room)
+    width, height = (int(ElementTree.fromstring(svg).get(side)) for side in ("width", "height"))
+    assert width <= room[0] and 0.7 * room[1] < height <= room[1]
+    assert len(nodes(svg)) + n_folded(svg) == tree.n_nodes
+    folded = next(one for one in nodes(svg) if " nodes" in "".join(one.itertext()))
+    opened = tree_svg(tree, room=room, toggled=[int(folded.get("data-node"))])
+    assert len(nodes(opened)) == len(nodes(svg)) + 3
+    assert len(nodes(tree_svg(tree, room=room, toggled=[0]))) == 1
+
+
+STRAY_TEXT = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
+  const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll("text")]
+  const boxes = texts.map((one) => one.getBoundingClientRect())
+  const overlap = (a, b) => a !== b && Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3
+  return texts.filter((_, i) => boxes[i].left < frame.left || boxes[i].right > frame.right
+    || boxes[i].top < frame.top || boxes[i].bottom > frame.bottom
+    || boxes.some((other) => overlap(boxes[i], other))).map((one) => one.textContent)
+})"""
+
+
+def test_no_text_leaves_its_picture_or_covers_other_text(browser):
+    rows = MONKS_1.all_rows().map(lambda value: f"{value} WIDE_and very long Value")
+    rows = rows.add_suffix(" with_a_NameThatGoesOn and on")
+    data = Dataset(rows.iloc[:, :-1], rows.iloc[:, -1], "robots")
+    features = FeatureConstructor(random_state=0).fit(data.X, data.y).features_
+    card, tree = ScorecardClassifier().fit(data.X, data.y).card_, noisy_tree(400)
+    rates, colours = Rates(data, card), class_colours(card.classes)
+    maps = [next(rates.of_feature(feature)) for feature in features]
+    maps += [rates.of_columns(data.X.columns[4 - n : 5], []) for n in range(5)]
+    pictures = [map_svg(one, colours) for one in maps] + [card_svg(card, data.target)]
+    pictures += [tree_svg(tree, {"0": "MW " * 99}, room=(n, 500)) for n in (330, 1000)]
+    with browser.new_page() as page:
+        page.set_content("".join(pictures))
+        assert page.evaluate(STRAY_TEXT) == []
+        page.set_content(pictures[0].replace('font-size="13"', 'font-size="30"'))
+        assert page.evaluate(STRAY_TEXT)  # so the check can fail

@@ -81,7 +81,10 @@ def test_users_text_stays_text_on_every_page(page):
     check(text("Finished at"), text(TAG, ".ci-grid"))
     assert TARGET in text("default settings").inner_text().replace("\u2060", "")
 
-    visit("Features", text(IMAGE, ".ci-map"))
+    visit("Answer", text("These columns interact"), text(IMAGE, ".cell"))
+    visit("Features", text(IMAGE, ".cell"))
+    text("Truth table").first.click()
+    check(text(IMAGE, ".ci-map"))
     button(page, "Edit").click()
     type_into(page, "textbox", "Name", DOT)
     check(page.get_by_role("dialog").get_by_role("alert"))
@@ -93,7 +96,7 @@ def test_users_text_stays_text_on_every_page(page):
     visit("Compare", text(CLASSES[0], "svg .node"), text(CLASSES[0], ".xtick"))
     page.get_by_role("radio", name="Rules").click()
     check(text("otherwise"))
-    visit("Follow a row", text("Its cell in each feature"), page.locator(".ci-map td.lit"))
+    visit("Follow a row", text("Its cell in each feature"), page.locator(".cell.lit"))
     box = page.locator(".st-key-row-boxes").get_by_role("combobox").first
     own = box.input_value()
     choose(page, box.get_attribute("aria-label"), "missing")

@@ -1,5 +1,6 @@
 """A visitor without a browser: the real pages, run by Streamlit's AppTest."""
 
+import json
 import re
 import time
 from html import unescape
@@ -43,10 +44,16 @@ class Visit:
         bodies = []
         for one in self.elements():
             body = getattr(one.proto, "body", "") or getattr(one.proto, "text", "")
-            if one.type == "html":
+            if one.type == "bidi_component":
+                body = json.loads(one.proto.json).get("svg", "")
+            if one.type in ("html", "bidi_component"):
                 body = unescape(re.sub("(?s)<style.*?</style>|<[^>]*>", " ", body))
             bodies.append(one.value if one.type == "code" else _plain(body))
         return "\n".join(filter(None, [*map(_plain, labels), *bodies]))
+
+    def pictures(self):
+        panes = (json.loads(one.proto.json) for one in self.app.get("bidi_component"))
+        return [pane["svg"] for pane in panes if "svg" in pane]
 
     def count(self, pattern):
         """How often `pattern` occurs in the page's own HTML."""

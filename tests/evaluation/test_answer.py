@@ -6,7 +6,9 @@ import pytest
 from scipy.special import expit
 
 from cifeatures import MFE2GA, FeatureConstructor, ScorecardClassifier
-from cifeatures.evaluation.answer import Finding, answer
+from cifeatures.data.dataset import Dataset
+from cifeatures.evaluation.answer import Kind, answer
+from cifeatures.evaluation.rates import Rates
 from cifeatures.methods.no_search import NoSearch
 from tests.evaluation.folds import cross_validate
 
@@ -16,9 +18,10 @@ DRAWS = rng.random(900)
 
 
 def answered(log_odds, method):
-    y = pd.Series(np.where(expit(log_odds) > DRAWS, "ill", "fine"))
+    y = pd.Series(np.where(expit(log_odds) > DRAWS, "ill", "fine"), name="health")
     folds, features = cross_validate(method, X, y, 3), method.fit(X, y).features_
-    return answer(folds, features, ScorecardClassifier().fit(X, y).card_), folds, features
+    rates = Rates(Dataset(X, y, "table"), ScorecardClassifier().fit(X, y).card_)
+    return answer(folds, features, rates), folds, features
 
 
 SEARCHES = [
@@ -29,13 +32,19 @@ SEARCHES = [
 
 @pytest.mark.parametrize("method", SEARCHES)
 def test_nothing_predicts(method):
-    assert answered(0 * X.a - 1, method)[0].sentence == "Nothing here predicts the class."
+    assert answered(0 * X.a - 1, method)[0].sentence == "Nothing here predicts health."
 
 
 @pytest.mark.parametrize("method", SEARCHES)
 def test_the_effects_add_and_the_strongest_is_named_first(method):
     found, _, _ = answered(X.b + 2.5 * X.e - 1.5 * X.g - 1, method)
-    assert found.sentence.startswith("The effects simply add. These matter most: e, g, b")
+    assert found.sentence.startswith("The effects simply add. These matter most: e, g and b")
+    is_ill = expit(X.b + 2.5 * X.e - 1.5 * X.g - 1) > DRAWS
+    low, high = is_ill.groupby(X.e).mean()
+    assert found.findings[0].sentence == (
+        f"Where e is 1, health is ill in {high:.0%} of {X.e.sum()} rows, against "
+        f"{is_ill.mean():.0%} overall. Where it is 0, that falls to {low:.0%}."
+    )
 
 
 def test_columns_interact_and_the_rates_are_the_tables():
@@ -43,10 +52,10 @@ def test_columns_interact_and_the_rates_are_the_tables():
     assert found.sentence == "These columns interact: c and f."
     holds = feature.evaluate(X) == 1
     rate = (expit(3 * (X.c ^ X.f) - 1.5) > DRAWS)[holds].mean()
-    assert f"{rate:.0%} of {holds.sum()} rows are of class ill" in found.details[0]
+    assert f"health is ill in {rate:.0%} of {holds.sum()} rows" in found.findings[0].sentence
     assert folds.recurrence(feature) == 3
 
 
 def test_an_interaction_that_the_search_missed_is_not_called_addition():
     found, _, _ = answered(5 * (X.c ^ X.f) + X.c - 3, NoSearch())
-    assert found.finding is Finding.INTERACTION and "no feature" in found.sentence
+    assert found.kind is Kind.INTERACTION and "no feature" in found.sentence

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,9 +8,10 @@ from sklearn.pipeline import make_pipeline
 
 from cifeatures import MFE2GA, C45Classifier, DataError
 from cifeatures.data.concepts import parities, span
+from cifeatures.data.samples import SAMPLES
 from cifeatures.data.simulations import pure_noise
 from cifeatures.evaluation.comparison import TREE_WITH_FEATURES, compare_trees
-from cifeatures.evaluation.recovery import match_subsets
+from cifeatures.evaluation.recovery import decompositions, match_sample, match_subsets
 from cifeatures.evaluation.splitting import fold_rows, split_rows
 from tests.evaluation.folds import cross_validate
 
@@ -81,3 +84,13 @@ def test_found_subsets_are_matched_with_the_true_ones(parity):
     assert exact.exact
     assert (near.missed, near.extra, near.exact) == (("a5",), ("a1",), False)
     assert lost.feature is None
+
+
+def test_a_sample_is_matched_with_whichever_right_decomposition_was_found():
+    sample = SAMPLES["paper_cdp_1_9"]
+    own, joined = decompositions(sample.concept)
+    for subsets, n_exact in ((own, 3), (joined, 2), (own[:1], 1)):
+        features = [SimpleNamespace(attributes=subset) for subset in subsets]
+        matches = match_sample(sample, features)
+        assert sum(match.exact for match in matches) == n_exact
+        assert len(matches) == (3 if subsets == own[:1] else n_exact)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 
@@ -29,7 +30,12 @@ def run():
 def report_of(representation, data, split, method, **more):
     fold = compare_learners(representation, data.X, data.y, split.training, split.test)
     model = Model.from_parts(representation, [one.after.classifier for one in fold[1:]], method)
-    return report_html(model, data, Evaluation([fold]), **more), model, fold.trees
+    training = data.only(split.training)
+    return (
+        report_html(model, data, Evaluation([fold]), training=training, **more),
+        model,
+        fold.trees,
+    )
 
 
 def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path, browser):
@@ -42,14 +48,22 @@ def test_a_browser_shows_the_whole_run_as_text_and_fetches_nothing(run, tmp_path
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
+        first_page = page.inner_text("body")
+        page.evaluate("document.querySelectorAll('details').forEach((one) => one.open = true)")
         text = page.inner_text("body")
         assert requests == [path.as_uri()]
         assert page.locator("img, script").count() == 0
         assert page.title().endswith(MARKUP)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        drawn = [svg.locator(".node").count() for svg in page.locator("svg").all()]
-        assert page.locator("details table").count() == len(model.features) > 0
-    assert drawn == [comparison.before.classifier.n_nodes_, model.tree.n_nodes]
+        drawn = [svg.locator(".node").count() for svg in page.locator(".tree svg").all()]
+        assert page.locator("details details table").count() == len(model.features) > 0
+        with page.expect_download() as started:
+            page.get_by_text("Save as SVG").first.click()
+        saved = ElementTree.fromstring(started.value.path().read_text("utf-8"))
+    assert MARKUP in "".join(saved.itertext())
+    assert drawn[0] > drawn[1] == model.tree.n_nodes
+    assert "These columns interact" in first_page and "Start with" not in first_page
+    assert "Rates are of the 173 training rows" in first_page
     shown = [str(folds.verdict), "Start with", f"{comparison.before.accuracy:.1%}", "seed\n41"]
     assert all(one in text for one in [*shown, *model.formulas.values()])
 

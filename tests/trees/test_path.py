@@ -10,7 +10,7 @@ from cifeatures.trees.path import row_path
 
 
 def lit_labels(svg):
-    nodes = ElementTree.fromstring(svg).findall("{*}g[@class='node lit']")
+    nodes = ElementTree.fromstring(svg).findall(".//{*}g[@class='node lit']")
     return sorted(node.find("{*}text").text for node in nodes)
 
 
@@ -31,9 +31,9 @@ def test_the_leaves_on_a_path_add_up_to_the_prediction():
         counts = tree.counts[[node.index for node in leaves]]
         mixed = list(leaves.values()) @ (counts / counts.sum(axis=1, keepdims=True))
         assert mixed == pytest.approx(expected)
-        svg = tree_svg(tree, max_depth=0, path=path)
+        svg = tree_svg(tree, path=path, room=(600, 0))
         assert len(lit_labels(svg)) == len(path)
-        assert ("%" in svg) == (len(leaves) > 1)
+        assert ("%<" in svg) == (len(leaves) > 1)
         n_shared += len(leaves) > 1
         n_empty += any(node.is_empty for node in leaves)
     assert n_shared > 20 and n_empty > 0

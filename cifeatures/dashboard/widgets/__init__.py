@@ -1,0 +1,1 @@
+"""Controls and panes that several pages use."""
