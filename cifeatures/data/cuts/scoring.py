@@ -32,6 +32,7 @@ class CutScorer:
         self.numbers, self.y = numbers, y
         self.n_classes = int(y.max()) + 1
         self.work = 0  # values looked at so far
+        self._logs = np.log2(np.arange(len(y)) + np.array([[1 / self.n_classes], [1]]))
         # Position i stands for the cut after the i-th smallest value.
         self._order = np.empty(numbers.shape, np.uint32)
         self._kinds = np.full(numbers.shape, NO_CUT, np.uint8)
@@ -68,11 +69,12 @@ class CutScorer:
         stop_if_called_off()
         cells, order = self.cells(given), self._order[columns]
         self.work += order.size + cells.size + CALL_WORK
-        by_class = _steps(cells * self.n_classes + self.y, 1 / self.n_classes)
+        first = cells * (self.n_classes + 1)
+        groups = np.array([first + self.y, first + self.n_classes])
+        sizes = np.bincount(groups.ravel())
         best, savings = np.zeros(len(order), np.intp), np.full(len(order), -np.inf)
         kinds, prices = self._kinds[columns], self._prices[columns]
-        n_moved = np.empty((2, len(cells)), np.uint32)
-        _scan(order, kinds, prices, *by_class, *_steps(cells, 1.0), n_moved, best, savings)
+        _scan(order, kinds, prices, groups, sizes, self._logs, np.empty_like(sizes), best, savings)
         lines = np.arange(len(order))
         values = self.numbers[columns][lines, order[lines, best]]
         values[self._is_gappy[columns] & (best == self._last_known[columns])] = np.inf
@@ -94,43 +96,33 @@ class CutScorer:
         return cut.column, int(np.count_nonzero(self.numbers[cut.column] <= cut.value)) - 1
 
 
-def _steps(groups: Cells, prior: float) -> tuple[Places, Floats]:
-    """How the sum of log2 Γ(size + prior) over both sides' groups changes as each row moves left.
-
-    A row that is the i-th of its group to move finds i rows on the left and leaves the rest on
-    the right, whatever the column. Its step is steps[starts[row] + i].
-    """
-    sizes = np.bincount(groups)
-    starts = np.cumsum(sizes) - sizes
-    on_left = np.arange(len(groups)) - np.repeat(starts, sizes)
-    on_right = np.repeat(sizes, sizes) - 1 - on_left
-    return starts.astype(np.uint32)[groups], np.log2((on_left + prior) / (on_right + prior))
-
-
 @kernel
 def _scan(
     order: Places,
     kinds: NDArray[np.uint8],
     prices: Floats,
-    class_starts: Places,
-    class_steps: Floats,
-    cell_starts: Places,
-    cell_steps: Floats,
-    n_moved: Places,
+    groups: Cells,
+    sizes: Cells,
+    logs: Floats,
+    n_moved: Cells,
     best: Cells,
     savings: Floats,
 ) -> None:
-    """In each column, move the rows left one by one, and note the position that saves most."""
+    """In each column, move the rows left one by one, and note the position that saves most.
+
+    A row has two groups: its class within its cell, and its cell. The description holds
+    log2 Γ(size + prior) for each group on each side, so a move changes it by two `logs` a group.
+    """
     for column in range(len(order)):
-        for i in range(order.shape[1]):
-            n_moved[0, i] = n_moved[1, i] = 0
+        for row in range(order.shape[1]):
+            n_moved[groups[0, row]] = n_moved[groups[1, row]] = 0
         saved = 0.0
         for i in range(order.shape[1]):
-            in_class, in_cell = class_starts[order[column, i]], cell_starts[order[column, i]]
-            class_step = class_steps[in_class + n_moved[0, in_class]]
-            saved += class_step - cell_steps[in_cell + n_moved[1, in_cell]]
-            n_moved[0, in_class] += 1
-            n_moved[1, in_cell] += 1
+            for kind, sign in ((0, 1.0), (1, -1.0)):
+                group = groups[kind, order[column, i]]
+                on_left = n_moved[group]
+                saved += sign * (logs[kind, on_left] - logs[kind, sizes[group] - 1 - on_left])
+                n_moved[group] += 1
             saving = saved - prices[column, kinds[column, i]]
             if saving > savings[column]:
                 best[column], savings[column] = i, saving

@@ -8,6 +8,8 @@ from cifeatures.data.cuts.scoring import Cells, Cut, CutScorer, Floats
 from cifeatures.data.cuts.seeds import Matrix, Seeds
 
 MARGIN = 3.0  # bits that cuts must save beyond their price
+# Where effects merely add, every further cut gains a little, and no feature needs it.
+WORTH_A_CUT, WORTH_A_GROUP = 0.04, 0.1  # shares of what was left to explain
 MAX_GROUPS = 6
 MAX_GROUP_SIZE = 16
 MAX_CONTRASTS = 4  # classes that guide the seeds
@@ -27,14 +29,16 @@ def find_groups(
     residuals = _unexplained((y == commonest[:, None]).astype(np.float32), scorer.cells([]))
     groups: list[list[Cut]] = []
     while len(groups) < MAX_GROUPS and scorer.work < MAX_WORK:
-        starts = [*seeds.propose(residuals), *([] if groups else [[]])]
-        found = [group for group in map(search.improve, starts) if set(group) - search.adopted]
-        best = min(found, key=scorer.bits, default=[])
-        if scorer.bits(best) > scorer.bits([]) - MARGIN:
+        settled = {frozenset(search.settle(seed)) for seed in seeds.propose(residuals)}
+        starts = sorted(sorted(one) for one in settled if one - search.adopted)
+        best = search.climb(min(starts, key=scorer.bits, default=[]))
+        if set(best) <= search.adopted or scorer.bits(best) > scorer.bits([]) - MARGIN:
             break
         search.adopt(best)
         groups.append(best)
-        residuals = _unexplained(residuals, scorer.cells(best))
+        before, residuals = residuals, _unexplained(residuals, scorer.cells(best))
+        if np.square(residuals).sum() > (1 - WORTH_A_GROUP) * np.square(before).sum():
+            break
 
     values, savings = scorer.best_cuts([])
     used = {cut.column for cut in search.adopted if cut.value < np.inf}
@@ -53,17 +57,14 @@ class _Search:
         self.scorer, self.max_cuts = scorer, max_cuts
         self.adopted: set[Cut] = set()
 
-    def improve(self, seed: list[Cut]) -> list[Cut]:
-        """Hill-climb from `seed`: settle its cuts, then add more while the description shortens."""
-        best = self._settle(seed) if self._fits(seed) else []
-        if seed and not best:
-            return []
+    def climb(self, best: list[Cut]) -> list[Cut]:
+        """Add cuts while the description shortens."""
         while len(best) < MAX_GROUP_SIZE and self.scorer.work < MAX_WORK:
             longer, saving = self._extend(best)
             if saving <= 0:  # one end of an interval may not pay without the other
                 longer, _ = self._extend(longer)
-            longer = self._settle(longer)
-            if self.scorer.bits(longer) >= self.scorer.bits(best) - 1:
+            longer = self.settle(longer)
+            if self.scorer.bits(longer) >= (1 - WORTH_A_CUT) * self.scorer.bits(best):
                 break
             best = longer
         return best
@@ -83,8 +84,10 @@ class _Search:
         is_possible = savings[column] > -np.inf
         return [*cuts, Cut(column, values[column])] if is_possible else cuts, savings[column]
 
-    def _settle(self, cuts: list[Cut]) -> list[Cut]:
+    def settle(self, cuts: list[Cut]) -> list[Cut]:
         """Move each cut to its best place given the others; from the second sweep, drop losers."""
+        if not self._fits(cuts):
+            return []
         for sweep in range(6):
             before, cuts = cuts, []
             for position, old in enumerate(before):

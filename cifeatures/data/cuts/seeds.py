@@ -49,7 +49,8 @@ class Seeds:
         ranking = np.lexsort((-singles, self._is_secondary))
         sides = self._sides[ranking[:MAX_IN_PAIRS]]
         found = [(int(singles[ranking].argmax()),), *_best_pairs(sides, residuals)]
-        n_in_triples = int(np.cbrt(MAX_TRIPLE_WORK / residuals.size))
+        n_main = np.count_nonzero(~self._is_secondary)
+        n_in_triples = min(int(np.cbrt(MAX_TRIPLE_WORK / residuals.size)), n_main)
         found += _best_triples(sides[:n_in_triples], residuals)
         return [_cuts(self._splits[ranking[place]] for place in places) for places in found]
 
