@@ -74,6 +74,10 @@ class Individual:
         """Its bits, over those of the labels alone."""
         return self.bits / self.sample.label_bits(self.sample.everyone)
 
+    @property
+    def beats_the_scorecard(self) -> bool:
+        return self.share_unexplained <= self.sample.problem.additive_model.share_unexplained
+
     def without(self, feature: Condition) -> Features:
         return tuple(one for one in self.features if one is not feature)
 
@@ -169,13 +173,14 @@ class Individual:
 class Fitness:
     """Turns sets of features into individuals, and remembers which sets it has met."""
 
-    def __init__(self, sample: Sample) -> None:
-        self.sample = sample
+    def __init__(self, sample: Sample, is_puzzle: bool = True) -> None:
+        self.sample, self.is_puzzle = sample, is_puzzle
         self.originals = _originals(sample)
         self._columns = sample.as_columns([original.holds for original in self.originals])
         self._prices = np.array([original.price for original in self.originals])
         self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
+        self.plain_bits = self.exactly(()).bits
         self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
 
     def is_new(self, features: Features) -> bool:
@@ -184,7 +189,8 @@ class Fitness:
     def individual(self, candidates: Iterable[Condition]) -> Individual:
         """The individual with these features, less those that its tree has no use for.
 
-        A long feature goes too if a scorecard does better: it is a roundabout way to add up.
+        A long feature goes too if a scorecard does better: it is a roundabout way to add up. In a
+        puzzle it stays, since it may be a step on the way to the rule.
         """
         offered = sorted(candidates, key=lambda one: one.price)
         self._met.add(frozenset([one.key for one in offered]))
@@ -192,10 +198,8 @@ class Fitness:
         individual = self.exactly(features)
         self.n_nodes_grown += len(individual.tree.test)
         used = {individual.tree.test[node] for node in individual.tree.nodes}
-        too_long = {i for i, one in enumerate(features) if one.n_tests > tuning.READABLE_TESTS}
-        problem = self.sample.problem
-        if too_long and individual.share_unexplained > problem.additive_model.share_unexplained:
-            used -= too_long
+        if not (self.is_puzzle or individual.beats_the_scorecard):
+            used -= {i for i, one in enumerate(features) if one.n_tests > tuning.READABLE_TESTS}
         if used.issuperset(range(len(features))):
             return individual
         return self.individual(one for i, one in enumerate(features) if i in used)

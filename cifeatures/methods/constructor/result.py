@@ -51,10 +51,11 @@ class Find(NamedTuple):
 
     @property
     def is_a_rule(self) -> bool:
-        """Whether tree and features together take fewer bits than the scorecard's errors alone."""
-        if self.best.is_exact:
+        """Whether the tree with features describes the labels far better than anything else."""
+        best, errors = self.best, self.model.fit.loss / self.model.empty.loss
+        if best.is_exact or best.share_unexplained < errors:  # the card's terms not even counted
             return True
-        return self.best.share_unexplained < self.model.fit.loss / self.model.empty.loss
+        return best.beats_the_scorecard and best.bits < best.fitness.plain_bits / 2
 
 
 @one_blas_thread()
@@ -85,7 +86,7 @@ def _for_both_learners(for_tree: list[Found], find: Find) -> list[Found]:
     if is_solved(find.best) or (find.is_a_rule and not find.interactions):
         return for_tree
     model, is_a_rule = find.model, find.is_a_rule
-    if find.best.share_unexplained > model.share_unexplained:
+    if not find.best.beats_the_scorecard:
         for_tree = [one for one in for_tree if simplify(one[0]).n_tests <= tuning.READABLE_TESTS]
     trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
     pool = [*trees_own, *(one.proposal for one in find.interactions)]
@@ -116,9 +117,9 @@ def _misleads(values: np.ndarray, fit: Regression) -> bool:
 def _useful_columns(find: Find, features: list[Expression]) -> set[str]:
     """Those that the tree or the scorecard still needs beside the features."""
     best, problem = find.best, find.best.sample.problem
-    without_features = best.fitness.exactly(()).bits
+    saved = best.fitness.plain_bits - best.bits
     explained = best.sample.label_bits(best.sample.everyone) - best.bits
-    if best.sample.is_pooled or without_features - best.bits < tuning.MIN_SHARE_TO_DROP * explained:
+    if best.sample.is_pooled or saved < tuning.MIN_SHARE_TO_DROP * explained:
         return set(problem.names)
     lenient = best.fitness.exactly(best.features, tuning.USEFUL_DISCOUNT)
     useful = {problem.names[i] for i in best.original_columns | lenient.original_columns}

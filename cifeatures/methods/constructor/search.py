@@ -1,8 +1,8 @@
 """The evolutionary search: seed, then select, vary, score and replace until it stops.
 
 It is steady-state: two children at a time replace the two worst individuals, and a generation has
-passed once half as many children were bred as the population holds. Beside it, each generation
-takes one more look at what a scorecard leaves unexplained.
+passed once half as many children were bred as the population holds. Before the first, the search
+also looks at what a scorecard leaves unexplained.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -11,9 +11,10 @@ from itertools import count
 import numpy as np
 
 from cifeatures.methods.constructor import tuning
+from cifeatures.methods.constructor.effort import looks_like_a_puzzle, promise
 from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
 from cifeatures.methods.constructor.mutation import Breeder
-from cifeatures.methods.constructor.proposers import SPECIALISTS
+from cifeatures.methods.constructor.proposers import QUICK, SPECIALISTS, Specialist
 from cifeatures.methods.constructor.proposers.families import Families, Request
 from cifeatures.methods.constructor.sample import Sample, searchable_columns
 from cifeatures.methods.constructor.stopping import StoppingRule, is_solved
@@ -47,14 +48,13 @@ class Search:
             yield 0, "fewer than two attributes can be searched"
             return
         sample = yield from self._sample()
-        rounds = find_interactions(self.problem)
         stopping = StoppingRule(max_generations, patience, self.size, sample)
-        with Families(sample, self.n_jobs) as families:
-            breeder = Breeder(self.population[0].fitness, families, self.rng)
+        fitness = self.population[0].fitness
+        with Families(sample, self.n_jobs, fitness.is_puzzle) as families:
+            breeder = Breeder(fitness, families, self.rng)
             yield from self.seed(breeder)
+            yield from self.search_residuals()
             for generation in count():
-                if not is_solved(self.population[0]):
-                    self.interactions = next(rounds, self.interactions)
                 yield generation, (reason := stopping.reason(generation, self.population[0]))
                 if reason:
                     return
@@ -69,7 +69,8 @@ class Search:
     def seed(self, breeder: Breeder) -> Iterator[None]:
         """The first population is the best of what the specialists propose."""
         request = Request(breeder.families, class_targets(breeder.sample), self.rng)
-        for features in (one for specialist in SPECIALISTS for one in specialist(request)):
+        consulted = filter(self._is_worth_consulting, SPECIALISTS)
+        for features in (one for specialist in consulted for one in specialist(request)):
             if features and breeder.fitness.is_new(features):
                 seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
                 if all(seed.key != member.key for member in self.population):
@@ -78,6 +79,11 @@ class Search:
                 break
             yield None
         self.population = _fittest_first((self.population * self.size)[: self.size])
+
+    def search_residuals(self) -> Iterator[None]:
+        for found in () if is_solved(self.population[0]) else find_interactions(self.problem):
+            self.interactions = found
+            yield None
 
     def select(self) -> list[Individual]:
         bits = np.array([member.bits for member in self.population])
@@ -104,16 +110,20 @@ class Search:
                 members[place] = child
         self.population = _fittest_first(members)
 
+    def _is_worth_consulting(self, specialist: Specialist) -> bool:
+        return specialist in QUICK or promise(self.population[0]) > tuning.SOME_PROMISE
+
     def _pruned_if_best(self, individual: Individual, breeder: Breeder) -> Individual:
         is_best = individual.bits < self.population[0].bits
         return breeder.prune(individual) if is_best else individual
 
     def _sample(self) -> Generator[None, None, Sample]:
         """The rows to search, and on them the individual that has no features."""
+        is_puzzle = looks_like_a_puzzle(self.problem)
         for max_rows in (tuning.MAX_ROWS, tuning.ROWS_IF_MANY_NODES):
             sample = Sample(self.problem, self.rng, max_rows)
             yield from sample.pack()
-            self.population = [Fitness(sample).individual(())]
+            self.population = [Fitness(sample, is_puzzle).individual(())]
             is_long = sample.n_rows > tuning.ROWS_IF_MANY_NODES
             if not (is_long and len(self.population[0].tree.nodes) > tuning.MANY_NODES):
                 break

@@ -1,6 +1,7 @@
 """When the default search ends, and the reason that it gives."""
 
 from cifeatures.methods.constructor import tuning
+from cifeatures.methods.constructor.effort import promise
 from cifeatures.methods.constructor.fitness import Individual
 from cifeatures.methods.constructor.sample import Sample
 
@@ -20,9 +21,12 @@ class StoppingRule:
             self._node_budget += best.fitness.n_nodes_grown
         if best.bits < self._best_bits * (1 - tuning.NEGLIGIBLE):
             self._best_bits, self._improved_at = best.bits, generation
-        waited = (generation - self._improved_at) / self.patience
+        patience = max(round(self.patience * promise(best)), 1)
+        waited = (generation - self._improved_at) / patience
         if waited >= 1:
-            return f"the best fitness hardly changed for {self.patience} generations"
+            if patience < self.patience:
+                return "features do little for a tree on this table, and breeding added no more"
+            return f"the best fitness hardly changed for {patience} generations"
         if is_solved(best) and waited >= best.bits / tuning.BITS_WORTH_FULL_PATIENCE:
             return "a short description gets every training row right"
         if generation == self.max_generations:

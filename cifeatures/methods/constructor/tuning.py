@@ -40,8 +40,14 @@ N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
 N_TRIED = 2  # new feature sets scored for one child
 MAX_REFITS = 4  # rounds of relabelling a child's tables
 
+# --- Effort ---
+BLANK = 0.05  # a scorecard explains less than this share of a blank table's labels
+LIGHT_WORK = 0.01  # the share of the proposers' work for a table that is no puzzle
+FULL_PROMISE = 0.3  # the share of the plain tree's bits that features must save to earn it all
+SOME_PROMISE = 0.07  # earns the slower specialists
+
 # --- Stopping ---
-NEGLIGIBLE = 0.002  # a share of the best fitness; a smaller gain does not renew the patience
+NEGLIGIBLE = 0.005  # a share of the best fitness; a smaller gain does not renew the patience
 SHORT_BITS_A_ROW = 1 / 3  # by Occam's razor, what is exact and this short errs on few new rows
 BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to gain
 # Cap the total tree nodes when fitness is expensive. Good features shrink the trees, so the search
@@ -49,7 +55,7 @@ BITS_WORTH_FULL_PATIENCE = 600  # a shorter exact description has less left to g
 MIN_NODE_BUDGET, NODES_A_CHILD = 700_000, 700
 
 # --- Proposers: beam search in one family ---
-FAMILY_WORK = 4e6  # for one size
+FAMILY_WORK, MIN_FAMILY_WORK = 4e6, 4e5  # for one size
 MAX_BEAM_WIDTH, NEAR_BEAM_WIDTH = 32, 8  # from nothing; from a condition that is being refitted
 MAX_ROWS_A_SIDE = 2048  # of a target
 N_PROPOSALS = 12

@@ -20,7 +20,7 @@ from cifeatures.methods.constructor.proposers.subsets import scanned_tables
 
 Specialist = Callable[[Request], Iterator[Features]]
 
-# Those that seed the first population, quickest first. The `factor` mutation calls one more,
+# Those that seed the first population. The `factor` mutation calls one more,
 # `annealing.annealed_tables`.
 SPECIALISTS: tuple[Specialist, ...] = (
     best_of_each_family,
@@ -31,3 +31,4 @@ SPECIALISTS: tuple[Specialist, ...] = (
     lookahead_terms,
     scanned_tables,
 )
+QUICK = (best_of_each_family, rule_lists)  # consulted on every table

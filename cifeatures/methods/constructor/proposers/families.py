@@ -81,8 +81,9 @@ class Request(NamedTuple):
 class Families:
     """Remembers its proposals, for as long as it is used in a `with` block."""
 
-    def __init__(self, sample: Sample, n_jobs: int = 1) -> None:
+    def __init__(self, sample: Sample, n_jobs: int = 1, is_puzzle: bool = True) -> None:
         self.sample, self.n_jobs = sample, n_jobs
+        self._share_of_work = 1 if is_puzzle else tuning.LIGHT_WORK
         self._keys = np.random.default_rng(0).integers(1 << 56, size=2 * len(sample.questions))
         # Counting the literals that fail is the same as counting those that hold.
         self._count_keys = np.outer(self._keys[::2], [1, -1]).ravel()
@@ -104,6 +105,10 @@ class Families:
         scored = sorted(self._search(family, target, near, budget)) if target.is_mixed else []
         states = [state for _, state in scored[: tuning.N_PROPOSALS]]
         return Proposals(states, partial(self.build, family, target))
+
+    def allowed(self, work: float) -> float:
+        """What this table gets of the work that a puzzle would."""
+        return max(work * self._share_of_work, tuning.MIN_FAMILY_WORK)
 
     def build(self, family: str, target: Target, state: State) -> Condition | None:
         if family == "table":
@@ -151,7 +156,7 @@ class Families:
 
         for size in range(best_size + 1, min(FAMILIES[family].max_size, n_choices) + 1):
             stop_if_called_off()
-            n_affordable = budget / work(size)
+            n_affordable = self.allowed(budget) / work(size)
             if size > max(always_tried, best_size + 2) or (
                 size > 2 and 20 * n_affordable < n_choices
             ):

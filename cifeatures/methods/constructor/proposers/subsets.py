@@ -15,9 +15,11 @@ def scanned_tables(request: Request) -> Iterator[Features]:
     for order in range(2, min(FAMILIES["table"].max_size, table.n_attributes) + 1):
         work = comb(table.n_attributes, order) * table.work(order)
         too_sparse = table.mean_levels**order > sample.n_rows / 2
-        if too_sparse or work > (tuning.PAIR_WORK if order == 2 else tuning.TABLE_WORK):
+        allowed = tuning.PAIR_WORK if order == 2 else families.allowed(tuning.TABLE_WORK)
+        if too_sparse or work > allowed:
             return
-        if work > tuning.FAMILY_WORK or len(targets) > 1:  # or else the beam has tried them all
+        is_covered_by_beam = work <= families.allowed(tuning.FAMILY_WORK) and len(targets) == 1
+        if not is_covered_by_beam:
             best: list[tuple[int, ...]] = []
             for best in cheapest_subsets(table, order, sample.proposal_code, 3, families.n_jobs):  # noqa: B007
                 yield ()
