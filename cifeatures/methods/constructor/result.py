@@ -88,6 +88,8 @@ def _for_both_learners(for_tree: list[Found], find: Find) -> list[Found]:
     model, is_a_rule = find.model, find.is_a_rule
     if not find.best.beats_the_scorecard:
         for_tree = [one for one in for_tree if simplify(one[0]).n_tests <= tuning.READABLE_TESTS]
+    if not for_tree:
+        return [(one.proposal.expression, one.bits) for one in find.interactions]
     trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
     pool = [*trees_own, *(one.proposal for one in find.interactions)]
     chosen, fit = choose_interactions(pool, model.fit, model)

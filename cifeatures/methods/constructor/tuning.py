@@ -81,6 +81,7 @@ NOISE_BITS_A_CELL = 0.8  # what a cell saves on noise, so that the tables neithe
 # --- The scorecard's residuals ---
 RESIDUAL_WORK, MAX_TESTS = 600_000_000, 600  # rows times pairs of tests, in one round; tests
 N_PAIRS, N_ALIKE = 24, 6  # proposed in one round; of those, over the same columns
+HOPELESS = 5  # nats short of paying for itself, at which a proposal is given up
 MAX_FAILED_TESTS = 3  # then the round ends
 MAX_INTERACTIONS = 20
 

@@ -6,7 +6,7 @@ on them.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
 from math import isqrt, log
@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Binned, Nominal, Numeric
 from cifeatures.features.expressions import And, Compound, Count, Expression, Is
 from cifeatures.interactions.additive import WEAK_PENALTY, AdditiveModel, indicators
@@ -30,7 +31,8 @@ from cifeatures.scorecard.logistic import Floats, Regression
 Singles = NDArray[np.float32]
 
 
-class Proposal(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Proposal:
     expression: Expression
     values: Singles  # (n_rows,): 1 or 0, or in between where a gap leaves it open
 
@@ -46,7 +48,7 @@ class Proposal(NamedTuple):
         odd = Count((*parts, other.expression), frozenset(range(1, len(parts) + 2, 2)))
         return Proposal(odd, self.values + other.values - 2 * self.values * other.values)
 
-    @property
+    @cached
     def columns(self) -> set[str]:
         return {attribute.name for attribute in self.expression.inputs}
 
@@ -61,11 +63,12 @@ def find_interactions(problem: Problem) -> Iterator[list[Interaction]]:
     model = problem.additive_model
     tests, central = _tests(model)
     found: list[Interaction] = []
-    fit = model.fit
+    fit, test_costs = model.fit, _costs(tests, model)
     while len(tests) > 1 and len(found) < tuning.MAX_INTERACTIONS:
         parents = [*tests, *(one.proposal for one in found)]
+        costs = np.append(test_costs, _costs(parents[len(tests) :], model))[:, None] + test_costs
         proposals = [
-            *_extensions(parents, tests, fit, model),
+            *_extensions(parents, tests, _contrasts(_values(parents), _values(tests), fit) - costs),
             *_triples(central, tests, fit, model),
             *_value_sets(central, tests, fit, model),
         ]
@@ -84,20 +87,21 @@ def choose_interactions(
     sharpen: bool = False,
 ) -> tuple[list[Interaction], Regression]:
     """Forward selection: the score test says which to try, and the likelihood ratio decides."""
-    chosen, waiting, n_failures = list(earlier), list(proposals), 0
-    while waiting and n_failures < tuning.MAX_FAILED_TESTS:
-        costs = _costs(waiting, model)
-        profits = _gains(waiting, fit) - costs
-        if profits[place := int(profits.argmax())] < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
+    chosen, costs, n_failures = list(earlier), _costs(proposals, model), 0
+    waiting = np.arange(len(proposals))
+    while len(waiting) and n_failures < tuning.MAX_FAILED_TESTS:
+        profits = _gains([proposals[i] for i in waiting], fit) - costs[waiting]
+        if profits.max() < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
             break
-        best = waiting.pop(place)
-        test = model.test(best.expression, fit)
+        place = waiting[profits.argmax()]
+        waiting = waiting[(waiting != place) & (profits > -tuning.HOPELESS)]
+        best, test = proposals[place], model.test(proposals[place].expression, fit)
         if test.passes(costs[place]):
             best, fit = _sharpened(best, fit, model) if sharpen else (best, _with(best, fit, model))
             chosen.append(Interaction(best, max(test.gain - costs[place], 1) / log(2)))
         else:
             n_failures += 1
-            waiting = [one for one in waiting if one.columns != best.columns]
+            waiting = waiting[[proposals[i].columns != best.columns for i in waiting]]
     return chosen, fit
 
 
@@ -148,7 +152,7 @@ def _shapes(a: Proposal, b: Proposal) -> list[Proposal]:
 
 
 def _gains(proposals: Sequence[Proposal], fit: Regression) -> Floats:
-    values = np.array([one.values for one in proposals], dtype=float)
+    values = _values(proposals).astype(float)
     return score_test(fit, values.__matmul__, (values**2).__matmul__, WEAK_PENALTY)
 
 
@@ -168,10 +172,10 @@ def as_proposal(expression: Expression, model: AdditiveModel) -> Proposal:
 
 
 def _extensions(
-    parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+    parents: Sequence[Proposal], tests: Sequence[Proposal], profits: Floats
 ) -> Iterator[Proposal]:
     """The parents and tests that interact most, joined in each way."""
-    for i, j in _best_pairs(parents, tests, fit, model):
+    for i, j in _best_pairs(parents, tests, profits):
         is_conjunction = isinstance(parents[i].expression, And)
         yield from _shapes(parents[i], tests[j])[: 2 if is_conjunction else None]
 
@@ -180,9 +184,17 @@ def _triples(
     central: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
 ) -> Iterator[Proposal]:
     """Parities of three, which no pair gives away."""
-    pairs = list(combinations(central, 2))
-    for i, j in _best_pairs([a ^ b for a, b in pairs], central, fit, model)[:2] if pairs else ():
-        yield reduce(xor, _refitted([*pairs[i], central[j]], tests, fit, model))
+    if len(central) < 3:
+        return
+    first, second = np.triu_indices(len(central), 1)
+    values, costs = _values(central), _costs(central, model)
+    parities = values[first] + values[second] - 2 * values[first] * values[second]
+    profits = _contrasts(parities, values, fit) - (costs[first] + costs[second])[:, None] - costs
+    profits[second[:, None] >= np.arange(len(central))] = -np.inf  # each triple once
+    i, j = np.unravel_index(profits.argmax(), profits.shape)
+    triple = [central[first[i]], central[second[i]], central[j]]
+    if profits[i, j] > -tuning.HOPELESS and len(set().union(*(one.columns for one in triple))) == 3:
+        yield reduce(xor, _refitted(triple, tests, fit, model))
 
 
 def _value_sets(
@@ -207,7 +219,7 @@ def _best_value_set(
     column: Column, partners: Sequence[Proposal], fit: Regression
 ) -> tuple[float, Proposal, Proposal]:
     """The gain beyond chance, the values with which the partner's effect is positive, and it."""
-    n_rows, partner_values = len(column.bins), np.array([one.values for one in partners]).T
+    n_rows, partner_values = len(column.bins), _values(partners).T
     in_value = sparse.csc_array((np.ones(n_rows), column.bins, np.arange(n_rows + 1)))
     found = []
     for residuals, variances in zip(fit.unexplained.T, fit.variances.T, strict=True):
@@ -238,23 +250,21 @@ def _refitted(
         options = [part, *(test for test in tests if test.columns == part.columns)]
         if _has_many_values(column):
             options.append(_best_value_set(column, [rest], fit)[1])
-        parts = [*others, options[_contrasts([rest], options, fit).argmax()]]
+        parts = [*others, options[_contrasts(rest.values[None], _values(options), fit).argmax()]]
     return parts
 
 
 def _best_pairs(
-    parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
+    parents: Sequence[Proposal], tests: Sequence[Proposal], profits: Floats
 ) -> list[tuple[int, int]]:
-    """Positions of a parent and a test of another column; the best two for each set of columns."""
-    profits = _contrasts(parents, tests, fit)
-    profits -= _costs(parents, model)[:, None] + _costs(tests, model)
+    """Positions of a parent and a test of another column; the best few for each set of columns."""
     n_kept = min(profits.size, 100 * tuning.N_PAIRS)
     places = np.argpartition(-profits, n_kept - 1, axis=None)[:n_kept]
     best: dict[frozenset[str], list[tuple[int, int]]] = {}
     n = 0
     for place in places[np.argsort(-profits.ravel()[places], kind="stable")].tolist():
         i, j = divmod(place, len(tests))
-        if n == tuning.N_PAIRS or profits[i, j] < -5:
+        if n == tuning.N_PAIRS or profits[i, j] < -tuning.HOPELESS:
             break
         if parents[i].columns.isdisjoint(tests[j].columns):
             alike = best.setdefault(frozenset(parents[i].columns | tests[j].columns), [])
@@ -264,13 +274,16 @@ def _best_pairs(
     return [pair for alike in best.values() for pair in alike]
 
 
-def _contrasts(parents: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression) -> Singles:
-    """(n_parents, n_tests): the nats gained by letting a test's effect differ with the parent.
+def _values(proposals: Sequence[Proposal]) -> Singles:
+    return np.array([one.values for one in proposals])
+
+
+def _contrasts(a: Singles, b: Singles, fit: Regression) -> Singles:
+    """[i, j]: the nats gained by letting the effect of the test b[j] differ with the test a[i].
 
     Each of the four cells wants its log-odds moved by its residuals over its variances. Only the
     part of those moves that is no sum of two separate effects counts.
     """
-    a, b = (np.array([one.values for one in side]) for side in (parents, tests))
 
     def by_cell(by_row: Floats) -> tuple[Singles, ...]:
         by_row = by_row.astype(np.float32)
