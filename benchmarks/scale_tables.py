@@ -8,9 +8,18 @@ COLUMNS = {  # name: (column types in rotation, share of missing cells)
     "numeric": (["float"], 0),
     "mixed": (["float", "category", "text", "integer"], 0.05),
     "bits": (["bit"], 0),
+    "40 values": (["town"], 0),
     "many values": (["code", "category", "float", "region"], 0),
 }
-N_VALUES = {"bit": 2, "category": 3, "text": 4, "region": 60, "integer": 100, "code": 5000}
+N_VALUES = {
+    "bit": 2,
+    "category": 3,
+    "text": 4,
+    "town": 40,
+    "region": 60,
+    "integer": 100,
+    "code": 5000,
+}
 LABEL_NOISE = 0.1
 
 

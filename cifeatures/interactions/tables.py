@@ -111,9 +111,9 @@ class PackedTable(NamedTuple):
     ) -> None:
         n_words, n_columns = self.columns.shape
         masks = np.empty((prefixes.shape[1] + 1, n_words), np.uint64)
-        cursor, sizes = np.empty(len(masks), np.int64), np.empty((2, len(self.edges)), np.int64)
+        cursor = np.empty(len(masks), np.int64)
         counts = aligned_zeros(len(self.edges), n_columns).view(np.int64)
-        _table_bits(prefixes, firsts, span, *self, *code, masks, cursor, sizes, counts, bits)
+        _table_bits(prefixes, firsts, span, *self, *code, masks, cursor, counts, bits)
 
 
 def prefix_blocks(n_items: int, order: int, block_size: int) -> Iterator[Integers]:
@@ -148,7 +148,6 @@ def _table_bits(
     part: Floats,
     masks: Words,
     cursor: Integers,
-    sizes: Integers,
     counts: Integers,
     bits: Floats,
 ) -> None:
@@ -185,52 +184,33 @@ def _table_bits(
                 continue
 
             tally(masks[depth], columns, edges, low, high, counts)
+            n_rows = 0
+            totals = counts[n_classes]
+            line = bits[i][first - offset : last - offset]
+            for j in range(np.uint64(low), np.uint64(high)):
+                totals[j] = 0
             for c in range(n_classes):
-                sizes[0, c] = size(masks[depth], edges[c], edges[c + 1])
-            if n_classes == 2:  # the compiler then unrolls the loops over classes
-                _add_bits(2, first, last, offset, starts, whole, part, sizes, counts, bits[i])
-            else:
-                _add_bits(
-                    n_classes, first, last, offset, starts, whole, part, sizes, counts, bits[i]
-                )
+                in_class = size(masks[depth], edges[c], edges[c + 1])
+                if in_class:
+                    n_rows += in_class
+                    for j in range(np.uint64(low), np.uint64(high)):
+                        totals[j] += counts[c, j]
+                    _add_costs(starts[first:], counts[c], in_class, part, -1.0, line)
+            _add_costs(starts[first:], totals, n_rows, whole, 1.0, line)
             depth -= 1
 
 
 @subroutine
-def _add_bits(
-    n_classes: int,
-    first: int,
-    last: int,
-    offset: int,
-    starts: Integers,
-    whole: Floats,
-    part: Floats,
-    sizes: Integers,
-    counts: Integers,
-    bits: Floats,
+def _add_costs(
+    starts: Integers, counts: Integers, n_rows: int, costs: Floats, sign: float, bits: Floats
 ) -> None:
-    """For each attribute, add the bits of the cells that it cuts one cell of `sizes[0]` into.
+    """Each attribute cuts `n_rows` into `counts`, and what is left. Add the costs of those sizes.
 
-    `sizes[1]` has what is left for the attribute's last value. Indices are unsigned, for speed.
+    Indices are unsigned, for speed.
     """
-    one = np.uint64(1)
-    for attribute in range(np.uint64(first), np.uint64(last)):
-        low, high = np.uint64(starts[attribute]), np.uint64(starts[attribute + one])
-        total, n_rest = 0.0, np.uint64(0)
-        for c in range(n_classes):
-            sizes[1, c] = sizes[0, c]
-        for j in range(low, high):
-            n_rows = np.uint64(0)
-            for c in range(n_classes):
-                n_rows += np.uint64(counts[c, j])
-            cell = whole[n_rows]
-            for c in range(n_classes):
-                cell -= part[np.uint64(counts[c, j])]
-                sizes[1, c] -= counts[c, j]
-            total += cell
-        for c in range(n_classes):
-            n_rest += np.uint64(sizes[1, c])
-        cell = whole[n_rest]
-        for c in range(n_classes):
-            cell -= part[np.uint64(sizes[1, c])]
-        bits[attribute - np.uint64(offset)] += total + cell
+    for attribute in range(len(bits)):
+        total, n_left = 0.0, n_rows
+        for j in range(np.uint64(starts[attribute]), np.uint64(starts[attribute + 1])):
+            total += costs[np.uint64(counts[j])]
+            n_left -= counts[j]
+        bits[attribute] += sign * (total + costs[np.uint64(n_left)])
