@@ -23,8 +23,11 @@ def promise(best: Individual) -> float:
 
 
 def _could_be_exact(problem: Problem) -> bool:
-    """No column is a measurement, and equal rows have equal classes."""
-    if not all(isinstance(attribute, Nominal) for attribute in problem.attributes):
+    """Every column has a few named values, and equal rows have equal classes."""
+    is_few = (
+        isinstance(one, Nominal) and one.n_levels <= tuning.FEW_VALUES for one in problem.attributes
+    )
+    if not all(is_few):
         return False
     codes, y = problem.codes[:, : tuning.MIN_ROWS], problem.y[: tuning.MIN_ROWS]
     hashes = np.random.default_rng(0).integers(1 << 62, size=len(codes)) @ codes

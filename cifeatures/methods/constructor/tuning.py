@@ -42,6 +42,7 @@ MAX_REFITS = 4  # rounds of relabelling a child's tables
 
 # --- Effort ---
 BLANK = 0.05  # a scorecard explains less than this share of a blank table's labels
+FEW_VALUES = 16  # of a column in a puzzle
 LIGHT_WORK = 0.01  # the share of the proposers' work for a table that is no puzzle
 FULL_PROMISE = 0.3  # the share of the plain tree's bits that features must save to earn it all
 SOME_PROMISE = 0.07  # earns the slower specialists
