@@ -32,7 +32,8 @@ class FeatureConstructor(Method):
         The chance that a child is a guided mutation. The others pool two parents' features.
     max_generations : int, default 100
     patience : int, default 20
-        Generations without a gain of 0.2% before stopping.
+        Generations without a gain of 0.5% before stopping. A table on which features do little
+        for a tree gets only a share of them.
     keep : {"useful", "all", "none"}, default "useful"
         The original columns that stay beside the features. If there is no feature, all stay.
     time_budget : float, optional

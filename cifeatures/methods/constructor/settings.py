@@ -19,7 +19,8 @@ SETTINGS = (
     replace(genetic.GENERATION_LIMIT, slider=(0, 500, 5)),
     replace(
         genetic.PATIENCE,
-        help="The search stops when the best fitness has hardly changed for this many generations.",
+        help="The search stops when the best fitness has hardly changed for this many generations, "
+        "or sooner on a table where features do little for a tree.",
     ),
     Setting(
         "keep",

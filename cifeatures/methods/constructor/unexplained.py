@@ -8,7 +8,6 @@ on them.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations
 from math import isqrt, log
 from operator import xor
 from typing import NamedTuple, cast
