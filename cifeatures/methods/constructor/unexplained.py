@@ -92,7 +92,7 @@ def choose_interactions(
         profits = _gains([proposals[i] for i in waiting], fit) - costs[waiting]
         if profits.max() < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
             break
-        place = waiting[profits.argmax()]
+        place = int(waiting[profits.argmax()])
         waiting = waiting[(waiting != place) & (profits > -tuning.HOPELESS)]
         best, test = proposals[place], model.test(proposals[place].expression, fit)
         if test.passes(costs[place]):
@@ -191,7 +191,7 @@ def _triples(
     profits = _contrasts(parities, values, fit) - (costs[first] + costs[second])[:, None] - costs
     profits[second[:, None] >= np.arange(len(central))] = -np.inf  # each triple once
     i, j = np.unravel_index(profits.argmax(), profits.shape)
-    triple = [central[first[i]], central[second[i]], central[j]]
+    triple = [central[first[i]], central[second[i]], central[int(j)]]
     if profits[i, j] > -tuning.HOPELESS and len(set().union(*(one.columns for one in triple))) == 3:
         yield reduce(xor, _refitted(triple, tests, fit, model))
 
@@ -285,9 +285,9 @@ def _contrasts(a: Singles, b: Singles, fit: Regression) -> Singles:
     """
 
     def by_cell(by_row: Floats) -> tuple[Singles, ...]:
-        by_row = by_row.astype(np.float32)
-        both, first, second = (a * by_row) @ b.T, (a @ by_row)[:, None], b @ by_row
-        return both, first - both, second - both, by_row.sum() - first - second + both
+        row = by_row.astype(np.float32)
+        both, first, second = (a * row) @ b.T, (a @ row)[:, None], b @ row
+        return both, first - both, second - both, row.sum() - first - second + both
 
     total = np.zeros((len(a), len(b)), np.float32)
     for residuals, variances in zip(fit.unexplained.T, fit.variances.T, strict=True):
