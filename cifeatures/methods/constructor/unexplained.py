@@ -89,7 +89,7 @@ def choose_interactions(
     chosen, costs, n_failures = list(earlier), _costs(proposals, model), 0
     waiting = np.arange(len(proposals))
     while len(waiting) and n_failures < tuning.MAX_FAILED_TESTS:
-        profits = _gains([proposals[i] for i in waiting], fit) - costs[waiting]
+        profits = _gains([proposals[i] for i in waiting.tolist()], fit) - costs[waiting]
         if profits.max() < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
             break
         place = int(waiting[profits.argmax()])
