@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cifeatures.exports.model import Model as Model
     from cifeatures.exports.saved import load_model as load_model
     from cifeatures.exports.saved import save_model as save_model
+    from cifeatures.features.exact import exact_feature as exact_feature
     from cifeatures.interactions.scan import scan_interactions as scan_interactions
     from cifeatures.methods.constructor import FeatureConstructor as FeatureConstructor
     from cifeatures.methods.evolutionary import GAP as GAP
@@ -67,6 +68,7 @@ _HOMES = {
     "Model": "exports.model",
     "load_model": "exports.saved",
     "save_model": "exports.saved",
+    "exact_feature": "features.exact",
 }
 __all__ = list(_HOMES)
 

@@ -16,6 +16,7 @@ from cifeatures.data.reading import RawTable
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_from_json
+from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 
 MAX_NEW_SHOWN = MAX_COLUMNS // 2
@@ -68,7 +69,8 @@ def choose_learner(model: Model) -> Model:
 
 def describe(model: Model) -> None:
     origin = "Saved model" if "saved model" in st.session_state else "Current result"
-    made_by = f"{model.method}, seed {model.settings.get('random_state')}"
+    titles = {method.__name__: method.title for method in METHODS.values()}
+    made_by = f"{titles.get(model.method, model.method)}, seed {model.settings.get('random_state')}"
     made_by += ", then edited by hand" * bool(model.representation.edits)
     st.caption(
         markdown_text(

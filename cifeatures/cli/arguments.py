@@ -188,7 +188,7 @@ def _add_workers(parser: ArgumentParser, work: str, jobs: str | None = None) -> 
 
 def _add_file(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="CSV, TSV, xlsx, ARFF, C4.5, Orange or Parquet; - for stdin"
+        "file", metavar="FILE", help="CSV, xlsx, ARFF, Parquet, a truth table and more; - for stdin"
     )
     add = parser.add_argument_group("reading (each is guessed unless given)").add_argument
     add("--separator", type=_separator, metavar="MARK", help="such as ';', tab or space")

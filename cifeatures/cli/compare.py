@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cifeatures.cli.inputs import choose_data, choose_method, read_file, search
+from cifeatures.cli.inputs import (
+    choose_data,
+    choose_method,
+    exact_formula,
+    exact_lines,
+    read_file,
+    search,
+)
 from cifeatures.cli.outputs import check_outputs, write_outputs
 from cifeatures.cli.progress import Progress
 from cifeatures.cli.results import feature_lines, feature_records, run_record
@@ -98,6 +105,9 @@ def _compare(arguments: Namespace, n_jobs: int) -> None:
     show(found_out.sentence, *(f"  {line}" for line in _details(found_out)), "")
     worth = filter(None, [describe_worth(evaluation)])
     show(found_out.evidence, describe_verdict(evaluation), *worth)
+    if data.is_exhaustive:
+        tell("These scores only show how well some rows can be guessed from the others.")
+        tell(*exact_lines(data, exact_formula(data)))
 
 
 def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Fold:

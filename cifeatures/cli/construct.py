@@ -2,16 +2,24 @@
 
 from argparse import Namespace
 
-from cifeatures.cli.inputs import choose_data, choose_method, read_file, search
+from cifeatures.cli.inputs import (
+    choose_data,
+    choose_method,
+    exact_formula,
+    exact_lines,
+    read_file,
+    search,
+)
 from cifeatures.cli.outputs import check_outputs, table_bytes, write_outputs
 from cifeatures.cli.progress import Progress
 from cifeatures.cli.results import feature_lines, feature_records, run_record
-from cifeatures.cli.terminal import show, show_json
+from cifeatures.cli.terminal import show, show_json, tell
 from cifeatures.cli.workers import workers
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_to_json
+from cifeatures.features.representation import Representation
 from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.text import tree_text
 
@@ -24,6 +32,9 @@ def run(arguments: Namespace) -> None:
         method = choose_method(data, arguments)
         search(method, data)
 
+    exact = exact_formula(data)
+    if exact and not method.features_:  # too few rows to be evidence, but they are the definition
+        method.representation_ = Representation(tuple(data.X.columns), (exact,))
     features, contents = method.features_, {}
     if arguments.save or arguments.tree or arguments.scorecard:
         with Progress("Fitting the models"):
@@ -44,6 +55,8 @@ def run(arguments: Namespace) -> None:
     write_outputs(contents, arguments)
 
     if arguments.json:
-        show_json(run_record(data, method) | {"features": feature_records(features)})
+        found = {"features": feature_records(features), "exact_formula": exact and exact.formula}
+        show_json(run_record(data, method) | found)
     else:
         show(*feature_lines(features))
+    tell(*exact_lines(data, exact))

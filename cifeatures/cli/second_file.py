@@ -1,7 +1,6 @@
 """The file of `compare --test`: read as the training file was, and checked against it."""
 
 from argparse import Namespace
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,17 +9,11 @@ from numpy.typing import NDArray
 from cifeatures.cli.inputs import read_file
 from cifeatures.cli.outputs import file_identity
 from cifeatures.data.attributes import Nominal, Numeric, is_numeric
-from cifeatures.data.dataset import Dataset, Reading
+from cifeatures.data.dataset import Dataset
+from cifeatures.data.reading.schema import Schema
 from cifeatures.errors import DataError
 from cifeatures.exports.columns import new_value_notes
 from cifeatures.wording import counted, quoted
-
-
-@dataclass
-class _Training:
-    attributes: list[Nominal | Numeric]  # the target comes last
-    target: str
-    reading: Reading | None
 
 
 def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, int, list[str]]:
@@ -38,7 +31,7 @@ def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, i
         raise same
     training = pd.concat([data.X, data.y], axis="columns")
     like = [Numeric(str(n)) if is_numeric(one) else Nominal.of(one) for n, one in training.items()]
-    table = read_file(arguments.test, arguments, like=_Training(like, data.target, data.reading))
+    table = read_file(arguments.test, arguments, like=Schema(like, data.target, data.reading))
     rows = table.to_frame(like).dropna(subset=data.target)
     if rows.empty:
         raise DataError(f"No row of {table.name} has a value of {data.target!r} to score against.")

@@ -102,7 +102,7 @@ def _target_control(source: Source, table: RawTable, sought: str) -> str:
         key=key,
         on_change=lambda: setattr(chosen, "target", st.session_state[key]),
     )
-    if target == table.target:
+    if target == table.target and table.target_reason:
         st.caption(markdown_text(f"Chosen because {table.target_reason}."))
     return target
 

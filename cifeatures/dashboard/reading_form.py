@@ -7,6 +7,7 @@ import streamlit as st
 
 from cifeatures.dashboard.study import Source
 from cifeatures.data.reading import RawTable
+from cifeatures.data.reading.source import CODE_PAGES
 
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (
@@ -15,16 +16,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     ),
     "header": ("Header row", {True: "yes", False: "no"}),
     "decimal": ("Decimal mark", {".": "point", ",": "comma"}),
-    "encoding": (
-        "Encoding",
-        {
-            "utf-8": "UTF-8",
-            "utf-16": "UTF-16",
-            "cp1252": "Western",
-            "cp1251": "Cyrillic",
-            "cp932": "Japanese",
-        },
-    ),
+    "encoding": ("Encoding", {"utf-8": "UTF-8", "utf-16": "UTF-16", **CODE_PAGES}),
 }
 
 

@@ -5,7 +5,6 @@ Algorithms work on what `encode` returns; the user's names and values come back 
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,8 +16,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cifeatures.data import spelling
 from cifeatures.data.times import TIME_TYPES, times_as_numbers
+from cifeatures.data.values import match_values
 from cifeatures.errors import DataError
 
 Value = str | int | float | bool
@@ -86,28 +85,7 @@ class Nominal:
 
     def codes_of(self, cells: Iterable[Any]) -> list[int]:
         """Another file, or another reader, may write yes as True and 01 as 1."""
-        code_of: dict[Value, int] = {str(value): code for code, value in enumerate(self.values)}
-        code_of |= {value: code for code, value in enumerate(self.values)}
-        values = [plain_value(cell) for cell in cells]
-        if new := [value for value in values if value not in code_of]:
-            spelled = spelling.matcher(dict.fromkeys(map(str, self.values)))
-            numbered = self.by_number
-            for value in new:
-                if (text := spelled(str(value))) is not None:
-                    code_of[value] = code_of[text]
-                elif (match := numbered.get(_as_number(value))) is not None and not (
-                    isinstance(value, str) and isinstance(match, str)  # 07 and 7 are two codes
-                ):
-                    code_of[value] = code_of[match]
-        return [code_of.get(value, MISSING) for value in values]
-
-    @property
-    def by_number(self) -> dict[Value | None, Value]:
-        """Each number that exactly one of the values stands for -> that value."""
-        numbers = [_as_number(value) for value in self.values]
-        counts = Counter(numbers)
-        pairs = zip(numbers, self.values, strict=True)
-        return {n: value for n, value in pairs if n is not None and counts[n] == 1}
+        return match_values(self.name, [plain_value(cell) for cell in cells], self.values)
 
 
 @dataclass(frozen=True)
@@ -219,14 +197,6 @@ def _warn_of_numbers_as_text(name: str, values: list[Value]) -> None:
             "names without an order. Convert it to float or, if they are names, to category.",
             stacklevel=2,
         )
-
-
-def _as_number(value: Value) -> Value | None:
-    if not isinstance(value, str):
-        return None if isinstance(value, bool) else value
-    if not _DIGITS.fullmatch(text := value.strip()):
-        return None
-    return float(text) if "." in text else int(text)
 
 
 def _factorize(column: pd.Series) -> tuple[NDArray[np.integer], list[Any]]:

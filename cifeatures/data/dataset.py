@@ -16,6 +16,9 @@ class Reading:
     decimal: str | None = None  # settles a number such as 2.500; None if no number showed it
     units: Mapping[str, str | None] = field(default_factory=dict)  # absent: none; None: unknown
     columns: tuple[str, ...] = ()  # in order, if there was no header; "" for an empty one
+    separator: str | None = None
+    classes_as_written: bool = False  # not so if `cut` or `positive` made them
+    mostly_empty: tuple[str, ...] = ()  # columns that may well have no value in a new file
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +34,16 @@ class Dataset:
     reading: Reading | None = None  # None unless it came from a file
     # Equal for rows of one subject, and named after that column; or, with no name, for copies.
     groups: pd.Series | None = None
+    # The file lists every combination of its attributes once, as a truth table does. Some may
+    # have had no class ("don't care"). Such a table defines its concept: nothing need be held out.
+    is_exhaustive: bool = False
 
     def only(self, rows: NDArray[np.intp]) -> "Dataset":
         """The rows at these positions."""
         groups = None if self.groups is None else self.groups.iloc[rows]
-        return replace(self, X=self.X.iloc[rows], y=self.y.iloc[rows], groups=groups)
+        X, y = self.X.iloc[rows], self.y.iloc[rows]
+        is_exhaustive = self.is_exhaustive and len(y) == len(self.y) and y.index.is_unique
+        return replace(self, X=X, y=y, groups=groups, is_exhaustive=is_exhaustive)
 
     @property
     def target(self) -> str:

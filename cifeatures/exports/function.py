@@ -1,132 +1,205 @@
-"""Features as a Python function that needs pandas and nothing of ours."""
+"""Features as a Python function that needs pandas and nothing of ours.
+
+The function calls the library's own rules for cells and gaps, and carries a copy of those it calls.
+"""
 
 import inspect
 import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import groupby
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from cifeatures.data import spelling
-from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
+from cifeatures.data import times, values
+from cifeatures.data.attributes import Binned, Nominal
 from cifeatures.data.dataset import Reading
-from cifeatures.data.reading.classes import are_as_written
-from cifeatures.data.reading.numbers import NUMBER, SIGNS
-from cifeatures.data.reading.positions import without_spare
-from cifeatures.exports.source import literal
+from cifeatures.data.reading import schema
+from cifeatures.data.reading.schema import Attribute, Schema
+from cifeatures.exports.source import literal, with_definitions
 from cifeatures.features import three_valued
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
+from cifeatures.features.expressions import And, Count, Expression, Is, Not, Or
 from cifeatures.features.feature import DiscreteFeature, Feature
-from cifeatures.features.gaps import as_rule
+from cifeatures.features.gaps import as_rule, tested_for_gaps
 from cifeatures.features.numeric import NumericFeature
+from cifeatures.features.three_valued import Levels, Rule, levels_to_try, parts_of
 from cifeatures.trees.text import printable
 
-Variables = Mapping[Discrete | Numeric, str]  # the variable that holds each attribute's column
+Variables = Mapping[Attribute, str]  # the variable that holds each attribute's column
+MAX_OPERATORS = 40  # in a formula that is written with pandas' own
 
-_OPERATIONS = {
-    "*": "_multiply({}, {})",
-    "/": "_divide({}, {})",
-    "%": "_remainder({}, {})",
-    "<=": "_at_most({}, {})",
-}
+_TITLE = '"""Features from cifeatures. Use read_csv(path, dtype=str, keep_default_na=False)."""\n\n'
+_START = '''def add_features(table, decimal=None):
+    """A copy of `table` with a column for each feature, missing where a gap leaves it open."""'''
+_OPERATIONS = {"*": "multiply", "/": "divide", "%": "remainder", "<=": "at_most"}
 
 
 def pandas_function(
     features: Sequence[Feature], reading: Reading | None = None, target: str = ""
 ) -> str:
-    """The source of a module that defines `add_features(table)`.
+    """The source of a module that defines `add_features(table, decimal=None)`.
 
-    It reads cells and unnamed columns as `reading` says that the training file was read.
+    Parameters
+    ----------
+    features : sequence of Feature
+    reading : Reading, optional
+        How the training file was read. Without it, units and doubtful numbers are refused.
+    target : str
+        The column that a file without a header may lack.
     """
-    reading = reading or Reading()
-    attributes = dict.fromkeys(one for feature in features for one in feature.inputs)
+    attributes = list(dict.fromkeys(one for feature in features for one in feature.inputs))
+    training = Schema(attributes, target, reading, features[0].classes if features else ())
     variables = {one: f"x{number}" for number, one in enumerate(attributes, start=1)}
-    lines = [f"{variable} = {_reading(one, reading)}" for one, variable in variables.items()]
+    lines = []
+    if training.record.columns:
+        lines = [f"named = by_position(table, {_listed(*training.layouts().values())})"]
+    elif any(re.match(rf"\d+$|{values.FORMULA_START}", one.name) for one in attributes):
+        lines = ["named = by_name(table)"]
+    columns = {one: f"{'named' if lines else 'table'}[{literal(one.name)}]" for one in attributes}
+    lines += [f"{variables[one]} = {_reading(one, columns[one], training)}" for one in attributes]
     for feature in features:
-        lines += ["", printable(f"# {feature.name}: {feature.formula}")]
-        lines += _computing(feature, variables)
-    body = "".join(f"    {line}\n" if line else "\n" for line in lines)
-    constants = _constants(reading, target, features[0].classes if features else ())
-    start, middle, end = re.split(r"(?m)^ *# (?:READING|BODY)\n", _template("function"))
-    logic = inspect.getsource(three_valued)  # the library's own, so the two agree about every gap
-    source = f"{start}{constants}{middle}{body}{end}\n\n{logic}"
-    return source if all(one.outputs for one in features) else source + _template("arithmetic")
+        lines.append(printable(f"# {feature.name}: {feature.formula}"))
+        lines += _computing(feature, variables, columns, training)
+    lines.append("return table" if features else "return table.copy()")
+    template = files(__package__).joinpath("templates/function.py.txt").read_text("utf-8")
+    libraries = [template, *map(inspect.getsource, (values, times, schema, three_valued))]
+    return _TITLE + with_definitions("\n    ".join([_START, *lines]), libraries)
 
 
-def _template(name: str) -> str:
-    return files(__package__).joinpath(f"templates/{name}.py.txt").read_text("utf-8")
+def _listed(*arguments: Any) -> str:
+    return ", ".join(map(literal, arguments))
 
 
-def _constants(reading: Reading, target: str, classes: tuple[Value, ...]) -> str:
-    columns = without_spare(reading.columns)
-    known = (classes, _spellings(classes)) if columns and are_as_written(classes) else None
-    gaps = sorted({mark.lower() for mark in spelling.MISSING_AMONG_NUMBERS})
-    patterns = "".join(f"    {mark!r}: {form.pattern!a},\n" for mark, form in NUMBER.items())
-    return (
-        "# How the training file was read.\n"
-        f"MISSING = {literal(reading.missing or ())}  # the marks that were given\n"
-        f"DECIMAL = {literal(reading.decimal)}\n"
-        f"COLUMNS = {literal(columns)}  # if it had no header\n"
-        f"SPARE = {len(reading.columns) - len(columns)}  # separators that ended each line\n"
-        f"TARGET = {literal(target)}\n"
-        f"CLASSES = {literal(known)}\n\n"
-        f"SIGNS = {SIGNS!a}\n"
-        f"GAPS = {' '.join(gaps)!a}.split(' ')\n"
-        f"MARKS = {' '.join(sorted(spelling.MISSING_AMONG_CODES))!a}.split(' ')\n"
-        f"NULLS = {' '.join(sorted(spelling.ALWAYS_MISSING))!a}.split(' ')\n"
-        f"NUMBER = {{\n{patterns}}}\n"
-    )
+def _reading(attribute: Attribute, column: str, training: Schema) -> str:
+    """The call that gives a column as an array of training's values, or of numbers."""
+    marks, usual = training.record.missing or (), literal(training.record.decimal)
+    if not isinstance(attribute, Nominal):
+        unit = training.unit(attribute.name)
+        return f"read_numbers({column}, {_listed(unit, marks)}, decimal, {usual})"
+    known = attribute.values
+    if known == values.TICKS:
+        return f"read_ticks({column})"
+    if values.are_digits(known):
+        return f"match_digits({column}, {literal(known)})"
+    if all(isinstance(one, str) and not values.is_number(one) for one in known):
+        return f"read_words({column}, {_listed(known, values.other_spellings(known), marks)})"
+    return f"read_codes({column}, {_listed(known, marks)}, decimal, {usual})"
 
 
-def _reading(attribute: Discrete | Numeric, reading: Reading) -> str:
-    column = f"_column(named, {literal(attribute.name)})"
-    if isinstance(attribute, Nominal):
-        values, spellings = literal(attribute.values), literal(_spellings(attribute.values))
-        return f"_nominal({column}, {values}, {spellings}, decimal, shown)"
-    unit = reading.units.get(attribute.name, "")
-    numbers = f"_numbers({column}, {literal(unit)}, decimal, shown)"
-    if isinstance(attribute, Binned):
-        return f"_interval({numbers}, {literal(attribute.thresholds)}, {literal(attribute.labels)})"
-    return f"_held({numbers})"
-
-
-def _spellings(values: Sequence[Value]) -> dict[str, str]:
-    return spelling.other_spellings(dict.fromkeys(map(str, values)))
-
-
-def _computing(feature: Feature, variables: Variables) -> list[str]:
+def _computing(
+    feature: Feature, variables: Variables, columns: Variables, training: Schema
+) -> list[str]:
     """The lines that add the feature's column."""
-    columns = ", ".join(f"{literal(one.name)}: {variables[one]}" for one in feature.inputs)
-    if isinstance(feature, DiscreteFeature):
-        first = f"rule = {_rule_source(as_rule(feature.simplified))}"
-        column = f"_feature(rule, {{{columns}}}, {literal(feature.outputs)})"
-    elif isinstance(feature, NumericFeature):
-        first, column = f"output = {_calculating(feature.expression, variables)}", "output + 0.0"
-    else:
+    lines: list[str] = []
+    if isinstance(feature, NumericFeature):
+        output, gap = _calculating(feature.expression, variables), "np.nan"
+    elif not isinstance(feature, DiscreteFeature):
         raise TypeError(f"There is no pandas form for {type(feature).__name__}.")
-    if feature.needs_every_attribute:
-        column = f"_where_complete({column}, {{{columns}}})"
-    return [first, f"new[{literal(feature.name)}] = {column}"]
+    elif feature.needs_every_attribute or not (output := _plainly(feature.simplified, variables)):
+        lines, output = _by_rule(feature, variables, columns, training)
+        gap = "-1"
+    if feature.needs_every_attribute:  # which is how this feature was trained
+        gaps = " | ".join(f"{variables[one]}.isna()" for one in feature.inputs)
+        output = f"np.where({gaps}, {gap}, {output})"
+    start = f"table, {literal(feature.name)}, {output}"
+    if isinstance(feature, NumericFeature):
+        return [*lines, f"table = with_numbers({start})"]
+    return [*lines, f"table = with_feature({start}, {literal(feature.outputs)})"]
 
 
-def _rule_source(item: object) -> str:
-    if isinstance(item, np.ndarray) and len(item):  # Python is slow to compile long lists
-        text = msgspec.json.encode(item.tolist()).decode()[2:-2].replace("],[", "\n")
+def _plainly(whole: Expression, variables: Variables) -> str:
+    """With pandas' operators, whose logic of gaps is exact if each column is read once; or ""."""
+
+    def written(part: Expression) -> str:
+        match part:
+            case Is(Binned(_, cuts) as attribute, codes) if 0 < len(codes) <= len(cuts):
+                x, ranges = variables[attribute], []
+                for _, run in groupby(enumerate(sorted(codes)), lambda pair: pair[1] - pair[0]):
+                    low, *_, high = [code for _, code in run] * 2
+                    ends = [f"({x} > {literal(cuts[low - 1])})"] if low else []
+                    ends += [f"({x} <= {literal(cuts[high])})"] if high < len(cuts) else []
+                    ranges.append(joined(" & ", ends))
+                return joined(" | ", ranges)
+            case Is(Nominal(_, known) as attribute, codes) if 0 < len(codes) < len(known):
+                if set(map(type, known)) in ({str}, {int}, {bool}):
+                    tests = (
+                        f"({variables[attribute]} == {literal(known[c])})" for c in sorted(codes)
+                    )
+                    return joined(" | ", list(tests))
+            case Not(inner):
+                return f"~{written(inner)}"
+            case And(parts) | Or(parts):
+                return joined(" & " if isinstance(part, And) else " | ", [*map(written, parts)])
+            case Count(parts, counts):
+                for first in 0, 1:
+                    if counts == set(range(first, len(parts) + 1, 2)):
+                        return "~" * (1 - first) + joined(" ^ ", [*map(written, parts)])
+        raise NotImplementedError
+
+    def joined(operator: str, parts: list[str]) -> str:
+        operators.extend(parts)
+        return f"({operator.join(parts)})" if len(parts) > 1 else parts[0]
+
+    operators: list[str] = []
+    try:
+        text = written(whole)
+    except NotImplementedError:
+        return ""
+    is_read_once = len(list(whole.tests)) == len(whole.inputs)
+    return text if is_read_once and len(operators) <= MAX_OPERATORS else ""
+
+
+def _by_rule(
+    feature: DiscreteFeature, variables: Variables, columns: Variables, training: Schema
+) -> tuple[list[str], str]:
+    """Lines that prepare the library's three-valued logic, and the call that gives the outputs."""
+    rule, levels = as_rule(feature.simplified), {one.name: one.labels for one in feature.inputs}
+    cases, tested = [], tested_for_gaps(feature.simplified)
+    for one in feature.inputs:
+        cases.append(f"{literal(one.name)}: {_codes(one, variables)}")
+        if one.name in tested:
+            gaps = f"{variables[one]}.isna()"
+            if isinstance(one, Nominal):
+                gaps += f" & is_gap({columns[one]}, {literal(training.record.missing or ())})"
+            cases.append(f"('missing', {literal(one.name)}): ({gaps}).astype(int)")
+    lines = [f"cases = {{{', '.join(cases)}}}", f"rule = {_evaluator(rule, levels)}"]
+    trials = levels_to_try(rule, levels)
+    return lines, f"settled(rule, cases, {literal(trials)})" if trials else "rule(cases)"
+
+
+def _codes(attribute: Nominal | Binned, variables: Variables) -> str:
+    if isinstance(attribute, Binned):
+        return f"bins_of({variables[attribute]}, {literal(attribute.thresholds)})"
+    return f"codes_of({variables[attribute]}, {literal(attribute.values)})"
+
+
+def _evaluator(rule: Rule, levels: Levels) -> str:
+    make, arguments, parts = parts_of(rule, levels)
+    written = [*map(literal, arguments[:-1]), _long_literal(arguments[-1], rule[0])]
+    return f"{make.__name__}({', '.join(written + [_evaluator(part, levels) for part in parts])})"
+
+
+def _long_literal(item: Any, kind: str) -> str:
+    if kind == "table" and len(item):  # Python is slow to compile long lists
+        text = msgspec.json.encode(np.asarray(item).tolist()).decode()[2:-2].replace("],[", "\n")
         return f'np.loadtxt("""\n{text}\n""".split(), dtype=int, delimiter=",")'
-    return f"[{', '.join(map(_rule_source, item))}]" if isinstance(item, list) else literal(item)
+    return f"('missing', {literal(item[1])})" if kind == "missing" else literal(item)
 
 
 def _calculating(expression: Arithmetic, variables: Variables) -> str:
     match expression:
         case Number(attribute):
-            return variables[attribute]
+            return f"held({variables[attribute]}.to_numpy(float, na_value=np.nan))"
         case Constant():
             return literal(float(expression.evaluate({})))
         case Indicator(attribute, codes):
-            values = [attribute.values[code] for code in sorted(codes)]
-            return f"_indicator({variables[attribute]}, {literal(values)})"
+            return f"indicator({_codes(attribute, variables)}, {literal(sorted(codes))})"
         case Operation(left, operator, right):
-            form = _OPERATIONS.get(operator, f"_held({{}} {operator} {{}})")
-            return form.format(_calculating(left, variables), _calculating(right, variables))
+            first, second = (_calculating(side, variables) for side in (left, right))
+            if operator in _OPERATIONS:
+                return f"{_OPERATIONS[operator]}({first}, {second})"
+            return f"held({first} {operator} {second})"
     raise TypeError(f"There is no pandas form for {type(expression).__name__}.")

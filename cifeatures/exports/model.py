@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from cifeatures.data.attributes import Binned, Nominal, Numeric, Value, plain_value
 from cifeatures.data.dataset import Dataset, Reading
 from cifeatures.data.frames import in_library_of
-from cifeatures.data.origin import Origin
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
@@ -55,7 +54,6 @@ class Model:
         target: str = "",
     ) -> "Model":
         """`learners` were fitted on the columns of `representation`. `method` may be unfitted."""
-        origin = getattr(method, "origin_", Origin())
         model = cls(representation, None, type(method).__name__, settings_of(method))
         for learner in learners if isinstance(learners, Sequence) else [learners]:
             check_is_fitted(learner)
@@ -66,8 +64,7 @@ class Model:
                 named = (replace(one, name=names[one.name]) for one in learner.tree_.attributes)
                 tree = replace(learner.tree_, attributes=tuple(named))
                 model = replace(model, tree=tree, tree_settings=settings_of(learner))
-        data_name, target = data_name or origin.name, target or origin.target
-        return replace(model, data_name=data_name, target=target, reading=origin.reading)
+        return replace(model, data_name=data_name, target=target or getattr(method, "target_", ""))
 
     @classmethod
     def from_pipeline(cls, pipeline: Pipeline, data_name: str = "", target: str = "") -> "Model":
@@ -85,7 +82,10 @@ class Model:
     def fitted_on(cls, data: Dataset, method: Method) -> "Model":
         """A tree and a scorecard on the features that `method` found in `data`."""
         X = method.transform(data.X)
-        learners = [learner().fit(X, data.y) for learner in (C45Classifier, ScorecardClassifier)]
+        tree, outputs = C45Classifier(), (X[one.name] for one in method.features_)
+        if data.is_exhaustive and any(data.y.groupby(one).nunique().max() == 1 for one in outputs):
+            tree = C45Classifier(prune=False, min_leaf=1)  # a truth table has no noise to prune
+        learners = [learner.fit(X, data.y) for learner in (tree, ScorecardClassifier())]
         return cls.from_parts(method.representation_, learners, method).trained_on(data)
 
     def using(self, learner: str) -> "Model":
@@ -100,10 +100,10 @@ class Model:
 
     def trained_on(self, data: Dataset) -> "Model":
         """With a record of `data`, so that new files are read as it was."""
-        reading = data.reading
-        if reading and self.reading:  # the fit saw which columns are no longer the file's
-            unknown = {name: unit for name, unit in self.reading.units.items() if unit is None}
-            reading = replace(reading, units={**reading.units, **unknown})
+        reading, names = data.reading, {*self.kept, *(one.name for one in self.attributes)}
+        if reading and (added := sorted(names.difference(data.X.columns))):
+            # The file says nothing of these columns' units, or of where they stand in a new one.
+            reading = replace(reading, units={**reading.units, **dict.fromkeys(added)}, columns=())
         return replace(self, data_name=data.name, target=data.target, reading=reading)
 
     @property

@@ -12,19 +12,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
 from cifeatures.data.attributes import plain_value
+from cifeatures.data.values import FORMULA_START, Numerals
 from cifeatures.errors import DataError
 from cifeatures.exports.blocks import row_blocks
 from cifeatures.features.feature import Feature
 
-# The full-width signs start a formula in East Asian versions of Excel.
-_FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_MAY_START_A_FORMULA = r"^[^0-9A-Za-z]"  # a quick first sieve
 _NUMBER_OR_SIGN = re.compile(r" *[+-](([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?)? *")
 
 MAX_XLSX_ROWS, MAX_XLSX_COLUMNS, MAX_XLSX_TEXT = 1_048_575, 16_384, 32_767  # Excel's own limits
-BLOCK_CELLS, BLOCK_ROWS = 500_000, 1000  # a block has at least this many of each
+BLOCK_CELLS, BLOCK_ROWS = 2_000_000, 1000  # a block has at least this many of each
 
 Progress = Callable[[float], object]  # is told the share done, often; it may raise to stop the work
 
@@ -47,19 +49,62 @@ def csv_parts(table: pd.DataFrame, progress: Progress | None = None) -> Iterator
 
     Text that could be run gets a leading apostrophe. Numbers are left alone.
     """
-    header, n_written = [_defused(str(name)) for name in table.columns], 0
-    for block in row_blocks(table, BLOCK_CELLS, BLOCK_ROWS):
+    yield _lines([_quoted(_defused(pa.array([_encodable(name)]))) for name in table.columns])
+    n_written = 0
+    for block in row_blocks(table, BLOCK_CELLS, BLOCK_ROWS) if len(table) else ():
         if progress:
-            progress(n_written / max(len(table), 1))
-        columns = {place: _defused_column(one) for place, (_, one) in enumerate(block.items())}
-        text = pd.DataFrame(columns).to_csv(
-            index=False,
-            header=n_written == 0 and header,
-            lineterminator="\r\n",
-            chunksize=len(block) + 1,  # pandas would cut a wide table into chunks of a few rows
-        )
+            progress(n_written / len(table))
         n_written += len(block)
-        yield text.encode(errors="replace")
+        yield _lines([_csv_cells(column) for _, column in block.items()])
+
+
+def _lines(columns: list[pa.Array]) -> bytes:
+    if not columns:
+        return b""
+    if len(columns) == 1:  # an empty line would be no row
+        columns = [pc.if_else(pc.equal(columns[0].fill_null(""), ""), '""', columns[0])]
+    lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+    return "\r\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _csv_cells(column: pd.Series) -> pa.Array:
+    if column.dtype.kind in "iuf":
+        cells = pa.array(column, from_pandas=True).cast(pa.string())
+        parts = (part.unique().drop_null().to_pylist() for part in (cells[:20], cells))
+        if column.dtype.kind != "f" or any(Numerals(texts).shown for texts in parts):
+            return cells
+        # A model that expects decimal commas could take 1.125 for thousands, but not 1.1250.
+        return pc.replace_substring_regex(cells, r"^(-?[1-9]\d{0,2}\.\d{3})$", r"\10")
+    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "pyarrow":
+        return _quoted(_defused(pa.array(column).cast(pa.string())))
+    if column.dtype == object:  # True and 1 are equal, but not written alike
+        column = column.map(_encodable, na_action="ignore")
+    rows, values = (column.astype(str) if column.dtype.kind in "mM" else column).factorize()
+    texts = pa.array([_encodable(value) for value in values.tolist()], pa.string())
+    return _quoted(_defused(texts)).take(pa.array(rows, mask=rows < 0))
+
+
+def _encodable(value: Any) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+def _defused(texts: pa.Array) -> pa.Array:
+    """With an apostrophe before each that could be run. Numbers, and a lone sign, are safe."""
+    risky = texts.filter(pc.match_substring_regex(texts, _MAY_START_A_FORMULA)).unique().to_pylist()
+    risky = [t for t in risky if re.match(FORMULA_START, t) and not _NUMBER_OR_SIGN.fullmatch(t)]
+    return (
+        _wrapped(texts, pc.is_in(texts, pa.array(risky, pa.string())), "'", "") if risky else texts
+    )
+
+
+def _quoted(texts: pa.Array) -> pa.Array:
+    if not pc.any(needs_quotes := pc.match_substring_regex(texts, '[",\r\n]')).as_py():
+        return texts
+    return _wrapped(pc.replace_substring(texts, '"', '""'), needs_quotes, '"', '"')
+
+
+def _wrapped(texts: pa.Array, where: pa.Array, before: str, after: str) -> pa.Array:
+    return pc.if_else(where, pc.binary_join_element_wise(before, texts, after, ""), texts)
 
 
 def truth_table_csv(feature: Feature) -> bytes:
@@ -119,18 +164,3 @@ def _fits_a_number_cell(value: Any) -> bool:
     if isinstance(value, int):
         return abs(value) < 10**15
     return isinstance(value, float) and isfinite(value)
-
-
-def _defused_column(column: pd.Series) -> Any:
-    if column.dtype.kind in "biufmM":
-        return column.array
-    if column.dtype == object:
-        return pd.array([_defused(value) for value in column.tolist()], dtype=object)
-    positions, values = column.factorize()  # each value once, not each row
-    return np.array([*map(_defused, values.tolist()), None], dtype=object)[positions]
-
-
-def _defused(value: Any) -> Any:
-    if isinstance(value, str) and _FORMULA_START.match(value):
-        return value if _NUMBER_OR_SIGN.fullmatch(value) else "'" + value
-    return value

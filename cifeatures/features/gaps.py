@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal
-from cifeatures.data.spelling import MISSING_AMONG_CODES
+from cifeatures.data.values import MISSING_AMONG_CODES
 from cifeatures.features.cells import group_cells
 from cifeatures.features.expressions import (
     And,

@@ -1,7 +1,7 @@
 """What a rule gives on rows with gaps: a value wherever every way of filling them in agrees.
 
-This needs only NumPy, since each exported function carries a copy of it. A rule is one of these
-lists, where a value is a nominal value or the label of a range:
+This needs only NumPy, since an exported function carries the parts that it calls. A rule is one of
+these lists, where a value is a nominal value or the label of a range:
 
     ["in", column, values]        ["missing", column]        ["compare", column, sign, column]
     ["and", rule, ...]            ["or", rule, ...]          ["not", rule]
@@ -25,6 +25,7 @@ MAX_PATHS = 2_000_000  # through a table, that are followed at once
 Rule = Sequence[Any]
 Levels = Mapping[str, Sequence[Any]]  # each column's values; a code is a position among them
 Cases = dict[Any, np.ndarray]  # codes by column, and 0 or 1 by ("missing", column)
+Evaluator = Callable[[Cases], np.ndarray]
 
 _SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal}
 
@@ -36,19 +37,23 @@ def settled_outputs(rule: Rule, codes: Mapping[str, np.ndarray], levels: Levels)
     `(a and b) or (not a and c)` holds whenever b and c do, so such a column is tried at each level.
     """
     cases: Cases = {name: np.maximum(column, UNKNOWN) for name, column in codes.items()}
-    for kind, name, *_ in _tests(rule):
+    for kind, name, *_ in tests_of(rule):
         if kind == "missing":
             cases[kind, name] = (codes[name] == UNKNOWN).astype(np.int8)
-    evaluate = _evaluator(rule, levels)
+    return settled(evaluator(rule, levels), cases, levels_to_try(rule, levels))
+
+
+def settled(evaluate: Evaluator, cases: Cases, trials: Mapping[Any, list[int]]) -> np.ndarray:
+    """The outputs, with each gap in a column of `trials` tried at each of its levels."""
     outputs = evaluate(cases)
-    if trials := _levels_to_try(rule, levels):
+    if trials:
         n_cases = sum((cases[name] < 0) * np.log2(len(tried)) for name, tried in trials.items())
         is_open = (outputs == UNKNOWN) & (n_cases < np.log2(MAX_CASES + 0.5))
         outputs[is_open] = _by_cases(evaluate, _some(cases, is_open), trials)
     return outputs
 
 
-def _by_cases(evaluate: Callable, cases: Cases, trials: Mapping[str, list[int]]) -> np.ndarray:
+def _by_cases(evaluate: Evaluator, cases: Cases, trials: Mapping[str, list[int]]) -> np.ndarray:
     """Fill in each row's first gap among `trials` in every way, while the outputs agree."""
     has_gap = np.array([cases[name] == UNKNOWN for name in trials])
     first_gap, is_open = has_gap.argmax(axis=0), has_gap.any(axis=0)
@@ -71,11 +76,11 @@ def _some(cases: Cases, rows: np.ndarray) -> Cases:
     return {key: column[rows] for key, column in cases.items()}
 
 
-def _levels_to_try(rule: Rule, levels: Levels) -> dict[str, list[int]]:
+def levels_to_try(rule: Rule, levels: Levels) -> dict[str, list[int]]:
     """For columns that are compared or read twice, one of each set of levels that test alike."""
     # For each reading of a column, what it makes of each level.
     answers: dict[str, list[Sequence[Any]]] = defaultdict(list)
-    for test in _tests(rule):
+    for test in tests_of(rule):
         match test:
             case ["in", name, values]:
                 answers[name].append(_among(levels[name], values))
@@ -93,12 +98,12 @@ def _levels_to_try(rule: Rule, levels: Levels) -> dict[str, list[int]]:
     return trials
 
 
-def _tests(rule: Rule) -> Iterator[Rule]:
+def tests_of(rule: Rule) -> Iterator[Rule]:
     if rule[0] in ("in", "missing", "compare", "table"):
         yield rule
     else:
         for part in rule[2:] if rule[0] == "count in" else rule[1:]:
-            yield from _tests(part)
+            yield from tests_of(part)
 
 
 def _among(values: Sequence[Any], listed: Sequence[Any]) -> list[bool]:
@@ -106,40 +111,65 @@ def _among(values: Sequence[Any], listed: Sequence[Any]) -> list[bool]:
     return [value in wanted for value in values]
 
 
-def _evaluator(rule: Rule, levels: Levels) -> Callable[[Cases], np.ndarray]:
-    """Kleene's three-valued logic: each part is 0, 1 or UNKNOWN, whatever the others are."""
+def parts_of(rule: Rule, levels: Levels) -> tuple[Callable[..., Evaluator], list[Any], list[Rule]]:
+    """The function that makes the rule's evaluator, its arguments, and the rules below it."""
     match rule:
         case ["missing", name]:
-            return lambda cases: cases["missing", name].copy()
+            return flag, [("missing", name)], []
         case ["in", name, values]:
-            holds = _among(levels[name], values)
-            by_code = np.array([*holds, UNKNOWN if len(set(holds)) > 1 else any(holds)], np.int8)
-            return lambda cases: by_code[cases[name]]
+            return among, [name, _among(levels[name], values)], []
         case ["compare", left, sign, right]:
-            first, second = (np.array(levels[name], dtype=object) for name in (left, right))
-            return lambda cases: np.where(
-                (cases[left] == UNKNOWN) | (cases[right] == UNKNOWN),
-                UNKNOWN,
-                _SIGNS[sign](first[cases[left]], second[cases[right]]),
-            )
+            return comparison, [left, levels[left], sign, right, levels[right]], []
         case ["table", names, default, lines]:
-            shape = [len(levels[name]) for name in names]
-            table = _Trie(np.reshape(lines, (-1, len(names) + 1)).astype(np.int64), default, shape)
-            return lambda cases: table.look_up(np.array([cases[name] for name in names]))
+            return table_of, [names, [len(levels[name]) for name in names], default, lines], []
         case ["count in", counts, *parts]:
             by_count = np.isin(np.arange(len(parts) + 1), counts)
         case [kind, *parts]:
             n = np.arange(len(parts) + 1)
             by_count = {"and": n == len(parts), "or": n > 0, "not": n == 0, "count": n}[kind]
-    evaluators = [_evaluator(part, levels) for part in parts]
+    return gate, [by_count.astype(int)], parts
+
+
+def evaluator(rule: Rule, levels: Levels) -> Evaluator:
+    make, arguments, parts = parts_of(rule, levels)
+    return make(*arguments, *(evaluator(part, levels) for part in parts))
+
+
+def flag(key: Any) -> Evaluator:
+    return lambda cases: cases[key].copy()
+
+
+def among(name: str, holds: Sequence[bool]) -> Evaluator:
+    """A test of one column, which `holds` at some of its levels."""
+    by_code = np.array([*holds, UNKNOWN if len(set(holds)) > 1 else any(holds)], np.int8)
+    return lambda cases: by_code[cases[name]]
+
+
+def comparison(left: str, lefts: Any, sign: str, right: str, rights: Any) -> Evaluator:
+    first, second = np.array(lefts, dtype=object), np.array(rights, dtype=object)
+    return lambda cases: np.where(
+        (cases[left] == UNKNOWN) | (cases[right] == UNKNOWN),
+        UNKNOWN,
+        _SIGNS[sign](first[cases[left]], second[cases[right]]),
+    )
+
+
+def gate(outputs: Any, *parts: Evaluator) -> Evaluator:
+    """Gives `outputs[n]` if n parts hold. In Kleene's logic, each is 0, 1 or UNKNOWN by itself."""
+    by_count = np.asarray(outputs)
     run = np.cumsum(np.diff(by_count, prepend=by_count[0]) != 0)  # of counts with one output
 
     def evaluate(cases: Cases) -> np.ndarray:
-        found = np.array([one(cases) for one in evaluators])
+        found = np.array([part(cases) for part in parts])
         fewest, most = (found == 1).sum(axis=0), (found != 0).sum(axis=0)
         return np.where(run[fewest] == run[most], by_count[fewest], UNKNOWN)
 
     return evaluate
+
+
+def table_of(names: Sequence[str], shape: list[int], default: int, lines: Any) -> Evaluator:
+    trie = _Trie(np.reshape(lines, (-1, len(names) + 1)).astype(np.int64), default, shape)
+    return lambda cases: trie.look_up(np.array([cases[name] for name in names]))
 
 
 class _Trie:

@@ -17,7 +17,6 @@ from cifeatures.caching import cached
 from cifeatures.data.attributes import Value
 from cifeatures.data.frames import has_column_names, in_library_of
 from cifeatures.data.groups import independent_rows
-from cifeatures.data.origin import origin_of
 from cifeatures.data.validation import check_rows, check_tasks, n_targets, where_labelled
 from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
@@ -83,7 +82,8 @@ class Method(TransformerMixin, BaseEstimator, ABC):
             raise
         finally:
             if latest is not None:
-                self.columns_, self.origin_ = problem.names, origin_of(X, y)
+                self.columns_ = problem.names
+                self.target_ = y.name if isinstance(getattr(y, "name", None), str) else ""
                 with heeding(never):  # garbage collection may close a search on another's thread
                     models = (task.additive_model for task in problem.by_task)
                     self.representation_ = with_interactions_marked(latest.representation, models)

@@ -134,3 +134,26 @@ def test_blocks_of_rows_do_not_show(apply, monkeypatch):
     monkeypatch.setattr("cifeatures.cli.apply.CELLS_A_BLOCK", 7)
     new = "dose\n" + "5\n3000\ninf\n" * 150
     assert apply(doses(), new)[0] == ["lo", "hi", "hi"] * 150
+
+
+@pytest.mark.parametrize(
+    ("text", "formula"),
+    [
+        ("A B | F\n0 0 | 0\n0 1 | 0\n1 0 | 0\n1 1 | 1\n", "A and B"),
+        ("A B C | F\n0 0 - | 0\n0 1 0 | 1\n0 1 1 | x\n1 0 0 | 0\n1 0 1 | x\n1 1 - | 1\n", "B"),
+    ],
+)
+def test_a_truth_table_is_learned_whole(run, text, formula):
+    Path("gate.txt").write_text(text)
+    result, told = run("construct", "gate.txt", "--save", "m.json")
+    assert result["exact_formula"] == formula
+    assert result["features"] and "nothing held out" in told
+    rows, _ = run("apply", "m.json", "gate.txt")
+    assert all(row["prediction"] == row["F"] for row in rows if row["F"] is not None)
+
+
+def test_a_guessed_code_page_is_told_when_applying(run):
+    Path("train.csv").write_text(doses())
+    Path("new.csv").write_bytes("dose,site,note\n5,a,très bien reçu à Genève\n".encode("cp1252"))
+    run("construct", "train.csv", "--save", "m.json", *QUICK)
+    assert "Western (cp1252)" in run("apply", "m.json", "new.csv")[1]

@@ -21,6 +21,7 @@ from cifeatures.exports.function import pandas_function
 from cifeatures.exports.script import run_script
 from cifeatures.features.expressions import Is
 from cifeatures.features.feature import DiscreteFeature
+from cifeatures.features.tabulating import filled_table
 
 HOSTILE = '\'"""\\\n\rraise SystemExit  # {0} \x00\u2028\n    # BODY\n'
 
@@ -141,3 +142,31 @@ def test_the_script_repeats_the_run(from_file, tmp_path, capsys):
     printed = capsys.readouterr().out
     assert str(expected.verdict) in printed
     assert f"F1: {method.features_[0].formula}" in printed
+
+
+def test_the_function_holds_only_what_its_features_need():
+    data = make_dataset(SAMPLES["xor"].read())
+    source = pandas_function([filled_table("F1", ["a4", "a5"], data.X, data.y)], data.reading)
+    assert "(x1 == 1) ^ (x2 == 1)" in source
+    assert len(source.splitlines()) < 40
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.date_range("2020-01-01", periods=40, freq="20D"),
+        pd.date_range("2020-01-01", periods=40, freq="20D", tz="Asia/Tokyo"),
+        pd.date_range("2020-01-01", periods=40, freq="20D").date,
+        pd.to_timedelta(np.arange(40) * 7, "h"),
+        pd.to_timedelta(np.arange(40) // 20, "D"),
+    ],
+    ids=["times", "zoned", "dates", "durations", "whole days"],
+)
+def test_the_function_takes_dates_and_durations(column):
+    X, y = (
+        pd.DataFrame({"when": column}).mask(np.arange(40)[:, None] == 3),
+        pd.Series(range(40)) > 19,
+    )
+    feature = filled_table("F1", ["when"], X, y)
+    assert feature.evaluate(X).nunique() == 2
+    pd.testing.assert_series_equal(load_function([feature])(X)["F1"], feature.evaluate(X))

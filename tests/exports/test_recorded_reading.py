@@ -34,6 +34,7 @@ def trained(text, *target, **options):
     data = read_dataset(text.encode(), *target, **options)
     X, _, y, _ = train_test_split(data.X, data.y, train_size=0.9, random_state=0)
     model = Model.from_pipeline(make_pipeline(FLIP(1), C45Classifier()).fit(X, y))
+    model = model.trained_on(data)
     feature = filled_table("F1", model.tree.tested_columns, X, y)
     return replace(model, representation=Representation(model.kept, (feature,)))
 
@@ -44,18 +45,18 @@ def by_model(model, text):
 
 def by_function(model, text, **options):
     exec(pandas_function(model.features, model.reading, model.target), module := {})
-    header = None if model.reading.columns else 0
+    header = None if model.reading and model.reading.columns else 0
     table = pd.read_csv(
         io.StringIO(text), sep=";" if header == 0 else ",", header=header, **options
     )
     return module["add_features"](table)["F1"].tolist()
 
 
-def test_a_pipeline_is_saved_with_its_reading_unasked(tmp_path):
+def test_a_pipeline_is_saved_with_the_reading_of_its_data(tmp_path):
     text = doses("{} mg".format, "{label},{dose}", header="")
     data = read_dataset(text.encode(), "col1", missing=["-999"], name="ward.csv")
     pipeline = make_pipeline(FLIP(1), C45Classifier()).fit(data.X[::2], data.y[::2])
-    save_model(pipeline, tmp_path / "model.json")
+    save_model(pipeline, tmp_path / "model.json", data=data)
     model = load_model(tmp_path / "model.json")
     assert (model.data_name, model.target, model.reading) == ("ward.csv", "col1", data.reading)
     np.testing.assert_array_equal(read_rows(b"5 mg\n-999\n", model)["col2"], [5, np.nan])
@@ -178,82 +179,56 @@ def test_digits_before_an_exponent_are_not_thousands():
 
 @pytest.fixture
 def saved(tmp_path):
-    def fit_and_reload(X, y):
+    def fit_and_reload(X, y, data=None):
         pipeline = make_pipeline(FLIP(1), C45Classifier()).fit(X, y)
-        save_model(pipeline, tmp_path / "model.json", overwrite=True)
+        save_model(pipeline, tmp_path / "model.json", data=data, overwrite=True)
         return load_model(tmp_path / "model.json")
 
     return fit_and_reload
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda X: X.sample(30, replace=True, random_state=0),
-        lambda X: X.mask(X > 3000),
-        lambda X: X.mask(X % 3 < 2).fillna(1234.5678),
-        lambda X: X.mask(X % 12 < 2).interpolate(),
-        lambda X: X.clip(500, 4000),
-        lambda X: X.astype("float32"),
-    ],
-    ids=["rows", "gaps", "filled", "interpolated", "clipped", "float32"],
-)
-def test_a_unit_outlasts_ordinary_cleaning(saved, change):
-    data = read_dataset(doses(lambda dose: f"{dose + dose % 1.7:.2f} g").encode())
-    X = change(data.X)
-    model = saved(X.reset_index(drop=True), data.y[X.index].to_numpy())
-    assert read_rows(b"dose\n350 g\n", model)["dose"].tolist() == [350]
-    with pytest.raises(DataError, match="was in 'g'"):
-        read_rows(b"dose\n0.35 kg\n", model)
+def test_a_table_carries_no_hidden_record(saved):
+    data = read_dataset(doses("{} g".format).encode())
+    assert not data.X.attrs
+    assert saved(data.X, data.y).reading is None
+    assert saved(data.X, data.y).target == "class"
 
 
-@pytest.mark.parametrize("name", ["dose", "mass"])
-@pytest.mark.parametrize("n_zeros", [0, 200])
-def test_a_converted_column_takes_only_bare_numbers(saved, name, n_zeros):
-    data = read_dataset((doses("{} g".format) + "\n0 g,lo" * n_zeros).encode())
-    model = saved((data.X / 1000).rename(columns={"dose": name}), data.y)
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_without_a_record_of_its_unit_a_column_takes_only_bare_numbers(saved, is_renamed):
+    data, name = read_dataset(doses("{} g".format).encode()), "mass" if is_renamed else "dose"
+    X = (data.X / 1000).set_axis([name], axis="columns")
+    model = saved(X, data.y, data if is_renamed else None)
     assert model.predict(read_rows(f"{name}\n0.35\n3.5\n".encode(), model)).tolist() == ["lo", "hi"]
-    feature = filled_table("F1", [name], (data.X / 1000).set_axis([name], axis=1), data.y)
+    feature = filled_table("F1", [name], X, data.y)
     model = replace(model, representation=Representation(model.kept, (feature,)))
-    for cells in "350 g", "0.35 kg", "$350", "1\n" * 20 + "350 g":
+    for cells in "350 g", "0.35 kg", "$350", "45%", "1\n" * 20 + "350 g":
         for apply in by_model, by_function:
-            with pytest.raises(ValueError, match="changed or added"):
+            with pytest.raises(ValueError, match="unit is not recorded"):
                 apply(model, f"{name}\n{cells}\n")
+
+
+@pytest.mark.parametrize("text", ["dose,x\n1.250,0.5\n", "dose;x\n1,250;0,5\n"])
+def test_without_a_record_a_doubtful_number_is_refused(saved, text):
+    data = read_dataset(doses().encode())
+    with pytest.raises(DataError, match="decimals or thousands"):
+        read_rows(text.encode(), saved(data.X, data.y))
 
 
 def test_a_layout_outlasts_a_renamed_target_but_not_a_new_column(saved):
     data = read_dataset(doses(header="").encode())
-    model = saved(data.X, data.y.rename("label"))
+    model = saved(data.X, data.y.rename("label"), data)
     assert model.predict(read_rows(b"5\n3000\n", model)).tolist() == ["lo", "hi"]
-    model = saved(data.X.assign(col3=data.X["col1"] % 3), data.y)
+    model = saved(data.X.assign(col3=data.X["col1"] % 3), data.y, data)
     assert model.predict(read_rows(b"5,lo,2\n3000,hi,0\n", model)).tolist() == ["lo", "hi"]
 
 
-def test_a_mark_is_dropped_once_it_is_a_real_value(saved):
-    data = read_dataset(doses().encode(), missing=["0", "-999", "x"])
-    for column, left in (
-        ([0, 1], ("-999", "x")),
-        (["x", "y"], ("0", "-999")),
-        ([False, True], ("0", "-999", "x")),
-    ):
-        assert saved(data.X.assign(n=column * 30), data.y).reading.missing == left
-
-
-def test_the_record_is_lost_where_the_docs_say(saved):
-    data, other = (read_dataset(doses().encode(), name=name) for name in ("a.csv", "b.csv"))
-    X, more = data.X, pd.DataFrame({"n": [0, 1] * 30})
-    assert saved(pd.concat([X[:9], X[9:]]), data.y).reading == data.reading
-    merged = X.merge(more, left_index=True, right_index=True)
-    for lost in X.to_numpy(), X.join(more), merged, pd.concat([X[:9], other.X[9:]]):
-        assert saved(lost, data.y).reading is None
-
-
-def test_giving_the_data_does_not_bring_back_a_converted_unit(tmp_path):
-    data = read_dataset(doses("{} g".format).encode())
-    pipeline = make_pipeline(FLIP(1), C45Classifier()).fit(data.X / 1000, data.y)
-    save_model(pipeline, tmp_path / "model.json", data=data)
-    with pytest.raises(DataError, match="changed or added"):
-        read_rows(b"dose\n350 g\n", load_model(tmp_path / "model.json"))
+def test_classes_are_not_judged_by_their_labels():
+    model = trained(bits(["spam", "not spam"]), "col1")
+    assert model.reading.classes_as_written
+    for apply in by_model, by_function:
+        assert apply(model, "0,1,0,\n1,0,1,\n") == by_model(model, "0,1,0\n1,0,1\n")
+    assert not read_dataset(doses().encode(), "dose", cut=2).reading.classes_as_written
 
 
 @pytest.mark.parametrize(
@@ -268,7 +243,7 @@ def test_giving_the_data_does_not_bring_back_a_converted_unit(tmp_path):
 def test_a_workbook_of_numbers_as_text_is_read_as_in_training(saved, write):
     table = pd.DataFrame({"dose": map(write, DOSES), "class": ["lo"] * 30 + ["hi"] * 30})
     data = read_dataset(xlsx_bytes(table))
-    model = saved(data.X, data.y)
+    model = saved(data.X, data.y, data)
     for rows in slice(None), slice(59, None):
         assert read_rows(xlsx_bytes(table[rows]), model)["dose"].tolist() == [*data.X["dose"][rows]]
 
@@ -279,17 +254,13 @@ def test_a_column_of_words_does_not_outvote_trainings_decimal_mark():
         for i, dose in enumerate(DOSES)
     )
     model = trained("dose;answers;class\n" + "".join(rows))
-    with pytest.raises(DataError, match="decimals or thousands"):
-        read_rows(b"dose;answers\n1.670;1,2\n", model)
-    assert read_rows(b"dose;answers\n1.670;a\n", model)["dose"].tolist() == [1.67]
+    assert read_rows(b"dose;answers\n1.670;1,2\n", model)["dose"].tolist() == [1.67]
 
 
 @pytest.mark.parametrize("write", [xlsx_bytes, pd.DataFrame.to_parquet])
 def test_a_comma_in_a_typed_file_is_not_taken_for_thousands_against_training(write):
     model = trained(TRAININGS["german"][0])
     unclear = write(pd.DataFrame({"dose": ["3,567"], "other": [0.5]}))
-    with pytest.raises(DataError, match="decimals or thousands"):
-        read_rows(unclear, model)
-    assert read_rows(unclear, model, decimal=",")["dose"].tolist() == [3.567]
+    assert read_rows(unclear, model)["dose"].tolist() == [3.567]
     typed = write(pd.DataFrame({"dose": [3.567], "other": [0.5]}))
     assert read_rows(typed, model)["dose"].tolist() == [3.567]

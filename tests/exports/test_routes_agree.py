@@ -78,8 +78,13 @@ def routes(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("training", "text", "expected"),
     [
-        ("whole", "7.670;1.5 mg", "lo"),
-        ("whole", "7,670;1,5", "lo"),
+        ("whole", "7.670;a\n1.5;a", "lo lo"),
+        ("whole", "7.670;a\n1,5;a", "hi lo"),
+        ("point", "7,670;a", "hi"),
+        ("point", "7.670;1,5", "lo"),
+        ("comma", "7.670;12.03", "hi"),
+        ("dollars", "$7,670;a", "hi"),
+        ("dollars", "'-$7;a", "lo"),
         ("comma", "7.670;1,5%", "hi"),
         ("grams", "7,670 g;1.5", "hi"),
         ("point", "7.670;a", "lo"),
@@ -108,11 +113,8 @@ def test_all_routes_read_alike(routes, training, text, expected):
     [
         ("whole", "7.670;a", ";", "decimals or thousands"),
         ("whole", "7,670;a", "\t", "decimals or thousands"),
-        ("point", "7,670;a", ";", "decimals or thousands"),
-        ("comma", "7.670;a", ",", "decimals or thousands"),
-        ("point", '7.670;"1,2"', ",", "decimals or thousands"),
-        ("point", "7.670;1,5", ";", "decimals or thousands"),
-        ("comma", "7.670;12.03", ";", "decimals or thousands"),
+        ("whole", "7.670;1.5", ",", "decimals or thousands"),
+        ("whole", "7,670;1,5", ";", "decimals or thousands"),
         ("fraction", "45%;a", ";", "%"),
         ("grams", "45%;a", ";", "%"),
         ("grams", "$45;a", ";", "$"),
@@ -134,9 +136,9 @@ def test_all_routes_take_the_training_file(routes, training):
     assert found[0].split()[1:] == ["lo"] * 29 + ["hi"] * 30
 
 
-def test_the_function_asks_for_the_mark_where_only_the_separator_tells(routes):
-    assert routes("whole", "7.670;a", ",")[0] == ["lo", "lo", REFUSED]
-    assert routes("comma", "7.670;a")[0] == ["hi", "hi", REFUSED]
+def test_trainings_mark_makes_no_thousands_in_another_kind_of_file(routes):
+    assert routes("comma", "7.670;a", ",")[0][:2] == [REFUSED] * 2  # pandas hides the separator
+    assert routes("comma", "7.670;a")[0] == ["hi"] * 3
 
 
 @pytest.mark.parametrize(("decimal", "expected"), [(".", "lo"), (",", "hi")])

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from cifeatures import FRINGE, MFE2GA, C45Classifier, DataError, Model, load_model, save_model
-from cifeatures.data.reading import make_dataset
+from cifeatures.data.reading import make_dataset, read_rows
 from cifeatures.data.samples import SAMPLES
 from cifeatures.exports.saved import model_from_json, model_to_json, schema
 from cifeatures.features.representation import Representation
@@ -60,10 +60,28 @@ def test_a_version_1_file_keeps_its_gaps_when_saved_again_or_exported(name):
         assert expected[feature.name][has_gap].isna().all()
     check_reloading(model, X, expected)
     check_function(model, X, expected)
-    assert json.loads(model_to_json(model))["version"] == 2
+    assert json.loads(model_to_json(model))["version"] == 3
 
     as_new = model_from_json(edited(["version"], 2, name)).transform(X)
     assert as_new.isna().sum(axis=None) < expected.isna().sum(axis=None)
+
+
+@pytest.mark.parametrize("name", ["version_2_tree", "version_2_scorecard", "version_3"])
+def test_a_later_file_still_reads_units_and_gaps_and_predicts_as_it_did(name):
+    first = load_model(FROZEN / f"{name}.json")
+    expected = pd.read_csv(FROZEN / f"{name}.csv", dtype=str, keep_default_na=False)
+    assert (first.data_name, first.target) == ("clinic.csv", "fit")
+    assert first.reading.classes_as_written
+    assert list(first.formulas) == list(expected.filter(regex="^F")) != []
+    for model in first, model_from_json(model_to_json(first)):
+        X = read_rows(FROZEN / f"{name}.csv", model).loc[:, :"age"]
+        assert X.isna().any().all()
+        for feature in model.features:
+            outputs = feature.evaluate(X).astype(object).map(str, na_action="ignore").fillna("")
+            assert outputs.tolist() == expected[feature.name].tolist()
+        assert model.predict(X).tolist() == expected["prediction"].tolist()
+        shares = expected[["p(no)", "p(yes)"]].astype(float)
+        np.testing.assert_allclose(model.predict_proba(X), shares, atol=1e-8)
 
 
 def test_a_tree_on_tiny_numbers_predicts_alike_once_saved():

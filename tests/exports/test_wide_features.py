@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cifeatures import C45Classifier, DataError, Model
-from cifeatures.exports.saved import model_from_json, model_to_json, schema, shrinking
+from cifeatures.exports.saved import model_from_json, model_to_json, shrinking
 from cifeatures.features.expressions import Not
 from cifeatures.features.parsing import MAX_DEPTH
 from cifeatures.features.representation import Representation
@@ -32,10 +32,9 @@ def test_the_function_holds_a_long_table(wide):
     check_function(model, X, model.transform(X))
 
 
-def test_a_model_past_the_limit_keeps_its_outputs_and_its_fullest_cells(wide, monkeypatch):
+def test_a_wide_model_keeps_its_outputs_and_its_fullest_cells(wide, monkeypatch):
     model, X = wide
-    monkeypatch.setattr(schema, "MAX_BYTES", len(model_to_json(model)) // 2)
-    monkeypatch.setattr(shrinking, "TRAINING_NUMBERS", 14_000)
+    monkeypatch.setattr(shrinking, "TRAINING_NUMBERS", 7000)
     again = model_from_json(model_to_json(model))
     pd.testing.assert_frame_equal(again.transform(X), model.transform(X))
     rows, kept = (np.sort(one.features[0].seen_counts.sum(axis=1)) for one in (model, again))
@@ -54,3 +53,14 @@ def test_what_would_not_open_again_is_not_saved(wide):
     assert model_from_json(model_to_json(nested(MAX_DEPTH))).features
     with pytest.raises(DataError, match=r"cannot be saved.*too deeply"):
         model_to_json(nested(100))
+
+
+def test_a_large_tree_is_saved_compactly_and_whole():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(9000, 6)).round(2)).add_prefix("x")
+    y = (X @ np.ones(6) * 2).round().clip(-1, 1)
+    tree = C45Classifier(prune=False).fit(X, y)
+    model = Model.from_parts(Representation(tuple(X), ()), tree, NoSearch())
+    saved = model_to_json(model)
+    assert model.tree.n_nodes > max(1000, len(saved) / 60)
+    np.testing.assert_array_equal(model_from_json(saved).predict_proba(X), model.predict_proba(X))

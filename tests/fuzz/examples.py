@@ -70,6 +70,18 @@ ORANGE = [
         b"mS#name\tcD#kind\tD#legs\tC#mass\n",
     )
 ]
+TRUTH_TABLES = [
+    b"# By hand\nA B[1..0] | F G\n~~~~~~~\n0 00 | 1 0\n0 -1 | x 1\n0 2 | 0 0\n1 -- | 0 1\n",
+    b"| p | q | p or q |\n|:-:|:-:|:-:|\n| T | x | T |\n| F | T | T |\n| F | F | F |\n",
+    b'"A","B[1..0]",,"|","F"\n0,0,-,"|",1\n0,1,-,"|",0\n1,-,-,"|",1\n',
+    b".i 3\n.o 2\n.ilb a b c\n.ob m n\n.type fd\n11- 10\n1-1 1-\n-11 01\n.e\n",
+]
+SURVEYS = [
+    b'ResponseId,Q1_1,Q1_2,Q2\nResponse ID,Tea,Milk,Well?\n"{""ImportId"":1}",,,\n'
+    + b"R1,1,,Yes\nR2,,1,No\nR3,-99,1,No\n",
+    b"Respondent ID,Drinks,,Well?\n,Tea,Milk,Response\n1,Tea,,Yes\n2,,Milk,No\n3,Tea,Milk,No\n",
+    b"FID IID PAT MAT SEX PHENOTYPE a_A b_G\n1 1 0 0 1 2 0 NA\n1 2 0 0 0 -9 1 2\n2 3 1 2 2 1 2 0\n",
+]
 
 
 def _workbook():

@@ -2,6 +2,8 @@
 
 import base64
 import gzip
+import io
+import zipfile
 from functools import cache
 
 import numpy as np
@@ -12,7 +14,7 @@ from cifeatures.builder import Recipe
 from cifeatures.data.attributes import Binned, Nominal, Numeric
 from cifeatures.data.dataset import Reading
 from cifeatures.data.reading import make_dataset, read_rows, read_table
-from cifeatures.data.reading.new_rows import Training
+from cifeatures.data.reading.schema import Schema
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.link import read_link
 from cifeatures.exports.saved import model_from_json, model_to_json
@@ -31,7 +33,7 @@ ATTRIBUTES = [
     *(Nominal("tie", (False, True)), Binned("dose (mg)", (1.5, 4.0)), Binned("x", (-2000.0,))),
     Numeric("mass"),
 ]
-WITHOUT_HEADER = Training(
+WITHOUT_HEADER = Schema(
     [Numeric("col2"), Nominal("col4", ("no", "yes")), Nominal("col5", (1, 2, 3))],
     "col1",
     Reading(("-999",), ",", {"col2": "mg"}, tuple(f"col{i}" for i in range(1, 8))),
@@ -130,7 +132,11 @@ def draw_c45(rng):
 
 def draw_gzip(rng):
     content = rng.choice([*examples.DELIMITED, examples.ARFF, examples.WORKBOOK])
-    packed = gzip.compress(mutated(rng, content, most=1), mtime=0)
+    packed = gzip.compress(content := mutated(rng, content, most=1), mtime=0)
+    if rng.random() < 0.5:
+        with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+            archive.writestr(zipfile.ZipInfo("table.csv"), content, zipfile.ZIP_DEFLATED)
+        packed = out.getvalue()
     return rng.choice([packed, mutated(rng, packed, most=1)]), {"name": "table.csv.gz"}
 
 
@@ -154,6 +160,8 @@ TARGETS = {
         use_file,
     ),
     "arff": (lambda rng: (mutated(rng, examples.ARFF), {}), use_file),
+    "truth": (lambda rng: (mutated(rng, rng.choice(examples.TRUTH_TABLES)), {}), use_file),
+    "survey": (lambda rng: (mutated(rng, rng.choice(examples.SURVEYS)), {}), use_file),
     "c45": (draw_c45, use_file),
     "orange": (
         lambda rng: (mutated(rng, rng.choice(examples.ORANGE)), {"name": "a.tab"}),

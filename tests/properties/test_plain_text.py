@@ -57,7 +57,7 @@ def fitted(text):
     assert data.X.astype(str).equals(frame.iloc[:, :2])
     method = FLIP(1).fit(data.X, data.y)
     tree = C45Classifier().fit(method.transform(data.X), data.y)
-    return table, data, Model.from_parts(method.representation_, tree, method)
+    return table, data, Model.from_parts(method.representation_, tree, method).trained_on(data)
 
 
 @pytest.fixture(scope="module")

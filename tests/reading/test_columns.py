@@ -171,11 +171,11 @@ WHOLE = [100 + i * 7 % 90 for i in range(280)]
 @pytest.mark.parametrize(
     ("cells", "separator", "last", "note"),
     [
-        ([705, "2.426", "8.414"], ";", 8414, "thousands separator"),
-        ([705, "2.426", "8.414"], "\t", 8.414, "decimal point"),
+        ([705, '"2,426"', '"8,414"'], ",", 8414, "thousands separator"),
+        ([705, "2.426", "8.414"], "\t", 8.414, None),
+        (["$705", "$2,426", "$8,414"], "\t", 8414, None),
         ([705, "2.426", "8.414"], ",", 8.414, None),
         ([*WHOLE, "12,500"], ";", 12.5, "decimal comma"),
-        ([*WHOLE, "12,500"], "\t", 12500, "thousands separator"),
         ([*WHOLE[:120], *(f"{n},6" for n in WHOLE[:179]), "82,6"], ";", 82.6, None),
         ([*(f"1.{n}" for n in WHOLE), "0.5", "2.426"], ";", 2.426, None),
         ([*(f"1,{n}" for n in WHOLE), "1,234,567", "2,426"], ";", 2426, None),
@@ -185,6 +185,15 @@ def test_the_decimal_mark_is_found_in_any_row(cells, separator, last, note):
     data = read(column_of(cells, separator))
     assert data.X["v"].iloc[-1] == last
     assert told(data, note, "set the decimal mark") if note else not told(data, "decimal mark")
+
+
+@pytest.mark.parametrize(("cell", "separator"), [("2.426", ";"), ("12,500", "\t")])
+def test_thousands_are_never_assumed_without_a_reason(cell, separator):
+    text = column_of([*WHOLE, cell], separator)
+    with pytest.raises(DataError, match=f"'{cell}' in column 'v' may mark decimals or thousands"):
+        read(text)
+    assert read(text, decimal=cell[-4]).X["v"].iloc[-1] < 13
+    assert read(text, types={"v": "ignore"}).X.empty
 
 
 def test_codes_that_are_one_number_are_reported():
@@ -206,3 +215,26 @@ def test_a_late_zip_code_keeps_its_zero():
 def test_a_number_as_a_mark_matches_however_it_is_written(mark):
     text = csv_of(v=[*np.arange(19) + 0.5, "-999.00"], w=["1.0", "2.0", "-999.0", "-999"])
     assert read(text, missing=[mark]).X.isna().sum().tolist() == [3, 30]
+
+
+@pytest.mark.parametrize("minus", ["-{}", "−{}", "–{}", "({})", "{}-"])
+@pytest.mark.parametrize("numbers", [[-1, 0, 1], [n - 140 for n in WHOLE]])
+def test_the_kind_of_minus_does_not_change_a_type(minus, numbers):
+    cells = [minus.format(-n) if n < 0 else n for n in numbers]
+    assert read(csv_of(v=cells)).X.equals(read(csv_of(v=numbers)).X)
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "width"),
+    [("v", [n * n % 700 for n in WHOLE], 5), ("v", [n - 100 for n in WHOLE], 2), ("pay", WHOLE, 4)],
+)
+def test_padding_does_not_change_a_type(name, numbers, width):
+    padded = read(csv_of(**{name: [f"{n:0{width}}" for n in numbers]}))
+    assert padded.X.equals(read(csv_of(**{name: numbers})).X)
+
+
+@pytest.mark.parametrize(("name", "form"), [("v", "02{}"), ("zip", "00{}"), ("v", "0171555{}")])
+def test_a_zero_that_marks_an_identifier_is_kept_and_told(name, form):
+    data = read(csv_of(**{name: [form.format(n) for n in WHOLE[:20]]}))
+    assert form.format(100) in categories(data, name)
+    assert told(data, "zero", name)

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
@@ -216,3 +217,69 @@ def test_xlsx_numbers_typed_as_text_share_a_decimal_mark():
 
     assert read_dataset(sheet_of("1.255", "3.505")).X["income"].tolist() == [1255, 3505]
     assert read_dataset(sheet_of(1.255, 3.505)).X["income"].tolist() == [1.255, 3.505]
+
+
+def test_a_quoted_question_mark_is_a_value_in_arff():
+    data = read("@attribute v {a,'?'}\n@attribute c {p,q}\n@data\na,p\n'?',q\n?,p\n{0 '?'}\n")
+    assert data.X["v"].astype(object).fillna("gap").tolist() == ["a", "?", "gap", "?"]
+
+
+def test_c45_escapes_and_several_entries_on_a_line():
+    names = rb"""yes, no\..  size: 1\,5, a\:b, 2.5, x\|y, \?.  mass: continuous. | a remark
+    No. of legs: continuous."""
+    rows = rb"""1\,5, 1.5, 2, yes.
+    a\:b, 2.5, 4, no\..
+    x\|y, ?, 2, yes | a remark
+    \?, 3.5, 6, no\.
+    ?, 4, 8, yes"""
+    data = read_dataset(rows, names=names)
+    assert list(data.X) == ["size", "mass", "No. of legs"]
+    assert data.X["size"].cat.categories.tolist() == ["1,5", "a:b", "2.5", "x|y", "?"]
+    assert data.X["size"].cat.codes.tolist() == [0, 1, 3, 4, -1]
+    assert data.y.tolist() == ["yes", "no.", "yes", "no.", "yes"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "w#share,iC#old,Cm#mass,T#seen,D#legs,cD#kind,Dc#size",
+        "share,old,mass,seen,legs,kind,size\nc,c,c,t,d,d,d\nw,i,m,,,c,c",
+        "share,old,mass,seen,legs,kind,size\n,,,time,4 2,,\nweight,ignore,meta class,,a=1,class,c",
+    ],
+)
+def test_every_flag_of_orange_in_a_file_of_any_name(header):
+    rows = "\n1,5,3.5,2020,4,mammal,big\n2,6,1.5,2021,2,bird,small\n1,7,2.5,2022,~,bird,big\n"
+    data = read(header + rows, name="zoo.csv")
+    assert (list(data.X), data.target) == (["legs"], "kind")
+    assert data.X["legs"].isna().tolist() == [False, False, True]
+    assert list(read(header + rows, "size").X) == ["legs"]
+
+
+def test_names_and_rows_that_only_look_like_oranges():
+    assert read_table(b"C# skill,Case#1,y\n1,2,p\n").columns == ("C# skill", "Case#1", "y")
+    assert read_table(b"name,town\nAnn Lee,New York\n,\nBo Chan,San Diego\n").n_rows == 2
+
+
+def test_parquet_categories_of_many_integers():
+    frame = pd.DataFrame({"ward": pd.Categorical(np.arange(90) % 30 * 7), "class": [0, 1] * 45})
+    assert read_dataset(frame.to_parquet()).X["ward"].equals(frame["ward"])
+
+
+def test_durations_are_days():
+    frame = pd.DataFrame({"stay": pd.to_timedelta([3, 30, 60], "h"), "class": list("pqp")})
+    book = openpyxl.Workbook()
+    for row in [list(frame), *([t.to_pytimedelta(), c] for t, c in frame.to_numpy())]:
+        book.active.append(row)
+    book.save(sheet := io.BytesIO())
+    for data in map(read_dataset, (sheet, frame.to_parquet())):
+        assert data.X["stay"].tolist() == [0.125, 1.25, 2.5]
+        assert told(data, "durations in 'stay'")
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+def test_formulas_with_no_saved_value_are_named(engine):
+    frame = pd.DataFrame({"a": [1, 2, 3], "twice": ["=A2*2"] * 3, "class": list("pqp")})
+    frame.to_excel(out := io.BytesIO(), engine=engine, index=False)
+    assert read_dataset(out).set_aside == {"twice": "formulas with no saved value"}
+    with pytest.raises(DataError, match="no saved value"):
+        read_dataset(out, "twice")

@@ -33,7 +33,7 @@ ROWS = b"x,u,p\ny,v,q\n" * 3
         (b'[{"a": 1, "b": 2}]', "not a table"),
         (b"<!DOCTYPE html><p>a,b</p>", "not a table"),
         pytest.param(gzip.compress(ROWS)[:-9], "damaged", id="cut gzip"),  # gzip holds the time
-        (b"PK\x03\x04 and no more", "workbook cannot be read"),
+        (b"PK\x03\x04 and no more", "cannot be read: it is damaged"),
         (b"PAR1 and no more PAR1", "Parquet file cannot be read"),
         ("no/such/file.csv", "Cannot open"),
         ("file:///no/such/file.csv", "not fetched"),

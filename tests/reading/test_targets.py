@@ -128,3 +128,24 @@ def test_the_target_alone_is_the_datasets():
         pd.testing.assert_series_equal(
             target_column(table, **options), make_dataset(table, **options).y
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("label", "sample {}".format),
+        ("response", "I have had {} good days".format),
+        ("result", lambda i: f"2024-01-{i % 28 + 1:02}"),
+        ("town", lambda i: f"town {i % 45}"),
+        ("zip", lambda i: f"021{i % 15:02}"),
+        ("checked by", lambda i: "Ann" * (i % 5 > 0)),
+    ],
+)
+def test_a_column_that_cannot_be_the_target_is_never_guessed(name, cell):
+    rows = (f"{i % 3},{'pq'[i % 2]},{cell(i)}\n" for i in range(60))
+    assert read(f"a,ill,{name}\n" + "".join(rows)).target == "ill"
+
+
+def test_a_table_with_no_possible_target_says_so():
+    with pytest.raises(DataError, match="No column looks like a target"):
+        read("id,name\n" + "".join(f"{i},Ann{i}\n" for i in range(30)))

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cifeatures import read_dataset
-from cifeatures.data.reading import delimited, read_table, records, source
+from cifeatures.data.reading import read_table
+from cifeatures.data.reading.formats.delimited import read_grid
 from tests.reading.files import assert_holds, clinic, read, told
 
 TABLE = clinic()
@@ -76,11 +77,20 @@ def test_encodings(encoding):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"), [("cp1251", ["болен", "здоров"]), ("cp932", ["健康", "病気です"])]
+    ("encoding", "words"),
+    [
+        ("cp1251", ["болен", "здоров"]),
+        ("cp932", ["健康", "病気です"]),
+        ("gb18030", ["没有发现", "结果阳性"]),
+        ("cp949", ["건강", "환자입니다"]),
+        ("cp1252", ["größer", "déjà"]),
+    ],
 )
 def test_other_code_pages(encoding, words):
     text = "x,class\n" + f"1,{words[0]}\n2,{words[1]}\n" * 5
     assert set(read_dataset(text.encode(encoding)).y) == set(words)
+    assert told(read_dataset(text.encode(encoding)), "Guessed", encoding)
+    assert not told(read_dataset(text.encode(encoding), encoding=encoding), "Guessed")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -200,27 +210,15 @@ def test_a_last_example_rated_average_is_kept():
     assert read_table(b"rating,age,pay\nGood,44,3\nPoor,51,2\nAverage,30,1\n").n_rows == 3
 
 
-def test_rows_of_any_length_split_as_the_csv_module_splits_them(monkeypatch):
-    monkeypatch.setattr(records, "BLOCK_BYTES", 7)
-    monkeypatch.setattr(records, "PADDED_BYTES", 20)
-    rng, n_quick = random.Random(0), 0
-    cells = ["", "x", "1", "é", '"a,b"', '"a\nb"', '"a""b"', '""'] * 6 + ['6"', "\r"]
+def test_rows_of_any_length_split_as_the_csv_module_splits_them():
+    rng = random.Random(0)
+    cells = ["", "x", "1", "é", '"a,b"', '"a\nb"', '"a""b"', '""'] * 6 + ['6"']
     for _ in range(300):
         rows = (rng.choices(cells, k=rng.randint(0, 4)) for _ in range(rng.randint(1, 6)))
         end = rng.choice(["\n", "\r\n"])
         text = end.join(["a,b", *map(",".join, rows)]) + rng.choice(["", end])
-        n_quick += records.measure(text.encode(), ",") is not None
-        grid, lengths = delimited.split(source.load(text.encode()), ",")
-        expected = [row or [""] for row in csv.reader(io.StringIO(text, newline=None))]
+        grid, lengths, _ = read_grid(text.encode(), ",")
+        expected = list(csv.reader(io.StringIO(text, newline="")))
         found = zip(*(column.to_pylist() for column in grid), strict=True)
         assert [*map(list, found)] == [row + [""] * (len(grid) - len(row)) for row in expected]
-        assert lengths is None or lengths.clip(1).tolist() == [*map(len, expected)]
-    assert n_quick > 150
-
-
-@pytest.mark.parametrize("form", ["clean", "sep line", "spaces", "title", "empty rows"])
-def test_a_large_file_is_split_straight_from_the_disk(form, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "LARGE_BYTES", 0)
-    for content in FORMS[form].encode(), FORMS[form].encode("utf-16"):
-        (tmp_path / "large.csv").write_bytes(content)
-        assert_holds(read_dataset(tmp_path / "large.csv"), TABLE)
+        assert all(n == len(row) for n, row in zip(lengths, expected, strict=True) if row)

@@ -1,46 +1,48 @@
 """What each format hands on: columns of text, and whatever the file declares about them."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
 import pyarrow as pa
 
 from cifeatures.data.reading import limits
+from cifeatures.data.values import cell_text
 
 Grid = list[pa.ChunkedArray]  # columns of text
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
 class Declared:
     """What a file says about a column. By default, nothing."""
 
-    type: str | None = None  # "nominal", "numeric" or "ignore"
+    type: str | None = None  # "nominal", "numeric" or "tick"
     values: tuple[str, ...] = ()  # of a nominal column, in order
-    reason: str = ""  # why it is ignored
+    reason: str = ""  # why it is set aside, if it is
+    missing: tuple[str, ...] = ()  # further marks for a missing value
 
 
 @dataclass
 class Cells:
     format: str
     names: list[str]  # may be empty or repeated
-    columns: list[pa.ChunkedArray]  # text as written; an empty cell is ""
+    columns: Grid  # text as written; an empty cell is ""
     declared: dict[int, Declared] = field(default_factory=dict)  # by position
     target: int | None = None
     target_reason: str = "the file declares it"
     header: bool | None = None
     separator: str | None = None
     encoding: str | None = None
-    decimal: str | None = "."  # None if people wrote the numbers, so that it must be guessed
+    has_points: bool = True  # whether a program wrote its decimals, and so with a point
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    missing: tuple[str, ...] | None = None  # the format's own marks, if it has any
+    missing: tuple[str, ...] | None = None  # the format's own marks, in place of the usual ones
     empty_columns: tuple[int, ...] = ()  # where in the file those were that are left out
     notes: list[str] = field(default_factory=list)
 
 
-def to_columns(rows: Iterable[Sequence[str]]) -> Grid:
+def to_columns(rows: Iterable[Row]) -> Grid:
     """Rows as columns, with short rows padded. Batches keep few Python strings alive."""
     rows = iter(rows)
     chunks: list[list[pa.Array]] = []
@@ -57,6 +59,11 @@ def to_columns(rows: Iterable[Sequence[str]]) -> Grid:
     return [pa.chunked_array(column) for column in chunks]
 
 
-def are_numbered(names: Collection[str]) -> bool:
-    """Whether these are the names that columns get in a file without a header."""
-    return bool(names) and all(re.fullmatch(r"col\d+", name) for name in names)
+def rows_of(grid: Grid, start: int, count: int) -> list[Row]:
+    columns = (map(cell_text, column.slice(start, count).to_pylist()) for column in grid)
+    return list(zip(*columns, strict=True))
+
+
+def texts_of(column: pa.ChunkedArray) -> set[str]:
+    """The distinct texts of the cells that are not empty."""
+    return set(map(cell_text, column.unique().to_pylist())) - {""}

@@ -1,20 +1,20 @@
 """From a table to a `Dataset`: choosing the target, its classes and the attributes."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from numbers import Integral
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from cifeatures.data.attributes import MAX_CODES, Binned, Nominal, Value
-from cifeatures.data.dataset import Dataset
+from cifeatures.data.dataset import Dataset, Reading
 from cifeatures.data.groups import row_groups
-from cifeatures.data.origin import mark_origin
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.column import Column, ColumnType, for_each
-from cifeatures.data.reading.guess import guess_group, guess_target
-from cifeatures.data.reading.new_rows import mark_numbers, reading_of
+from cifeatures.data.reading.column import Column, ColumnType
+from cifeatures.data.reading.guess import guess_group, guess_target, looks_numeric
 from cifeatures.data.reading.table import RawTable
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
@@ -47,23 +47,25 @@ def make_dataset(
         kinds[group] = "ignore"
         reasons.setdefault(group, "it groups the rows")
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
-    columns = [table.cells[name] for name in used]
-    values = dict(zip(used, for_each(lambda c: _values(c, used[c.name]), columns), strict=True))
+    values = {name: _values(table.cells[name], kind) for name, kind in used.items()}
     X = pd.DataFrame(values, index=y.index, copy=False)
+    is_exhaustive = set(used.values()) == {"nominal"} and _lists_every_combination(X)
 
     notes = list(table.notes_for(kinds))
     if unlabelled := int(y.isna().sum()):
         X, y = X[y.notna()], y.dropna()
         notes.append(f"Left out {counted(unlabelled, 'row')} with no value of {target!r}.")
-    notes += _check_classes(y)
+    notes += _check_classes(y, table, is_exhaustive)
     if not used:
         notes.append("No attribute is left to learn from. Change the type of a column to use it.")
     groups, about_groups = _groups(X, y, table.cells[group] if group else None)
     ignored = (name for name, kind in kinds.items() if kind == "ignore")
     set_aside = {name: reasons.get(name, "by choice") for name in ignored}
-    reading = reading_of(table, used)
-    mark_origin(X, table.name, target, reading, mark_numbers(table))
-    return Dataset(X, y, table.name, set_aside, (*about_groups, *notes), reason, reading, groups)
+    as_written = cut is None and (positive is None or len(table.cells[target].sample) == 2)
+    reading, notes = _record(table, used, X, as_written), about_groups + notes
+    return Dataset(
+        X, y, table.name, set_aside, tuple(notes), reason, reading, groups, is_exhaustive
+    )
 
 
 def target_column(
@@ -76,7 +78,7 @@ def target_column(
 ) -> pd.Series:
     """The `y` that `make_dataset` would give, without the work of making X."""
     y = _choose_target(table, target, types or {}, cut, positive)[0].dropna()
-    _check_classes(y)
+    _check_classes(y, table)
     return y
 
 
@@ -99,10 +101,14 @@ def _choose_target(
         target, reason = _guess_without(table, {_find_column(table, name) for name in ignored})
     else:
         target, reason = _find_column(table, target), "it was chosen"
+    if not reason:
+        why = (f"{name} ({reason})" for name, reason in table.reasons.items())
+        raise DataError(f"No column looks like a target: {quoted(why)}. Choose one.")
+    column = table.cells[target]
     if kinds[target] == "ignore":
-        measured = table.cells[target].looks_numeric and len(table.cells[target].sample) > MAX_CODES
-        kinds[target] = "numeric" if measured else "nominal"
-    y = _read_target(table.cells[target], kinds[target], cut, types.get(target))
+        measured = len(column.sample) > MAX_CODES and looks_numeric(column)
+        kinds[target] = "numeric" if measured and column.declared.type != "nominal" else "nominal"
+    y = _read_target(column, kinds[target], cut, types.get(target))
     return (y if positive is None else _against_the_rest(y, positive)), kinds, reason
 
 
@@ -114,7 +120,7 @@ def _guess_without(table: RawTable, ignored: set[str]) -> tuple[str, str]:
     if not others:
         raise DataError("Every column is set aside. Bring back a target and an attribute.")
     target, reason = guess_target(others, table.types, table.reasons, table.header is not False)
-    return target, f"{reason}, with {table.target!r} set aside"
+    return target, reason and f"{reason}, with {table.target!r} set aside"
 
 
 def _find_column(table: RawTable, name: str) -> str:
@@ -136,6 +142,8 @@ def _choose_types(table: RawTable, chosen: Mapping[str, Any]) -> dict[str, Colum
 
 
 def _values(column: Column, kind: ColumnType) -> Any:
+    if column.holds_numbers(kind):
+        column.check_decimal()
     if kind == "numeric":
         if column.numbers.strays and np.isnan(column.numbers.values).all():
             raise DataError(
@@ -198,14 +206,47 @@ def _against_the_rest(y: pd.Series, positive: Value) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(binary, categories), name=y.name)
 
 
-def are_as_written(classes: Sequence[Value]) -> bool:
-    """Whether a file's cells hold these classes, as opposed to `cut` or `positive` making them."""
-    return bool(classes) and not any(str(one).startswith(("<= ", "> ", "not ")) for one in classes)
+def _lists_every_combination(X: pd.DataFrame) -> bool:
+    if not 1 < X.shape[1] < 64 or prod(len(X[name].cat.categories) for name in X) != len(X):
+        return False
+    return bool(X.notna().all(axis=None) and not X.duplicated().any())
 
 
-def _check_classes(y: pd.Series) -> list[str]:
+def _record(
+    table: RawTable, used: Mapping[str, ColumnType], X: pd.DataFrame, as_written: bool
+) -> Reading:
+    """How `table` was read, with the `used` columns as attributes."""
+    numbers = [table.cells[n] for n, kind in used.items() if table.cells[n].holds_numbers(kind)]
+    marks = {one.decimal for one in numbers if one.numerals.doubtful and not one.numerals.shown}
+    shown = {one.numerals.shown for one in numbers if one.numerals.shown}
+    marks = marks or (shown if table.separator else shown - {"."})  # a program's point is no habit
+    units = {one.name: _unit_of(one) for one in numbers if used[one.name] == "numeric"}
+    columns = list(table.columns)
+    for position in table.empty_columns:
+        columns.insert(position, "")
+    return Reading(
+        missing=table.given_missing,
+        decimal=marks.pop() if len(marks) == 1 else None,
+        units={name: unit for name, unit in units.items() if unit},
+        columns=tuple(columns) if table.header is False else (),
+        separator=table.separator,
+        classes_as_written=as_written,
+        mostly_empty=tuple(X.columns[X.count() < len(X) / 2]),
+    )
+
+
+def _unit_of(column: Column) -> str:
+    unit = column.unit or "".join(column.signs)
+    if unit != "%":
+        return unit
+    bare = np.abs(column.numbers.values[~pc.match_substring(column.cells, "%").to_numpy()])
+    return "% or none" if ((bare > 0) & (bare <= 1)).any() else "%"  # "%" refuses a bare 0.45
+
+
+def _check_classes(y: pd.Series, table: RawTable, is_exhaustive: bool = False) -> list[str]:
     if y.empty:
-        raise DataError(f"The target {y.name!r} is empty. Choose another column as the target.")
+        why = table.cells[str(y.name)].declared.reason
+        raise DataError(f"The target {y.name!r} is empty{why and f' ({why})'}. Choose another.")
     if (y == y.iloc[0]).all():
         raise DataError(
             f"The target {y.name!r} has only one class, {str(y.iloc[0])!r}. Learning needs at "
@@ -214,7 +255,7 @@ def _check_classes(y: pd.Series) -> list[str]:
     if not isinstance(y.dtype, pd.CategoricalDtype):
         return [f"The target {y.name!r} holds numbers. Unless they name classes, cut it."]
     sizes = y.value_counts()
-    if rare := list(sizes.index[(sizes > 0) & (sizes < FEW_ROWS)]):
+    if not is_exhaustive and (rare := list(sizes.index[(sizes > 0) & (sizes < FEW_ROWS)])):
         return [f"Fewer than {FEW_ROWS} rows have class {quoted(rare)}, so scores are rough."]
     return []
 

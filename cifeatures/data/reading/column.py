@@ -2,71 +2,53 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeVar
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pandas.api.extensions import ExtensionArray
 
 from cifeatures.caching import cached
-from cifeatures.data import spelling
+from cifeatures.data import values as rules
 from cifeatures.data.attributes import MAX_CODES, Value
-from cifeatures.data.reading.cells import Declared
-from cifeatures.data.reading.labels import Labels, read_labels
-from cifeatures.data.reading.numbers import (
-    SIGNS,
-    NumberArray,
-    guess_decimal,
-    has_uneven_zeros,
-    is_number,
-    lone_number,
-    marked_texts,
-    parse_integers,
-    parse_numbers,
-    shared_unit,
-)
+from cifeatures.data.reading.cells import Declared, texts_of
+from cifeatures.data.values import SIGNS, TICKS, Numerals, cell_text, is_number, parse_number
+from cifeatures.errors import DataError
+from cifeatures.wording import listed, quoted
 
-T = TypeVar("T")
 ColumnType = Literal["nominal", "numeric", "ignore"]
 SAMPLE = 100
-_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
-
-_WHOLE = {
-    decimal: re.compile(rf"([-+]?(?:0|[1-9][0-9]{{0,14}}))(?:[{decimal}]0*)?(?:[eE]\+?0+)?")
-    for decimal in ".,"
-}
+_TICK_MARKS = {"x", "✓", "✔", "checked", "selected", "on", "1", *rules.YES}
 
 
 @dataclass(frozen=True)
 class Style:
-    """How one file writes its numbers and missing values."""
+    """What is known about a column's numbers and gaps from outside it."""
 
-    decimal: str = "."
-    decimal_is_given: bool = False
+    decimal: str | None = None  # the option
+    # For the mark in a number such as 7.670, the decimal mark to assume. It is shared by a file.
+    usual: Mapping[str, str] = field(default_factory=dict)
     missing: frozenset[str] | None = None  # None: guess in each column
-    decimal_is_assumed: bool = False  # no number in the file shows it
-
-    @property
-    def not_numbers(self) -> frozenset[str]:
-        return spelling.MISSING_AMONG_NUMBERS if self.missing is None else self.missing
-
-
-class Distinct(NamedTuple):
-    positions: NDArray[np.integer]  # of each row in `texts`
-    texts: list[str]  # stripped, so one may repeat
+    unit: str | None = None  # training's
 
 
 class Numbers(NamedTuple):
-    values: NumberArray
+    values: NDArray[Any]  # float64, or int64 if every text is an integer
     marks: tuple[str, ...]  # the marks for missing that occur
     strays: dict[str, int]  # other texts that are not numbers, and how often they occur
+
+
+class Labels(NamedTuple):
+    values: pd.Categorical
+    marks: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 class Column:
@@ -74,144 +56,112 @@ class Column:
 
     def __init__(self, name: str, cells: pa.ChunkedArray, declared: Declared, style: Style):
         self.name, self.cells, self.declared, self.style = name, cells, declared, style
+        usual = rules.MISSING_AMONG_NUMBERS if style.missing is None else style.missing
+        self.not_numbers = usual.union(declared.missing) if declared.missing else usual
 
     def __len__(self) -> int:
         return len(self.cells)
 
     @cached
     def sample(self) -> list[str]:
-        """The distinct texts among the first cells that are not missing."""
-        texts = {text.strip() for text in self.cells[:SAMPLE].unique().to_pylist()}
-        texts -= self.style.not_numbers
+        """Some distinct texts that are not missing: all of them, if there are only a few."""
+        texts = texts_of(self.cells[:SAMPLE]) - self.not_numbers
         if len(texts) <= MAX_CODES:
-            texts = set(self.distinct.texts) - self.style.not_numbers
+            texts = set(self.distinct[1]) - self.not_numbers
         return sorted(texts)[:: max(1, len(texts) // 20)]
 
     @cached
-    def distinct(self) -> Distinct:
+    def distinct(self) -> tuple[NDArray[np.integer], list[str]]:
+        """Each row's position in a list of texts. They are stripped, so one may repeat."""
         encoded = self.cells.dictionary_encode().combine_chunks()
-        texts = [text.strip() for text in encoded.dictionary.to_pylist()]
-        return Distinct(encoded.indices.to_numpy().astype(np.min_scalar_type(len(texts))), texts)
+        texts = list(map(cell_text, encoded.dictionary.to_pylist()))
+        return encoded.indices.to_numpy().astype(np.min_scalar_type(len(texts))), texts
 
     @cached
     def unit(self) -> str:
-        return shared_unit(self.sample)
+        """The unit that follows every number, as in 5 mg and 7.5 mg."""
+        if self.style.unit is not None:
+            return self.style.unit
+        first = parse_number(self.sample[0])[2] if self.sample else ""
+        is_shared = first not in SIGNS and all(parse_number(t)[2] == first for t in self.sample)
+        return first if is_shared else ""
 
     @cached
     def mostly_numbers(self) -> bool:
-        return 2 * sum(map(is_number, self.sample)) > len(self.sample)
+        return 2 * sum(is_number(text, self.unit) for text in self.sample) > len(self.sample)
 
     @cached
-    def _integers(self) -> NumberArray | None:
-        return parse_integers(self.cells)
+    def _cast(self) -> NDArray[Any] | None:
+        """A shortcut for most long columns: numbers that Arrow can read, and leave no doubt."""
+        if len(self.sample) <= MAX_CODES:
+            return None
+        cells, first = self.cells, self.cells[:SAMPLE].to_pylist()
+        are_whole = all(text.removeprefix("-").isdigit() for text in self.sample)
+        decimal = "." if are_whole else Numerals(self.sample).shown
+        if not decimal or (not are_whole and self.style.decimal not in (None, decimal)):
+            return None
+        if any(text != text.strip() for text in first):
+            cells = pc.utf8_trim_whitespace(cells)
+        if (is_gap := pc.is_in(cells, pa.array(self.not_numbers))).to_numpy().any():
+            cells = pc.if_else(is_gap, None, cells)
+        if decimal == ",":
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        with suppress(pa.ArrowInvalid):
+            for part in cells[:SAMPLE], cells:  # failing is slow, so first try a few
+                numbers = part.cast("int64" if are_whole else "float64")
+            return numbers.to_numpy().copy()  # Arrow's memory is read-only
+        return None
 
     @cached
-    def marked(self) -> list[str]:
-        """Texts with a point or comma. Later rows are searched if the first do not tell."""
+    def numerals(self) -> Numerals:
+        return Numerals(self.distinct[1] if self._cast is None else self.sample, self.unit)
 
-        def bare(texts: list[str]) -> list[str]:
-            return [text.removesuffix(self.unit) for text in texts if "." in text or "," in text]
+    @property
+    def doubtful(self) -> str:
+        """A number such as 7.670, if neither the option nor this column says what it is."""
+        return "" if self.style.decimal or self.numerals.shown else self.numerals.doubtful
 
-        found = bare(self.sample)
-        if len(self.sample) <= MAX_CODES or guess_decimal(found):
-            return found
-        could_hold_more = (self.unit or self.mostly_numbers) and self._integers is None
-        return bare(marked_texts(self.cells)) if could_hold_more else found
+    @property
+    def usual_decimal(self) -> str | None:
+        return self.style.usual.get("," if "," in self.doubtful else ".")
 
-    @cached
+    @property
     def decimal(self) -> str:
-        own = None if self.style.decimal_is_given else guess_decimal(self.marked)
-        return own or self.style.decimal
+        """Good enough to guess a type by. Before the numbers are used, `check_decimal`."""
+        return self.numerals.decimal(self.name, self.style.decimal, self.usual_decimal or ".")
+
+    def check_decimal(self) -> None:
+        try:
+            self.numerals.decimal(self.name, self.style.decimal, self.usual_decimal)
+        except ValueError as error:
+            raise DataError(str(error)) from error
 
     @cached
-    def missing(self) -> frozenset[str] | None:
-        """The marks that were given, and the other ways this column writes them: -999.0."""
-        given = self.style.missing
-        if not given or not (numbers := [mark for mark in given if is_number(mark)]):
-            return given
-        wanted = [lone_number(mark, self.decimal) for mark in numbers]
-        texts = pa.array(self.distinct.texts, pa.string())
-        same = texts.filter(np.isin(parse_numbers(texts, self.decimal), wanted)).to_pylist()
-        return given.union(text for text in same if not _PADDED.fullmatch(text))
+    def _parsed(self) -> NDArray[Any]:
+        if self._cast is not None:
+            return self._cast
+        return self.numerals.numbers(self.decimal, bool(self.style.decimal))[self.distinct[0]]
 
     @cached
-    def signs(self) -> list[str]:
-        """The currency and percent signs on the numbers."""
-        if set(SIGNS).isdisjoint("".join(self.sample)) or not self.mostly_numbers:
-            return []
-        return [sign for sign in SIGNS if self.holds(sign)]
-
-    def holds(self, text: str) -> bool:
-        return bool(pc.any(pc.match_substring(self.cells, text)).as_py())
-
-    @cached
-    def twins(self) -> list[str]:
-        """Two texts such as 250.1 and 250.10, which are one number but may be two codes."""
-        if not self.marked:
-            return []
-        is_whole_column = len(self.sample) <= MAX_CODES
-        first = pa.array(self.sample, pa.string()) if is_whole_column else self.cells[:SAMPLE]
-        if has_uneven_zeros(first, self.decimal):
-            seen: dict[str, str] = {}
-            for text in self.distinct.texts:
-                has_fraction = text.partition(self.decimal)[2].isdigit()
-                if has_fraction and (other := seen.setdefault(text.rstrip("0"), text)) != text:
-                    return sorted([other, text])
-        return []
+    def respelled_marks(self) -> set[str]:
+        """The ways in which this column writes a number that stands for missing: -999.0."""
+        marks = [*(self.style.missing or ()), *self.declared.missing]
+        if not any(map(is_number, marks)):
+            return set()
+        same = self.cells.filter(rules.are_marks(self._parsed, marks, self.decimal))
+        return {text for text in texts_of(same) if not _PADDED.fullmatch(text)}
 
     @cached
     def numbers(self) -> Numbers:
-        not_numbers = self.missing or self.style.not_numbers
-        if not any(mark[-1:].isdigit() for mark in not_numbers) and self._integers is not None:
-            return Numbers(self._integers, (), {})
-        values = parse_numbers(self.cells, self.decimal, not_numbers, self.unit)
+        values, gaps = self._parsed, self.not_numbers | self.respelled_marks
+        if self.respelled_marks:
+            values = np.where(rules.are_marks(values, gaps, self.decimal), np.nan, values)
         others: Counter[str] = Counter()
         if (absent := np.isnan(values)).any():
-            texts, counts = (
-                pc.utf8_trim_whitespace(self.cells.filter(absent)).value_counts().flatten()
-            )
-            others.update(dict(zip(texts.to_pylist(), counts.to_pylist(), strict=True)))
-        marks = tuple(sorted(not_numbers.intersection(others)))
+            for found in self.cells.filter(absent).value_counts().to_pylist():
+                others[cell_text(found["values"])] += found["counts"]
+        marks = tuple(sorted(gaps.intersection(others)))
         return Numbers(values, marks, {t: n for t, n in others.items() if t not in marks})
-
-    @cached
-    def looks_numeric(self) -> bool:
-        """Whether most values are numbers, and none would lose its meaning as one."""
-        sample = self.sample
-        if self.unit:
-            return len(sample) > MAX_CODES and not all(
-                text[: -len(self.unit)].isdigit() for text in sample
-            )
-        if not self.mostly_numbers or len(self.signs) > 1:
-            return False
-        are_few = len(sample) <= min(MAX_CODES, len(self) / 2)
-        return not (are_few and self.twins) and not self._is_padded()
-
-    def _is_padded(self) -> bool:
-        """Among codes of one width, such as zip codes, a padded one shows as a smaller number."""
-        texts, widths = self.sample, set(map(len, self.sample))
-        if len(texts) > MAX_CODES and len(widths) == 1 and all(map(str.isdigit, texts)):
-            smaller = self.numbers.values < 10.0 ** (min(widths.pop(), 16) - 1)
-            if smaller.any():
-                texts = texts + [
-                    text.strip() for text in self.cells.filter(smaller).unique().to_pylist()
-                ]
-        return any(map(_PADDED.fullmatch, texts))
-
-    @cached
-    def labels(self) -> Labels:
-        return read_labels(self)
-
-    def as_codes(self, texts: list[str]) -> dict[str, Value] | None:
-        """The whole number that each text is, if they all are."""
-        whole = _WHOLE[self.decimal]
-        codes: dict[str, Value] = {}
-        for text in texts:
-            if not (match := whole.fullmatch(text)):
-                return None
-            codes[text] = int(match[1])
-        distinct_by_declaration = self.declared.values and len(set(codes.values())) < len(codes)
-        return None if distinct_by_declaration else codes
 
     @cached
     def number_series(self) -> pd.Series:
@@ -222,17 +172,129 @@ class Column:
             values = values.astype(np.int64)
         return pd.Series(values, copy=False)
 
-    def as_text(self) -> ExtensionArray:
-        """The cells as written, with empty ones missing."""
-        cells = self.cells
-        if pc.min(pc.binary_length(cells)).as_py() == 0:
-            cells = pc.if_else(pc.equal(cells, ""), None, cells)
-        return pd.arrays.ArrowStringArray(cells, dtype=_TEXT)  # type: ignore[call-arg]
+    @cached
+    def signs(self) -> list[str]:
+        """The currency and percent signs on the numbers."""
+        return [sign for sign in SIGNS if self.mostly_numbers and sign in self.numerals.units]
+
+    def has_uneven_zeros(self, cells: pa.ChunkedArray) -> bool:
+        """True of 250.10 beside 401.9: a program would drop such zeros, or pad every number."""
+        ending_in_zero = cells.filter(pc.ends_with(cells, "0"))
+        if not pc.any(pc.match_substring_regex(ending_in_zero, r"[.,][0-9]+0$")).as_py():
+            return False
+        cells = cells.filter(pc.match_substring_regex(cells, f"[{self.decimal}][0-9]+$"))
+        n_places = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, self.decimal))
+        return len(n_places.unique()) > 1
+
+    @cached
+    def twins(self) -> list[str]:
+        """Two texts such as 250.1 and 250.10, which are one number but may be two codes."""
+        seen: dict[str, str] = {}
+        could_have = "." in (texts := "".join(self.sample)) or "," in texts
+        first = self.cells if len(self.sample) <= MAX_CODES else self.cells[:SAMPLE]
+        decimal = self.decimal if could_have and self.has_uneven_zeros(first) else ""
+        for text in self.distinct[1] if decimal else ():
+            has_fraction = text.partition(decimal)[2].isdigit()
+            if has_fraction and (other := seen.setdefault(text.rstrip("0"), text)) != text:
+                return sorted([other, text])
+        return []
+
+    @cached
+    def padded(self) -> pa.ChunkedArray:
+        """The cells such as 007 in a column of whole numbers."""
+        if not all(text.isdigit() for text in self.sample if is_number(text)):
+            return self.cells[:0]
+        cells = self.cells.filter(pc.starts_with(self.cells, "0"))
+        return cells.filter(pc.match_substring_regex(cells, r"^0\d+\s*$"))
+
+    def as_codes(self, texts: list[str]) -> dict[str, Value] | None:
+        """The whole number that each text is, if they all are and none has a unit or padding."""
+        codes: dict[str, Value] = {}
+        for text in texts:
+            point, comma, unit = parse_number(text)
+            is_doubtful = point != comma and point == point and comma == comma
+            number = comma if point != point or (is_doubtful and self.decimal == ",") else point
+            if unit or not number.is_integer() or abs(number) >= 1e15 or _PADDED.fullmatch(text):
+                return None
+            codes[text] = int(number)
+        distinct_by_declaration = self.declared.values and len(set(codes.values())) < len(codes)
+        return None if distinct_by_declaration else codes
+
+    @cached
+    def is_tick(self) -> bool:
+        """Whether it is a tick box: one answer or nothing, where nothing is the other answer."""
+        if self.declared.type is not None or len(self.sample) > 2:
+            return self.declared.type == "tick"
+        texts = {text.casefold() for text in self.distinct[1]}
+        if len(texts) != 2 or "" not in texts:
+            return texts - {""} == set(TICKS)
+        return max(texts) in _TICK_MARKS or bool(
+            re.search(rf"(^|[-:[(/] ?){re.escape(max(texts))}[])]?$", self.name.casefold())
+        )
+
+    @cached
+    def labels(self) -> Labels:
+        positions, texts = self.distinct
+        if self.is_tick:
+            note = "Read empty cells as 'not ticked', and others as 'ticked',"
+            return Labels(categorical(rules.match_ticks(texts), positions, TICKS), (), (note,))
+        label_of, notes = self._name_values()
+        declared = [label_of[text] for text in self.declared.values if text in label_of]
+        order = tuple(dict.fromkeys(declared + sorted(set(label_of.values()))))
+        code_of = {label: code for code, label in enumerate(order)}
+        codes = [code_of[label_of[text]] if text in label_of else -1 for text in texts]
+        marks = tuple(sorted(set(texts).difference(label_of)))
+        return Labels(categorical(codes, positions, order), marks, tuple(notes))
+
+    def _name_values(self) -> tuple[dict[str, Value], list[str]]:
+        """Each text that is not missing -> its label; and what a person should be told."""
+        given, declared, notes = self.style.missing, self.declared.values, []
+        found = set(self.distinct[1]) - self.respelled_marks - set(self.declared.missing)
+        marks = rules.MISSING_AMONG_CODES.difference(declared) if given is None else given
+        texts = [*(found - marks), *(text for text in declared if text not in marks)]
+        if declared and (new := sorted(set(texts).difference(declared))):
+            notes.append(f"Kept {quoted(new)}, which the file does not declare,")
+        if (codes := self.as_codes(texts)) is not None or declared:
+            return codes or {text: text for text in texts}, notes
+
+        values = found - (rules.missing_marks(found, self.name) if given is None else given)
+        if merged := rules.merge_spellings(values, self._counts):
+            pairs = (f"{text!r} as {label!r}" for text, label in sorted(merged.items()))
+            notes.append(f"Merged spellings, reading {listed(pairs, 20)}")
+        if groups := rules.case_groups(values.difference(merged)):
+            notes.append(
+                f"Kept {quoted(min(map(sorted, groups)))} apart, as case may carry meaning,"
+            )
+        if self.twins:
+            notes.append(f"Kept {quoted(self.twins)} apart, as they may be different codes,")
+        if given is None and (kept := sorted(values & {"NA", "None", "-", "."})):
+            notes.append(f"Kept {quoted(kept)} as a value, not as missing,")
+        if len(values) > MAX_CODES and self.mostly_numbers and len(self.padded):
+            notes.append(f"Took the zero of {self.padded[0].as_py()!r} to mark codes, not amounts,")
+        return {text: merged.get(text, text) for text in values}, notes
+
+    def holds_numbers(self, kind: ColumnType) -> bool:
+        """Whether, as this type, its values are measurements or whole codes."""
+        are_codes = kind == "nominal" and self.labels.values.categories.dtype.kind == "i"
+        return are_codes or kind == "numeric"
+
+    def _counts(self) -> Counter[str]:
+        positions, texts = self.distinct
+        counts: Counter[str] = Counter()
+        for text, count in zip(texts, np.bincount(positions).tolist(), strict=True):
+            counts[text] += count
+        return counts
 
 
-def for_each(work: Callable[[Column], T], columns: Sequence[Column]) -> list[T]:
-    """Arrow and NumPy release the GIL, so long columns gain from threads."""
-    if not columns or len(columns[0]) < 20_000:
-        return [work(column) for column in columns]
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return list(pool.map(work, columns))
+def categorical(
+    codes: list[int], positions: NDArray[np.integer], labels: tuple[Value, ...]
+) -> pd.Categorical:
+    """Row i has the label numbered `codes[positions[i]]`, or is missing if that is -1."""
+    rows = np.array(codes, np.min_scalar_type(-len(labels) - 2)).take(positions)
+    dtype = _shared_dtype(*labels) if len(labels) <= MAX_CODES else pd.CategoricalDtype([*labels])
+    return pd.Categorical.from_codes(rows, dtype=dtype, validate=False)
+
+
+@lru_cache(maxsize=64, typed=True)  # thousands of columns may have the same few labels
+def _shared_dtype(*labels: Value) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(labels))

@@ -1,9 +1,10 @@
 """Guessing each column's type, and which column is the target."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from cifeatures.data.attributes import MAX_CODES
 from cifeatures.data.reading import limits
@@ -21,6 +22,13 @@ _SUBJECT_NAME = re.compile(
     re.IGNORECASE,
 )
 _SERIAL_NAME = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key)|index|row|#", re.IGNORECASE)
+_ROW_NAMES = re.compile(
+    r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+|row[._]?names?|level_\d|__index_level_\d+__"
+)
+_CODE_NAME = re.compile(r"zip|post|plz|fips|phone|code|account|(\b|_)(id|no|nr|sku)(\b|_)", re.I)
+_AMOUNT_NAME = re.compile(
+    r"amount|balance|price|cost|income|salary|pay|total|count\b|\bage\b", re.I
+)
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|timestamp)([\W_].*)?", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -28,30 +36,64 @@ _DAY = (
     rf"|\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}"
     r"|\d{4}年\d\d?月\d\d?日"
 )
-_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d:?\d\d))?"
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d:?\d\d|gmt[-+\d:]*|[a-z]{1,3}t))?"
 _DATE = re.compile(rf"([a-z]{{3,9}},? )?({_DAY})([T, ]+{_TIME})?|\d\d?:\d\d:\d\d", re.IGNORECASE)
 
 
-def guess_type(column: Column, is_index: bool) -> tuple[ColumnType, str]:
-    """A column's type and, if that is "ignore", why. `is_index`: first, under an empty header."""
-    declared = column.declared
-    if declared.type == "ignore":
-        return "ignore", declared.reason
-    named_id = is_index or any(one.fullmatch(column.name) for one in (_ID_NAME, _SUBJECT_NAME))
-    if declared.type == "numeric" or (declared.type is None and _is_measured(column)):
+def count_row_names(names: Sequence[str]) -> int:
+    """How many first columns are an index, by what pandas and R write above one."""
+    others = (
+        place
+        for place, name in enumerate(names)
+        if not (_ROW_NAMES.fullmatch(name) or (place and name in ("X", "index")))
+        or (name == "X" and "Y" in names)
+    )
+    return next(others, 0)
+
+
+def guess_type(column: Column) -> tuple[ColumnType, str]:
+    """A column's type and, if that is "ignore", why."""
+    if column.declared.reason:
+        return "ignore", column.declared.reason
+    named_id = any(one.fullmatch(column.name) for one in (_ID_NAME, _SUBJECT_NAME))
+    if column.declared.type == "numeric" or (not column.declared.type and _is_measured(column)):
         reason = _why_not_numeric(column, named_id)
         return ("ignore" if reason else "numeric"), reason
     reason = _why_not_nominal(column, named_id)
     return ("ignore" if reason else "nominal"), reason
 
 
+def looks_numeric(column: Column) -> bool:
+    """Whether most values are numbers, and none would lose its meaning as one."""
+    sample, unit = column.sample, column.unit
+    if unit:
+        return len(sample) > MAX_CODES and not all(text[: -len(unit)].isdigit() for text in sample)
+    if not column.mostly_numbers or len(column.signs) > 1:
+        return False
+    if len(sample) <= min(MAX_CODES, len(column) / 2):
+        return not column.twins and not any(re.fullmatch(r"0\d+|\d{16,}", t) for t in sample)
+    return not _is_identifier(column)
+
+
+def _is_identifier(column: Column) -> bool:
+    """A zip code or a telephone number starts with one zero; an amount is padded with several."""
+    if any(len(text) > 15 and text.isdigit() for text in column.sample):
+        return True
+    if not len(padded := column.padded):
+        return False
+    if _CODE_NAME.search(column.name) or _AMOUNT_NAME.search(column.name):
+        return bool(_CODE_NAME.search(column.name))
+    is_long = pc.max(pc.utf8_length(padded)).as_py() >= 4
+    return is_long and pc.sum(pc.starts_with(padded, "00")).as_py() <= 0.05 * len(column)
+
+
 def _is_measured(column: Column) -> bool:
     """Numbers, but neither a few whole codes nor mixed with much text."""
-    if not column.looks_numeric:
-        return False
     codes = column.as_codes(column.sample) if len(column.sample) <= MAX_CODES else None
     if codes is not None:
         return len(set(codes.values())) > max(3, len(column) / 2)  # codes recur
+    if not looks_numeric(column):
+        return False
     values, _, strays = column.numbers
     many = len(set(column.sample).difference(strays)) > min(MAX_CODES, len(column) / 2)
     return not strays or (many and 9 * sum(strays.values()) <= np.isfinite(values).sum())
@@ -94,7 +136,7 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
         labels = column.labels
         n_values = len(labels.values.categories)
         if column.declared.values:
-            n_values = len(set(column.distinct.texts).difference(labels.marks))
+            n_values = len(set(column.distinct[1]).difference(labels.marks))
         if labels.marks:
             n_known = int((labels.values.codes >= 0).sum())
     if n_known == 0:
@@ -105,9 +147,9 @@ def _why_not_nominal(column: Column, named_id: bool) -> str:
         return "id"
     if not guessing:
         return ""
-    if len(column.signs) > 1 and n_values > MANY_ROWS:
+    if n_values > MANY_ROWS and len(column.signs) > 1:
         return f"numbers in different units: {quoted(column.signs)}"
-    if column.looks_numeric and n_values > max(MANY_ROWS, n_known / 2) and column.numbers.strays:
+    if n_values > max(MANY_ROWS, n_known / 2) and looks_numeric(column) and column.numbers.strays:
         return f"numbers mixed with text: {quoted(column.numbers.strays, 3)}"
     wordy = sum(len(text.split()) for text in sample) >= 4 * len(sample) > 0
     if n_values == n_known >= 8 or (n_known >= MANY_ROWS and n_values > 0.9 * n_known):
@@ -126,7 +168,8 @@ def guess_group(
         cells = columns[name].cells
         if len(cells.unique()) <= (1 - MIN_RECURRING) * len(cells):  # quick, but gaps recur too
             known = columns[name].labels.values.dropna()
-            if (n_values := len(known.categories)) <= len(known) - MIN_RECURRING * len(cells):
+            n_values, most = len(known.categories), len(known) - MIN_RECURRING * len(cells)
+            if _enough_for_id(len(known)) < n_values <= most:
                 ranks[name] = bool(_SUBJECT_NAME.fullmatch(name)), n_values
     return max(ranks, key=ranks.__getitem__, default=None)
 
@@ -137,20 +180,25 @@ def guess_target(
     reasons: Mapping[str, str],
     has_names: bool,
 ) -> tuple[str, str]:
-    """The likeliest target, and a phrase that says why."""
+    """The likeliest target, and a phrase that says why. That is empty if no column can be one."""
     order = list(columns)
-    if named := [name for name in order if name.lower() in TARGET_NAMES]:
-        return named[-1], "its name says so"
-    if order[0].lower() == "y" and "x" not in map(str.lower, order):
-        return order[0], "its name says so"
-    usable = [name for name in order if types[name] != "ignore"] or order
-    while len(usable) > 1 and _holds_remarks(columns[usable[-1]], types[usable[-1]]):
-        usable.pop()
-    first, last = usable[0], usable[-1]
-    # A target with one class must be reported, not passed over like a constant attribute.
+    usable = [name for name in order if types[name] != "ignore"]
+    # A target with one class or none must be reported, not passed over like such an attribute.
+    meant = [n for n in order if reasons.get(n, "").startswith(("constant", "empty", "formulas"))]
+    named = [name for name in (*meant, *usable) if name.lower() in TARGET_NAMES]
+    if order[0].lower() == "y" and order[0] in usable and "x" not in map(str.lower, order):
+        named.insert(0, order[0])
+    if named:
+        return named[-1], f"the column is named {named[-1]!r}"
     one_class = reasons.get(order[-1]) == "constant" and not has_names
-    if one_class or order[-1].lower() in ("y", "result", "response"):
+    is_named = order[-1].lower() in ("y", "result", "response") and order[-1] in (*meant, *usable)
+    if one_class or is_named:
         return order[-1], "it is the last column"
+    while len(usable) > 1 and _lacks_classes(columns[usable[-1]], types[usable[-1]]):
+        usable.pop()
+    if not usable:
+        return order[-1], ""
+    first, last = usable[0], usable[-1]
 
     def values(name: str) -> frozenset[object] | None:
         nominal = types[name] == "nominal"
@@ -174,8 +222,11 @@ def guess_target(
     return last, "it is the last column"
 
 
-def _holds_remarks(column: Column, kind: ColumnType) -> bool:
-    """Mostly empty, and without two values that recur."""
-    if kind != "nominal" or column.labels.values.isna().mean() <= 0.5:
+def _lacks_classes(column: Column, kind: ColumnType) -> bool:
+    """Whether it has one value, or holds remarks or identifiers: values that seldom recur."""
+    if kind != "nominal":
         return False
-    return bool((column.labels.values.value_counts() > 1).sum() < 2)
+    sizes = column.labels.values.value_counts()
+    least = 2 if sizes.sum() < len(column) / 2 else 1  # rows in a class, if most cells are empty
+    are_many = len(sizes) > MAX_CODES and (2 * len(sizes) > sizes.sum() or len(column.padded))
+    return bool(are_many or (sizes >= least).sum() < 2)

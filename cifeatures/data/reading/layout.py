@@ -7,15 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cifeatures.data.reading.cells import Cells, Grid, are_numbered
+from cifeatures.data.reading.cells import Cells, Grid, Row, rows_of, texts_of
+from cifeatures.data.reading.formats.surveys import read_survey
 from cifeatures.data.reading.rows import (
-    Row,
     could_be_values,
     count_footers,
     count_titles,
     is_header,
     is_units_row,
 )
+from cifeatures.data.reading.schema import are_numbered
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
 
@@ -39,6 +40,8 @@ def find_table(
     if not len(lines):
         raise DataError("The file is empty. It needs a row for each example.")
     lengths = np.full(len(lines), len(grid)) if lengths is None else lengths[lines]
+    if header is not False and (survey := read_survey(format, grid)):
+        return survey
 
     watched = grid if len(grid) <= 60 else grid[:50] + grid[-10:]
     top = rows_of(watched, 0, TOP_ROWS)
@@ -57,8 +60,9 @@ def find_table(
     if names[0] == "#" and np.median(lengths[start:]) == width - 1:
         names, width = [*names[1:], ""], width - 1  # NumPy writes its header as a comment
     start += header
-    has_units = header and len(top) > start and is_units_row(top[start], top[start + 1 :])
-    if has_units and not (expected and any(map(str.isalnum, "".join(top[start])))):
+    for _ in range(2 * (header and not expected)):
+        if len(top) <= start or not is_units_row(top[start], top[start + 1 :]):
+            break
         notes += _skipped([top[start]], "of units or remarks under the header")
         start += 1
 
@@ -84,7 +88,7 @@ def find_table(
         [names[i] for i in kept],
         [grid[i] for i in kept],
         header=header,
-        decimal=None,
+        has_points=False,
         empty_columns=tuple(sorted(set(range(len(grid))).difference(kept))),
         notes=notes,
     )
@@ -130,11 +134,6 @@ def _check_lengths(
     return []
 
 
-def rows_of(grid: Grid, start: int, count: int) -> list[Row]:
-    columns = ([cell.strip() for cell in column.slice(start, count).to_pylist()] for column in grid)
-    return list(zip(*columns, strict=True))
-
-
 def _rows_equal_to(grid: Grid, row: Row) -> NDArray[np.integer]:
     found = None
     for column, cell in zip(grid, row, strict=True):
@@ -156,4 +155,4 @@ def _without(grid: Grid, rows: NDArray[np.integer]) -> Grid:
 def _is_empty(column: pa.ChunkedArray) -> bool:
     if len(column) and column[0].as_py().strip():
         return False
-    return not any(text.strip() for text in column.unique().to_pylist())
+    return not texts_of(column)

@@ -1,6 +1,7 @@
 """The entry points: each format is recognised here and handed to its module."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,17 +9,20 @@ import pyarrow as pa
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
-from cifeatures.data.reading import arff, c45, delimited
-from cifeatures.data.reading.cells import Cells, are_numbered
+from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.classes import Cut, Group, make_dataset
-from cifeatures.data.reading.comparable import with_comparable_numbers
+from cifeatures.data.reading.formats import arff, c45, delimited, orange, plink, truth_tables
 from cifeatures.data.reading.layout import find_table
-from cifeatures.data.reading.new_rows import Trained, Training
-from cifeatures.data.reading.orange import read_orange
-from cifeatures.data.reading.positions import name_by_position
-from cifeatures.data.reading.source import File, Source, in_utf8, lines_of, load
-from cifeatures.data.reading.table import Attribute, RawTable, build_table
+from cifeatures.data.reading.schema import Schema
+from cifeatures.data.reading.source import CODE_PAGES, File, Source, in_utf8, lines_of, load
+from cifeatures.data.reading.table import RawTable, build_table
 from cifeatures.errors import DataError
+
+_LIBSVM = re.compile(
+    rb"(?:#.*+\n|[-+.,\d]++(?:[ \t]++\w++:[-+.\deE]++)?+\s*\n){0,99}+"
+    rb"[-+.,\d]++(?:[ \t]++(?:\d++|qid):[-+.\deE]++){2,}+[ \t]*+(?:#|\r?$)",
+    re.MULTILINE,
+)
 
 
 def read_dataset(
@@ -39,10 +43,9 @@ def read_dataset(
     return data
 
 
-def read_rows(source: Source, like: Trained | Sequence[Attribute], **options: Any) -> pd.DataFrame:
+def read_rows(source: Source, like: Any, **options: Any) -> pd.DataFrame:
     """All rows and columns of a new file, read as the model `like` read its training file."""
-    attributes = like if isinstance(like, Sequence) else like.attributes
-    return read_table(source, like=like, **options).to_frame(attributes)
+    return read_table(source, like=like, **options).to_frame(Schema.of(like).attributes)
 
 
 def read_table(
@@ -56,86 +59,96 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     missing: Iterable[str] | None = None,
-    like: Trained | Sequence[Attribute] = (),
+    like: Any = (),
 ) -> RawTable:
-    """Read a path, bytes or an open file. An option that is None is guessed.
+    """Read a file's cells, and guess each column's type. An option that is None is guessed.
 
-    `names` is a C4.5 .names file. `missing` lists the marks for a missing value, besides an
-    empty cell. `like` is a fitted model, whose training file shows how to read this one, or
-    just its attributes.
+    Parameters
+    ----------
+    source : path, bytes or open file
+    name, separator, header, sheet, decimal, encoding : optional
+    names : path, bytes or open file, optional
+        A C4.5 .names file.
+    missing : iterable of str, optional
+        The marks for a missing value, besides an empty cell.
+    like : Model, or sequence of attributes, optional
+        A fitted model, whose training file shows how to read this one.
+
+    Returns
+    -------
+    RawTable
     """
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    training = Training.of(like)
-    reading = training.reading
-    expected = set(filter(None, training.needed or reading.columns or [training.target]))
-    file = load(source, name, encoding)
-    name, cells = file.name, _read_cells(file, separator, header, sheet, names, expected)
-    del file  # the cells may take as much memory again, and so may their numbers
-    pa.default_memory_pool().release_unused()
-    if cells.names and not any(cells.names) and (reading.columns or are_numbered(expected)):
-        name_by_position(cells, training, name)
-    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
-    if reading.missing is not None:
-        marks = (*reading.missing, *(marks or cells.missing or ()))
-    table = build_table(name, cells, decimal, marks, reading.decimal)
-    return with_comparable_numbers(table, training) if training.is_recorded else table
-
-
-def _read_cells(
-    file: File,
-    separator: str | None,
-    header: bool | None,
-    sheet: str | None,
-    names: Source | None,
-    expected: Collection[str],
-) -> Cells:
+    schema, file = Schema.of(like), load(source, name, encoding)
+    plink.refuse_other_genotypes(file)
     if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
-        from cifeatures.data.reading.parquet import read_parquet
+        from cifeatures.data.reading.formats.parquet import read_parquet
 
-        return read_parquet(file.content)
-    if file.content.startswith(b"PK\x03\x04"):
-        from cifeatures.data.reading.excel import read_excel
+        cells = read_parquet(file.content)
+    elif file.content.startswith(b"PK\x03\x04"):
+        from cifeatures.data.reading.formats.excel import read_excel
 
-        return read_excel(file.content, sheet, header, expected)
-    if file.plain_name.suffix.lower() == ".names":
+        cells = read_excel(file.content, sheet, header, schema.names)
+    else:
+        cells = _read_text(file, separator, header, names, schema.names)
+    name = file.name
+    del file  # the cells take as much memory again, and so may their numbers
+    if cells.header and not cells.declared:
+        plink.declare_raw(cells)
+        truth_tables.declare_outputs(cells, is_new=bool(schema.names))
+    if cells.names and not any(cells.names):
+        schema.name_columns(cells)
+    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
+    if schema.record.missing is not None:
+        marks = (*schema.record.missing, *(marks or cells.missing or ()))
+    return build_table(name, cells, decimal, marks, schema)
+
+
+def _read_text(
+    file: File, separator: str | None, header: bool | None, names: Source | None, expected: set[str]
+) -> Cells:
+    if file.suffix == ".names":
         raise DataError(
             f"{file.name} only describes columns. Open the .data file that goes with it."
         )
-    if arff.is_arff(in_utf8(file).content):
-        cells = arff.read_arff(file.content)
-    else:
-        cells = _read_delimited(file, separator, header, names, expected)
-    cells.encoding = file.encoding
+    text, encoding = in_utf8(file)
+    if not separator and _LIBSVM.match(text):
+        raise DataError(
+            f"{file.name} is in LIBSVM's sparse format, which is not read. Convert it to CSV or "
+            "ARFF, for example with scikit-learn's load_svmlight_file."
+        )
+    cells = arff.read_arff(text) or truth_tables.read_pla(text)
+    if not (cells or separator or names or file.names or header is False):
+        cells = truth_tables.read_barred(text)
+    cells = cells or _read_delimited(text, file, separator, header, names, expected)
+    cells.encoding = encoding
+    if encoding in CODE_PAGES and not file.encoding:
+        guess = f"{CODE_PAGES[encoding]} ({encoding})"
+        cells.notes.insert(
+            0, f"Guessed that the text is {guess}. If it looks wrong, set the encoding."
+        )
     return cells
 
 
 def _read_delimited(
+    text: bytes,
     file: File,
     separator: str | None,
     header: bool | None,
     names: Source | None,
-    expected: Collection[str],
+    expected: set[str],
 ) -> Cells:
-    names_source = c45.names_beside(file.path) if names is None else names
-    declared = None
-    if names_source is not None:
-        declared = c45.parse_names(in_utf8(load(names_source)).content)
-    if declared and names is None and not c45.fits(declared, file.content):
-        declared = None
-    if declared:
-        file.rewrite(c45.without_comments(file.content))
-        header = bool(header)
-    if separator is None and next(lines_of(file.content), "").strip() in expected:
+    described = file.names if names is None else names
+    declared = None if described is None else c45.parse_names(in_utf8(load(described))[0])
+    if declared and (names is not None or c45.fits(declared, text)):
+        return c45.read_data(text, declared, separator, bool(header))
+    if separator is None and next(lines_of(text), "").strip() in expected:
         separator = "\t"  # a single column, whatever its values hold
-
-    separator = delimited.choose_separator(file, separator)
-    grid, lengths = delimited.split(file, separator)
-    cells = None if header is False else read_orange(grid, file.plain_name.suffix.lower())
+    grid, lengths, separator = delimited.read_grid(text, separator)
+    cells = None if header is False else orange.read_orange(grid)
     cells = cells or find_table("csv", grid, header, expected, lengths)
     cells.separator = separator
-    if declared:
-        c45.apply_names(cells, declared)
-    elif names_source is not None:
+    if described is not None:
         cells.notes.append("The .names file does not declare these columns, so it was not used.")
     return cells

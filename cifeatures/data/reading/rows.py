@@ -1,16 +1,14 @@
 """Telling examples from the rows around them: titles, the header, units, totals and remarks."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from statistics import median, mode
 
+from cifeatures.data.reading.cells import Row
 from cifeatures.data.reading.guess import TARGET_NAMES
-from cifeatures.data.reading.numbers import is_number
-from cifeatures.data.spelling import MISSING_AMONG_NUMBERS, fold
+from cifeatures.data.values import MISSING_AMONG_NUMBERS, fold, is_number
 
-Row = Sequence[str]
 MAX_TITLE_ROWS = 100
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
 _AVERAGES = {"average", "avg", "mean", "median"}
@@ -77,6 +75,8 @@ def count_titles(
         if any(cell in expected for cell in row):
             return i
         sparse = filled[i] <= usual / 2 or (filled[i] == 1 < usual)
+        if sparse and not row[0] and all(row[-filled[i] :]) and _is_clear_header(row, top[i + 1 :]):
+            sparse = is_header(top[i + 1], top[i + 2 :])  # else it only leaves an index unnamed
         if sparse and not could_be_values(row, top[i + 1 :]):
             continue
         odd = filled[i] < filled[i + 1] or lengths[i] != usual_length
@@ -100,11 +100,11 @@ def _is_clear_header(row: Row, body: Sequence[Row]) -> bool:
 
 
 def is_units_row(row: Row, body: Sequence[Row]) -> bool:
-    """Whether `row` has text above the numbers, and nothing that any example has."""
-    if all(re.fullmatch(r":?-{3,}:?|", cell) for cell in row):
-        return True  # Markdown's rule
+    """Whether `row` has units or questions: text above numbers or codes, and no example's value."""
     if len(body) < 5 or any(map(is_number, row)):
         return False
+    if len(body) >= 10 and sum(map(bool, row)) >= 3 and _is_clear_header(row, body):
+        return True
     columns = zip(row, zip(*body, strict=True), strict=True)
     filled = [(cell, column) for cell, column in columns if cell not in MISSING_AMONG_NUMBERS]
     return not any(cell in column for cell, column in filled) and any(

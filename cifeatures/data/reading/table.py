@@ -2,23 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from cifeatures.data.attributes import Binned, Nominal, Numeric, plain_value
+from cifeatures.data.attributes import plain_value
 from cifeatures.data.reading.cells import Cells, Declared
-from cifeatures.data.reading.column import Column, ColumnType, Style, for_each
-from cifeatures.data.reading.guess import guess_target, guess_type
-from cifeatures.data.reading.matching import match_numbers, match_values
-from cifeatures.data.reading.numbers import are_plain, decimals_of, guess_decimal, has_uneven_zeros
+from cifeatures.data.reading.column import Column, ColumnType, Style
+from cifeatures.data.reading.guess import count_row_names, guess_target, guess_type
+from cifeatures.data.reading.schema import DECIMAL_BESIDE, Attribute, Schema, as_in_training
 from cifeatures.errors import DataError
 from cifeatures.wording import quoted
-
-Attribute = Nominal | Numeric | Binned
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +25,7 @@ class RawTable:
     name: str
     columns: tuple[str, ...]
     n_rows: int
-    format: str  # "csv" (any separator), "xlsx", "arff", "c4.5", "orange" or "parquet"
+    format: str  # "csv" (any separator), "xlsx", "arff", "c4.5", "orange", "parquet" or "pla"
     encoding: str | None
     separator: str | None  # " " stands for any run of spaces
     header: bool | None
@@ -36,14 +33,13 @@ class RawTable:
     sheet: str | None
     sheets: tuple[str, ...]
     target: str
-    target_reason: str  # completes "... is the target because"
+    target_reason: str  # completes "... is the target because"; empty if no column can be one
     types: Mapping[str, ColumnType]
     reasons: Mapping[str, str]  # why each "ignore" column is ignored
     layout_notes: tuple[str, ...] = field(repr=False)
     cells: Mapping[str, Column] = field(repr=False)
     given_missing: tuple[str, ...] | None = field(default=None, repr=False)
     empty_columns: tuple[int, ...] = field(default=(), repr=False)
-    decimal_is_guessed: bool = field(default=False, repr=False)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -64,10 +60,11 @@ class RawTable:
         Columns that `like` names are instead read as those attributes were in training.
         """
         trained = self._read_like(like)
-        others = [column for name, column in self.cells.items() if name not in trained]
-        written = for_each(lambda column: _as_written(column, self.types[column.name]), others)
-        values = trained | {column.name: one for column, one in zip(others, written, strict=True)}
-        return pd.DataFrame({name: values[name] for name in self.columns}, copy=False)
+        columns = {
+            name: trained[name] if name in trained else _as_written(column, self.types[name])
+            for name, column in self.cells.items()
+        }
+        return pd.DataFrame(columns, copy=False)
 
     def rows_like(self, like: Sequence[Attribute]) -> pd.DataFrame:
         """As `to_frame`, but only the columns that `like` names."""
@@ -80,93 +77,55 @@ class RawTable:
                 f"{self.name} lacks columns that training had: {quoted(absent, 20)}. "
                 f"Its columns are {quoted(self.columns)}."
             )
-        return {
-            name: match_values(self.cells[name], one)
-            if isinstance(one, Nominal)
-            else match_numbers(self.cells[name])
-            for name, one in trained.items()
-        }
-
-
-def _as_written(column: Column, kind: ColumnType) -> Any:
-    """Text, unless the column's numbers lose nothing as numbers. Marks among them stay text."""
-    are_codes = kind == "nominal" and column.labels.values.categories.dtype.kind == "i"
-    if not (are_codes or kind == "numeric") or column.unit:
-        return column.as_text()
-    values, marks, strays = column.numbers
-    absent = np.isnan(values)
-    texts = column.cells.filter(~absent) if absent.any() else column.cells
-    if are_codes:
-        texts = texts.unique()
-    if not are_plain(texts) or (column.marked and has_uneven_zeros(texts, column.decimal)):
-        return column.as_text()
-    if not (strays or any(marks) or (are_codes and marks)):
-        return column.number_series
-    cells = column.as_text().to_numpy(object, copy=True)
-    positions, numbers = pd.factorize(values[~absent])
-    cells[~absent] = np.array(list(map(plain_value, numbers.tolist())), dtype=object)[positions]
-    return pd.Series(cells, dtype=object)
+        return {name: as_in_training(self.cells[name], one) for name, one in trained.items()}
 
 
 def build_table(
-    name: str,
-    cells: Cells,
-    decimal: str | None,
-    missing: tuple[str, ...] | None,
-    usual_decimal: str | None = None,
+    name: str, cells: Cells, decimal: str | None, missing: tuple[str, ...] | None, schema: Schema
 ) -> RawTable:
-    """`usual_decimal` is the mark to assume if the file's numbers do not show theirs."""
     if not cells.columns or not len(cells.columns[0]):
         raise DataError(f"{name} has no rows of data. It needs a row for each example.")
-    notes = list(cells.notes)
-    names = _distinct_names(cells.names, notes)
+    names = _distinct_names(cells.names, cells.notes)
     marks = cells.missing if missing is None else missing
-    style = Style(
-        decimal or cells.decimal or ".",
-        decimal is not None,
-        None if marks is None else frozenset({"", *marks}),
-    )
+    usual: dict[str, str] = {}  # filled in once each column has shown what it can
+    style = Style(decimal, usual, None if marks is None else frozenset({"", *marks}))
+    if cells.header or cells.format == "parquet":
+        cells.declared |= dict.fromkeys(range(count_row_names(cells.names)), Declared(reason="id"))
     columns = {
         name: Column(name, column, cells.declared.get(i, Declared()), style)
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
     }
-    if not (decimal or cells.decimal):
-        texts = list(chain(*for_each(lambda column: column.marked, [*columns.values()])))
-        shown = guess_decimal(texts[:2000]) or guess_decimal(texts[2000:])
-        guess = shown or _assumed_decimal(texts, cells.separator, usual_decimal, notes)
-        style = replace(style, decimal=guess, decimal_is_assumed=not shown)
-        for column in columns.values():
-            column.style = style
-    index = columns[names[0]] if cells.header and not cells.names[0] else None
-    guessed = for_each(lambda column: guess_type(column, column is index), [*columns.values()])
-    guesses = dict(zip(names, guessed, strict=True))
+    for one in schema.attributes:
+        if one.name in columns:
+            columns[one.name] = schema.checked(columns[one.name], one, cells)
+    usual |= _usual_decimals(cells, columns.values())
+    guesses = {name: guess_type(column) for name, column in columns.items()}
     types = {name: kind for name, (kind, _) in guesses.items()}
     reasons = {name: reason for name, (_, reason) in guesses.items() if reason}
     if cells.target is None:
         target, target_reason = guess_target(columns, types, reasons, cells.header is not False)
     else:
         target, target_reason = names[cells.target], cells.target_reason
+    numeric = (column for name, column in columns.items() if types[name] == "numeric")
+    shown = decimal or usual.get(".") or next((c.decimal for c in numeric if c.doubtful), ".")
+    how = cells.format, cells.encoding, cells.separator, cells.header, shown
+    sheets, notes = (cells.sheet, cells.sheets), tuple(cells.notes)
     return RawTable(
-        name=name,
-        columns=tuple(names),
-        n_rows=len(cells.columns[0]),
-        format=cells.format,
-        encoding=cells.encoding,
-        separator=cells.separator,
-        header=cells.header,
-        decimal=style.decimal,
-        sheet=cells.sheet,
-        sheets=cells.sheets,
-        target=target,
-        target_reason=target_reason,
-        types=types,
-        reasons=reasons,
-        layout_notes=tuple(notes),
-        cells=columns,
-        given_missing=missing,
-        empty_columns=cells.empty_columns,
-        decimal_is_guessed=not (decimal or cells.decimal),
+        *(name, tuple(names), len(cells.columns[0]), *how, *sheets, target, target_reason),
+        *(types, reasons, notes, columns, missing, cells.empty_columns),
     )
+
+
+def _usual_decimals(cells: Cells, columns: Iterable[Column]) -> dict[str, str]:
+    """A first file has no training, so its own habit stands in. See `Style.usual`."""
+    if cells.has_points:
+        return dict.fromkeys(".,", ".")
+    marked = (one for one in columns if {".", ","} & set("".join(one.sample)))
+    shown = {one.numerals.shown for one in marked if one.mostly_numbers} - {None}
+    if len(shown) == 1 or cells.separator == ",":
+        return dict.fromkeys(".,", str(shown.pop()) if len(shown) == 1 else ".")
+    mark = DECIMAL_BESIDE.get(cells.separator or "", ".")
+    return {mark: mark}  # too weak a sign to make thousands by
 
 
 def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
@@ -186,28 +145,33 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
     return list(names)
 
 
-def _assumed_decimal(
-    texts: Sequence[str], separator: str | None, usual: str | None, notes: list[str]
-) -> str:
-    """The decimal mark for a file whose `texts`, such as 1,250 and 3,500, do not show it."""
-    if usual:
-        grouping = "." if usual == "," else ","
-        if grouped := [text for text in texts if grouping in text and len(decimals_of(text)) == 2]:
-            notes.append(
-                f"Read the {grouping!r} in {grouped[0]!r} as a thousands separator, since "
-                f"training's decimal mark was {usual!r}. If it is not, set the decimal mark."
-            )
-        return usual
-    # Between commas, a point is the decimal mark beyond reasonable doubt.
-    doubted = (text for text in texts if separator != "," or "," in text)
-    unclear = next((text for text in doubted if len(decimals_of(text)) == 2), None)
-    if unclear is None:
-        return "."
-    decimal = "," if separator == ";" else "."
-    mark = "comma" if "," in unclear else "point"
-    role = f"a decimal {mark}" if decimal in unclear else "a thousands separator"
-    notes.append(f"Read the {mark} in {unclear!r} as {role}. If it is not, set the decimal mark.")
-    return decimal
+def _as_written(column: Column, kind: ColumnType) -> Any:
+    """Text, unless the column's numbers lose nothing as numbers. Marks among them stay text."""
+    kind = "nominal" if column.declared.reason.startswith("another") else kind  # such as a class
+    text = pd.Series(pc.if_else(pc.equal(column.cells, ""), None, column.cells), dtype="str")
+    if not column.holds_numbers(kind) or column.numerals.units:
+        return text
+    cells = column.cells.unique() if kind == "nominal" else column.cells
+    says_more = pc.match_substring_regex(cells, r"^\s*(\+|-?0[0-9]|-?[0-9]{16})")  # +49, 007
+    is_unclear = column.doubtful and not column.usual_decimal
+    if is_unclear or pc.any(says_more).as_py() or column.has_uneven_zeros(cells):
+        return text
+    values, marks, strays = column.numbers
+    if not (strays or any(marks) or (kind == "nominal" and marks)):
+        return column.number_series
+    mixed, is_number = text.to_numpy(object, copy=True), ~np.isnan(values)
+    positions, numbers = pd.factorize(values[is_number])
+    mixed[is_number] = np.array([*map(plain_value, numbers.tolist())], dtype=object)[positions]
+    return pd.Series(mixed, dtype=object)
+
+
+def decimal_note(column: Column) -> str:
+    """What a person should be told if the mark in 1,250 was assumed to be anything but a point."""
+    text = column.doubtful
+    if not text or not column.usual_decimal or (column.decimal == "." and "." in text):
+        return ""
+    role = "a decimal comma" if column.decimal in text else "a thousands separator"
+    return f"Read the mark in {text!r} as {role} (if it is not, set the decimal mark)"
 
 
 def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
@@ -226,4 +190,6 @@ def _column_notes(column: Column, kind: ColumnType) -> Iterable[str]:
             yield f"Read {quoted(column.twins)} as one number (if they are codes, choose nominal)"
         if strays:
             yield f"Read text among numbers ({quoted(strays)}) as missing"
+    if column.holds_numbers(kind) and (note := decimal_note(column)):
+        yield note
     yield from (f"Read {mark!r} as missing" for mark in marks if mark)

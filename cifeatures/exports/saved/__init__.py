@@ -25,8 +25,8 @@ def save_model(
 ) -> None:
     """Save a model, or a fitted pipeline of a method and a `C45Classifier`.
 
-    The model reads new files as its training file was read. A pipeline knows how if it was fitted
-    on rows of a `Dataset`'s X; if they were first made into an array or a new table, give `data`.
+    Give the `data` that it was fitted on, and it will read new files as that file was read. Without
+    that record, it refuses numbers that have a unit or a doubtful decimal mark.
     """
     if Path(path).is_file() and not overwrite:
         raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")

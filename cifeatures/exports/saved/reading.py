@@ -51,9 +51,13 @@ def model_from_json(content: bytes) -> Model:
 
 
 def _migrated(saved: schema.Model) -> schema.Model:
-    """In version 1 any gap made a feature missing, and the tree was grown to expect that."""
-    for feature in saved.features:
+    """What a file of an earlier version left unsaid."""
+    for feature in saved.features:  # any gap made a feature missing, and the tree expects that
         feature.needs_every_attribute |= saved.version == 1
+    if saved.version < 3 and saved.data.reading and (learner := saved.tree or saved.scorecard):
+        # Only the labels can tell whether `cut` or `positive` made the classes.
+        made = (str(one).startswith(("<= ", "> ", "not ")) for one in learner.classes)
+        saved.data.reading.classes_as_written = not any(made)
     return saved
 
 
@@ -82,7 +86,8 @@ def _tree(saved: schema.Tree) -> Tree:
     attributes, classes = tuple(map(read_attribute, saved.attributes)), read_values(saved.classes)
     position = {attribute.name: place for place, attribute in enumerate(attributes)}
     rows = []
-    for node in saved.nodes:
+    for entry in saved.nodes:
+        node = msgspec.convert(entry, schema.NodeList) if isinstance(entry, list) else entry
         require(node.test is None or node.test in position, "a node tests an unknown attribute")
         test = -1 if node.test is None else position[node.test]
         is_cut = test >= 0 and isinstance(attributes[test], Numeric)

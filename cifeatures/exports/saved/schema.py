@@ -5,12 +5,12 @@ Long tables are flat lists of numbers, which keeps the memory that a file can ta
 """
 
 from math import prod
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 FORMAT = "cifeatures-model"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 64  # of an expression: more than a typed formula may have
 
@@ -148,11 +148,15 @@ class Node(Struct):
     margin: Annotated[float, Meta(ge=0)] | UnsetType = UNSET  # of a numeric test, from version 2
 
 
+class NodeList(Node, array_like=True):
+    """A node's fields in order, without their names. From version 3."""
+
+
 class Tree(Struct):
     settings: Settings
     classes: Values
     attributes: list[Nominal | Numeric]
-    nodes: Annotated[list[Node], Meta(min_length=1)]
+    nodes: Annotated[list[Node | list[Any]], Meta(min_length=1)]  # each list is a NodeList
 
 
 class Slope(Struct, tag="slope"):
@@ -179,6 +183,9 @@ class Reading(Struct):
     decimal: Literal[".", ","] | None
     units: dict[str, str | None]
     columns: tuple[str, ...]
+    separator: str | None = None  # this and the rest are from version 3
+    classes_as_written: bool = False
+    mostly_empty: tuple[str, ...] = ()
 
 
 class Data(Struct):

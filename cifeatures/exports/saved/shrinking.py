@@ -7,7 +7,7 @@ from cifeatures.features.cells import MAX_FULL_TABLE, fullest_cells
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import DiscreteFeature, Feature
 
-TRAINING_NUMBERS = 2_000_000  # that the wide features of one model may list between them
+TRAINING_NUMBERS = 100_000  # that the wide features of one model may list between them
 
 
 def count_numbers(features: Sequence[Feature]) -> int:
@@ -19,13 +19,12 @@ def count_numbers(features: Sequence[Feature]) -> int:
 
 
 def shrunk(features: Sequence[Feature]) -> list[Feature]:
-    share = TRAINING_NUMBERS // max(len(features), 1)
-    return [
-        _shrunk(one, share)
-        if isinstance(one, DiscreteFeature) and one.n_cells > MAX_FULL_TABLE
-        else one
-        for one in features
-    ]
+    """A wide feature has a cell for nearly every training row, and saving needs none of them."""
+    wide = [f for f in features if isinstance(f, DiscreteFeature) and f.n_cells > MAX_FULL_TABLE]
+    if count_numbers(wide) <= TRAINING_NUMBERS:
+        return list(features)
+    smaller = {one.name: _shrunk(one, TRAINING_NUMBERS // len(wide)) for one in wide}
+    return [smaller.get(one.name, one) for one in features]
 
 
 def _shrunk(feature: DiscreteFeature, n_numbers: int) -> DiscreteFeature:

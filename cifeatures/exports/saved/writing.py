@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import inf
-from types import NoneType
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from cifeatures.data.attributes import MISSING, Binned, Nominal, Numeric, plain_value
 from cifeatures.errors import DataError
@@ -17,7 +17,7 @@ from cifeatures.exports.saved import schema
 from cifeatures.exports.saved.reading import model_from_json
 from cifeatures.exports.saved.shrinking import count_numbers, shrunk
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
-from cifeatures.features.cells import MAX_FULL_TABLE, all_cells
+from cifeatures.features.cells import all_cells
 from cifeatures.features.expressions import (
     And,
     Compare,
@@ -35,16 +35,14 @@ from cifeatures.features.numeric import NumericFeature
 from cifeatures.scorecard.card import Scorecard, Slope
 from cifeatures.trees.tree import Tree
 
+MAX_NAMED_NODES = 1000  # a larger tree's nodes are lists, which take a third of the room
+
 
 def model_to_json(model: Model) -> bytes:
     """What this gives has been opened once, so it will open again."""
-    features, content = model.features, b""
-    if 3 * count_numbers(features) <= schema.MAX_BYTES:
-        content = _written(model, features)
-    if not 0 < len(content) <= schema.MAX_BYTES:
-        smaller = shrunk(features)
-        fits = 2 * count_numbers(smaller) <= schema.MAX_BYTES  # a digit and a comma each, at best
-        content = _written(model, smaller) if fits else b""
+    features = shrunk(model.features)
+    fits = 2 * count_numbers(features) <= schema.MAX_BYTES  # a digit and a comma each, at best
+    content = _written(model, features) if fits else b""
     if not 0 < len(content) <= schema.MAX_BYTES:
         raise DataError(
             f"This model would take more than the {schema.MAX_BYTES // 10**6} MB that a saved "
@@ -146,7 +144,7 @@ def _expression(expression: Expression) -> schema.Expression:
 
 
 def _tree(tree: Tree, settings: Settings) -> schema.Tree:
-    nodes = []
+    nodes: list[Any] = []
     arrays = tree.parents, tree.branches, tree.tests, tree.thresholds, tree.counts, tree.margins
     rows = zip(*(array.tolist() for array in arrays), strict=True)
     for parent, branch, test, threshold, weights, margin in rows:
@@ -161,6 +159,8 @@ def _tree(tree: Tree, settings: Settings) -> schema.Tree:
                 margin=margin if isinstance(attribute, Numeric) else msgspec.UNSET,
             )
         )
+    if len(nodes) > MAX_NAMED_NODES:
+        nodes = [[one for one in astuple(node) if one is not msgspec.UNSET] for node in nodes]
     tested = set(tree.tested_columns)  # the values of the other columns need not be given away
     attributes = [_attribute(one) for one in tree.attributes if one.name in tested]
     return schema.Tree(_settings(settings), _values(tree.classes), attributes, nodes)
@@ -210,7 +210,7 @@ def _laid_out(item: Any, indent: str = "") -> str:
         opening, closing = "{", "}"
     elif isinstance(item, list) and item and isinstance(item[0], dict):
         parts, opening, closing = [_laid_out(one, inner) for one in item], "[", "]"
-    elif isinstance(item, list) and len(item) > MAX_FULL_TABLE and type(item[0]) in (int, NoneType):
+    elif isinstance(item, list) and len(item) > MAX_NAMED_NODES and not isinstance(item[0], str):
         return msgspec.json.encode(item).decode()  # with no spaces
     else:
         return json.dumps(item, ensure_ascii=False, allow_nan=False)

@@ -16,27 +16,25 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+""")
 _SPECIAL = re.compile(r"""['"%{]""")
 _START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
+_QUOTED_MARK = re.compile(rb"""(?m)^[^%\n]*?(['"])\?\1""")  # Weka takes it for a value
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _TYPES = {
     **dict.fromkeys(("numeric", "real", "integer"), Declared("numeric")),
     "string": Declared(),
-    "date": Declared("ignore", reason="date"),
+    "date": Declared(reason="date"),
 }
 
 
-def is_arff(text: bytes) -> bool:
-    return bool(_START.match(text))
-
-
-def read_arff(text: bytes) -> Cells:
+def read_arff(text: bytes) -> Cells | None:
+    if not _START.match(text):
+        return None
     lines = enumerate(lines_of(text), start=1)
     names, declared = _read_header(lines)
-    limits.check_shape(
-        text.count(b"\n{") - len(names), len(names)
-    )  # sparse rows are short to write
+    limits.check_shape(text.count(b"\n{") - len(names), len(names))  # sparse rows are short
     notes: list[str] = []
-    columns = to_columns(_read_rows(lines, declared, notes))
-    return Cells("arff", names, columns, dict(enumerate(declared)), missing=("?",), notes=notes)
+    missing = () if b"?" in text and _QUOTED_MARK.search(text) else ("?",)
+    columns = to_columns(_read_rows(lines, declared, "".join(missing), notes))
+    return Cells("arff", names, columns, dict(enumerate(declared)), missing=missing, notes=notes)
 
 
 def _read_header(lines: Iterable[tuple[int, str]]) -> tuple[list[str], list[Declared]]:
@@ -72,7 +70,7 @@ def _read_header(lines: Iterable[tuple[int, str]]) -> tuple[list[str], list[Decl
 
 
 def _read_rows(
-    lines: Iterable[tuple[int, str]], declared: list[Declared], notes: list[str]
+    lines: Iterable[tuple[int, str]], declared: list[Declared], gap: str, notes: list[str]
 ) -> Iterator[list[str]]:
     # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
     zeros = [d.values[0] if d.values else "0" if d.type == "numeric" else "" for d in declared]
@@ -81,13 +79,14 @@ def _read_rows(
         tokens = line.replace(",", " ").split() if plain else _tokens(line)
         if not tokens:
             continue
+        tokens = tokens if gap else ["''" if token == "?" else token for token in tokens]
         if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
             tokens = tokens[:-3]
             notes[:] = ["The file gives its rows weights, which are not used: each counts once."]
         if tokens[0] == "{":
             yield _fill_sparse(tokens, zeros, number)
         elif len(tokens) == len(declared):
-            yield tokens if plain else [_unquote(token) for token in tokens]
+            yield tokens if plain and gap else [_unquote(token) for token in tokens]
         else:
             raise DataError(
                 f"Line {number} has {len(tokens)} values, but {len(declared)} attributes are "

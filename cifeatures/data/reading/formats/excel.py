@@ -1,14 +1,12 @@
 """Excel workbooks."""
 
 import io
-import lzma
-import zipfile
-import zlib
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from xml.parsers.expat import ExpatError
 
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -18,23 +16,22 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from cifeatures.data.reading.cells import Cells, to_columns
-from cifeatures.data.reading.excel_size import check_size
+from cifeatures.data.reading.cells import Cells, Declared, to_columns
+from cifeatures.data.reading.formats.excel_xml import Places, inspect_workbook
 from cifeatures.data.reading.layout import find_table
+from cifeatures.data.reading.source import ARCHIVE_ERRORS
 from cifeatures.errors import DataError
-from cifeatures.wording import quoted
+from cifeatures.wording import counted, quoted
 
-_UNREADABLE = (
-    *(CalamineError, ExpatError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(ValueError, LookupError, OverflowError, OSError, EOFError, RuntimeError),  # zipfile's, mostly
-)
+# Until the table is found, these mark cells. No workbook holds them, since XML forbids them.
+_DAYS, _UNSAVED = "\x1f", "\x01"
 
 
 def read_excel(
     content: bytes, sheet: str | None, header: bool | None, expected: Collection[str]
 ) -> Cells:
     try:
-        check_size(content)
+        unsaved = inspect_workbook(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = tuple(s.name for s in sheets)
@@ -43,16 +40,30 @@ def read_excel(
             sheet = _guess_sheet(book, visible or list(names))
         elif sheet not in names:
             raise DataError(f"There is no sheet {sheet!r}. Choose from {quoted(names, 30)}.")
-        rows = _rows(book.get_sheet_by_name(sheet, load_merged_cells=True))
+        rows = _rows(book.get_sheet_by_name(sheet, load_merged_cells=True), unsaved.get(sheet, []))
     except DataError:
         raise
-    except _UNREADABLE as error:
+    except (*ARCHIVE_ERRORS, CalamineError, ExpatError) as error:
         raise DataError(
             f"The workbook cannot be read ({error!s:.200}). Save it again as xlsx."
         ) from error
     cells = find_table("xlsx", to_columns([*map(_as_text, row)] for row in rows), header, expected)
-    if any(isinstance(cell, float) and not cell.is_integer() for row in rows for cell in row):
-        cells.decimal = "."  # as `_as_text` wrote them
+    kinds = {type(c) for row in rows for c in row if type(c) is not float or not c.is_integer()}
+    cells.has_points |= bool(kinds & {float, timedelta})  # as `_as_text` wrote them
+    for place, column in enumerate(
+        cells.columns if unsaved.get(sheet) or timedelta in kinds else ()
+    ):
+        name = cells.names[place] or f"col{place + 1}"
+        if pc.any(pc.ends_with(column, _DAYS)).as_py():
+            cells.notes.append(f"Read the durations in {name!r} as numbers of days.")
+        if n_unsaved := pc.sum(pc.equal(column, _UNSAVED)).as_py():
+            cells.notes.append(
+                f"{name!r} has {counted(n_unsaved, 'formula')} with no saved value. To get their "
+                "values, open the workbook in a spreadsheet and save it."
+            )
+        if 2 * (n_unsaved or 0) > len(column):
+            cells.declared[place] = Declared(reason="formulas with no saved value")
+        cells.columns[place] = pc.replace_substring_regex(column, f"{_DAYS}$|^{_UNSAVED}$", "")
     cells.sheet, cells.sheets = sheet, names
     if len(names) > 1:
         cells.notes.insert(0, f"Read sheet {sheet!r}, of {quoted(names)}.")
@@ -71,11 +82,14 @@ def _guess_sheet(book: CalamineWorkbook, names: list[str]) -> str:
     return next(name for name, size in zip(names, sizes, strict=True) if 5 * size >= largest)
 
 
-def _rows(sheet: CalamineSheet) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, unsaved: Places) -> list[list[Any]]:
     if sheet.start is None:
         return []
     top, left = sheet.start
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    for row_number, column in unsaved:
+        if 0 <= row_number - top < len(rows) and 0 <= column - left < sheet.width:
+            rows[row_number - top][column - left] = _UNSAVED
     # A cell merged downwards shows its value beside every row that it spans.
     room = len(rows) * sheet.width
     for (first, column), (last, _) in sheet.merged_cell_ranges:
@@ -95,6 +109,8 @@ def _as_text(cell: Any) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, bool):
         return str(cell).upper()
+    if isinstance(cell, timedelta):
+        return _as_text(cell / timedelta(days=1)) + _DAYS
     if isinstance(cell, datetime):
         return cell.isoformat(sep=" ")
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -1,0 +1,76 @@
+"""Survey exports, whose headers take two or three rows."""
+
+import re
+from collections import Counter
+
+import pyarrow as pa
+
+from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, rows_of, texts_of
+from cifeatures.data.values import is_number
+from cifeatures.wording import listed
+
+_ID = re.compile(r"respon(se|dent) ?id", re.IGNORECASE)
+_RECORD = re.compile(  # what Qualtrics and SurveyMonkey note about each response
+    r"(start|end|recorded) ?date|status|ip ?address|progress|duration \(in seconds\)|finished"
+    r"|(recipient)?(first ?name|last ?name|email( ?address)?)|external(data)?reference|responseset"
+    r"|location(latitude|longitude|accuracy)|distributionchannel|userlanguage|collector ?id"
+    r"|custom data( \d+)?|q_\w+",
+    re.IGNORECASE,
+)
+_ONE_ANSWER = ("", "Response", "Open-Ended Response")  # under a question that has one column
+
+
+def read_survey(format: str, grid: Grid) -> Cells | None:
+    """None unless the second row goes on with the header, in Qualtrics' or SurveyMonkey's way."""
+    if len(grid[0]) < 3:
+        return None
+    first, second, third = rows_of(grid, 0, 3)
+    has_imports = "ImportId" in third[0]
+    notes = []
+    if has_imports or _is_qualtrics(first, second):
+        # The oldest exports call their own columns V1, V2, ...
+        pairs = list(zip(first, second, strict=True))
+        names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
+        questions = [re.sub(r"_\d+$", "", name) for name in names]
+        asked = (f"{name} is {text[:80]!r}" for name, text in pairs if name[1:2].isdigit())
+        if told := listed(one for one in asked if one[0] != "V"):
+            notes.append(f"The second row has the questions: {told}.")
+    elif _has_options(first, second, grid):
+        questions = []
+        for name in first:
+            questions.append(name or questions[-1])
+        pairs = list(zip(questions, second, strict=True))
+        names = [name if part in _ONE_ANSWER else f"{name} - {part}" for name, part in pairs]
+    else:
+        return None
+    columns, n_parts = [column[2 + has_imports :] for column in grid], Counter(questions)
+    declared = {}
+    for place, (name, column) in enumerate(zip(names, columns, strict=True)):
+        if _ID.fullmatch(name) or _RECORD.fullmatch(name):
+            declared[place] = Declared(reason="id" if _ID.fullmatch(name) else "not an answer")
+        elif n_parts[questions[place]] > 1 and _is_tick(column):
+            declared[place] = Declared("tick")
+    notes.insert(0, f"Read the first {2 + has_imports} rows as a survey's header.")
+    return Cells(format, names, columns, declared, header=True, has_points=False, notes=notes)
+
+
+def _is_tick(column: pa.ChunkedArray) -> bool:
+    """One answer, and otherwise nothing; or -99, Qualtrics' mark for a question that was seen."""
+    texts = {text.strip() for text in column.unique().to_pylist()}
+    return len(texts - {"", "-99"}) == 1 < len(texts)
+
+
+def _is_qualtrics(first: Row, second: Row) -> bool:
+    """Its workbooks, and its older files, have no row of import ids."""
+    own = {("ResponseId", "Response ID"), ("StartDate", "Start Date"), ("V1", "ResponseID")}
+    return not own.isdisjoint(zip(first, second, strict=True))
+
+
+def _has_options(first: Row, second: Row, grid: Grid) -> bool:
+    """Whether the second row says "Response" under questions, or names the columns of one."""
+    if not first[0] or sum(map(bool, first)) < 2 or not all(map(max, first, second)):
+        return False
+    if not second[0] and not all(first) and not all(map(is_number, filter(None, second))):
+        return True
+    marked = [place for place, part in enumerate(second) if part in _ONE_ANSWER[1:]]
+    return bool(marked) and all(second[i] not in texts_of(grid[i][2:]) for i in marked)
