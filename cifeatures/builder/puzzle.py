@@ -1,7 +1,7 @@
 """A concept in disguise: a table that shows its answer only to someone who learns it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,10 @@ def _in_disguise(test: Is | IsMissing | Compare, disguises: Mapping) -> Expressi
     """A disguise keeps each value's code, so only the attributes need replacing."""
     if isinstance(test, Compare):
         return Compare(disguises[test.left.name], test.operator, disguises[test.right.name])
-    return replace(test, attribute=disguises[test.attribute.name])
+    attribute = disguises[test.attribute.name]
+    if isinstance(test, IsMissing):
+        return IsMissing(attribute)
+    return Is(attribute, test.codes, test.as_list)
 
 
 def _key(

@@ -20,6 +20,7 @@ from cifeatures.errors import DataError
 from cifeatures.features.expressions import Expression
 from cifeatures.features.gaps import gap_flag, tested_for_gaps, with_gap_flags
 from cifeatures.features.parsing import parse_condition
+from cifeatures.features.parsing.bounds import TypedCuts
 from cifeatures.methods.settings import Setting
 
 MAX_COLUMNS = 24
@@ -166,7 +167,10 @@ def draw(
 def _span(attribute: Binned) -> tuple[float, float]:
     if not attribute.thresholds:
         return 0.0, 100.0
-    first, last = attribute.thresholds[0], attribute.thresholds[-1]
-    margin = (last - first) / max(attribute.n_levels - 2, 1) or abs(first) or 1.0
+    cuts = sorted(
+        set(attribute.numbers if isinstance(attribute, TypedCuts) else attribute.thresholds)
+    )
+    first, last = cuts[0], cuts[-1]
+    margin = (last - first) / max(len(cuts) - 1, 1) or abs(first) or 1.0
     margin = max(margin, 1e-9)
     return max(first - margin, 0) if first > 0 else first - margin, last + margin

@@ -30,7 +30,7 @@ _SYNTAX = """
 | `grade >= 3`, `2 <= rooms <= 4` | small whole numbers |
 | `age is missing`, `age is not missing` | gaps |
 | `head = body`, `a < b` | two columns compared |
-| `age > 40`, `1 < dose <= 4` | thresholds |
+| `age >= 40`, `x < .5`, `1 < dose <= 4` | thresholds |
 """
 
 

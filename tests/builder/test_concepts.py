@@ -23,6 +23,7 @@ FORMULAS = [
     *EXAMPLES.values(),
     'odd(a < b, x1, `dose, "mg"` > -0.001, label in {"NA", "?", "=1"}, n = 3, k != -0.5)',
     "2 <= rooms <= 4 and grade >= 3",
+    "odd(age >= 40, 18 <= `b m i` < 25, not x < 0) or age > 40",
     "not (1000 < pay <= 1001 and ok = true)",
 ]
 

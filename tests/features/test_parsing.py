@@ -60,6 +60,7 @@ def test_a_printed_sum_parses_to_the_same_sum():
     "text",
     [
         "a or b and not c",
+        "odd(a > b, b >= c, grade < 3, grade >= 1)",
         "odd(grade >= 3, 2 <= rooms <= 4, rooms = 3, grade <= 1)",
         'head = body or head = "round" and x != 3',
         "at most 1 of (a < b, -2 < x <= 0.5, x > 4) or not not c",
@@ -73,6 +74,32 @@ def test_with_inferred_columns_it_agrees_with_the_naive_reader(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "x >= 40",
+        "x < 40",
+        "x < 0",
+        "not (x >= 40)",
+        "18 <= x < 40",
+        "18 < x < 40 or x >= 40.5",
+        "x >= 40 and x <= 40",
+        "-0.5 <= x <= 18",
+    ],
+)
+def test_a_number_on_a_threshold_falls_where_the_sign_says(text):
+    expression = parse_condition(text)
+    limits = np.array([-0.5, 0, 18, 40, 40.5])
+    numbers = np.concatenate([np.nextafter(limits, -99), limits, np.nextafter(limits, 99)])
+    found = expression.evaluate({"x": expression.inputs[0].codes_of(numbers)})
+    assert found.tolist() == [holds(text, {"x": number}) for number in numbers]
+    assert str(expression) == text
+
+
+def test_a_number_may_start_or_end_with_its_point():
+    assert str(parse_condition("x > .5 or y <= -.25 or n = 3.")) == "x > 0.5 or y <= -0.25 or n = 3"
+
+
+@pytest.mark.parametrize(
     ("text", "labels"),
     [
         ("a AND b = 0", [(0, 1), (0, 1)]),
@@ -83,6 +110,9 @@ def test_with_inferred_columns_it_agrees_with_the_naive_reader(text):
         ("age is missing", [("any",)]),
         ("a < b", [(0, 1, 2, 3)] * 2),
         ("x > 4 or x <= 1.5", [("<= 1.5", "(1.5, 4]", "> 4")]),
+        ("age >= 40 or age < 18", [("< 18", "[18, 40)", ">= 40")]),
+        ("x >= .5 and x <= 2.", [("< 0.5", "[0.5, 2]", "> 2")]),
+        ("a > b", [(0, 1, 2, 3)] * 2),
     ],
 )
 def test_inferred_values(text, labels):
@@ -98,7 +128,7 @@ def test_inferred_values(text, labels):
         ("a §xor b", r"odd\(a, b\)"),
         ("a §& b", "the words and, or"),
         ("a =§= 1", "One ="),
-        ("§x >= 40", "x <= 4 or x > 4"),
+        ("40 §> x", "the column first"),
         ('c = §"red', "double quotes"),
         ("a or §count", "backticks"),
         ("exactly §3 of (a, b)", "from 0 to 2"),
@@ -124,6 +154,7 @@ def test_errors_point_at_the_place(marked, message):
         ("z", '"a", "b", "dose"'),
         ('b = "x"', '"red", "blue"'),
         ("dose > 2", "2.5"),
+        ("dose >= 2.5", "<= or >"),
         ("b + 1", "nom"),
     ],
 )

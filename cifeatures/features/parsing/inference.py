@@ -6,7 +6,8 @@ from typing import Any
 
 from lark import Token
 
-from cifeatures.data.attributes import MAX_CODES, Binned, Discrete, Nominal, Value
+from cifeatures.data.attributes import MAX_CODES, Discrete, Nominal, Value
+from cifeatures.features.parsing.bounds import Bound, cut_at
 from cifeatures.features.parsing.syntax import (
     Syntax,
     column_name,
@@ -15,7 +16,7 @@ from cifeatures.features.parsing.syntax import (
     literal_value,
 )
 
-ORDERED_VALUES = (0, 1, 2, 3)  # of columns that are only compared with < or <=
+ORDERED_VALUES = (0, 1, 2, 3)  # of columns that are only compared by size
 _OPPOSITES = {"yes": "no", "no": "yes"}
 
 
@@ -25,10 +26,9 @@ class _Uses:
 
     place: Token
     values: list[Value] = field(default_factory=list)
-    thresholds: list[float] = field(default_factory=list)
+    bounds: list[Bound] = field(default_factory=list)
     signs: list[str] = field(default_factory=list)  # of comparisons with other columns
     is_bare: bool = False
-    has_least: bool = False  # as in x >= 2, which is said of whole numbers only
 
 
 def infer_attributes(syntax: Syntax) -> list[Discrete]:
@@ -50,9 +50,12 @@ def infer_attributes(syntax: Syntax) -> list[Discrete]:
             own.values += map(literal_value, literals)
         elif node.data == "comparison":
             own.signs.append(str(node.children[1]))
-        else:
-            own.thresholds += map(literal_number, literals)
-            own.has_least |= node.children[1:2] == [">=" if node.data == "threshold" else "<="]
+        elif node.data in ("threshold", "interval"):
+            own.bounds.append((str(node.children[-2]), literal_number(node.children[-1])))
+        if node.data == "interval":  # 1 < x is x > 1
+            own.bounds.append(
+                (node.children[1].replace("<", ">"), literal_number(node.children[0]))
+            )
     return [_attribute(name, own) for name, own in uses.items()]
 
 
@@ -61,20 +64,24 @@ def _is_column(child: object) -> bool:
 
 
 def _attribute(name: str, uses: _Uses) -> Discrete:
-    numbers = [*uses.thresholds, *(value for value in uses.values if not isinstance(value, str))]
+    limits = [number for _, number in uses.bounds]
+    numbers = [*limits, *(value for value in uses.values if not isinstance(value, str))]
     if not all(abs(number) < 1e15 for number in numbers):
         raise error_at(uses.place, f"the numbers for {name!r} must be between -1e15 and 1e15.")
-    if not (uses.values or uses.signs or uses.is_bare or uses.has_least):
-        attribute: Discrete = Binned(name, tuple(sorted(set(uses.thresholds))))
-    elif not uses.thresholds:
+    is_nominal = bool(uses.values or uses.signs or uses.is_bare)
+    is_small = {*limits, *uses.values} <= set(range(MAX_CODES))
+    has_least = any(sign == ">=" for sign, _ in uses.bounds)  # grade >= 3 speaks of whole numbers
+    if limits and is_small and (is_nominal or has_least):
+        attribute: Discrete = Nominal(name, tuple(range(min(int(max(numbers)) + 2, MAX_CODES))))
+    elif not is_nominal:
+        attribute = cut_at(name, uses.bounds)
+    elif not limits:
         attribute = Nominal(name, _values(name, uses))
-    elif set(named := [*uses.thresholds, *uses.values]) <= set(range(MAX_CODES)):
-        attribute = Nominal(name, tuple(range(min(int(max(named)) + 2, MAX_CODES))))
     else:
         raise error_at(
             uses.place,
-            f"{name!r} is cut at a threshold, so every test of it must use <= or >, as in x <= 4 "
-            f"or x > 4. Only whole numbers from 0 to {MAX_CODES - 1} may also use >= and =.",
+            f"{name!r} is a measurement, so every test of it must be a threshold, as in x > 40. "
+            f"Only whole numbers from 0 to {MAX_CODES - 1} may also use =.",
         )
     if attribute.n_levels > MAX_CODES:
         problem = f"{name!r} would have {attribute.n_levels} values or ranges"
@@ -92,7 +99,7 @@ def _values(name: str, uses: _Uses) -> tuple[Value, ...]:
         spares = (f"other{number or ''}" for number in count())
         other = _OPPOSITES.get(named[0]) if len(named) == 1 else None
         return (*named, other or next(spare for spare in spares if spare not in named))
-    if not named and not uses.is_bare and {"<", "<="}.intersection(uses.signs):
+    if not named and not uses.is_bare and set(uses.signs) - {"=", "!="}:
         return ORDERED_VALUES
     if set(named) <= {0, 1}:
         return (0, 1)

@@ -1,10 +1,10 @@
 """From a syntax tree to an expression over attributes."""
 
 from collections.abc import Iterable, Sequence
-from operator import ge, gt, le
+from operator import ge, gt, le, lt
 from typing import Any
 
-from lark import Token
+from lark import Token, Tree
 
 from cifeatures.data.attributes import Binned, Discrete, Nominal, Numeric, Value
 from cifeatures.features.arithmetic import Arithmetic, Constant, Indicator, Number, Operation
@@ -20,6 +20,7 @@ from cifeatures.features.expressions import (
     XOfN,
 )
 from cifeatures.features.notation import is_bit, value_text
+from cifeatures.features.parsing.bounds import TypedCuts, TypedRange, threshold_of
 from cifeatures.features.parsing.inference import infer_attributes
 from cifeatures.features.parsing.syntax import (
     MAX_FEATURE_LENGTH,
@@ -124,8 +125,12 @@ class _Reader:
         first, second = self._nominal(left), self._nominal(right)
         if first is second:
             raise error_at(right, "a column is compared with itself. Name another.")
-        if "<" in sign and any(isinstance(value, str) for value in first.values + second.values):
+        if sign not in ("=", "!=") and any(
+            isinstance(value, str) for value in first.values + second.values
+        ):
             raise error_at(sign, "text has no order, so expected '=' or '!='.")
+        if ">" in sign:
+            return Compare(second, sign.replace(">", "<"), first)
         return Compare(first, str(sign), second)
 
     def _gap(self, column: Token, words: Token) -> Expression:
@@ -135,24 +140,22 @@ class _Reader:
     def _threshold(self, column: Token, sign: str, limit: Syntax) -> Is:
         attribute, number = self._find(column), literal_number(limit)
         if isinstance(attribute, Nominal) and str not in map(type, attribute.values):
-            passes, bound = {"<=": le, ">": gt, ">=": ge}[sign], literal_value(limit)
+            passes, bound = {"<": lt, "<=": le, ">": gt, ">=": ge}[sign], literal_value(limit)
             values = enumerate(attribute.values)
             return Is(attribute, frozenset(code for code, one in values if passes(one, bound)))
         if not isinstance(attribute, Binned):
             raise error_at(column, f"{column} is not a column that is cut at thresholds.")
-        if sign == ">=":
-            raise error_at(column, f"{column} holds measurements, so test it with <= or >.")
-        if number not in attribute.thresholds:
+        if (threshold := threshold_of(sign, number)) not in attribute.thresholds:
             known = _some(attribute.thresholds)
-            raise error_at(limit, f"expected one of the thresholds of {column}: {known}.")
-        test = Is(attribute, frozenset(range(attribute.thresholds.index(number) + 1)))
-        return test.negated() if sign == ">" else test
+            raise error_at(limit, f"expected <= or > one of the thresholds of {column}: {known}.")
+        below = Is(attribute, frozenset(range(attribute.thresholds.index(threshold) + 1)))
+        return _as_typed(below.negated() if ">" in sign else below, column, sign, limit)
 
     def _interval(self, low: Syntax, less: Token, column: Token, sign: Token, high: Syntax) -> Is:
         above = self._threshold(column, less.replace("<", ">"), low)
         if not (codes := above.codes & self._threshold(column, sign, high).codes):
             raise error_at(high, "expected a number above the one that the range starts at.")
-        return Is(above.attribute, codes)
+        return _as_typed(Is(above.attribute, codes), low, less, column, sign, high)
 
     def _operation(self, left: Syntax, sign: Token, right: Syntax) -> Operation:
         return Operation(self.read(left), str(sign), self.read(right))
@@ -170,7 +173,7 @@ class _Reader:
 
     def _nominal(self, column: Token) -> Nominal:
         if not isinstance(attribute := self._find(column), Nominal):
-            raise error_at(column, f"{column} holds measurements, so test it with <= or >.")
+            raise error_at(column, f"{column} holds measurements, so test it at a threshold.")
         return attribute
 
     def _find(self, column: Token) -> Attribute:
@@ -178,6 +181,13 @@ class _Reader:
             known = _some(self.attributes)
             raise error_at(column, f"there is no column {name!r}. The columns are {known}.")
         return self.attributes[name]
+
+
+def _as_typed(test: Is, *parts: Syntax | str) -> Is:
+    if not isinstance(test.attribute, TypedCuts):
+        return test
+    words = (value_text(literal_value(one)) if isinstance(one, Tree) else one for one in parts)
+    return TypedRange(test.attribute, test.codes, wording=" ".join(words))
 
 
 def _some(values: Iterable[Value], limit: int = 12) -> str:

@@ -26,9 +26,9 @@ table: TABLE _OVER COLUMN (_COMMA COLUMN)*
     | (ODD | EVEN) parts -> tally
     | EXACTLY NUMBER (_OR NUMBER)* _OF parts -> tally
     | _AT (LEAST | MOST) NUMBER _OF parts -> tally
-    | COLUMN (EQUAL | UNEQUAL | LESS | NO_MORE) COLUMN -> comparison
-    | COLUMN (NO_MORE | MORE | NO_LESS) signed -> threshold
-    | signed (LESS | NO_MORE) COLUMN NO_MORE signed -> interval
+    | COLUMN (EQUAL | UNEQUAL | LESS | NO_MORE | MORE | NO_LESS) COLUMN -> comparison
+    | COLUMN (LESS | NO_MORE | MORE | NO_LESS) signed -> threshold
+    | signed (LESS | NO_MORE) COLUMN (LESS | NO_MORE) signed -> interval
     | COLUMN IS_MISSING -> gap
 parts: _OPEN formula (_COMMA formula)* _CLOSE
 ?nominal: COLUMN -> bit
@@ -48,7 +48,7 @@ signed: MINUS? NUMBER -> literal
 
 COLUMN: /[^\W\d]\w*/ | /`(?:[^`]|``)*`/
 IS_MISSING.2: /is\s+(?:not\s+)?missing\b/i  // one token, so that neither word is a keyword
-NUMBER: /(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?/
+NUMBER: /(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?/
 TEXT: /"(?:[^"\\\x00-\x1f]|\\["\\\/bfnrt]|\\u[0-9a-fA-F]{4})*"/
 %ignore /\s+/
 """
@@ -87,7 +87,7 @@ _ADVICE = {  # by what stands at the error, or just before it
     ("xor", "^"): "For exclusive or, write odd(a, b).",
     ("&", "|", "!", "~"): "Write the words and, or and not.",
     ("==",): "One = is enough.",
-    ("<", ">"): "Thresholds are written x <= 4 or x > 4, and columns compared as x < y.",
+    ("<", ">"): "Write the column first, as in x > 4, or a range, as in 1 < x <= 4.",
     ("is ",): "Write x = 3 for a value, or x is missing.",
     ('"', "'", "“", "\u2018"): 'Text goes between two straight double quotes, as in "red".',
     ("`",): "A name that opens with a backtick must close with one.",
@@ -140,7 +140,9 @@ def column_name(token: Token) -> str:
 
 def literal_value(literal: Syntax) -> Value:
     text = "".join(map(str, literal.children))
-    return plain_value(json.loads(text if text.startswith('"') else text.lower()))
+    if text.startswith('"'):
+        return json.loads(text)
+    return plain_value(float(text) if "." in text else json.loads(text.lower()))
 
 
 def literal_number(literal: Syntax) -> float:
