@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.dashboard.lessons.sketch import tree_sketch
+from cifeatures.dashboard.lessons.sketch import tree_for_any_screen
 from cifeatures.lessons.blindness import first_question, piles, repeats, single_gains
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.methods.registry import PAPER
@@ -25,7 +25,7 @@ def ask_about_xor() -> bool:
         options,
         options[root not in (one, other)],
         f"It asks about {root}. A tree tries one attribute at a time, and alone each leaves the "
-        f"piles mixed. Now pick **{one} and {other}** together.",
+        f"piles mixed. Only **{one} and {other}** together sort them.",
         {"lesson 1 asked": [root]},
     )
 
@@ -76,8 +76,10 @@ def ask_about_repeats() -> None:
         "With three tests, how often does the tree spell out the last one?",
         options,
         options[(n > 1) + (n > 5)],
-        f"It does so {n} times, since branches never rejoin. One feature would say it once.",
+        "Branches never rejoin, so each way of failing the earlier tests needs its own copy. One "
+        "feature would say it once.",
         {"lesson 1 terms": 3},
+        f"It does so {n} times.",
     )
 
 
@@ -88,14 +90,14 @@ def show_repeats() -> None:
     frame.draw(
         pictures.panel(
             f"Class 1 if {result.concept.answer}",
-            tree_sketch(result.tree, ringed=result.copies, level_gap=36),
+            tree_for_any_screen(result.tree, ringed=result.copies),
             pictures.figures({"nodes": result.tree.n_nodes, copies: f"{len(result.copies)} ×"}),
         )
     )
     st.caption("The tree is grown on every possible row.")
 
 
-words, picture = frame.begin(1)
+words, picture, onward = frame.begin(1)
 trouble = picture.segmented_control(
     "A tree's two troubles",
     [BLIND, REPEATS],
@@ -106,12 +108,14 @@ trouble = picture.segmented_control(
 if trouble == BLIND:
     with words:
         answered = ask_about_xor()
+    with onward:
         frame.end(1, lambda: frame.search_in_tool(puzzle, PAPER), {"lesson 1 trouble": REPEATS})
     with picture:
         show_piles(answered)
 else:
     with words:
         ask_about_repeats()
+    with onward:
         frame.end(1, lambda: frame.search_in_tool(load_puzzle("dnf"), PAPER))
     with picture:
         show_repeats()

@@ -5,20 +5,35 @@ import streamlit as st
 from cifeatures.dashboard.karnaugh import cell_html, karnaugh_map
 from cifeatures.dashboard.lessons import frame
 from cifeatures.lessons.puzzle import load_puzzle
-from cifeatures.lessons.tables import fill_table
+from cifeatures.lessons.tables import Filled, fill_table
 from cifeatures.methods.registry import PAPER
 from cifeatures.palette import class_colours
 
 NEEDED, NEEDLESS = ["head", "body", "jacket"], "tie"
-KINDS = {  # an example of each, and what MFE2/GA makes it say
-    "pure": (1, [0, 7], "one class, which it gives"),
-    "mixed": (0, [4, 2], "gives the class with fewer pure cells"),
-    "unseen": (0, [0, 0], "no robot, so it guesses"),
-}
+
+
+def key_to(table: Filled) -> str:
+    """An example of each kind of cell, and what MFE2/GA makes it say in this table."""
+    output, mixed = table.mixed_output, "both classes"
+    if output is not None and len(set(table.n_pure)) > 1:
+        mixed += f"; gives {output}, the class with fewer pure cells"
+    elif output is not None:
+        mixed += f"; gives {output}, as neither has more pure cells"
+    kinds = {
+        "pure": (1, [0, 7], "one class, which it gives"),
+        "mixed": (output or 0, [4, 2], mixed),
+        "unseen": (0, [0, 0], "no robot, so it guesses"),
+    }
+    return "".join(
+        f'<table class="ci-map"><tr>{cell_html(output, dict(enumerate(counts)), colours)}'
+        f"<th><strong>{table.n_cells[kind]} {kind}</strong><br>{meaning}</th></tr></table>"
+        for kind, (output, counts, meaning) in kinds.items()
+    )
+
 
 puzzle = load_puzzle("monks_1")
 colours = class_colours(puzzle.problem.classes)
-words, picture = frame.begin(2)
+words, picture, onward = frame.begin(2)
 with words:
     st.markdown(
         "Pick a few attributes: a **subset**. Each mix of their values is a cell, and each robot "
@@ -33,11 +48,12 @@ with words:
         f"Head, body and jacket decide the class. What if you add {NEEDLESS}?",
         list(options.values()),
         options[grown],
-        f"The {grown} cells go from {enough[grown]} to {too_many[grown]}. The same robots are "
-        f"spread over {sum(too_many.values())} cells, not {sum(enough.values())}. So a good "
-        "subset has what it needs, and no more.",
+        "A good subset has what it needs, and no more.",
         {"lesson 2 subset": [*NEEDED, NEEDLESS]},
+        f"The {grown} cells go from {enough[grown]} to {too_many[grown]}. The same robots are "
+        f"spread over {sum(too_many.values())} cells, not {sum(enough.values())}.",
     )
+with onward:
     frame.end(2, lambda: frame.search_in_tool(puzzle, PAPER))
 
 with picture:
@@ -49,15 +65,10 @@ with picture:
         **frame.kept("lesson 2 subset", "Click one to add it or take it out."),
     )
     if subset:
-        feature, n_cells = fill_table(puzzle, frozenset(subset))
-        key = "".join(
-            f'<table class="ci-map"><tr>{cell_html(output, dict(enumerate(counts)), colours)}'
-            f"<th><strong>{n_cells[kind]} {kind}</strong><br>{meaning}</th></tr></table>"
-            for kind, (output, counts, meaning) in KINDS.items()
-        )
-        st.html(f'<div class="ci-key ls-kinds">{key}</div>')
+        table = fill_table(puzzle, frozenset(subset))
+        st.html(f'<div class="ci-key ls-kinds">{key_to(table)}</div>')
         size = "small" * (len(subset) <= 2)
-        st.html(f'<div class="ls-map {size}">{karnaugh_map(feature, {}, colours)}</div>')
+        st.html(f'<div class="ls-map {size}">{karnaugh_map(table.feature, {}, colours)}</div>')
         st.caption("A cell shows what the feature gives, then its robots of class 0 : class 1.")
     else:
         st.info("Pick an attribute above to make a table.")

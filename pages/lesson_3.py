@@ -16,12 +16,13 @@ TERMS = {
 }
 
 
-def scoreboard(scores: dict[str, Scores]) -> str:
-    stacks = {who: [terms[i] for i in TERMS] for who, terms in scores.items()}
+def scoreboard(scores: dict[str, Scores], rivals: dict[str, Scores]) -> str:
+    """The `rivals` get only a bar."""
+    stacks = {who: [terms[i] for i in TERMS] for who, terms in (scores | rivals).items()}
     rows = [f"<th>Penalty</th>{''.join(f'<th>{who}</th>' for who in scores)}"]
     rows += [
         f"<th>{pictures.swatch(part, meaning)}</th>"
-        + "".join(f"<td>{stack[part]:.3f}</td>" for stack in stacks.values())
+        + "".join(f"<td>{stacks[who][part]:.3f}</td>" for who in scores)
         for part, meaning in enumerate(TERMS.values())
     ]
     return pictures.panel(
@@ -44,7 +45,7 @@ def standing(fitness: float) -> str:
 
 puzzle = load_puzzle("two_parities")
 groups = [list(subset) for subset in puzzle.sample.subsets or ()]
-words, picture = frame.begin(3)
+words, picture, onward = frame.begin(3)
 with words:
     run = frame.prepared(lambda: recorded_run(puzzle))
     last = run.generations[-1]
@@ -53,16 +54,19 @@ with words:
         f"**{', '.join(groups[1])}**. Pick subsets that capture this. Together they are one "
         "**individual**."
     )
-    apart, together = run.score(groups).sum(), run.score([[*groups[0], *groups[1]]]).sum()
-    options = ["One subset with all of them", "A subset for each group"]
+    rivals = {
+        "One subset with all of them": run.score([[*groups[0], *groups[1]]]),
+        "A subset for each group": run.score(groups),
+    }
+    together, apart = (terms.sum() for terms in rivals.values())
     answered = frame.predict(
         "Which scores better?",
-        options,
-        options[int(apart < together)],
+        list(rivals),
+        min(rivals, key=lambda name: rivals[name].sum()),
         f"Two subsets score {apart:.3f}, and one scores {together:.3f}. Now try to beat the "
         "search. The size penalty is an average: can you exploit that?",
-        {f"lesson 3 subset {i}": [*groups, [], [], []][i] for i in range(run.max_subsets)},
     )
+with onward:
     frame.end(3, lambda: frame.search_in_tool(puzzle, PAPER))
 
 with picture:
@@ -80,10 +84,12 @@ with picture:
             )
             for i in range(run.max_subsets)
         ]
-    if any(subsets):
-        yours = run.score(subsets)
-        frame.draw(scoreboard({"You": yours, "The search's best": last.terms[0]}))
-        st.markdown(standing(yours.sum()))
+    scores = {"You": run.score(subsets)} if any(subsets) else {}
+    frame.draw(
+        scoreboard(scores | {"The search's best": last.terms[0]}, rivals if answered else {})
+    )
+    if scores:
+        st.markdown(standing(scores["You"].sum()))
     else:
         st.info("Pick an attribute in any line to get a score.")
     if answered:

@@ -3,48 +3,54 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.lessons.births import Birth, ancestry, examples, improvements
+from cifeatures.lessons.births import Birth, Member, ancestry, examples, improvements
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.lessons.recorded_run import recorded_run
+from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.registry import PAPER
 
 N_EXAMPLES = 10
 ANCESTRY = "The winner's ancestry"
-OPERATORS = {  # a plain name, and what the ringed bits are
-    "attribute mutation": ("Flip bits", "The ringed bits flipped by chance."),
-    "subset mutation": ("Redraw a subset", "The ringed subset was drawn afresh."),
-    "attribute crossover": ("Swap a stretch", "The ringed stretch came from the second parent."),
-    "subset crossover": ("Deal subsets", "Ringed subsets came from the second parent."),
+OPERATORS = {  # a plain name, what the ringed bits are, and what the struck ones are
+    "attribute mutation": ("Flip bits", "Ringed bits flipped by chance.", ""),
+    "subset mutation": (
+        "Redraw a subset",
+        "The ringed subset was drawn afresh.",
+        "The struck one was lost.",
+    ),
+    "attribute crossover": (
+        "Swap a stretch",
+        "The ringed stretch came from the second parent.",
+        "The struck stretch of the first parent was lost.",
+    ),
+    "subset crossover": (
+        "Deal subsets",
+        "Ringed subsets came from the second parent.",
+        "Struck subsets of the first parent were lost.",
+    ),
 }
 
 
 def family(birth: Birth) -> str:
-    is_cross = len(birth.parents) == 2
-    titles = ["First parent", "Second parent"] if is_cross else ["Parent"]
-    marks = [None, birth.donated()] if is_cross else [birth.changed() if is_flip(birth) else None]
-    *parents, child = (
-        pictures.panel(
+    def grid(title: str, member: Member, marked: Bits, style: str = "marked") -> str:
+        return pictures.panel(
             f"{title}<small>fitness {member.fitness:.3f}</small>",
-            pictures.bit_grid(member.bits, run.names, marked),
+            pictures.bit_grid(member.bits, run.names, marked, style),
         )
-        for title, member, marked in zip(
-            [*titles, "↓ Child"],
-            [*birth.parents, birth.child],
-            [*marks, birth.changed()],
-            strict=True,
-        )
-    )
-    name, rings = OPERATORS[birth.operator]
-    note = f"<b>{name}</b> ({birth.operator}), in generation {birth.generation}. {rings}"
+
+    lost, gained, donated = birth.marks()
+    name, rings, strikes = OPERATORS[birth.operator]
+    title = "Parent" if donated is None else "First parent"
+    parents = grid(title, birth.parents[0], lost, "lost" if strikes else "marked")
+    if donated is not None:
+        parents += grid("Second parent", birth.parents[1], donated)
+    note = f"<b>{name}</b> ({birth.operator}), in generation {birth.generation}."
+    note += f" {rings}" * bool(gained.any() or not strikes) + f" {strikes}" * bool(lost.any())
     return (
-        f'<div class="row parents">{"".join(parents)}</div>'
-        f'<div class="row parents">{child}<div class="aside">{note}{line_of(birth)}</div></div>'
+        f'<div class="row parents">{parents}</div>'
+        f'<div class="row parents">{grid("↓ Child", birth.child, gained)}'
+        f'<div class="aside">{note}{line_of(birth)}</div></div>'
     )
-
-
-def is_flip(birth: Birth) -> bool:
-    same_shape = birth.child.bits.shape == birth.parents[0].bits.shape
-    return birth.operator == "attribute mutation" and same_shape
 
 
 def line_of(birth: Birth) -> str:
@@ -59,7 +65,7 @@ def line_of(birth: Birth) -> str:
 
 
 puzzle = load_puzzle("two_parities")
-words, picture = frame.begin(4)
+words, picture, onward = frame.begin(4)
 with words:
     run = frame.prepared(lambda: recorded_run(puzzle))
     line = ancestry(run)
@@ -77,6 +83,7 @@ with words:
         f"and selection does the work: {len(line)} changes led to the winner.",
         {"lesson 4 view": ANCESTRY},
     )
+with onward:
     frame.end(4, lambda: frame.search_in_tool(puzzle, PAPER, paused=True))
 
 with picture:

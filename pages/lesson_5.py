@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.dashboard.lessons.sketch import tree_sketch
+from cifeatures.dashboard.lessons.sketch import tree_for_any_screen
 from cifeatures.lessons.puzzle import Stage, load_puzzle, stages
 from cifeatures.methods.registry import METHODS, PAPER
 
@@ -23,7 +23,7 @@ def search_panel(method: str, stage: Stage) -> str:
         lines.append(f"and {len(features) - MAX_FORMULAS} more")
     formulas = "".join(f'<div title="{line}">{line}</div>' for line in lines) or "No features yet"
     names = {feature.name: feature.name for feature in features}
-    tree = tree_sketch(score.classifier.tree_, names, leaf_gap=26, level_gap=34)
+    tree = tree_for_any_screen(score.classifier.tree_, names)
     return pictures.panel(
         f"{SEARCHES[method]}<small>{METHODS[method].step_name} {stage.step}</small>",
         f'<div class="formulas">{formulas}</div>',
@@ -33,7 +33,7 @@ def search_panel(method: str, stage: Stage) -> str:
 
 
 puzzles = {key: load_puzzle(key) for key in (EASY, "parity_5", HARD)}
-words, picture = frame.begin(5)
+words, picture, onward = frame.begin(5)
 with words:
     st.markdown(
         "A **greedy** search grows a tree, glues neighbouring questions into features, and "
@@ -51,9 +51,9 @@ with words:
         f"Which wins on {puzzles[HARD].sample.title}, where no attribute helps alone?",
         options,
         options[2 if abs(greedy - whole) < CLOSE else int(whole > greedy)],
-        f"Greedy gets {greedy:.0%} of new rows right, and global {whole:.0%}. A greedy search "
-        "builds on the tree's first questions, so it needs those to be good.",
+        "A greedy search builds on the tree's first questions, so it needs those to be good.",
         {"lesson 5 puzzle": HARD, "lesson 5 progress": 100},
+        f"Greedy gets {greedy:.0%} of new rows right, and global {whole:.0%}.",
     )
 
 with picture:
@@ -72,5 +72,5 @@ with picture:
     frame.draw(rule + pictures.side_by_side(*panels))
     frame.made_by(puzzles[key], *SEARCHES)
 
-with words:
+with onward:
     frame.end(5, lambda: frame.search_in_tool(puzzles[key], GREEDY))

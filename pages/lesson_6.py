@@ -10,6 +10,12 @@ from cifeatures.wording import counted
 
 NOISE = "pure_noise"
 CLASSES = {NOISE: "Coin flips", "xor": "A real rule (XOR)"}
+STORIES = {
+    NOISE: "We flipped a coin for each row's class, so there is **nothing to find**. The search "
+    "finds features all the same. Afterwards, try the real rule.",
+    "xor": "Now two attributes decide each row's class, so there is **a rule to find**. On the "
+    "training rows, the search looks as good as it does on coin flips.",
+}
 TRAINING_SHARE, N_STAGES = 0.1, 5
 PARTS = ("the features", "the tree", "what the tree leaves unsaid")
 
@@ -52,37 +58,39 @@ def checks(audit: Audit, answered: bool) -> str:
 
 
 puzzles = {key: load_puzzle(key, TRAINING_SHARE) for key in CLASSES}
-words, picture = frame.begin(6)
+words, picture, onward = frame.begin(6)
 with words:
-    st.markdown(
-        "We flipped a coin for each row's class, so there is **nothing to find**. The search "
-        "finds features all the same."
-    )
     runs = frame.prepared(lambda: {key: audits(one, N_STAGES) for key, one in puzzles.items()})
+
+with picture, st.container(horizontal=True, gap="large"):
+    key = st.segmented_control(
+        "The classes come from",
+        list(CLASSES),
+        default=NOISE,
+        required=True,
+        format_func=CLASSES.__getitem__,
+        **frame.kept("lesson 6 classes", "Both tables have as many rows and attributes."),
+    )
+    stage = frame.progress_slider("lesson 6 progress", N_STAGES)
+
+with words:
+    st.markdown(STORIES[key])
     final = runs[NOISE][-1]
     options = {share: f"About {share:.0%}" for share in (0.95, 0.75, 0.5)}
     answered = frame.predict(
-        f"They get {final.training_accuracy:.0%} of the training rows right. And of new rows?",
+        "On coin flips, the search ends up with the training rows right. And how many new rows?",
         list(options.values()),
         options[min(options, key=lambda share: abs(share - final.test_accuracy))],
-        f"They get {final.test_accuracy:.0%}. A large table can memorise any rows, but it is long "
-        "to write down. The default search counts those bits. Now try the real rule.",
+        "A large table can memorise any rows, but it is long to write down. A real rule is "
+        "short. The default search counts those bits.",
         {"lesson 6 classes": NOISE, "lesson 6 progress": 100},
+        f"It gets {final.training_accuracy:.0%} of the training rows, and "
+        f"{final.test_accuracy:.0%} of new ones.",
     )
 
 with picture:
-    with st.container(horizontal=True, gap="large"):
-        key = st.segmented_control(
-            "The classes come from",
-            list(CLASSES),
-            default=NOISE,
-            required=True,
-            format_func=CLASSES.__getitem__,
-            **frame.kept("lesson 6 classes", "Both tables have as many rows and attributes."),
-        )
-        stage = frame.progress_slider("lesson 6 progress", N_STAGES)
     frame.draw(checks(runs[key][stage], answered))
     frame.made_by(puzzles[key], PAPER)
 
-with words:
+with onward:
     frame.end(6, lambda: frame.search_in_tool(puzzles[key], PAPER))

@@ -4,16 +4,15 @@ import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
 from cifeatures.dashboard.lessons.pool import pool_table
-from cifeatures.data.related_tasks import PAPER_FAMILIES
 from cifeatures.lessons.puzzle import SEED
-from cifeatures.lessons.transfer import BEAM_WIDTH, N_TRIALS, TASKS, transfer
+from cifeatures.lessons.transfer import BEAM_WIDTH, FAMILY, N_TRIALS, TASKS, transfer
 
 CLOSE = 0.01  # errors that differ by less are the same
 
 
 def set_up_the_experiment() -> str:
     """Fill in the Multi-task page's controls, whose keys end in their labels."""
-    source, family = next(iter(PAPER_FAMILIES)), TASKS.family
+    source, family = FAMILY, TASKS.family
     values = {
         "source": source,
         "methods": ["flip"],
@@ -31,12 +30,12 @@ def set_up_the_experiment() -> str:
     return "multitask"
 
 
-words, picture = frame.begin(7)
+words, picture, onward = frame.begin(7)
 with words:
     st.markdown(
-        "A **task** is one thing to predict. Each of these is true when all its building blocks "
-        "(●) are. A search called FLIP studies some tasks, and hands its features to a tree for a "
-        "**new task** that it never saw."
+        "A **task** is one thing to predict. Each of these is false when any of its building "
+        "blocks (●) holds. A search called FLIP studies some tasks, and hands its features to "
+        "a tree for a **new task** that it never saw."
     )
     result = frame.prepared(transfer)
     first, last = result.errors[0], result.errors[-1]
@@ -45,10 +44,11 @@ with words:
         f"With features from {TASKS.max_shown} other tasks, that tree makes…",
         options,
         options[2 if abs(first - last) < CLOSE else int(last > first)],
-        f"Its mistakes go from {first:.1%} to {last:.1%}. Related tasks share building blocks, so "
-        "what helps some can help the next.",
+        "Related tasks share building blocks, so what helps some can help the next.",
         {"lesson 7 shown": TASKS.max_shown},
+        f"Its mistakes go from {first:.1%} to {last:.1%}.",
     )
+with onward:
     frame.end(7, set_up_the_experiment)
 
 with picture:

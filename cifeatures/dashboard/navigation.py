@@ -14,6 +14,8 @@ LESSONS = (
     "Greedy or global",
     "Fooling yourself",
     "Features that transfer",
+    "How C4.5 picks a split",
+    "Adding up or interacting",
 )
 # The nameless group stands in the bar itself, and each of the others is a menu.
 GROUPS = {

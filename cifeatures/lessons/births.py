@@ -1,9 +1,10 @@
 """Who came from whom in a recorded run, and which bits each child took from where."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, pairwise
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,18 @@ class Member(NamedTuple):
         bits = generation.population["subsets"][place]
         return cls(bits[bits.any(axis=1)], float(generation.fitness[place]))
 
+    def has_subsets_of(self, other: "Member") -> bool:
+        """In whatever order."""
+        return sorted(map(bytes, self.bits)) == sorted(map(bytes, other.bits))
+
+
+class Marks(NamedTuple):
+    """Which bits took part in a birth."""
+
+    lost: Bits  # of the first parent: those that the child does not have from it
+    gained: Bits  # of the child: those that it does not have from the first parent
+    donated: Bits | None = None  # of a crossover's second parent: those that the child gained
+
 
 @dataclass(frozen=True, eq=False)
 class Birth:
@@ -30,43 +43,70 @@ class Birth:
     parents: tuple[Member, ...]  # one for a mutation, two for a crossover
     child: Member
 
-    def changed(self) -> Bits:
-        """The child's bits that did not come from its first parent."""
-        parent, child = self.parents[0].bits, self.child.bits
-        if self.operator == "attribute crossover":
-            return _graft(parent, child)
-        if self.operator == "attribute mutation" and parent.shape == child.shape:
-            return parent ^ child
-        is_inherited = (child[:, None] == parent).all(axis=2).any(axis=1)
-        return np.broadcast_to(~is_inherited[:, None], child.shape)
+    def marks(self) -> Marks:
+        """The smallest change by this operator that gives the child.
 
-    def donated(self) -> Bits:
-        """Of a crossover's second parent, the bits that the child has from it."""
-        donor, child, changed = self.parents[1].bits, self.child.bits, self.changed()
-        if self.operator == "subset crossover":
-            is_dealt = (donor[:, None] == child[changed[:, 0]]).all(axis=2).any(axis=1)
-            return np.broadcast_to(is_dealt[:, None], donor.shape)
-        places, marks = np.flatnonzero(changed), np.zeros(donor.shape, dtype=bool)
-        if len(places):
-            n = donor.shape[1]  # a bit keeps its attribute, so it moves by whole subsets
-            for start in range(places[0] % n, donor.size - len(places) + 1, n):
-                if np.array_equal(donor.flat[start : start + len(places)], child.flat[places]):
-                    marks.flat[start : start + len(places)] = True
-                    break
+        The true one may have been larger, wherever it put back the same bits.
+        """
+        explain: dict[str, Callable[..., Marks]] = {
+            "attribute mutation": _flipped,
+            "subset mutation": _dealt,
+            "attribute crossover": _spliced,
+            "subset crossover": _dealt,
+        }
+        return explain[self.operator](self.child.bits, *(parent.bits for parent in self.parents))
+
+
+def _flipped(child: Bits, parent: Bits) -> Marks:
+    """A subset whose last 1 flips is dropped, so the child may have fewer."""
+
+    def flips(survivors: list[int]) -> Bits:
+        marks = parent.copy()
+        marks[survivors] ^= child
         return marks
 
+    ways = map(list, combinations(range(len(parent)), len(child)))
+    survivors = min(ways, key=lambda way: flips(way).sum())
+    return Marks(flips(survivors), flips(survivors)[survivors])
 
-def _graft(host: Bits, child: Bits) -> Bits:
-    """What is left of the child's bit string after the start and end that it shares with host's.
 
-    The true cuts may lie further out, wherever both parents have the same bits.
-    """
+def _spliced(child: Bits, host: Bits, donor: Bits) -> Marks:
+    """The stretch between the start and the end that the child's bit string shares with host's."""
     shortest = min(host.size, child.size)
     same_start = host.ravel()[:shortest] == child.ravel()[:shortest]
     same_end = host.ravel()[::-1][:shortest] == child.ravel()[::-1][:shortest]
-    start, end = (int(np.cumprod(same).sum()) for same in (same_start, same_end))
-    marks = np.zeros(child.shape, dtype=bool)
-    marks.flat[start : child.size - min(end, shortest - start)] = True
+    n_start, n_end = (int(np.cumprod(same).sum()) for same in (same_start, same_end))
+    n = child.shape[1]  # a bit keeps its attribute, so it moves by whole subsets
+    for start in range(n_start, -1, -1):  # the shared start may run on into the graft
+        n_after = min(n_end, shortest - start)
+        graft = child.ravel()[start : child.size - n_after]
+        for source in range(start % n, donor.size - len(graft) + 1, n):
+            if np.array_equal(donor.flat[source : source + len(graft)], graft):
+                return Marks(
+                    _stretch(host, start, host.size - n_after),
+                    _stretch(child, start, start + len(graft)),
+                    _stretch(donor, source, source + len(graft)),
+                )
+    raise ValueError("The child is no crossover of these parents.")
+
+
+def _stretch(bits: Bits, start: int, end: int) -> Bits:
+    places = np.arange(bits.size).reshape(bits.shape)
+    return (start <= places) & (places < end)
+
+
+def _dealt(child: Bits, parent: Bits, donor: Bits | None = None) -> Marks:
+    gained = ~_paired(child, parent)
+    donated = None if donor is None else _paired(donor, child[gained[:, 0]])
+    return Marks(~_paired(parent, child), gained, donated)
+
+
+def _paired(subsets: Bits, others: Bits) -> Bits:
+    """Marks the subsets that have a copy among `others`, where each copy serves only once."""
+    spare, marks = Counter(map(bytes, others)), np.zeros_like(subsets)
+    for place, subset in enumerate(map(bytes, subsets)):
+        marks[place] = spare[subset] > 0
+        spare[subset] -= 1
     return marks
 
 
@@ -82,7 +122,7 @@ def _birth(earlier: Generation, later: Generation, place: int) -> Birth | None:
 
 
 def _is_new(birth: Birth) -> bool:
-    return not any(np.array_equal(birth.child.bits, parent.bits) for parent in birth.parents)
+    return not any(map(birth.child.has_subsets_of, birth.parents))
 
 
 def births(run: RecordedRun) -> Iterator[Birth]:
@@ -94,21 +134,23 @@ def births(run: RecordedRun) -> Iterator[Birth]:
 def examples(run: RecordedRun, operator: str, n: int) -> list[Birth]:
     """The first births by that operator in which every parent leaves a visible mark."""
     made = (birth for birth in births(run) if birth.operator == operator and _is_new(birth))
-    return list(islice((b for b in made if b.changed().any() and not b.changed().all()), n))
+    return list(islice((one for one in made if 0 < one.marks().gained.mean() < 1), n))
 
 
 @cache
 def ancestry(run: RecordedRun) -> list[Birth]:
     """The births that led to the winner, earliest first, going back by the fitter parent.
 
-    Those in which the child is a plain copy of that parent are left out.
+    If the child is a plain copy of a parent, the line goes through that one, without the birth.
     """
     line, place = [], 0
     for earlier, later in reversed(list(pairwise(run.generations))):
         assert later.lineage is not None
         birth = _birth(earlier, later, place)
-        place = int(later.lineage.parents[place].min())  # a generation is sorted, fittest first
-        if birth and not np.array_equal(birth.child.bits, Member.of(earlier, place).bits):
+        child, parents = Member.of(later, place), later.lineage.parents[place].tolist()
+        copied = [one for one in parents if child.has_subsets_of(Member.of(earlier, one))]
+        place = min(copied or parents)  # a generation is sorted, fittest first
+        if birth and not copied:
             line.append(birth)
     return line[::-1]
 

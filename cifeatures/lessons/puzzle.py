@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cifeatures.builder import Recipe
 from cifeatures.caching import cached
 from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES, Sample
@@ -47,8 +48,8 @@ class Puzzle:
 
 
 @cache
-def load_puzzle(key: str, training_share: float | None = None) -> Puzzle:
-    sample = SAMPLES[key]
+def load_puzzle(key: str | Recipe, training_share: float | None = None) -> Puzzle:
+    sample = SAMPLES[key] if isinstance(key, str) else key.sample()
     data, share = make_dataset(sample.read()), training_share or sample.training_share
     return Puzzle(sample, share, data.X, data.y, split_rows(data.y, share, SEED))
 

@@ -17,6 +17,8 @@ KINDS = ("pure", "mixed", "unseen")
 class Filled(NamedTuple):
     feature: DiscreteFeature  # over the whole subset, even attributes that change no output
     n_cells: dict[str, int]  # by kind
+    n_pure: list[int]  # by class
+    mixed_output: int | None  # what every mixed cell gives, if there are any
 
 
 @cache
@@ -30,5 +32,11 @@ def fill_table(puzzle: Puzzle, subset: frozenset[str]) -> Filled:
     table = Table(attributes, cells, tables.table(ticked, SEED).evaluate(columns))
     seen = tally_cells(problem.rows_over(attributes), problem.y, len(problem.classes))
     feature = DiscreteFeature("F", table, problem.classes, *seen)
-    kinds = cell_kinds(feature.cell_counts()[2])
-    return Filled(feature, {kind: int((kinds == kind).sum()) for kind in KINDS})
+    _, outputs, counts = feature.cell_counts()
+    kinds = cell_kinds(counts)
+    return Filled(
+        feature,
+        {kind: int((kinds == kind).sum()) for kind in KINDS},
+        (counts[kinds == "pure"] > 0).sum(axis=0).tolist(),
+        next(map(int, outputs[kinds == "mixed"]), None),
+    )

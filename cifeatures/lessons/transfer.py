@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cifeatures.data.related_tasks import Clause, RelatedCNFs
+from cifeatures.data.related_tasks import PAPER_FAMILIES, Clause
 from cifeatures.evaluation.multitask import GeneratedTasks, task_curves
 from cifeatures.lessons.puzzle import SEED
 from cifeatures.methods.flip import FLIP
 
-TASKS = GeneratedTasks(RelatedCNFs(4, 3, 8, 12), max_shown=5, n_training=200)
+FAMILY = next(iter(PAPER_FAMILIES))
+TASKS = GeneratedTasks(PAPER_FAMILIES[FAMILY], max_shown=5, n_training=200)
 BEAM_WIDTH, N_TRIALS = 20, 5
 
 
@@ -20,7 +21,7 @@ class Transfer(NamedTuple):
 
     errors: list[float]  # on the unseen task, averaged over the trials
     tasks: list[list[Clause]]  # those of the first trial; the last is the unseen one
-    found: list[set[Clause]]  # in the first trial, the clauses that one of the features equals
+    found: list[set[Clause]]  # in the first trial, the clauses whose failure is a feature
 
 
 @cache
@@ -42,8 +43,9 @@ def holds(clause: Clause, X: pd.DataFrame) -> np.ndarray:
     return np.any([X[name] == bit for name, bit in clause], axis=0)
 
 
-def clause_text(clause: Clause) -> str:
-    return " or ".join(name if bit else f"not {name}" for name, bit in clause)
+def failure_text(clause: Clause) -> str:
+    """Where the clause fails, which is how FLIP writes it."""
+    return " and ".join(f"not {name}" if bit else name for name, bit in clause)
 
 
 def _first_trials_rng() -> np.random.Generator:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import mutual_info_score
 
@@ -8,8 +9,10 @@ from cifeatures.lessons.blindness import first_question, piles, repeats, single_
 from cifeatures.lessons.noise import audits
 from cifeatures.lessons.puzzle import SEED, load_puzzle, stages
 from cifeatures.lessons.recorded_run import recorded_run
+from cifeatures.lessons.splits import Candidate, first_split
 from cifeatures.lessons.tables import fill_table
 from cifeatures.lessons.transfer import TASKS, holds, transfer
+from cifeatures.lessons.votes import ballot
 from cifeatures.methods.mfe2ga.operators import OPERATORS
 
 
@@ -37,7 +40,7 @@ def test_each_term_is_repeated_once_for_each_way_that_the_earlier_ones_fail():
 def test_a_table_keeps_every_ticked_attribute_and_counts_its_cells(subset):
     puzzle, names = load_puzzle("monks_1"), subset.split()
     X, y = puzzle.training_rows
-    feature, n_cells = fill_table(puzzle, frozenset(names))
+    feature, n_cells, *_ = fill_table(puzzle, frozenset(names))
     n_classes = y.groupby([X[name] for name in names], observed=True).transform("nunique")
     kinds = n_classes[~X.duplicated(names)]
     assert list(feature.attributes) == names
@@ -64,32 +67,35 @@ def test_the_recorded_run_is_the_methods_own_and_scores_by_hand_alike(run):
         run.score([[], []])
 
 
+def rows(bits):
+    return sorted(row for row in bits.tolist() if any(row))
+
+
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_marked_bits_explain_each_child(run, operator):
-    shown = examples(run, operator, 10)
-    assert len(shown) == 10
-    for birth in shown:
-        first, child, changed = birth.parents[0].bits, birth.child.bits, birth.changed()
+def test_marked_bits_explain_every_child_of_the_run(run, operator):
+    assert len(examples(run, operator, 10)) == 10
+    made = [birth for birth in births(run) if birth.operator == operator]
+    assert len(made) > 100
+    for birth in made:
+        first, child, donor = birth.parents[0].bits, birth.child.bits, birth.parents[-1].bits
+        lost, gained, donated = birth.marks()
         if operator == "attribute mutation":
-            assert (first ^ changed == child).all()
+            assert rows(first ^ lost) == rows(child)
         elif operator == "attribute crossover":
-            start, last = np.flatnonzero(changed)[[0, -1]]
-            tail = first.ravel()[first.size - (child.size - last - 1) :]
-            spliced = [*first.ravel()[:start], *birth.parents[1].bits[birth.donated()], *tail]
-            assert spliced == child.ravel().tolist()
+            assert first[~lost].tolist() == child[~gained].tolist()
+            assert donor[donated].tolist() == child[gained].tolist()
         else:
-            assert all(row in first.tolist() for row in child[~changed[:, 0]].tolist())
+            assert rows(first & ~lost) == rows(child & ~gained)
         if operator == "subset crossover":
-            dealt = birth.parents[1].bits[birth.donated()[:, 0]]
-            assert set(map(bytes, dealt)) == set(map(bytes, child[changed[:, 0]]))
+            assert rows(donor & donated) == rows(child & gained)
 
 
 def test_the_ancestry_is_an_unbroken_line_from_the_first_generation_to_the_winner(run):
     line = ancestry(run)
-    known = [bits[bits.any(axis=1)].tolist() for bits in run.generations[0].population["subsets"]]
+    known = [rows(bits) for bits in run.generations[0].population["subsets"]]
     for birth in line:
-        assert any(parent.bits.tolist() in known for parent in birth.parents)
-        known = [birth.child.bits.tolist()]
+        assert any(rows(parent.bits) in known for parent in birth.parents)
+        known = [rows(birth.child.bits)]
     assert line[-1].child.fitness == run.generations[-1].fitness[0]
 
 
@@ -123,3 +129,29 @@ def test_the_pictured_tasks_are_the_first_trials_and_features_transfer():
     assert not result.found[0] and result.found[1] <= set(result.tasks[0])
     assert result.found[-1] & set(result.tasks[-1])
     assert result.errors[-1] < result.errors[0] / 2
+
+
+def test_gain_ratios_are_quinlans_on_his_weather_table():
+    play = pd.Series(list("nnyyynynyyyyyn"))
+    outlook = Candidate.of(pd.Series(list("ssorrrossrsoor")), play)
+    assert outlook.branches == {"o": [0, 4], "r": [2, 3], "s": [3, 2]}
+    assert outlook[1:] == pytest.approx([0.247, 1.577, 0.156], abs=1e-3)
+
+
+@pytest.mark.parametrize("with_features", [False, True])
+def test_the_tree_starts_with_the_highest_gain_ratio_shown(with_features):
+    choice = first_split(load_puzzle("monks_1"), with_features)
+    ratios = {name: one.gain_ratio for name, one in choice.candidates.items()}
+    assert choice.chosen == max(ratios, key=ratios.get) == ("F1" if with_features else "jacket")
+
+
+@pytest.mark.parametrize(
+    ("rule", "interacts"), [("at least 4 of", False), ("exactly 3 or 4 of", True), ("odd", True)]
+)
+def test_a_feature_always_helps_the_tree_but_a_scorecard_only_if_it_interacts(rule, interacts):
+    result = ballot(rule)
+    _, trees, cards = result.fold
+    assert result.interacts == interacts
+    assert trees.before.accuracy < 0.9 < trees.after.accuracy == cards.after.accuracy
+    assert cards.before.accuracy < 0.6 if interacts else cards.before.accuracy == 1
+    assert result.by_count["actual"].is_monotonic_increasing != interacts

@@ -28,13 +28,14 @@ def draw(html: str) -> None:
         st.html(html)
 
 
-def begin(number: int) -> tuple[DeltaGenerator, DeltaGenerator]:
-    """The column for words, and the one for the picture."""
+def begin(number: int) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """The places for words, for the picture and for the ways onward. A phone stacks them."""
     use_style()
-    words, picture = st.columns([3, 7], gap="large")
+    with st.container(key="lesson"):
+        words, picture, onward = (st.container(key=key) for key in ("words", "picture", "onward"))
     words.caption(f"Lesson {number} of {len(navigation.LESSONS)}")
     words.title(navigation.LESSONS[number - 1], anchor=False)
-    return words, picture.container(key="picture")
+    return words, picture, onward
 
 
 def prepared(compute: Callable[[], T]) -> T:
@@ -60,22 +61,41 @@ def predict(
     right: str,
     because: str,
     then_show: Mapping[str, Any] | None = None,
+    evidence: str = "",
 ) -> bool:
-    """Whether a guess is in. Making one sets the picture's controls to `then_show`."""
+    """Whether a guess is in. Making one sets the picture's controls to `then_show`.
+
+    `because` must be true beside any picture. `evidence` is about that one, and goes with it.
+    """
+    then_show = then_show or {}
+    is_shown = all(_same(st.session_state.get(key), value) for key, value in then_show.items())
+    reason = f"{evidence} {because}" if is_shown else because
     with st.container(border=True, gap="xsmall", key="predict"):
         guess = st.radio(
             f"**Predict.** {question}",
             options,
             None,
             on_change=st.session_state.update,
-            args=(then_show or {},),
+            args=(then_show,),
             **kept(f"guess {question}", "Guess first. The picture then shows the answer."),
         )
         if guess == right:
-            st.success(f"**Right.** {because}", icon=":material/check:")
+            st.success(f"**Right.** {reason}", icon=":material/check:")
         elif guess:
-            st.info(f"**The answer: {right[0].lower()}{right[1:]}.** {because}")
+            st.info(f"**The answer is “{right}”.** {reason}")
+        if guess and evidence and not is_shown:
+            st.button(
+                "Show the answer's picture",
+                type="tertiary",
+                icon=":material/replay:",
+                on_click=st.session_state.update,
+                args=(then_show,),
+            )
     return guess is not None
+
+
+def _same(value: Any, wanted: Any) -> bool:
+    return set(value or ()) == set(wanted) if isinstance(wanted, list) else value == wanted
 
 
 def end(

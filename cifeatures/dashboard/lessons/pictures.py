@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-import numpy as np
-
+from cifeatures.data.attributes import Value
 from cifeatures.evaluation.comparison import Score
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.palette import NEGATIVE, POSITIVE
@@ -55,13 +54,23 @@ def swatch(number: int, meaning: str) -> str:
     return f'<span class="swatch"><i class="part{number}"></i>{escape(meaning)}</span>'
 
 
-def bit_grid(bits: Bits, names: Sequence[str], marked: Bits | None = None) -> str:
+def branches(counts: Mapping[Value, Sequence[int]]) -> str:
+    """A box a branch, as wide as it has rows, and shared out between class 0 and class 1."""
+    boxes = "".join(
+        f'<span style="flex:{n_0 + n_1}" title="{n_0} of class 0, {n_1} of class 1">'
+        f'<i style="background:linear-gradient(90deg,{NEGATIVE} {n_0 / (n_0 + n_1):.1%},'
+        f'{POSITIVE} 0)"></i>{escape(str(value))}</span>'
+        for value, (n_0, n_1) in counts.items()
+    )
+    return f'<div class="branches">{boxes}</div>'
+
+
+def bit_grid(bits: Bits, names: Sequence[str], marked: Bits, style: str = "marked") -> str:
     """An individual: a row for each subset, with a 1 for each attribute in it."""
-    marked = np.zeros_like(bits) if marked is None else marked
     rows = ["".join(f"<span>{escape(name)}</span>" for name in names)]
     rows += [
         "".join(
-            f'<i class="{"on" * bit} {"marked" * mark}">{bit}</i>'
+            f'<i class="{"on" * bit} {style * mark}">{bit}</i>'
             for bit, mark in zip(row, marks, strict=True)
         )
         for row, marks in zip(bits.astype(int).tolist(), marked.tolist(), strict=True)

@@ -1,6 +1,6 @@
 """Which of the pool's clauses each related task uses, and which of them FLIP has found."""
 
-from cifeatures.lessons.transfer import Transfer, clause_text
+from cifeatures.lessons.transfer import Transfer, failure_text
 
 
 def pool_table(result: Transfer, n_shown: int) -> str:
@@ -15,6 +15,6 @@ def pool_table(result: Transfer, n_shown: int) -> str:
             for kind, task in zip(kinds, result.tasks, strict=True)
         )
         found = '<td class="found">✓</td>' if clause in result.found[n_shown] else "<td></td>"
-        rows.append(f"<th>{clause_text(clause)}</th>{cells}{found}")
+        rows.append(f"<th>{failure_text(clause)}</th>{cells}{found}")
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="ci-scroll"><table class="pool">{body}</table></div>'

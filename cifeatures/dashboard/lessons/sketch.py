@@ -17,6 +17,7 @@ def tree_sketch(
     leaf_gap: int = 22,
     level_gap: int = 44,
     answers: bool = False,
+    sideways: bool = False,
 ) -> str:
     """`features` gives the text for constructed columns, and `answers` puts yes and no below them.
 
@@ -26,40 +27,55 @@ def tree_sketch(
     shapes: list[str] = []
     n_leaves = 0
 
+    def at(across: float, down: float) -> tuple[float, float]:
+        return (down, across) if sideways else (across, down)
+
     def place(node: Node) -> tuple[float, float]:
         nonlocal n_leaves
         left, y = n_leaves * leaf_gap, 16 + node.depth * level_gap
         if node.attribute is None:
             n_leaves += 1
             x = left + leaf_gap / 2
-            shapes.append(f'<circle cx="{x}" cy="{y}" r="9" fill="{colours[node.label]}"/>')
-            shapes.append(_text(x, y, str(node.label), 'fill="#111"'))
+            cx, cy = at(x, y)
+            shapes.append(f'<circle cx="{cx}" cy="{cy}" r="9" fill="{colours[node.label]}"/>')
+            shapes.append(_text(cx, cy, str(node.label), 'fill="#111"'))
             return x, y
         ends = [place(child) for child in node.children]
         x = (ends[0][0] + ends[-1][0]) / 2
         for child, (end_x, end_y) in zip(node.children, ends, strict=True):
-            shapes.append(f'<path d="M{x} {y + 11}L{end_x} {end_y - 10}" stroke="{NEUTRAL}"/>')
+            line = "M{} {}L{} {}".format(*at(x, y + 11), *at(end_x, end_y - 10))
+            shapes.append(f'<path d="{line}" stroke="{NEUTRAL}"/>')
             if answers and node.attribute in features:
                 word, side = ("yes", 18) if child.branch == "= 1" else ("no", -16)
-                shapes.append(_text((x + end_x) / 2 + side, (y + end_y) / 2 - 4, word))
+                shapes.append(_text(*at((x + end_x) / 2 + side, (y + end_y) / 2 - 4), word))
         label = features.get(node.attribute, node.attribute)
+        label_x, label_y = at(x, y)
         if node.attribute in features:
-            width = LETTER * len(label) + 10
-            shapes.append(_box(x - width / 2, y - 11, width, 22))
+            width = LETTER * len(label) + (4 if sideways else 10)
+            shapes.append(_box(label_x - width / 2, label_y - 11, width, 22))
         if node in ringed:
-            height = _height(node) * level_gap + 22
-            shapes.insert(0, _box(left + 1, y - 10, n_leaves * leaf_gap - left - 2, height, "copy"))
-        shapes.append(_text(x, y, label))
+            size = at(n_leaves * leaf_gap - left - 2, _height(node) * level_gap + 24)
+            shapes.insert(0, _box(*at(left + 1, y - 12), *size, "copy"))
+        shapes.append(_text(label_x, label_y, label))
         return x, y
 
     place(tree.root)
     margin = 30 if answers else 6
-    width, height = n_leaves * leaf_gap + 2 * margin, tree.depth * level_gap + 32
+    width, height = at(n_leaves * leaf_gap + 2 * margin, tree.depth * level_gap + 32)
+    left, top = at(-margin, 0)
     return (
-        f'<svg class="sketch" role="img" aria-label="A tree of {tree.n_nodes} nodes" '
-        f'viewBox="{-margin} 0 {width} {height}" style="max-width:{1.2 * width:.0f}px">'
-        f"{''.join(shapes)}</svg>"
+        f'<svg class="sketch{" sideways" * sideways}" role="img" '
+        f'aria-label="A tree of {tree.n_nodes} nodes" viewBox="{left} {top} {width} {height}" '
+        f'style="max-width:{1.2 * width:.0f}px">{"".join(shapes)}</svg>'
     )
+
+
+def tree_for_any_screen(
+    tree: Tree, features: Mapping[str, str] | None = None, ringed: Collection[Node] = ()
+) -> str:
+    """Drawn twice. A phone shows it from left to right, since it has room only for the depth."""
+    upright = tree_sketch(tree, features, ringed, 26 if features else 22, 35)
+    return upright + tree_sketch(tree, features, ringed, 22, 35, sideways=True)
 
 
 def _height(node: Node) -> int:
