@@ -4,9 +4,12 @@ from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from cifeatures.dashboard.hosting import FrontDoor
 from cifeatures.dashboard.navigation import all_pages
 from cifeatures.dashboard.startup import lifespan, wait_for_imports
+from cifeatures.dashboard.streamlit_patches import rerun_on_reconnecting
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
 
@@ -17,17 +20,21 @@ def main() -> None:
     st.set_page_config(page_title="cifeatures", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(ASSETS / "style.css")
     st.html(ASSETS.parent / "exports/templates/tables.css")  # the report shares it
+    st.html(ASSETS / "theme.css")
+    with st.container(key="unseen"):
+        rerun_on_reconnecting()
     wait_for_imports()
-    if "link" in st.query_params:
-        from cifeatures.dashboard.link_view import open_link  # it imports the whole library
+    # These import the whole library, which the server must not wait for before it listens.
+    from cifeatures.dashboard.link_view import follow_address
+    from cifeatures.dashboard.state import notices, session
 
-        open_link()
-    if notice := st.session_state.pop("notice", None):  # a toast would not outlive a page switch
-        st.toast(notice, duration="long")
-    try:
-        st.navigation(all_pages(), position="top").run()
-    except DataError as error:
-        st.error(markdown_text(error), icon=":material/error:")
+    with session.resumed():
+        follow_address()
+        notices.show_notices()
+        try:
+            st.navigation(all_pages(), position="top").run()
+        except DataError as error:
+            st.error(markdown_text(error), icon=":material/error:")
 
 
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(FrontDoor)])

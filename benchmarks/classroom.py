@@ -80,8 +80,8 @@ def lesson(url: str, browser, n_students: int, size: str) -> None:
     )
 
 
-async def many_runs(url: str, server: psutil.Process, n_runs: int, reloading: bool) -> None:
-    """Each run is on a new upload, in one tab or else in a new tab each time."""
+async def many_runs(url: str, server: psutil.Process, n_runs: int, newcomers: bool) -> None:
+    """Each run is on a new upload, in one tab or else in a new browser each time."""
     megabytes = []
 
     async def run(visitor, number):
@@ -98,12 +98,12 @@ async def many_runs(url: str, server: psutil.Process, n_runs: int, reloading: bo
 
     async with visit(url) as first:
         for number in range(n_runs):
-            if reloading:
+            if newcomers:
                 async with visit(url) as visitor:
                     await run(visitor, number)
             else:
                 await run(first, number)
-    tabs = "a new tab each" if reloading else "one tab"
+    tabs = "a new browser each" if newcomers else "one tab"
     print(f"{n_runs} runs, {tabs}: {', '.join(megabytes)} MB, after each fifth")
 
 
@@ -119,10 +119,10 @@ def main() -> None:
             with ThreadPoolExecutor(1) as teacher:  # tries it out first, which loads the kernels
                 teacher.submit(asyncio.run, attend(url, 0, own_table(0))).result()
             lesson(url, browser, arguments.students, size)
-    for reloading in (False, True) if "memory" in arguments.only else ():
+    for newcomers in (False, True) if "memory" in arguments.only else ():
         with serve() as url:
             (server,) = psutil.Process().children()
-            asyncio.run(many_runs(url, server, arguments.runs, reloading))
+            asyncio.run(many_runs(url, server, arguments.runs, newcomers))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.scale_tables import planted_pair, staircase, table
 from cifeatures import C45Classifier, C45RulesClassifier, DataError, FeatureConstructor
 from cifeatures.methods.registry import METHODS
-from cifeatures.parallel.stopping import heeding
+from cifeatures.parallel.stopping import cancel_scope
 from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.drawing import tree_svg
 from cifeatures.trees.text import tree_text
@@ -81,7 +81,7 @@ def watch(key, shape):
     method, (X, y) = warmed(METHODS[key](random_state=0)), table(*AWKWARD[shape])
     snapshots, chances = [time.process_time()], []
     try:
-        with heeding(lambda: chances.append(time.process_time())):
+        with cancel_scope(lambda: chances.append(time.process_time())):
             snapshots.extend(time.process_time() for _ in method.search(X, y))
     except DataError:
         return time.process_time() - snapshots[0], None, None

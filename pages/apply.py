@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import reading_form, session, switching
+from cifeatures.dashboard import reading_form
 from cifeatures.dashboard.downloads import table_downloads
 from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_formulas, show_rows
-from cifeatures.dashboard.experiment_view import warn_of_other_table
+from cifeatures.dashboard.jobs.panel import if_ready, required, warn_of_changes
 from cifeatures.dashboard.source_picker import take_upload
+from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Source
 from cifeatures.dashboard.study_view import PREVIEW_ROWS, show_notes
 from cifeatures.dashboard.text import clipped, listed, markdown_text
-from cifeatures.dashboard.waiting import if_ready, required
 from cifeatures.data.reading import RawTable
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.model import Model
@@ -48,7 +48,7 @@ def choose_model() -> Model | None:
         st.info("Open a saved model, or run a search first and its result will be used.")
         return None
     if result.study.choices != session.study().choices:
-        warn_of_other_table(result.study)
+        warn_of_changes(result.study)
     return if_ready("Fitting the models", result, result.study.n_cells, lambda: result.model)
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from cifeatures.dashboard import navigation, still_charts
 from cifeatures.dashboard.excerpts import MAX_LINES, show_formulas, show_lines
+from cifeatures.dashboard.jobs.panel import if_ready
 from cifeatures.dashboard.results import (
     explain_no_features,
     explain_test_rows,
@@ -21,7 +22,6 @@ from cifeatures.dashboard.verdict_view import (
     show_scores,
     show_verdict,
 )
-from cifeatures.dashboard.waiting import if_ready
 from cifeatures.dashboard.widgets.picture import show_picture
 from cifeatures.dashboard.widgets.pruning import pruning_control
 from cifeatures.evaluation.comparison import Score

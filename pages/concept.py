@@ -7,8 +7,9 @@ import streamlit as st
 
 from cifeatures.builder import Recipe, make_puzzle
 from cifeatures.builder.structure import as_feature
-from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form, session
+from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form
 from cifeatures.dashboard.downloads import download
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.study_view import class_balance
 from cifeatures.dashboard.text import listed, markdown_text

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import data_form, search_form, session, source_picker, switching
+from cifeatures.dashboard import data_form, search_form, source_picker
+from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study_view import preview
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.errors import DataError

@@ -2,42 +2,92 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import link_view, navigation, search_form, session
-from cifeatures.dashboard.job import State
+from cifeatures.dashboard import link_view, navigation, search_form
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.live_view import show_run
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.results import current_study
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 
-def press(action: str) -> None:
-    """Run and Step start a search if none is under way; a second click changes nothing."""
+def play() -> None:
+    """It starts a search if none is under way, so a second click changes nothing."""
+    if (run := session.run()) and not run.job.is_over:
+        run.play()
+    else:
+        search_form.start_run(session.study())
+
+
+def pause() -> None:
+    if run := session.run():
+        run.job.pause()
+
+
+def step() -> None:
+    """It never starts over, even if the search ended just before the click."""
+    if run := current_run(session.study()):
+        run.step()
+    else:
+        search_form.start_run(session.study(), paused=True)
+
+
+def stop() -> None:
+    if run := session.run():
+        run.job.stop()
+
+
+def start_over() -> None:
+    if (run := session.run()) is None or run.job.is_over:
+        search_form.start_run(session.study(), paused=True)
+
+
+def current_run(study: Study) -> Run | None:
+    """The latest run, unless it is of other data or came to nothing."""
     run = session.run()
-    if run and not run.is_over:
-        getattr(run, action)()
-    elif action in ("resume", "step"):
-        search_form.start_run(session.study(), paused=action == "step")
+    if run and run.study.choices == study.choices and (run.frames or not run.job.is_over):
+        return run
+    return None
 
 
-def transport(state: State | None) -> None:
-    under_way = state in (State.RUNNING, State.PAUSED)
-    for label, action, icon, enabled, about in (
-        ("Run", "resume", "play_arrow", state is not State.RUNNING, "Start, or go on."),
-        ("Pause", "pause", "pause", state is State.RUNNING, "Wait, and look around."),
-        ("Step", "step", "skip_next", True, "Take one step, then pause."),
-        ("Stop", "stop", "stop", under_way, "End now, with the best so far."),
-    ):
+def transport(run: Run | None, moving: bool, is_over: bool, may_start: bool) -> None:
+    is_playing, is_under_way = bool(run and moving and run.is_playing), bool(run) and not is_over
+    may_run = not is_playing and (is_under_way or may_start)
+    controls = [
+        ("Run", play, "play_arrow", may_run, "Start, or go on."),
+        ("Pause", pause, "pause", is_playing, "Wait, and look around."),
+        (
+            "Step",
+            step,
+            "skip_next",
+            is_under_way or (may_start and not run),
+            "One step, then pause.",
+        ),
+        ("Stop", stop, "stop", is_under_way, "End now, with the best so far."),
+    ]
+    if is_over:
+        about = "Start a new run, paused at its first step. This one is kept under Past runs."
+        controls[1] = ("Restart", start_over, "replay", may_start, about)
+    for label, action, icon, enabled, about in controls:
         st.button(
             label,
             help=about,
             icon=f":material/{icon}:",
-            type="primary" if label == "Run" and state is not State.FINISHED else "secondary",
+            type="primary" if label == "Run" and not is_over else "secondary",
             disabled=not enabled,
-            on_click=press,
-            args=(action,),
+            on_click=action,
         )
     search_form.speed_control()
+
+
+def offer_default_search(problem: str) -> None:
+    st.error(markdown_text(problem), icon=":material/error:")
+    with st.container(horizontal=True):
+        if not isinstance(method, METHODS[RECOMMENDED]):
+            search_form.offer_run("Use the default search", RECOMMENDED)
+        navigation.next_step("Back to the data", "data", primary=False)
 
 
 def explain(study: Study) -> None:
@@ -50,34 +100,41 @@ def explain(study: Study) -> None:
     st.caption(markdown_text(study.describe()))
 
 
-study, run = current_study(), session.run()
-if run and (run.study.choices != study.choices or (run.state is State.FINISHED and not run.frames)):
-    run = None
-state, moving = (run.state, run.is_moving) if run else (None, False)
+study = current_study()
+latest, run = session.run(), current_run(study)
+moving, is_over = (run.job.is_moving, run.job.is_over) if run else (False, False)
 
-settings, stage = st.columns([1, 3], gap="large")
-with settings:
+settings, stage = st.container(key="stage-first").columns([1, 3], gap="large")
+method = search_form.chosen_method(study)
+is_able = not (method.two_classes_only and len(study.classes) > 2)
+with stage:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        transport(run, moving, is_over, is_able)
+        st.space("stretch")
+        if run:
+            link_view.offer_link(run)
+        if is_over:
+            navigation.next_step("Read the features", "features")
+    if not is_able:
+        offer_default_search(
+            f"{method.title} needs two classes, and this target has {len(study.classes)}. The "
+            "default search takes any number, or you can choose a positive class on the Data page."
+        )
+    elif latest and latest.job.error and latest.study.choices == study.choices:
+        offer_default_search(latest.job.error)
+    elif run is None:
+        explain(study)
+
+with settings:  # after the offer, which could not set a control that was already drawn
     st.title("Evolve")
     with st.container(gap="xsmall"):
         search_form.method_controls(study)
 
 with stage:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        transport(state)
-        st.space("stretch")
-        if run and state is not State.FAILED:
-            link_view.offer_link(run)
-        if run and run.frames and state is State.FINISHED:
-            navigation.next_step("Read the features", "features")
-    if run is None:
-        explain(study)
-    elif state is State.FAILED:
-        st.error(markdown_text(run.error), icon=":material/error:")
-        navigation.next_step("Back to the data", "data", primary=False)
-    else:
+    if run:
         run.speed = search_form.speed()
         link_view.confirm_link(run)
         show_run(run, moving)
-        if search_form.chosen_method(study).get_params() != run.method.get_params():
+        if method.get_params() != run.method.get_params():
             st.caption(":material/info: The settings have changed. They apply from the next run.")
         st.caption(markdown_text(f"{describe_method(run.method)} · {study.describe()}"))

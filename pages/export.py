@@ -14,10 +14,10 @@ from cifeatures.dashboard.downloads import (
     table_downloads,
 )
 from cifeatures.dashboard.excerpts import show_lines
+from cifeatures.dashboard.jobs.panel import required
 from cifeatures.dashboard.link_view import show_link
 from cifeatures.dashboard.results import explain_no_features, require_result, require_trees
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.saved import model_to_json

@@ -4,12 +4,12 @@ import streamlit as st
 
 from cifeatures.dashboard import feature_editor, navigation
 from cifeatures.dashboard.excerpts import show_formulas
+from cifeatures.dashboard.jobs.panel import required
 from cifeatures.dashboard.results import explain_no_features, require_result
 from cifeatures.dashboard.study_view import show_notes
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.dashboard.views.feature import Tabulated, recovery_table, show_feature
-from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.recovery import match_sample
 from cifeatures.wording import counted
 

@@ -5,6 +5,7 @@ import streamlit as st
 
 from cifeatures.dashboard import row_form
 from cifeatures.dashboard.excerpts import show_formulas
+from cifeatures.dashboard.jobs.panel import required
 from cifeatures.dashboard.results import (
     explain_no_features,
     explain_test_rows,
@@ -13,7 +14,6 @@ from cifeatures.dashboard.results import (
 )
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.tree_view import show_tree
-from cifeatures.dashboard.waiting import required
 from cifeatures.dashboard.widgets.picture import show_picture
 from cifeatures.data.attributes import Value, plain_value
 from cifeatures.evaluation.rates import RateMap

@@ -5,16 +5,18 @@ from math import comb
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, session
-from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.scan import MAX_SECONDS, Scan
 from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.scan_view import show_scan
-from cifeatures.dashboard.scanning import MAX_SECONDS, Scan
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import listed, markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.interactions.survey import Survey
 from cifeatures.wording import counted, rough_time
 
+SLOT = "scan"
 SECONDS_UNASKED = 1.5  # a scan this short starts by itself
 MAX_SIZE = 5
 REDRAWS = {0: "none", 19: "19 redraws", 99: "99 redraws", 999: "999 redraws"}
@@ -30,33 +32,46 @@ def prepare() -> tuple[Survey, int]:
     return survey, max(quick, default=1)
 
 
-def start(largest: int, n_redraws: int) -> None:
-    if earlier := st.session_state.get("scan"):  # as after a double click
-        earlier.stop()
-    st.session_state["scan"] = Scan(study, survey, largest, n_redraws, visitor_is_here())
+def scan_job(largest: int, n_redraws: int) -> Job:
+    return Scan(study, survey, largest, n_redraws).job
 
 
-def show_progress(scan: Scan) -> None:
-    doing = f"Scanning: {scan.share_done:.0%}"
-    st.progress(scan.share_done, queue_notice(scan) or doing)
+def finish_early(slot: str) -> None:
+    if job := panel.job_in(slot):
+        job.about.finish_early()
+
+
+def show_outcome(scan: Scan) -> None:
+    """With a footer that claims only the sizes and redraws that were reached."""
+    found = scan.results[0]
+    tried = f"Sets of up to {found.attrs['largest']}"
+    if scan.n_scans_done < 1:
+        st.info(f"Stopped at {scan.n_scans_done:.0%} of the sets, so a better one may be missing.")
+        tried = f"Some of the sets of up to {found.attrs['largest']}"
+    elif not found.attrs["complete"]:
+        st.info("Stopped after every set was tried, but before the p-values were ready.")
+    show_scan(scan)
+    redraws = f" · {REDRAWS[scan.n_redraws]}" if "p_value" in found else ""
+    st.caption(markdown_text(f"{tried}, on the training rows{redraws} · {study.describe()}"))
 
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Interactions")
 study = current_study()
 st.caption("Which attributes tell more about the class together than apart? This needs no search.")
-survey, quick_size = required("Looking at each attribute", study.choices, study.n_cells, prepare)
+survey, quick_size = panel.required(
+    "Looking at each attribute", study.choices, study.n_cells, prepare
+)
 if (result := session.result()) and result.features and result.study.choices == study.choices:
     with heading:
         navigation.next_step(f"Read {counted(len(result.features), 'feature')}", "features", False)
 
-scan: Scan | None = st.session_state.get("scan")
-if scan and scan.survey is not survey:
-    st.session_state.pop("scan").stop()
-if "scan" not in st.session_state and quick_size > 1:
-    start(quick_size, 0)
-scan = st.session_state.get("scan")
-moving = bool(scan and scan.is_moving)
+if (job := panel.job_in(SLOT)) and job.about.survey is not survey:
+    panel.discard(SLOT)
+if panel.job_in(SLOT) is None and quick_size > 1:
+    session.workspace().start_job(SLOT, scan_job(quick_size, 0))
+job = panel.job_in(SLOT)
+moving = bool(job and job.is_moving)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     largest = st.segmented_control(
@@ -79,22 +94,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         width=150,
     )
     seconds = survey.seconds_to_scan(largest, n_redraws)
-    st.button(
-        "Scan",
-        help="Try every set, on the training rows only.",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=moving or seconds > MAX_SECONDS,
-        on_click=start,
-        args=(largest, n_redraws),
-    )
-    st.button(
-        "Stop",
-        help="Keeps the best sets so far.",
-        icon=":material/stop:",
-        disabled=not moving,
-        on_click=scan.halt if scan else None,
-    )
+    about = "Try every set, on the training rows only."
+    if panel.buttons(SLOT, "Scan", about, seconds > MAX_SECONDS, finish_early):
+        panel.start(SLOT, scan_job(largest, n_redraws))
     n_sets = sum(comb(len(survey.names), size) for size in range(2, largest + 1))
     st.caption(f"{counted(n_sets, 'set')}: {rough_time(seconds)}.", width="content")
 
@@ -105,20 +107,11 @@ if seconds > MAX_SECONDS:
         "The search on the Evolve page does not need to try every set.",
         icon=":material/hourglass_disabled:",
     )
-if scan is None:
+if job is None:
     st.info("Even the pairs of this table take a while. Press **Scan** to start.")
-elif moving:
-    poll(scan, moving, partial(show_progress, scan), seconds=0.3)
-else:
-    if scan.error:
-        st.error(markdown_text(scan.error), icon=":material/error:")
-    elif not scan.is_whole:
-        st.info(f"Stopped at {scan.share_done:.0%}, so a better set may have been missed.")
-    if scan.results:
-        show_scan(scan)
-        found = scan.results[0]
-        redraws = f" · {REDRAWS[scan.n_permutations]}" if "p_value" in found else ""
-        made_by = f"Sets of up to {found.attrs['largest']}, on the training rows{redraws}"
-        st.caption(markdown_text(f"{made_by} · {study.describe()}"))
+elif moving or job.error:
+    panel.poll(job, moving, partial(panel.show_progress, job, "Scanning"), seconds=0.3)
+elif job.results:
+    show_outcome(job.about)
 if left_out := survey.table.left_out:
     st.caption(markdown_text(f"Left out for having too many values: {listed(left_out)}."))

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import experiment_view, job_view, navigation
+from cifeatures.dashboard import navigation
 from cifeatures.dashboard.column_finder import on_offer, search_box
-from cifeatures.dashboard.experiment_view import Order
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.multitask_view import show_progress
-from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.study import MAX_CLASSES, Study
 from cifeatures.dashboard.text import listed, markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
@@ -75,7 +75,9 @@ def possible_targets(study: Study) -> list[str]:
 
 def table_tasks(study: Study) -> Tasks:
     data, share = study.dataset, study.choices.training_share
-    options = required("Finding targets", data, study.n_cells, lambda: possible_targets(study))
+    options = panel.required(
+        "Finding targets", data, study.n_cells, lambda: possible_targets(study)
+    )
     key = f"{study.source.token} {SLOT} targets"
     chosen = st.session_state.setdefault(key, [data.target])
     if not set(chosen) <= set(options):  # the Data page has set one aside
@@ -106,13 +108,13 @@ def table_tasks(study: Study) -> Tasks:
     return Tasks(on_rows, n_rows, f"{study.name} · targets {listed(targets)} · {rows}", study)
 
 
-def order_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_by: str) -> Order:
+def job_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_by: str) -> Job:
     def trials(n_rows: int = tasks.n_rows, n: int = n_trials) -> Iterator[Progress]:
         return compare_on_tasks(methods, tasks.on_rows(n_rows), n, seed)
 
-    rehearsal = Rehearsal(lambda n_rows: trials(n_rows, 1), [tasks.n_rows] * n_trials)
+    estimator = RuntimeEstimator(lambda n_rows: trials(n_rows, 1), [tasks.n_rows] * n_trials)
     titles = [method.title for method in methods]
-    return Order(trials, rehearsal, n_trials * len(methods), "trials", made_by, titles, tasks.study)
+    return Job(trials, estimator, n_trials * len(methods), "trials", made_by, titles, tasks.study)
 
 
 settings, stage = st.columns([1, 3], gap="large")
@@ -150,26 +152,26 @@ with settings:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall"):
-        pressed = job_view.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
+        pressed = panel.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
     if pressed and tasks:
         methods = [METHODS[name]() for name in sorted(names, key=lambda name: name != "flip")]
         for method in methods:
             if "beam_width" in method.get_params():
                 method.set_params(beam_width=width)
                 about += f" · {method.title}'s beam width {width}"
-        order = order_of(tasks, methods, n_trials, seed, f"{about} · seed {seed}")
-        experiment_view.start(SLOT, order)
+        job = job_of(tasks, methods, n_trials, seed, f"{about} · seed {seed}")
+        panel.start(SLOT, job)
     if tasks is None:
         st.info(markdown_text(about))
         if source == OWN_TABLE:
             navigation.next_step("Upload another table", "data", primary=False)
     elif not names:
         st.info("Choose at least one method.")
-    elif job_view.work_in(SLOT) is None:
+    elif panel.job_in(SLOT) is None:
         st.info("Press **Start** to see whether features learnt from some tasks help with another.")
         st.markdown(
             "A **task** is one column to predict. A method is shown more and more related tasks, "
             "and constructs one set of features for them all. C4.5 then uses those features on a "
             "**seen** task, and on an **unseen** one that the method was never shown."
         )
-    experiment_view.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")
+    panel.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")

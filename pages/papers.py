@@ -6,12 +6,11 @@ from random import Random
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import experiment_view, job_view
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit
-from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.job_view import Work
-from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import (
@@ -64,21 +63,23 @@ def show_report(experiment: Experiment, report: Report, waiting: str) -> None:
                 show_exhibit(exhibit)
 
 
-def show_work(work: Work[tuple[Run, Records]], results: list[tuple[Run, Records]]) -> None:
-    plan = work.about
+def show_work(job: Job[tuple[Run, Records]], results: list[tuple[Run, Records]]) -> None:
+    plan = job.about
     report = plan.report(dict(results))
     show_report(plan.experiment, report, "Too few runs yet")
-    if work.is_final:
+    if job.is_over:
         tables = {exhibit.title: exhibit.frame() for exhibit in report.exhibits}
         table = pd.concat(tables, names=["exhibit"]).reset_index("exhibit")
         download("Results as CSV", "papers.csv", lambda: csv_bytes(table))
 
 
-def order_of(plan: Plan, made_by: str) -> Order:
+def job_of(plan: Plan, made_by: str) -> Job:
     runs = plan.runs
-    rehearsal = Rehearsal(lambda n: carry_out(Random(0).sample(runs, n)), [len(runs)], first_size=6)
+    estimator = RuntimeEstimator(
+        lambda n: carry_out(Random(0).sample(runs, n)), [len(runs)], first_size=6
+    )
     results = partial(carry_out, runs)
-    return Order(results, rehearsal, len(runs), "runs", made_by, plan, study=None)
+    return Job(results, estimator, len(runs), "runs", made_by, plan, study=None)
 
 
 settings, stage = st.columns([1, 3], gap="large")
@@ -122,16 +123,16 @@ with settings:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if job_view.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
+        if panel.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
             plan = experiment.plan(n_repeats, seed, with_default)
             made_by = (
                 experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
             )
-            experiment_view.start(slot, order_of(plan, made_by))
+            panel.start(slot, job_of(plan, made_by))
         st.caption(markdown_text(experiment.protocol))
-    if job_view.work_in(slot) is None:
+    if panel.job_in(slot) is None:
         st.info("Press **Start** to run this experiment afresh and put each claim to the test.")
         show_report(experiment, experiment.plan().report({}), "Not run")
-    experiment_view.follow(slot, show_work, "Fewer repeats take less.")
+    panel.follow(slot, show_work, "Fewer repeats take less.")
     st.subheader("What the paper leaves out", anchor=False)
     st.markdown("\n".join(f"- {markdown_text(gap)}" for gap in experiment.left_out))

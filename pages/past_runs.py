@@ -4,18 +4,19 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.builder import Recipe
-from cifeatures.dashboard import concept_form, data_form, navigation, search_form, session
+from cifeatures.dashboard import concept_form, data_form, navigation, search_form
 from cifeatures.dashboard.explore_charts import overlay_chart
-from cifeatures.dashboard.history import MAX_RUNS, Record, validation_curve
+from cifeatures.dashboard.jobs.panel import if_ready, required
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.run import Run
+from cifeatures.dashboard.state import notices, session
+from cifeatures.dashboard.state.history import MAX_RUNS, Record, validation_curve
 from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.waiting import if_ready, required
 from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 
-FIRST_OVERLAID, SECONDS_TO_MEASURE = 5, 2
+FIRST_OVERLAID, SECONDS_TO_MEASURE, MAX_STEPS_TICKED = 5, 2, 12
 
 
 def restore(record: Record) -> None:
@@ -30,7 +31,7 @@ def restore(record: Record) -> None:
 
 def stage_of(run: Run) -> str | int:
     """It changes when the run has more to show, but not at each step."""
-    return "moving" if run.is_moving else len(run.frames)
+    return "moving" if run.job.is_moving else len(run.frames)
 
 
 def scored(records: list[Record]) -> dict[Record, Result]:
@@ -63,7 +64,7 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             width=110,
         )
         search = result.describe_search()
-        if record.run and not record.run.is_over:
+        if record.run and not record.run.job.is_over:
             search = search.replace("halted by hand", "unfinished")
         st.markdown(
             f"{badge}{markdown_text(search)}  \n:small[{markdown_text(record.study.describe())}]",
@@ -85,6 +86,13 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             restore(record)
             st.rerun()
     return wanted
+
+
+def show_overlay(curves: dict[int, pd.Series], step: str, measure: str, tick_format: str) -> None:
+    chart = overlay_chart(curves, step, measure, tick_format)
+    if max(curve.index[-1] for curve in curves.values()) <= MAX_STEPS_TICKED:
+        chart.update_xaxes(dtick=1)  # Plotly would put ticks between the steps
+    st.plotly_chart(chart, config=QUIET)
 
 
 def show_curves(runs: dict[int, Run]) -> None:
@@ -109,9 +117,11 @@ def show_curves(runs: dict[int, Run]) -> None:
         if type(run.method) is type(newest.method) and run.study.choices == newest.study.choices:
             fitness[number] = pd.Series([frame.snapshot.best_fitness for frame in frames], steps)
     left, right = curves.columns(2, gap="large")
-    left.plotly_chart(overlay_chart(accuracy, step, "validation accuracy", ".0%"), config=QUIET)
     method = newest.method
-    right.plotly_chart(overlay_chart(fitness, method.step_name, "best fitness", ""), config=QUIET)
+    with left:
+        show_overlay(accuracy, step, "validation accuracy", ".1~%")
+    with right:
+        show_overlay(fitness, method.step_name, "best fitness", "")
     note = f"{'Higher' if method.higher_is_better else 'Lower'} is better."
     if len(fitness) < len(runs):
         note += f" Only runs with the method and data of run {max(runs)} share its scale."
@@ -146,7 +156,8 @@ with st.container(gap="xsmall"):
         for place, (record, result) in enumerate(results.items())
         if show_record(record, result, place < FIRST_OVERLAID) and record.run
     }
-st.caption(f"Up to {MAX_RUNS} runs are kept, or fewer of large tables, until you reload the page.")
+st.caption(f"Up to {MAX_RUNS} runs are kept, or fewer of large tables.")
+notices.offer_clearing()
 if chosen:
     show_curves(chosen)
 else:

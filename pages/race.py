@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard import experiment_view, job_view, session
-from cifeatures.dashboard.experiment_view import Order
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.race_view import show_race
-from cifeatures.dashboard.rehearsal import Rehearsal
 from cifeatures.dashboard.results import current_study
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.learners import LEARNERS
@@ -45,12 +46,12 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
         return race.run(*study.some_of(positions, n, race.seed))
 
     sizes = [share * n_rows for share in race.shares] * n_folds
-    rehearsal = Rehearsal(lambda n: islice(heats(n), len(race.methods)), sizes)
+    estimator = RuntimeEstimator(lambda n: islice(heats(n), len(race.methods)), sizes)
     made_by = (
         f"{n_folds} folds of {rows} · default settings · seed {race.seed} · {study.describe()}"
     )
-    order = Order(heats, rehearsal, race.n_heats(n_folds), "heats", made_by, race, study)
-    experiment_view.start(SLOT, order)
+    job = Job(heats, estimator, race.n_heats(n_folds), "heats", made_by, race, study)
+    panel.start(SLOT, job)
 
 
 study = current_study()
@@ -58,20 +59,23 @@ settings, stage = st.columns([1, 3], gap="large")
 with settings:
     st.title("Race")
     with st.container(gap="xsmall"):
-        names = st.multiselect(
+        # In a list of tags, removing one moves those below it from under the pointer.
+        names = st.pills(
             "Methods",
             [NO_CONSTRUCTION, *METHODS],
-            [NO_CONSTRUCTION, RECOMMENDED, PAPER, "flip"],
-            lambda name: METHODS[name].title if name in METHODS else name,
+            selection_mode="multi",
+            default=[NO_CONSTRUCTION, RECOMMENDED, PAPER, "flip"],
+            format_func=lambda name: METHODS[name].title if name in METHODS else name,
             help="Each constructs features once a fold, with its default settings.",
             key="race methods",
             persist_state="session",
         )
-        learners = st.multiselect(
+        learners = st.pills(
             "Final learners",
             list(LEARNERS),
-            ["c45", "scorecard", "neighbours", "bayes"],
-            lambda name: LEARNERS[name].title,
+            selection_mode="multi",
+            default=["c45", "scorecard", "neighbours", "bayes"],
+            format_func=lambda name: LEARNERS[name].title,
             help="Each learns from every method's features. The forest and boosting are "
             "references: strong, but not readable.",
             key="race learners",
@@ -122,14 +126,14 @@ with settings:
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         ready = bool(names and learners)
-        if job_view.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
+        if panel.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
             methods = dict(entrant(name, study) for name in names)
             race = Race(methods, learners, n_folds, CURVE_SHARES if curves else (1.0,), seed)
             start(race, study, rows, most_rows)
         st.caption(markdown_text(f"Data: {study.name}. The Data page changes it."))
     if not ready:
         st.info("Choose at least one method and one final learner.")
-    elif job_view.work_in(SLOT) is None:
+    elif panel.job_in(SLOT) is None:
         st.info("Press **Start** to see which methods help which learners on this table.")
         st.markdown(
             "Every method gets the same **folds**. In each, it constructs features from the "
@@ -137,4 +141,4 @@ with stage:
             "rest. Results appear as they finish."
         )
         st.caption(markdown_text(study.describe()))
-    experiment_view.follow(SLOT, show_race, "Fewer methods, learners or rows take less.")
+    panel.follow(SLOT, show_race, "Fewer methods, learners or rows take less.")

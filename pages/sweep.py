@@ -8,9 +8,10 @@ from statistics import fmean
 
 import streamlit as st
 
-from cifeatures.dashboard import experiment_view, job_view, navigation, search_form
-from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard import navigation, search_form
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
@@ -32,13 +33,15 @@ def start(sweep: Sweep) -> None:
     sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample]
     typical = min(sweep.values, key=lambda value: abs(value - fmean(sweep.values)))
     one_search = replace(sweep, values=[typical], n_seeds=1, resample=False)
-    rehearsal = Rehearsal(partial(trials, one_search), sizes * sweep.n_seeds * len(sweep.values))
+    estimator = RuntimeEstimator(
+        partial(trials, one_search), sizes * sweep.n_seeds * len(sweep.values)
+    )
     made_by = (
         f"A dot is one seed, and a line joins the means. {setting.label} over "
         f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"
     )
-    order = Order(trials, rehearsal, sweep.n_trials, "searches", made_by, sweep, study)
-    experiment_view.start(SLOT, order)
+    job = Job(trials, estimator, sweep.n_trials, "searches", made_by, sweep, study)
+    panel.start(SLOT, job)
 
 
 study = current_study()
@@ -87,15 +90,15 @@ with controls:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if job_view.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
+        if panel.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
             start(Sweep(method, name, sorted(values), n_seeds, resample, method.random_state or 0))
     if not values:
         st.info("Choose at least one value.")
-    elif job_view.work_in(SLOT) is None:
+    elif panel.job_in(SLOT) is None:
         st.info("Press **Start** to see how much this setting matters, and how much is luck.")
         st.markdown(
             "Each value is searched with several **seeds**, and scored on the validation rows. "
             "The test rows are never used, so you may choose a value by what you see here."
         )
         st.caption(markdown_text(f"{describe_method(method)} · {study.describe()}"))
-    experiment_view.follow(SLOT, show_sweep, "Fewer values or seeds take less.")
+    panel.follow(SLOT, show_sweep, "Fewer values or seeds take less.")

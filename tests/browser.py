@@ -22,11 +22,14 @@ ROOT = Path(__file__).parent.parent
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
+PUBLIC_NAME = "class.test"  # in the browser alone, another name for loopback
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # it can reach only our servers
+    "--no-proxy-server",
+    # It can reach only our servers.
+    f"--host-resolver-rules=MAP {PUBLIC_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 

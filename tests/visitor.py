@@ -26,7 +26,7 @@ async def visit(url, page=""):
                 f"{url.replace('http', 'ws', 1)}/_stcore/stream",
                 origin=url,
                 subprotocols=["streamlit", token],
-                additional_headers={"Cookie": f"_streamlit_xsrf={token}"},
+                additional_headers={"Cookie": "; ".join(map("=".join, http.cookies.items()))},
                 max_size=None,
                 ping_interval=None,
                 proxy=None,

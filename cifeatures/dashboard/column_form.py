@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import session
 from cifeatures.dashboard.column_finder import MAX_OPTIONS, on_offer, search_box
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.data.reading import RawTable

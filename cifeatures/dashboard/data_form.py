@@ -3,12 +3,17 @@
 Choices are kept by source: none outlives its file, and none is lost when the file is read again.
 """
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import column_form, reading_form, switching
+from cifeatures.dashboard import column_form, reading_form
+from cifeatures.dashboard.jobs.panel import if_ready
+from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Choices, Source, Study
-from cifeatures.dashboard.waiting import if_ready
+from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.data.reading import RawTable
 from cifeatures.errors import DataError
 
 
@@ -32,22 +37,41 @@ def configure(source: Source, status: DeltaGenerator, how_read: DeltaGenerator) 
             reading_form.reading_controls(source, table)
     if table is None:
         return None
-    columns = column_form.column_controls(source, table, details)
+    columns = _column_controls(source, table, details)
     choices = Choices(source, reading, columns, *_split_controls(source))
     with status:
         size = table.n_rows * len(table.columns)
-        return if_ready("Preparing the table", choices, size, lambda: Study.of(choices, table))
+        study = if_ready("Preparing the table", choices, size, lambda: Study.of(choices, table))
+    if study and not source.sample and source not in switching.own_tables():
+        switching.adopt_study(study)
+        st.rerun()  # "Your tables" was drawn before this one proved usable
+    return study
 
 
 def restore(study: Study) -> None:
     """Switch to `study`, and set the controls so that they give it back."""
     source, choices = study.source, study.choices
-    switching.choose_source(source, announce=True)
+    if (before := session.study().source).token != source.token and not before.sample:
+        name = markdown_text(clipped(before.name))
+        session.announce(f"{name} is kept under **Your tables** on the Data page.")
+    switching.choose_source(source)
     reading_form.restore(source, choices.reading)
     column_form.restore(study)
     st.session_state[f"{source.token} share"] = round(100 * choices.training_share)
     st.session_state[f"{source.token} shuffle"] = choices.split_seed
     switching.adopt_study(study)
+
+
+def _column_controls(source: Source, table: RawTable, details: DeltaGenerator) -> dict[str, Any]:
+    """These hold their values only while on screen, so another tab's changes do not reach them."""
+    own, study = session.tab(), session.study()
+    token, drawn = own.get("columns", (None, None))
+    is_stale = token == source.token == study.source.token and drawn != study.choices.columns
+    if is_stale and session.follows_another_tab():
+        column_form.restore(study)
+    columns = column_form.column_controls(source, table, details)
+    own["columns"] = source.token, columns
+    return columns
 
 
 def _split_controls(source: Source) -> tuple[float, int]:

@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import session
-from cifeatures.dashboard.job import Job, State
-from cifeatures.dashboard.polling import poll, queue_notice, visitor_is_here
-from cifeatures.dashboard.rehearsal import Estimate, Rehearsal
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.exports.report import report_html
@@ -25,31 +25,12 @@ from cifeatures.exports.spreadsheets import (
     csv_bytes,
     xlsx_bytes,
 )
-from cifeatures.parallel.stopping import stop_if_called_off
 
 QUICK_CELLS = 100_000  # of a table that is written in under a second, even as xlsx
 _SLOT = "large file"
 
 # What writes a large file, and how to time that beforehand.
-Writer = tuple[Callable[[Progress], str | bytes], Rehearsal | None]
-
-
-class LargeFile(Job[str | bytes]):
-    def __init__(self, name: str, subject: object, prepare: Callable[[], Writer], ask: bool):
-        self.name, self.subject, self.share_done = name, subject, 0.0
-        self.estimate: Estimate | None = None  # set if it waits for the person to agree
-        super().__init__(self._write(prepare, ask), visitor_is_here())
-
-    def _write(self, prepare: Callable[[], Writer], ask: bool) -> Iterator[str | bytes]:
-        write, rehearsal = prepare()
-        if ask and rehearsal and (estimate := rehearsal.estimate()).is_long:
-            self.estimate = estimate
-            return
-        yield write(self._report)
-
-    def _report(self, share: float) -> None:
-        self.share_done = share
-        stop_if_called_off()
+Writer = tuple[Callable[[Progress], str | bytes], RuntimeEstimator | None]
 
 
 def download(label: str, file_name: str, make: Callable[[], str | bytes], **looks: Any) -> None:
@@ -101,46 +82,42 @@ def table_downloads(
 
 def large_download(label: str, name: str, subject: object, prepare: Callable[[], Writer]) -> None:
     """A button that makes the file, and then offers it. `subject` is what the file is of."""
+    job = panel.job_in(_SLOT)
+    if job and job.about[0] != name:
+        job = None
+    elif job and job.about[1] != subject:
+        panel.discard(_SLOT)
+        job = None
 
-    def start(ask: bool) -> None:
-        discard()
-        st.session_state[_SLOT] = LargeFile(name, subject, prepare, ask)
-
-    file: LargeFile | None = st.session_state.get(_SLOT)
-    if file and file.name == name and file.subject != subject:
-        discard()
-        file = None
-    if file is None or file.name != name:
-        _offer(label, name, start)
-    elif file.is_moving:
+    if job and job.is_moving:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            poll(file, True, partial(_show_progress, file, label), seconds=0.5)
-            st.button("Stop", f"stop {name}", "Give this file up.", discard, icon=":material/stop:")
-    elif file.results:
-        size = f"{len(file.results[0]) / 1e6:,.1f} MB"
-        download(f"Save {label} ({size})", name, lambda: file.results[0], type="primary")
-    elif file.estimate:
+            panel.poll(job, True, partial(panel.show_progress, job, f"Making {label}"), 0.5)
+            about, icon = "Give this file up.", ":material/stop:"
+            st.button("Stop", f"stop {name}", about, panel.discard, (_SLOT,), icon=icon)
+    elif job and job.results:
+        (content,) = job.results
+        size = f"{len(content) / 1e6:,.1f} MB"
+        download(f"Save {label} ({size})", name, lambda: content, type="primary")
+    elif job and job.estimate and not job.is_over:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"{label} would take **{file.estimate}**.")
-            st.button("Go ahead", f"agree {name}", "You can stop it.", start, (False,))
+            st.markdown(f"{label} would take **{job.estimate}**.")
+            st.button("Go ahead", f"agree {name}", "You can stop it.", job.resume)
     else:
-        _offer(label, name, start)
-        if file.state is State.FAILED:
-            st.error(markdown_text(file.error), icon=":material/error:")
+        about = "This file is large, so it is made first. Then you can save it."
+        start = partial(_start, name, subject, prepare)
+        st.button(f"Make {label}", f"make {name}", about, start, icon=":material/build:")
+        if job and job.error:
+            st.error(markdown_text(job.error), icon=":material/error:")
 
 
-def discard() -> None:
-    if file := st.session_state.pop(_SLOT, None):
-        file.stop()
+def _start(name: str, subject: object, prepare: Callable[[], Writer]) -> None:
+    def steps() -> Iterator[str | bytes]:
+        write, estimator = prepare()
+        job.pause_if_long(estimator)
+        yield write(job.report_progress)
 
-
-def _offer(label: str, name: str, start: Callable[[bool], None]) -> None:
-    about = "This file is large, so it is made first. Then you can save it."
-    st.button(f"Make {label}", f"make {name}", about, start, (True,), icon=":material/build:")
-
-
-def _show_progress(file: LargeFile, label: str) -> None:
-    st.progress(file.share_done, queue_notice(file) or f"Making {label}: {file.age:.0f} s")
+    job = Job(steps, about=(name, subject), study=session.study())
+    session.workspace().start_job(_SLOT, job)
 
 
 def _written(write: Callable[..., bytes], make: Callable[[], pd.DataFrame]) -> bytes:
@@ -150,5 +127,5 @@ def _written(write: Callable[..., bytes], make: Callable[[], pd.DataFrame]) -> b
 def _table_writer(write: Callable[..., bytes], make: Callable[[], pd.DataFrame]) -> Writer:
     table = make()
     n_rows = max(QUICK_CELLS // 4 // table.shape[1], 1)
-    rehearsal = Rehearsal(lambda n: [write(table.iloc[:n])], [len(table)], n_rows)
-    return lambda progress: write(table, progress=progress), rehearsal
+    estimator = RuntimeEstimator(lambda n: [write(table.iloc[:n])], [len(table)], n_rows)
+    return lambda progress: write(table, progress=progress), estimator

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import session
 from cifeatures.dashboard.column_finder import on_offer, search_box
 from cifeatures.dashboard.excerpts import short_formula
+from cifeatures.dashboard.jobs.panel import if_ready
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import clipped, markdown_text
-from cifeatures.dashboard.waiting import if_ready
 from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError
 from cifeatures.features.cells import MAX_FULL_TABLE
@@ -31,20 +32,19 @@ def edit_button(result: Result, position: int) -> None:
         type="tertiary",
         icon=":material/edit:",
     ):
-        st.session_state["editors opened"] = st.session_state.get("editors opened", 0) + 1
-        st.session_state[OPEN] = result, position, f"editor {st.session_state['editors opened']}"
+        session.tab()[OPEN] = result, position, f"editor {uuid4().hex}"
 
 
 def show_if_open(result: Result) -> None:
     """The editor outlasts a redraw of the page, which is how slow work arrives."""
-    if (editing := st.session_state.get(OPEN)) and editing[0] is result:
+    if (editing := session.tab().get(OPEN)) and editing[0] is result:
         _editor(*editing)
     else:
         _close()
 
 
 def _close() -> None:
-    st.session_state.pop(OPEN, None)
+    session.tab().pop(OPEN, None)
 
 
 def show_switched_off(feature: Feature, position: int) -> None:
@@ -139,10 +139,11 @@ def _editor(result: Result, position: int, scope: str) -> None:
             ":material/visibility: You have seen a test score on this table. After any change but "
             "a new name, the test rows no longer count as unseen."
         )
-    if (run := session.run()) and not run.is_over:
+    if (run := session.run()) and not run.job.is_over:
         st.caption(":material/stop: The search is paused. An edit stops it, and keeps this result.")
     with st.container(horizontal=True):
-        if st.button("Save", type="primary", help="You can undo it.", disabled=not draft) and draft:
+        # Never disabled, since the click that leaves a mended name is also the one that saves it.
+        if st.button("Save", type="primary", help="You can undo it.") and draft:
             _finish(lambda _: draft)
         if st.button("Switch off", help="Grow the trees without this feature. You can undo it."):
             _finish(lambda current: current.switched(position, on=False))

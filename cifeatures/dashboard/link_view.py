@@ -6,11 +6,10 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from cifeatures.builder import BuiltSample, Recipe
-from cifeatures.dashboard import concept_form, data_form, search_form, session
-from cifeatures.dashboard.job import State
-from cifeatures.dashboard.polling import visitor_is_here
+from cifeatures.dashboard import concept_form, data_form, search_form
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.run import Frame, Run
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
@@ -23,33 +22,9 @@ from cifeatures.exports.link import (
     read_link,
     write_link,
 )
-from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 
 PARAMETER, SPEED = "link", "Fast"
-
-
-class LinkedRun(Run):
-    """A run that stops where the link's sender stopped theirs."""
-
-    def __init__(self, link: Link, study: Study, method: Method) -> None:
-        self.link = link
-        super().__init__(
-            study,
-            method,
-            search_form.SPEEDS[SPEED],
-            paused=False,
-            visitor_is_here=visitor_is_here(),
-        )
-
-    def _keep(self, result: Frame) -> float:
-        # A long step is reported more than once, so only what follows it shows that it is whole.
-        halt, snapshot = self.link.halted_at, result.snapshot
-        reached = halt is not None and self.frames and self.frames[-1].snapshot.step >= halt
-        if reached and (snapshot.step > self.frames[-1].snapshot.step or snapshot.stop_reason):
-            self._change(State.FINISHED)
-            return 0
-        return super()._keep(result)
 
 
 def link_text(result: Result) -> str:
@@ -117,17 +92,17 @@ def show_link(result: Result) -> None:
 
 def offer_link(run: Run) -> None:
     """A button that shows the link, once a run stands still."""
-    if not run.is_moving and run.result() and (result := session.result()):
+    if not run.job.is_moving and run.result() and (result := session.result()):
         with st.popover("Link", icon=":material/link:", help="Share this run."):
             show_link(result)
 
 
 def confirm_link(run: Run) -> None:
     """Say whether a run that a link began came out as its sender's did."""
-    if not isinstance(run, LinkedRun):
+    if run.link is None:
         return
     result, message = run.result(), "Opened from a link."
-    if run.is_over and result and run.link.check:
+    if run.job.is_over and result and run.link.check:
         message += " **The features are the same as its sender's.**"
         if _fingerprint(result) != run.link.check:
             message = (
@@ -137,22 +112,34 @@ def confirm_link(run: Run) -> None:
     st.caption(f":material/link: {message}")
 
 
-def open_link() -> None:
-    """Set every control as the link in the address says, and start its run."""
+def follow_address() -> None:
+    """Open the link in the address. It stays there for as long as its run is the current one."""
+    if (text := st.query_params.get(PARAMETER)) is None:
+        session.tab().pop("link", None)
+        return
     try:
-        link = read_link(st.query_params[PARAMETER])
-        study = study_of(link)
-        method = link.unfitted_method(study.classes[-1])
+        link, run = read_link(text), session.run()
+        if run and run.link == link and run.study.choices == session.study().choices:
+            session.tab()["link"] = text
+        elif session.tab().get("link") == text:
+            del st.query_params[PARAMETER]
+        else:
+            _open(link)
+            session.tab()["link"] = text
     except DataError as error:
         st.error(f"This link cannot be opened. {markdown_text(error)}", icon=":material/link_off:")
-        return
-    del st.query_params[PARAMETER]  # or the address would go on describing an earlier run
+
+
+def _open(link: Link) -> None:
+    """Set every control as the link says, and start its run."""
+    study = study_of(link)
+    method = link.unfitted_method(study.classes[-1])
     data_form.restore(study)
     search_form.restore(study, link.method, method)
     if isinstance(study.source.origin, Recipe):
         concept_form.restore(study.source.origin)
     st.session_state["speed"] = SPEED
-    session.adopt_run(LinkedRun(link, study, method))
+    session.adopt_run(Run(study, method, search_form.speed(), paused=False, link=link))
 
 
 def _fingerprint(result: Result) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from cifeatures.dashboard.excerpts import short_formula
-from cifeatures.dashboard.run import Frame
+from cifeatures.dashboard.jobs.run import Frame
 from cifeatures.dashboard.text import clipped
 from cifeatures.methods.base import Snapshot
 from cifeatures.palette import GREEN, NEUTRAL

@@ -7,10 +7,8 @@ import streamlit as st
 
 from cifeatures.dashboard import live_charts
 from cifeatures.dashboard.excerpts import show_formulas
-from cifeatures.dashboard.job import State
-from cifeatures.dashboard.polling import poll, queue_notice
-from cifeatures.dashboard.run import Frame, Run
-from cifeatures.dashboard.waiting import if_ready
+from cifeatures.dashboard.jobs.panel import if_ready, poll, queue_notice
+from cifeatures.dashboard.jobs.run import Frame, Run
 from cifeatures.methods.base import Snapshot
 from cifeatures.wording import LONG_SECONDS, rough_time
 
@@ -22,20 +20,21 @@ STARTING = "Starting. The first run after installing also compiles, which takes 
 def show_run(run: Run, moving: bool) -> None:
     """`moving` is what the rest of the page was drawn for. Only then is the run polled."""
     with st.container(gap="xsmall"):
-        poll(run, moving, partial(_update, run, moving), SECONDS_BETWEEN_UPDATES)
+        poll(run.job, moving, partial(_update, run, moving), SECONDS_BETWEEN_UPDATES)
 
 
 def _update(run: Run, moving: bool) -> None:
     frames = list(run.frames)
     if not frames:
-        st.info(queue_notice(run) or STARTING)
+        paused = f"Paused before the first {run.method.step_name}."
+        st.info((queue_notice(run.job) or STARTING) if moving else paused)
         return
     headline, replay = st.container(key="headline").columns([6, 5], vertical_alignment="center")
     headline.markdown(_status(run, frames[-1]))
     position = last = len(frames) - 1
     if not moving and last > 0:
         steps = [frame.snapshot.step for frame in frames]
-        label, key = f"Replay any {run.method.step_name}", f"replay {run.number} {last}"
+        label, key = f"Replay any {run.method.step_name}", f"replay {run.job.ticket.number} {last}"
         position = steps.index(replay.select_slider(label, steps, steps[-1], key=key))
     _show_best(run, frames, position)
     fitness, validation = st.columns([6, 5])
@@ -66,10 +65,10 @@ def _status(run: Run, latest: Frame) -> str:
     step = f"{run.method.step_name} {latest.snapshot.step}"
     if latest.snapshot.stop_reason:
         return f"**Finished at {step}**, because {latest.snapshot.stop_reason}."
-    if run.state is State.FINISHED:
+    if run.job.is_over:
         return f"**Stopped at {step}.** The best so far is kept."
-    status = f"Paused at {step}" if run.state is State.PAUSED else step.capitalize()
-    if notice := queue_notice(run):
+    status = f"Paused at {step}" if run.job.is_paused else step.capitalize()
+    if notice := queue_notice(run.job):
         return f"**{status}.** {notice}"
     if run.seconds_left > LONG_SECONDS:
         left = rough_time(run.seconds_left)
@@ -109,7 +108,7 @@ def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
 
 def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
     measured = [frame.validation for frame in frames if frame.validation is not None]
-    if not measured or (run.is_moving and not run.validates_live):
+    if not measured or (run.job.is_moving and not run.validates_live):
         st.info("On a table this large, accuracy is measured when the search pauses or ends.")
         return
     st.caption(

@@ -8,7 +8,7 @@ import streamlit as st
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.estimate_charts import show_exhibit, show_table
 from cifeatures.dashboard.excerpts import short_formula
-from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import clipped
 from cifeatures.evaluation.multitask import TASKS, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
@@ -21,14 +21,14 @@ MAX_FEATURES = 12
 CAPTION = "C4.5's mean error on test rows, and its standard error."
 
 
-def show_progress(work: Work[Progress], results: list[Progress]) -> None:
+def show_progress(job: Job[Progress], results: list[Progress]) -> None:
     latest = {result.title: result for result in results}
     curves = {title: result.curves for title, result in latest.items()}
     figures = [error_figure(f"The {task} task", CAPTION, curves, task) for task in TASKS]
     with st.grid(2, min_column_width=300):
         for task, figure in zip(TASKS, figures, strict=True):
             with st.container(gap="xxsmall"):
-                show_exhibit(figure, work.about)
+                show_exhibit(figure, job.about)
                 for title, own in curves.items():
                     st.caption(_summary(title, own, task))
     st.subheader("The shared features", anchor=False)
@@ -42,7 +42,7 @@ def show_progress(work: Work[Progress], results: list[Progress]) -> None:
         st.markdown(f"**{title}** found {counted(n, 'feature')}{first}.")
         if n:
             show_table(gain_table(result.shared[:MAX_FEATURES]))
-    if work.is_final:
+    if job.is_over:
         tables = [
             figure.frame().assign(task=task) for task, figure in zip(TASKS, figures, strict=True)
         ]

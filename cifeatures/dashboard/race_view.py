@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.estimate_charts import show_dots, show_lines
-from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.estimate_charts import show_dots, show_lines, show_table
+from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
 from cifeatures.evaluation.standings import refusals, standings, summary
@@ -15,13 +15,13 @@ from cifeatures.evaluation.verdict import Outcome
 from cifeatures.exports.spreadsheets import csv_bytes
 
 
-def show_race(work: Work[Heat], heats: list[Heat]) -> None:
+def show_race(job: Job[Heat], heats: list[Heat]) -> None:
     for method, reason in refusals(heats).items():
         st.warning(f"**{method} dropped out.** {markdown_text(reason)}", icon=":material/block:")
     table = standings(heats)
     if table.empty:
         return
-    methods, whole = list(work.about.methods), table[table["share"] == 1]
+    methods, whole = list(job.about.methods), table[table["share"] == 1]
     if not whole.empty:
         st.markdown(summary(whole))
         _show_accuracies(whole, methods)
@@ -30,13 +30,15 @@ def show_race(work: Work[Heat], heats: list[Heat]) -> None:
     if len(points) > len(whole):
         _show_curves(points, methods)
     st.subheader("Scores, size and time", anchor=False)
-    st.dataframe(_readable(whole), hide_index=True, row_height=28, height="content")
+    if not whole.empty:
+        readable = _readable(whole).set_index(["learner", "method"]).rename_axis([None, None])
+        show_table(readable.to_html(classes="ci-results", border=0))
     st.caption(
         f"Gain is in points of {_measure(table)} over the same learner without construction. Its "
         "interval allows for the number of pairings. Features help only if they also beat "
         "guessing. Times are the processor's, for one fold. The CSV has each class's recall."
     )
-    if work.is_final:
+    if job.is_over:
         download("Results as CSV", "race.csv", lambda: csv_bytes(table))
 
 
@@ -81,7 +83,7 @@ def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
     def gain(row: pd.Series) -> str:
         value, low, high = (f"{100 * row['gain' + end]:+.1f}" for end in ("", " low", " high"))
-        return "" if pd.isna(row["gain"]) else f"{value} ({low} to {high})"
+        return "" if pd.isna(row["gain"]) else f"{value} ({low}\xa0to\xa0{high})"
 
     return pd.DataFrame(
         {

@@ -4,15 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, session
-from cifeatures.dashboard.polling import poll, queue_notice
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.jobs.panel import poll, queue_notice, required, warn_of_changes
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.search_form import offer_answer, offer_run
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
-from cifeatures.dashboard.study_view import warn_of_changes
 from cifeatures.dashboard.text import clipped, listed, markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.comparison import Comparison
 from cifeatures.wording import counted
 
@@ -34,18 +33,18 @@ def require_result(is_brief: bool = False) -> Result:
     A page that `is_brief` searches in one click, and says itself what made the result.
     """
     study, run = current_study(), session.run()
-    if run and run.is_moving:
-        poll(run, True, partial(_show_progress, run), seconds=0.3)
+    if run and run.job.is_moving:
+        poll(run.job, True, partial(_show_progress, run), seconds=0.3)
         st.stop()
-    if run and run.error:
-        st.error(markdown_text(run.error), icon=":material/error:")
+    if run and run.job.error:
+        st.error(markdown_text(run.job.error), icon=":material/error:")
     result = session.result()
     if result is None:
         st.info("There is nothing to show until a search has run.")
         offer_answer() if is_brief else offer_run("Find features")
         st.stop()
     if result.study.choices != study.choices:
-        warn_of_changes(result.study, study)
+        warn_of_changes(result.study)
         offer_answer("Get the new answer") if is_brief else offer_run(
             "Find features in the new data"
         )
@@ -104,7 +103,7 @@ def explain_test_rows(result: Result) -> None:
 def _show_progress(run: Run) -> None:
     X, n_rows = run.study.dataset.X, len(run.study.split.training)
     size = f"{counted(n_rows, 'row')} and {counted(X.shape[1], 'attribute')}"
-    label = queue_notice(run) or f"Searching {size}: {run.age:.0f} s"
+    label = queue_notice(run.job) or f"Searching {size}: {run.job.ticket.seconds_so_far:.0f} s"
     news = "Starting. The first search after installing also compiles, which takes some seconds."
     if run.frames:
         snapshot = run.frames[-1].snapshot
@@ -112,4 +111,4 @@ def _show_progress(run: Run) -> None:
         news = f"{run.method.step_name.capitalize()} {snapshot.step}."
         news += f" Best so far: {sets}." * bool(sets)
     st.status(label, expanded=True).markdown(markdown_text(news))
-    st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.stop)
+    st.button("Stop and show the best so far", icon=":material/stop:", on_click=run.job.stop)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import session
 from cifeatures.dashboard.excerpts import MAX_VALUES
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric

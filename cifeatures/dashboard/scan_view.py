@@ -3,12 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import explore_charts, session
+from cifeatures.dashboard import explore_charts
 from cifeatures.dashboard.excerpts import show_rows
-from cifeatures.dashboard.scanning import TOP, Scan
+from cifeatures.dashboard.jobs.panel import required
+from cifeatures.dashboard.jobs.scan import TOP, Scan
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.text import listed, markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.errors import DataError
 
 SETS_A_PAGE, MAX_ATTRIBUTES, MAX_LISTED = 6, 16, 1000

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, session
-from cifeatures.dashboard.polling import visitor_is_here
-from cifeatures.dashboard.run import Run
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
@@ -62,13 +62,13 @@ def offer_answer(label: str = "Get the answer", primary: bool = True) -> None:
         study = session.study()
         st.session_state[_method_key(study)] = RECOMMENDED
         method, pace = chosen_method(study), SPEEDS["Instant"]
-        session.adopt_run(_Unwatched(study, method, pace, False, visitor_is_here()))
+        session.adopt_run(_Unwatched(study, method, pace, False))
         st.switch_page(navigation.page("answer"))
 
 
 def start_run(study: Study, paused: bool = False) -> None:
     method = chosen_method(study)
-    session.adopt_run(Run(study, method, speed(), paused, visitor_is_here()))
+    session.adopt_run(Run(study, method, speed(), paused))
 
 
 def speed() -> float:

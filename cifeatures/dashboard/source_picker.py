@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-from cifeatures.dashboard import session, switching
+from cifeatures.dashboard.state import notices, session, switching
+from cifeatures.dashboard.streamlit_patches import release_uploads
 from cifeatures.dashboard.study import PASTED, Source
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.data.samples import SAMPLES, Sample
@@ -19,17 +18,20 @@ _FORMATS = "CSV, TSV, xlsx, ARFF, Parquet, Orange .tab, or C4.5 .data together w
 
 
 def pick_own_data() -> None:
-    about = f"{_FORMATS}; gzipped or not. It is kept in the server's memory, for you alone."
+    about = f"{_FORMATS}; gzipped or not. The server keeps it for this browser alone."
     take_upload("Upload a table", about, switching.choose_source)
     with st.expander("Or paste one", type="compact"), st.form("paste", border=False):
         st.text_area("Rows copied from a spreadsheet or a text file", key="pasted")
-        st.form_submit_button("Use this text", on_click=_take_pasted)
+        is_sent = st.form_submit_button("Use this text", on_click=_take_pasted)
+        if is_sent and not st.session_state["pasted"].strip():
+            st.error("There is no text in the box yet.", icon=":material/error:")
     own = switching.own_tables()
     if own and own != [session.source()]:
         st.markdown("Your tables", help="Your latest uploads, each as you last set it up.")
         with st.container(horizontal=True, gap="xsmall"):
             for source in own:
                 _source_button(source, f"own {source.token}")
+    notices.offer_clearing()
 
 
 def pick_sample() -> None:
@@ -94,18 +96,11 @@ def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
         except DataError as error:
             st.session_state[f"{label} problem"] = markdown_text(error)
         finally:
-            _release(files)
+            release_uploads(files)
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=about)
     if problem := st.session_state.pop(f"{label} problem", None):
         st.error(problem, icon=":material/error:")
-
-
-def _release(files: list[UploadedFile]) -> None:
-    """Streamlit would hold every upload until the visitor leaves, and has no public way out."""
-    context: Any = get_script_run_ctx()
-    for file in files:
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def _source_of(files: list[UploadedFile]) -> Source:
@@ -119,4 +114,5 @@ def _source_of(files: list[UploadedFile]) -> Source:
 
 
 def _take_pasted() -> None:
-    switching.choose_source(Source(PASTED, content=st.session_state["pasted"].encode()))
+    if (text := st.session_state["pasted"]).strip():
+        switching.choose_source(Source(PASTED, content=text.encode()))

@@ -1,5 +1,6 @@
-"""As the server starts: importing the library and compiling while the browser is still opening."""
+"""Beside the pages: importing and compiling while the browser opens, and then tidying up."""
 
+import asyncio
 import gc
 import subprocess
 import sys
@@ -9,28 +10,45 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
-from streamlit import net_util
 
 import cifeatures
+from cifeatures.dashboard.streamlit_patches import drop_expired_sessions, stay_offline
 
 SECONDS_IF_COMPILED = 1.0  # kernels that take longer than this to arrive are being compiled
+SECONDS_BETWEEN_SWEEPS = 30
 _IMPORTED = threading.Event()
 _IMPORTED.set()
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    # When a page of another origin knocks, Streamlit would ask an outside service for this
-    # machine's public address, and no setting turns that off.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    stay_offline()
     _IMPORTED.clear()
     threading.Thread(target=_warm_up, name="cifeatures-warm-up", daemon=True).start()
+    sweeping = asyncio.create_task(_keep_sweeping())
     yield
+    sweeping.cancel()
 
 
 def wait_for_imports() -> None:
     """Two threads that import pandas or scikit-learn at once can each get half a module."""
     _IMPORTED.wait()
+
+
+async def _keep_sweeping() -> None:
+    """Let go of the work of browsers that have been away for too long."""
+    while True:
+        await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+        drop_expired_sessions()
+        await asyncio.to_thread(_sweep)
+
+
+def _sweep() -> None:
+    wait_for_imports()
+    from cifeatures.dashboard.state.workspace import sweep
+
+    sweep()
+    gc.collect()  # a page's variables are in a cycle, and an idle server never collects
 
 
 def _warm_up() -> None:
@@ -55,4 +73,3 @@ def _warm_up() -> None:
     elsewhere.cancel()
     elsewhere.join()
     warm_up(RECOMMENDED)
-    gc.freeze()

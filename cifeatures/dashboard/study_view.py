@@ -8,9 +8,9 @@ import streamlit as st
 
 from cifeatures.dashboard import column_form
 from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_lines, show_rows
+from cifeatures.dashboard.jobs.panel import if_ready
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
-from cifeatures.dashboard.waiting import if_ready
 from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.wording import counted
 
@@ -59,12 +59,6 @@ def _point_out_giveaways(study: Study, strengths: pd.Series) -> None:
             if st.button("Set it aside", f"giveaway {place}", about):
                 column_form.set_aside(study.source, name)
                 st.rerun()
-
-
-def warn_of_changes(used: Study, current: Study) -> None:
-    changes = "; ".join(current.changes_since(used)) or "the columns' set-up"
-    message = f"This result is from {used.name} as it was set up earlier. What changed: {changes}."
-    st.warning(markdown_text(message), icon=":material/history:")
 
 
 def show_notes(notes: tuple[str, ...]) -> None:

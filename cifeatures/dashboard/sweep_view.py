@@ -5,7 +5,7 @@ import streamlit as st
 
 from cifeatures.dashboard.downloads import download
 from cifeatures.dashboard.explore_charts import sweep_chart
-from cifeatures.dashboard.job_view import Work
+from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import listed
 from cifeatures.evaluation.sweep import (
     LABEL_NOISE,
@@ -41,8 +41,8 @@ def value_text(setting: Setting, value: float) -> str:
     return f"{value:.0%}" if setting in (LABEL_NOISE, TRAINING_ROWS) else f"{value:g}"
 
 
-def show_sweep(work: Work[Trial], trials: list[Trial]) -> None:
-    sweep: Sweep = work.about
+def show_sweep(job: Job[Trial], trials: list[Trial]) -> None:
+    sweep: Sweep = job.about
     setting = sweepable(sweep.method)[sweep.setting]
     texts = {value: value_text(setting, value) for value in sweep.values}
     charts = (("accuracy", "validation accuracy", ".0%"), ("nodes", "nodes in the tree", "d"))

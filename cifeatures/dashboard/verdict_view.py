@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard import experiment_view, job_view, session, still_charts
-from cifeatures.dashboard.experiment_view import Order
-from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard import still_charts
+from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.panel import required
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.waiting import required
 from cifeatures.evaluation.answer import (
     Answer,
     answer,
@@ -30,10 +32,10 @@ MAX_RECURRENCES = 6
 
 
 def finished_cross_validation(result: Result) -> Evaluation | None:
-    work = job_view.work_in(SLOT)
-    applies = work and work.about is result.original and result.scores_as_found
-    if work and applies and len(work.job.results) == work.total:
-        return Evaluation(work.job.results)
+    job = panel.job_in(SLOT)
+    applies = job and job.about is result.original and result.scores_as_found
+    if job and applies and len(job.results) == job.total:
+        return Evaluation(job.results)
     return None
 
 
@@ -78,8 +80,8 @@ def show_scores(evaluation: Evaluation) -> None:
 
 def cross_validation_section(result: Result) -> None:
     study, is_edited, result = result.study, not result.scores_as_found, result.original
-    if (earlier := job_view.work_in(SLOT)) and earlier.about is not result:
-        experiment_view.discard(SLOT)
+    if (earlier := panel.job_in(SLOT)) and earlier.about is not result:
+        panel.discard(SLOT)
     st.subheader("Cross-validation", anchor=False)
     if is_edited or result.is_hand_made:
         st.caption(
@@ -111,12 +113,12 @@ def cross_validation_section(result: Result) -> None:
             persist_state="session",
             width=130,
         )
-        if job_view.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
-            experiment_view.start(SLOT, _order(result, rows, n_folds))
-    experiment_view.follow(SLOT, _draw_folds, "Fewer folds take less.")
+        if panel.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
+            panel.start(SLOT, _order(result, rows, n_folds))
+    panel.follow(SLOT, _draw_folds, "Fewer folds take less.")
 
 
-def _order(result: Result, rows: str, n_folds: int) -> Order:
+def _order(result: Result, rows: str, n_folds: int) -> Job:
     study, history, run = result.study, session.history(), session.run()
     positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
 
@@ -127,18 +129,18 @@ def _order(result: Result, rows: str, n_folds: int) -> Order:
         return until(lambda: history.run() is not run, each)  # a new run replaces it
 
     total = min(n_folds, n_groups(*study.some_of(positions, len(positions))[1:]))
-    rehearsal = Rehearsal(lambda n: islice(folds(n), 1), [len(positions)] * total)
+    estimator = RuntimeEstimator(lambda n: islice(folds(n), 1), [len(positions)] * total)
     made_by = f"Folds of {rows}."
-    return Order(lambda: folds(len(positions)), rehearsal, total, "folds", made_by, result, study)
+    return Job(lambda: folds(len(positions)), estimator, total, "folds", made_by, result, study)
 
 
-def _draw_folds(work: job_view.Work[Fold], folds: list[Fold]) -> None:
+def _draw_folds(job: Job[Fold], folds: list[Fold]) -> None:
     evaluation = Evaluation(folds)
-    if len(folds) == work.total:  # the intervals assume that every fold is in
+    if len(folds) == job.total:  # the intervals assume that every fold is in
         show_verdict(evaluation)
-        for feature in work.about.features[:MAX_RECURRENCES]:
+        for feature in job.about.features[:MAX_RECURRENCES]:
             st.caption(markdown_text(f"{feature.name}: {describe_recurrence(evaluation, feature)}"))
     st.html(scores_html(evaluation))
-    if not work.job.is_moving:
+    if not job.is_moving:
         trees = [fold.trees for fold in folds]
         st.plotly_chart(still_charts.fold_chart(trees), config=still_charts.QUIET)

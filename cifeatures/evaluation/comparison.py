@@ -19,7 +19,7 @@ from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.no_search import nothing_found
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 
@@ -131,7 +131,7 @@ def score_tree(
     learner: Learner = C45Classifier,
     groups: Any = None,
 ) -> Score:
-    stop_if_called_off()
+    checkpoint()
     return score_on(learner().fit(X.iloc[training], y.iloc[training]), X, y, held_out, groups)
 
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from cifeatures.data.attributes import MISSING, Binned, Discrete, Nominal, Numeric, is_numeric
 from cifeatures.evaluation.stoppable import Boosting, Forest, Logistic, Net
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.rules import C45RulesClassifier
@@ -34,7 +34,7 @@ class AsNumbers(TransformerMixin, BaseEstimator):
         names = X.columns.drop([one.name for one in self.numeric_])
         most = int(np.clip(MAX_INDICATOR_CELLS // max(len(X) * len(names), 1), 1, MAX_INDICATORS))
         for name in names:
-            stop_if_called_off()
+            checkpoint()
             attribute, codes = Nominal.with_codes(X[name])
             commonest = pd.Series(codes).value_counts().index[:most]
             self.nominal_.append((attribute, np.sort(commonest)))
@@ -76,7 +76,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
 
 def _in_levels(column: pd.Series) -> Discrete:
-    stop_if_called_off()
+    checkpoint()
     if not is_numeric(column):
         return Nominal.of(column)
     numbers = Numeric(str(column.name)).encode(column)
@@ -96,7 +96,7 @@ class NearestNeighbours(KNeighborsClassifier):
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         step, parts = int(DISTANCES_A_STEP / self.n_samples_fit_ / X.shape[1]) + 1, []
         for first in range(0, len(X), step):
-            stop_if_called_off()
+            checkpoint()
             parts.append(super().predict_proba(X[first : first + step]))
         return np.concatenate(parts)
 

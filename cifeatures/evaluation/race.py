@@ -25,7 +25,7 @@ from cifeatures.evaluation.measures import Predictions
 from cifeatures.evaluation.splitting import fold_rows, some_rows
 from cifeatures.methods.base import Method
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 
 NO_CONSTRUCTION = "No construction"
 CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
@@ -129,7 +129,7 @@ def _score(
     test: Rows,
     groups: Any,
 ) -> Showing:
-    stop_if_called_off()
+    checkpoint()
     can_learn = not X.empty and y.iloc[training].nunique() > 1
     # One thread each: joblib shares out the cores, and ties then break alike on every machine.
     with one_blas_thread(), _openmp().limit(limits=1), warnings.catch_warnings():

@@ -1,4 +1,4 @@
-"""scikit-learn's slow learners, made to look between their steps whether they are called off.
+"""scikit-learn's slow learners, made to look between their steps whether they are cancelled.
 
 Each learns just what its parent class does, unless that would take more than `MAX_BYTES`.
 """
@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree._tree import NODE_DTYPE
 
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 
 CELLS_A_STEP = 3_000_000  # the table's cells, times the trees grown between two looks
 MAX_BYTES = 400_000_000  # for a forest's trees, or for boosting's histograms
@@ -26,12 +26,12 @@ class Logistic(LogisticRegression):
 
 class _Look(FitCallback):
     def on_fit_task_end(self, estimator: Any, context: Any) -> None:
-        stop_if_called_off()
+        checkpoint()
 
 
 class Net(MLPClassifier):
     def _loss_grad_lbfgs(self, *arguments: Any) -> Any:
-        stop_if_called_off()
+        checkpoint()
         return super()._loss_grad_lbfgs(*arguments)
 
 
@@ -50,7 +50,7 @@ class Forest(RandomForestClassifier):
         )
         step = max(CELLS_A_STEP // X.size, 1)
         for n_grown in range(0, n_trees, step):
-            stop_if_called_off()
+            checkpoint()
             self.n_estimators = min(n_grown + step, n_trees)
             super().fit(X, y)
         return self
@@ -69,7 +69,7 @@ class Boosting(HistGradientBoostingClassifier):
         each_round = loss.gradient_hessian
 
         def looking(**arguments: Any) -> Any:
-            stop_if_called_off()
+            checkpoint()
             return each_round(**arguments)
 
         loss.gradient_hessian = looking

@@ -18,7 +18,7 @@ from cifeatures.features.cells import group_cells
 from cifeatures.interactions.bits import Floats, Layout
 from cifeatures.interactions.screen import Subset, splits
 from cifeatures.interactions.tables import CellCode, PackedTable
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import fit_card
 
 MAX_LEVELS = 256
@@ -108,7 +108,7 @@ class LabelledTable:
 
     def _beyond_card(self, subset: Subset) -> float:
         if subset not in self._told:
-            stop_if_called_off()
+            checkpoint()
             cells = group_cells(self.codes[list(subset)].T)[1]
             nats = _gain_of_cells(cells, cells.max() + 1, self.y, self.expected)
             # A row that the scorecard is sure of gives chance less to work with.

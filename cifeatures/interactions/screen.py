@@ -11,7 +11,7 @@ import numpy as np
 from cifeatures.interactions.bits import Floats, Integers
 from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 
 BLOCK_WORK = 5e8  # word operations: about a tenth of a second
 MAX_BLOCK_SCORES = 1 << 21
@@ -94,7 +94,7 @@ def _most_interacting(
     ranking: Ranking = []
     n_checked, order = 0, prefixes.shape[1] + 1
     while len(places := lowest(bounds, max(4 * n_checked, top, FIRST_BATCH))[n_checked:]):
-        stop_if_called_off()
+        checkpoint()
         subsets = _subsets_at(prefixes, places, table.n_attributes)
         by_parts = np.zeros(len(subsets))
         for part, rest in splits(order):

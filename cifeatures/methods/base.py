@@ -24,7 +24,7 @@ from cifeatures.features.representation import Representation
 from cifeatures.interactions.additive import with_interactions_marked
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.settings import Setting
-from cifeatures.parallel.stopping import CalledOff, heeding, last_step, never
+from cifeatures.parallel.stopping import Cancelled, cancel_scope, last_step, never
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +77,14 @@ class Method(TransformerMixin, BaseEstimator, ABC):
         try:
             for latest in self._search(problem, np.random.default_rng(self.random_state)):
                 yield latest
-        except CalledOff:
+        except Cancelled:
             latest = None
             raise
         finally:
             if latest is not None:
                 self.columns_ = problem.names
                 self.target_ = y.name if isinstance(getattr(y, "name", None), str) else ""
-                with heeding(never):  # garbage collection may close a search on another's thread
+                with cancel_scope(never):  # garbage collection may close it on another's thread
                     models = (task.additive_model for task in problem.by_task)
                     self.representation_ = with_interactions_marked(latest.representation, models)
                 self.n_steps_ = latest.step

@@ -12,7 +12,7 @@ from cifeatures.errors import DataError
 from cifeatures.features.expressions import And, Compound, Expression, Is, Not
 from cifeatures.methods.information import Splits
 from cifeatures.methods.problem import Problem
-from cifeatures.parallel.stopping import stop_if_called_off, stoppable
+from cifeatures.parallel.stopping import checkpoint, stoppable
 
 MAX_VALUES = 32  # of a nominal attribute: rarer ones get no literal of their own
 MAX_LISTED_VALUES = 1000  # past this, a negated literal does not list all the others
@@ -128,7 +128,7 @@ class Labels:
         return self._splits(self.by_class & holds, self.by_class & known, seconds)
 
     def _splits(self, holds: RowSet, known: RowSet, conditions: Conditions) -> Splits:
-        stop_if_called_off()
+        checkpoint()
         distinct, which = conditions.distinct_known
         n_holding = count_pairs(holds, conditions.holds)
         n_known = count_pairs(known, distinct)[..., which]

@@ -24,7 +24,7 @@ from joblib._dask import DaskDistributedBackend
 from cifeatures.errors import DataError
 from cifeatures.parallel.fingerprint import fingerprint
 from cifeatures.parallel.spreading import run_task
-from cifeatures.parallel.stopping import CalledOff, Signal
+from cifeatures.parallel.stopping import Cancelled, Signal
 
 POLL_SECONDS = 0.1
 
@@ -63,7 +63,7 @@ def on_cluster(
         yield from Parallel(backend=backend, return_as="generator", batch_size=1)(tasks)
     except CancelledError as error:
         if signal():
-            raise CalledOff from error
+            raise Cancelled from error
         raise DataError("The scheduler went away, or dropped the work. Run it again.") from error
     except KilledWorker as error:
         raise DataError(

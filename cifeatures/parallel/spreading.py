@@ -9,12 +9,12 @@ from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 
 from cifeatures.parallel.stopping import (
-    CalledOff,
+    Cancelled,
     Signal,
+    cancel_scope,
+    checkpoint,
     current_signal,
-    heeding,
     never,
-    stop_if_called_off,
     stoppable,
 )
 
@@ -32,7 +32,7 @@ def spread(
 
     What all tasks need belongs in `work`, as a partial: a cluster is sent it only once. Nothing
     starts before the first result is asked for. If the generator is closed or its caller is called
-    off, the tasks in hand end at their next `stop_if_called_off`.
+    off, the tasks in hand end at their next `checkpoint`.
     """
     closed, outer_signal = Event(), current_signal.get()
 
@@ -61,18 +61,18 @@ def spread(
     try:
         for result in results:
             yield result
-            stop_if_called_off()
+            checkpoint()
     finally:
         closed.set()
-        with suppress(CalledOff):
-            results.throw(CalledOff())  # `close` would make joblib warn of wasted work
+        with suppress(Cancelled):
+            results.throw(Cancelled())  # `close` would make joblib warn of wasted work
         for thread in threads.copy() - {current_thread()}:
             thread.join()
 
 
 def run_task(work: Callable[[Item], Result], item: Item, signal: Signal = never) -> Result:
     """The cores are already shared out, so parallel work within a task stays where it is."""
-    with heeding(signal), parallel_config(backend="sequential"):
+    with cancel_scope(signal), parallel_config(backend="sequential"):
         return work(item)
 
 

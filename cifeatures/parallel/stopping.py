@@ -1,4 +1,4 @@
-"""Calling work off. A task looks for the signal between its steps, however deep it has gone."""
+"""Cancelling work, and taking turns. Both happen at a task's checkpoints, however deep."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -7,10 +7,10 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Step = TypeVar("Step")
-Signal = Callable[[], bool]
+Signal = Callable[[], bool]  # whether the task is cancelled; it answers at once
 
 
-class CalledOff(Exception):
+class Cancelled(Exception):
     """Unwinds a task whose result is no longer wanted. Whoever gave the signal catches it."""
 
 
@@ -19,42 +19,59 @@ def never() -> bool:
 
 
 current_signal: ContextVar[Signal] = ContextVar("current_signal", default=never)
+_wait_for_turn: ContextVar[Callable[[], None]] = ContextVar("wait_for_turn", default=lambda: None)
 
 
 @contextmanager
-def heeding(called_off: Signal) -> Iterator[None]:
-    token = current_signal.set(called_off)
+def cancel_scope(is_cancelled: Signal) -> Iterator[None]:
+    token = current_signal.set(is_cancelled)
     try:
-        stop_if_called_off()
+        checkpoint()
         yield
     finally:
         current_signal.reset(token)
 
 
-def stop_if_called_off() -> None:
-    if current_signal.get()():
-        raise CalledOff
+@contextmanager
+def taking_turns(wait_for_turn: Callable[[], None]) -> Iterator[None]:
+    """Within this, a task that can be cancelled calls `wait_for_turn` at each checkpoint."""
+    token = _wait_for_turn.set(wait_for_turn)
+    try:
+        yield
+    finally:
+        _wait_for_turn.reset(token)
+
+
+def checkpoint() -> None:
+    """A place where a task may be made to wait for its turn, or may end with `Cancelled`.
+
+    It waits only within `taking_turns`, and then for any length of time, so hold no lock here.
+    """
+    if (is_cancelled := current_signal.get()) is not never:
+        _wait_for_turn.get()()
+        if is_cancelled():
+            raise Cancelled
 
 
 def stoppable(steps: Iterable[Step]) -> Iterator[Step]:
-    """For a loop that should end early if its task is called off."""
+    """`steps`, with a `checkpoint` before each."""
     for step in steps:
-        stop_if_called_off()
+        checkpoint()
         yield step
 
 
-def until(called_off: Signal, steps: Iterable[Step]) -> Iterator[Step]:
-    """`steps`, which end quietly once `called_off`, even in mid-step."""
+def until(is_cancelled: Signal, steps: Iterable[Step]) -> Iterator[Step]:
+    """`steps`, which end quietly once `is_cancelled`, even in mid-step."""
     steps, outer_signal = iter(steps), current_signal.get()
-    with suppress(CalledOff, StopIteration):
+    with suppress(Cancelled, StopIteration):
         while True:
-            with heeding(lambda: called_off() or outer_signal()):
+            with cancel_scope(lambda: is_cancelled() or outer_signal()):
                 step = next(steps)
             yield step
-    stop_if_called_off()  # if it was the outer signal, the work around these steps ends too
+    checkpoint()  # if it was the outer signal, the work around these steps ends too
 
 
 def last_step(steps: Generator[Step, None, None]) -> Step:
-    """Run `steps`, such as a search, to the end, unless the task is called off first."""
+    """Run `steps`, such as a search, to the end, unless the task is cancelled first."""
     with closing(steps):
         return deque(stoppable(steps), maxlen=1).pop()

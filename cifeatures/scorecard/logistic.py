@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Codes
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 
 Floats = NDArray[np.float64]
 
@@ -74,7 +74,7 @@ class Regression:
         """Newton's method, from the present weights. A step that overshoots is halved."""
         fit = self
         for _ in range(MAX_STEPS):
-            stop_if_called_off()
+            checkpoint()
             if (fit._gradient * fit._newton_step).sum() / 2 < TOLERANCE * fit.degrees_of_freedom:
                 break
             steps = (fit._newton_step / 2**k for k in range(20))

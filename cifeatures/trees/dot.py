@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from textwrap import wrap
 
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.node import Node
 from cifeatures.trees.text import MAX_NODES_WITH_EMPTY, leaf_text, printable
 from cifeatures.trees.tree import Tree
@@ -21,7 +21,7 @@ def tree_dot(
     waiting: list[tuple[Node, str | None]] = [(tree.root, None)]
     n_drawn = 0
     while waiting:
-        stop_if_called_off()
+        checkpoint()
         node, parent = waiting.pop()
         name, n_drawn = f"n{n_drawn}", n_drawn + 1
         is_folded = not node.is_leaf and max_depth is not None and node.depth >= max_depth

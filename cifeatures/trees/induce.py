@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cifeatures.compiling import kernel
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric, Value, is_numeric
 from cifeatures.errors import DataError
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.grow import grow
 from cifeatures.trees.prune import Confidence, prune
 from cifeatures.trees.tree import Tree
@@ -90,7 +90,7 @@ def _to_the_end(routine: Callable[..., int], *arguments: Any) -> None:
     """While a kernel pauses, Ctrl-C and a call to stop can get through."""
     depth = START
     while (depth := routine(depth, *arguments)) >= 0:
-        stop_if_called_off()
+        checkpoint()
 
 
 def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> Tree:

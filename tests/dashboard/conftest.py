@@ -1,6 +1,7 @@
 import pytest
 import streamlit as st
 
+from cifeatures.dashboard.state.workspace import WORKSPACES, forget
 from tests.browser import serve
 from tests.dashboard.visit import Visit
 
@@ -13,7 +14,7 @@ def server():
 
 @pytest.fixture(scope="module")
 def window(browser):
-    """Its tabs are separate visitors, but share the browser's cache of Streamlit's scripts."""
+    """Its tabs share a cache of Streamlit's scripts and, until its cookies are cleared, work."""
     window = browser.new_context(viewport={"width": 1366, "height": 768})
     window.set_default_timeout(60_000)
     yield window
@@ -23,6 +24,7 @@ def window(browser):
 @pytest.fixture
 def page(window, server):
     """A new visitor on the Data page. The browser must ask nobody but the server."""
+    window.clear_cookies()
     page, asked = window.new_page(), []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(f"{server}/data")
@@ -34,21 +36,16 @@ def page(window, server):
 
 @pytest.fixture
 def new_visit(monkeypatch):
-    files, visits, download_button = {}, [], st.download_button
+    files, download_button = {}, st.download_button
 
     def keeping_the_file(label, make, *rest, **options):
         files[label] = make
         return download_button(label, make, *rest, **options)
 
-    def begin(**query):
-        visits.append(Visit(files, **query))
-        return visits[-1]
-
     monkeypatch.setattr(st, "download_button", keeping_the_file)
-    yield begin
-    for visit in visits:
-        for job in visit.jobs():
-            job.stop()
+    yield lambda **query: Visit(files, **query)
+    for browser in list(WORKSPACES):
+        forget(browser)
 
 
 @pytest.fixture

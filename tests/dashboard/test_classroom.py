@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import sys
-import time
 from collections import Counter
 
 import pytest
@@ -23,8 +22,9 @@ from tests.visitor import visit
 HOSTING = """
 import gc, os, pathlib, signal, sys, threading
 from cifeatures.cli import main
-from cifeatures.dashboard import history
-history.MAX_RUNS = 2
+from cifeatures.dashboard import startup
+from cifeatures.dashboard.state import history, workspace
+history.MAX_RUNS, workspace.MAX_HOURS, startup.SECONDS_BETWEEN_SWEEPS = 2, 0, 1
 folder = pathlib.Path(sys.argv[1])
 def take_census(*_):
     gc.collect()
@@ -45,7 +45,11 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(folder):
-    with serve([sys.executable, "-c", HOSTING, str(folder)]) as url:
+    settings = {
+        "STREAMLIT_RUNNER_FAST_RERUNS": "true",  # as some hosts insist
+        "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1",
+    }
+    with serve([sys.executable, "-c", HOSTING, str(folder)], **settings) as url:
         yield url
 
 
@@ -59,6 +63,15 @@ def census(folder):
 
 def count_jobs(folder):
     return census(folder)["cifeatures-job"]
+
+
+def wait_until_all_is_forgotten(url, folder):
+    async def call_in():  # Streamlit's main loop holds the last session that it served
+        async with visit(url, "apply"):  # a page that holds nothing
+            pass
+
+    asyncio.run(call_in())
+    wait_until(lambda: census(folder)["Study"] == 0)
 
 
 def test_a_class_meets_no_error_and_only_its_own_data(url, folder):
@@ -77,18 +90,33 @@ async def start_an_endless_run(visitor, clicks=1):
     await visitor.wait_for("Validation accuracy")
 
 
-def test_a_double_click_starts_one_search_and_closing_the_tab_ends_it(url, folder):
+def test_a_double_click_starts_one_search_which_ends_when_its_work_is_forgotten(url, folder):
     async def click_and_leave():
         async with visit(url, "evolve") as visitor:
             await start_an_endless_run(visitor, clicks=2)
             return count_jobs(folder)
 
     assert asyncio.run(click_and_leave()) == 1
-    for _ in range(300):  # the search itself would take minutes
-        if count_jobs(folder) == 0:
-            return
-        time.sleep(0.1)
-    pytest.fail("The search went on.")
+    wait_until_all_is_forgotten(url, folder)  # the search itself would take minutes
+    assert count_jobs(folder) == 0
+
+
+def test_clearing_frees_the_upload_while_the_tab_is_still_open(url, folder):
+    async def search_and_clear():
+        async with visit(url, "data") as visitor:
+            await visitor.upload("mine.csv", own_table(1, 200, 6))
+            await visitor.click("Find features")
+            await visitor.wait_for("Finished at")
+            for page in ("features", "compare", "data"):
+                await visitor.go_to(page)
+            assert census(folder)["Run"] == 1
+            await visitor.click("Clear everything")
+            await visitor.wait_for("Bring your own data")
+            return census(folder)
+
+    wait_until_all_is_forgotten(url, folder)
+    left = asyncio.run(search_and_clear())
+    assert (left["Run"], left["Result"], left["Study"]) == (0, 0, 1)  # the opening sample's
 
 
 def test_an_upload_ends_the_search_and_marks_its_result_as_old(url, folder):

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from cifeatures.dashboard import switching
 from cifeatures.dashboard.column_form import UNCUT
+from cifeatures.dashboard.state import switching
 from tests.dashboard.tables import ROBOTS, coin_flips, shipwreck
 
 
@@ -26,8 +26,7 @@ def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
     visit.upload("three.csv", ROBOTS.assign(**{"class": ROBOTS["head"]}))
     visit.go_to("Evolve")
     visit.set("Method", "mfe2ga")
-    visit.press("Run")
-    visit.see("the target has 3 classes")
+    visit.see("this target has 3")
     visit.go_to("Features")
     visit.see("This result is from robots.csv")
     visit.see(re.compile(r"F\d: head = body"))

@@ -4,10 +4,10 @@ import re
 import pandas as pd
 import pytest
 
-from cifeatures.dashboard import rehearsal
-from cifeatures.dashboard.rehearsal import Rehearsal
+from cifeatures.dashboard.jobs import runtime
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.evaluation.papers import EXPERIMENTS
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from tests.dashboard.tables import ROBOTS, coin_flips
 
 
@@ -17,7 +17,7 @@ def results(visit):
 
 @pytest.fixture
 def never_asked(monkeypatch):
-    monkeypatch.setattr(Rehearsal, "estimate", lambda *_: rehearsal.Estimate(0))
+    monkeypatch.setattr(RuntimeEstimator, "estimate", lambda *_: runtime.Estimate(0))
 
 
 def test_a_race_goes_on_without_a_method_that_refuses(visit):
@@ -56,8 +56,8 @@ def test_a_papers_experiment_asks_first_can_be_stopped_and_outlives_a_page_switc
     visit.go_to("Papers")
     visit.see("71.7")
     with monkeypatch.context() as patch:
-        patch.setattr(rehearsal, "LONG_SECONDS", 0.01)
-        patch.setattr(rehearsal, "SECONDS_TELLING", 0)
+        patch.setattr(runtime, "LONG_SECONDS", 0.01)
+        patch.setattr(runtime, "SECONDS_TELLING", 0)
         visit.press("Start")
         visit.see("These 720 runs would take about")
     assert not visit.is_working()
@@ -93,6 +93,7 @@ def test_a_second_upload_stops_all_work_on_the_first_and_disowns_its_results(vis
         visit.go_to(title)
         visit.set(label, most)
         visit.press(start)
+        visit.see(re.compile("Running: [1-9]|Finished: "))
     visit.go_to("Data")
     jobs = visit.jobs()
     assert sum(job.is_moving for job in jobs) >= 3
@@ -109,7 +110,7 @@ def test_a_second_upload_stops_all_work_on_the_first_and_disowns_its_results(vis
 def clock(monkeypatch):
     """Work that adds to `clock[0]` seems to take that many seconds."""
     now = [0.0]
-    monkeypatch.setattr(rehearsal, "thread_time", lambda: now[0])
+    monkeypatch.setattr(runtime, "thread_time", lambda: now[0])
     return now
 
 
@@ -121,7 +122,7 @@ def test_an_estimate_tells_long_work_from_short_and_ignores_compiling(clock, fix
         clock[0] += fixed + a_row * n_rows + (compiling.pop() if compiling else 0)
         return []
 
-    estimate, truth = Rehearsal(one_round, sizes).estimate(), 80 * fixed + a_row * sum(sizes)
+    estimate, truth = RuntimeEstimator(one_round, sizes).estimate(), 80 * fixed + a_row * sum(sizes)
     assert estimate.is_long == (truth > 60)
     assert not estimate.is_long or estimate.seconds == pytest.approx(truth)
     assert clock[0] - 30 < 12
@@ -131,8 +132,8 @@ def test_a_try_that_would_never_end_is_cut_short(clock):
     def endless(_):
         while True:
             clock[0] += 1
-            yield stop_if_called_off()
+            yield checkpoint()
 
-    estimate = Rehearsal(endless, [300, 300]).estimate()
+    estimate = RuntimeEstimator(endless, [300, 300]).estimate()
     assert estimate.is_long
     assert str(estimate).endswith("perhaps much more")

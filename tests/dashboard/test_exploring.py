@@ -63,9 +63,10 @@ def test_a_wide_table_is_scanned_in_pairs_can_be_stopped_and_is_refused_when_hop
     visit.set("Largest set", 3)
     visit.see("166,666,500 sets")
     visit.press("Scan")
-    visit.see("Scanning: ")
+    visit.see("Scanning…")
     visit.press("Stop")
     visit.see("Stopped at")
+    visit.see("Some of the sets of up to ")
     visit.see("c17, c903")
 
 

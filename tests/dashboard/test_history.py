@@ -1,13 +1,11 @@
-import time
-
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard import history
-from cifeatures.dashboard.history import History
+from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.scan import Scan
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.run import Run
-from cifeatures.dashboard.scanning import Scan
+from cifeatures.dashboard.state import history
+from cifeatures.dashboard.state.history import History
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 from cifeatures.exports.report import report_html
@@ -23,11 +21,10 @@ def found():
     return Result(STUDY, method, last)
 
 
-def finished(job):
-    while job.is_moving:
-        job.tend()
-        time.sleep(0.01)
-    return job
+def finished(work):
+    work.job.start()
+    assert work.job.wait(120)
+    return work
 
 
 def test_trees_rules_and_script_follow_an_edit_and_undo_gives_back_the_search(found):
@@ -99,8 +96,8 @@ def test_a_run_that_fails_leaves_the_result_before_it():
 
 
 def test_a_scan_that_is_halted_keeps_its_best_sets_without_p_values():
-    scan = Scan(STUDY, Survey(*STUDY.training_rows()), largest=5, n_permutations=10**6)
-    scan.halt()
-    assert not finished(scan).is_whole
+    scan = Scan(STUDY, Survey(*STUDY.training_rows()), largest=5, n_redraws=10**6)
+    scan.finish_early()
+    assert finished(scan).n_scans_done < 1
     assert len(scan.best_sets()) > 0
     assert "p_value" not in scan.best_sets()

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cifeatures.dashboard import downloads, rehearsal, waiting
+from cifeatures.dashboard import downloads
+from cifeatures.dashboard.jobs import panel, runtime
 from cifeatures.dashboard.study import Source
 from tests.dashboard.tables import ROBOTS, coin_flips
 
@@ -70,7 +71,7 @@ def test_many_classes_values_and_letters_are_cut_short_and_the_pages_say_so(visi
 
 def test_reading_a_large_file_can_be_stopped_and_tried_again(visit, monkeypatch):
     may_read, read = threading.Event(), Source.read
-    monkeypatch.setattr(waiting, "SMALL", 0)
+    monkeypatch.setattr(panel, "SMALL", 0)
     monkeypatch.setattr(Source, "read", lambda source: may_read.wait(60) and read(source))
     visit.upload("large.csv", ROBOTS)
     visit.see("Reading the file…")
@@ -89,7 +90,7 @@ def test_reading_a_large_file_can_be_stopped_and_tried_again(visit, monkeypatch)
 )
 def test_a_large_file_is_made_first_and_never_outlives_its_result(visit, monkeypatch, kind, read):
     monkeypatch.setattr(downloads, "QUICK_CELLS", 100)
-    monkeypatch.setattr(rehearsal, "LONG_SECONDS", 0)
+    monkeypatch.setattr(runtime, "LONG_SECONDS", 0)
     visit.upload("robots.csv", ROBOTS)
     visit.search()
     visit.go_to("Export")

@@ -4,8 +4,8 @@ import time
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard.job import Job, State
-from cifeatures.dashboard.run import Run
+from cifeatures.dashboard.jobs.job import Job
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 from cifeatures.parallel.stopping import current_signal
@@ -18,13 +18,16 @@ def study():
     return Study.of(Choices(Source.of(FIRST_SAMPLE), training_share=0.1), FIRST_SAMPLE.read())
 
 
-def wait_until(condition, run=None):
+def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
-        if run:
-            run.tend()
         time.sleep(0.005)
+
+
+def started(job, **options):
+    job.start(**options)
+    return job
 
 
 def no_thread_is_left():
@@ -39,11 +42,11 @@ def test_pausing_and_stepping_do_not_change_the_result(study):
     run = Run(study, MFE2GA(random_state=0), INSTANT, paused=True)
     for _ in range(3):
         run.step()
-    wait_until(lambda: not run.is_moving, run)
+    job = started(run.job)
+    wait_until(lambda: job.is_paused)
     assert [frame.snapshot.step for frame in run.frames] == [0, 1, 2, 3]
-    wait_until(no_thread_is_left)
-    run.resume()
-    wait_until(lambda: run.is_over, run)
+    run.play()
+    wait_until(lambda: job.is_over)
     fitted = MFE2GA(random_state=0).fit(*study.training_rows())
     assert formulas(run.result().features) == formulas(fitted.features_)
     assert len(run.frames) == fitted.n_steps_ + 1
@@ -52,8 +55,9 @@ def test_pausing_and_stepping_do_not_change_the_result(study):
 
 def test_a_stopped_run_can_be_reproduced(study):
     run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
-    wait_until(lambda: len(run.frames) > 1, run)
-    run.stop()
+    started(run.job)
+    wait_until(lambda: len(run.frames) > 1)
+    run.job.stop()
     result = run.result()
     wait_until(no_thread_is_left)
     assert run.result() is result
@@ -62,34 +66,22 @@ def test_a_stopped_run_can_be_reproduced(study):
     assert again.transform(study.dataset.X).equals(result.model.transform(study.dataset.X))
 
 
-def test_a_run_whose_visitor_has_gone_gives_up_its_thread_until_they_return(study):
-    here = threading.Event()
-    here.set()
-    run = Run(study, MFE2GA(random_state=0), 0.2, paused=False, visitor_is_here=here.is_set)
-    wait_until(lambda: run.frames, run)
-    here.clear()
-    wait_until(no_thread_is_left)
-    assert run.state is State.RUNNING
-    run.speed = INSTANT
-    here.set()
-    wait_until(lambda: run.state is State.FINISHED, run)
-
-
 def test_the_time_left_follows_the_steps_left(study):
     run = Run(study, MFE2GA(max_generations=12, random_state=0), INSTANT, paused=True)
     run.step(), run.step()
-    wait_until(lambda: not run.is_moving, run)
-    wait_until(no_thread_is_left)
+    job = started(run.job)
+    wait_until(lambda: job.is_paused and not job.ticket.called.is_set())
     ten_left = run.seconds_left
     run.method.max_generations = 22
     assert run.seconds_left == pytest.approx(2 * ten_left) != 0
+    job.stop()
 
 
 def test_a_refused_setting_fails_with_its_message(study):
     run = Run(study, MFE2GA(patience=0), INSTANT, paused=False)
-    wait_until(lambda: run.is_over, run)
-    assert (run.state, run.result()) == (State.FAILED, None)
-    assert "patience must be" in run.error
+    assert started(run.job).wait(120)
+    assert run.result() is None
+    assert "patience must be" in run.job.error
 
 
 def test_stopping_a_job_keeps_what_arrived_and_frees_a_long_step():
@@ -98,14 +90,14 @@ def test_stopping_a_job_keeps_what_arrived_and_frees_a_long_step():
         wait_until(current_signal.get())
         yield 3
 
-    job = Job(numbers())
-    wait_until(lambda: len(job.results) == 2, job)
+    job = started(Job(numbers))
+    wait_until(lambda: len(job.results) == 2)
     job.stop()
     wait_until(no_thread_is_left)
-    assert (job.state, job.results) == (State.FINISHED, [1, 2])
+    assert (job.error, job.results) == ("", [1, 2])
 
 
-def test_a_job_finishes_with_its_source():
-    job = Job(iter("abc"))
-    wait_until(lambda: job.is_over, job)
-    assert (job.state, job.results) == (State.FINISHED, ["a", "b", "c"])
+def test_a_job_finishes_with_its_steps():
+    job = started(Job(lambda: "abc"))
+    assert job.wait(120)
+    assert (job.error, job.results) == ("", ["a", "b", "c"])

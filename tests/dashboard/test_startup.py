@@ -9,7 +9,7 @@ from cifeatures.dashboard import startup
 def test_refusing_another_origin_asks_no_outside_service(monkeypatch):
     asked = []
     monkeypatch.setattr(net_util, "get_external_ip", lambda: asked.append("public address"))
-    monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
+    monkeypatch.setattr(net_util, "get_internal_ip", lambda: asked.append("local address"))
     monkeypatch.setattr(startup, "_warm_up", startup._IMPORTED.set)
 
     def n_lookups():
@@ -21,5 +21,5 @@ def test_refusing_another_origin_asks_no_outside_service(monkeypatch):
         async with startup.lifespan(None):
             return n_lookups()
 
-    assert n_lookups() == 1
+    assert n_lookups() == 2
     assert asyncio.run(while_serving()) == 0

@@ -3,13 +3,14 @@
 import json
 import re
 import time
+from collections import ChainMap
 from html import unescape
 
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Block, Widget
 
-from cifeatures.dashboard.job import Job
 from cifeatures.dashboard.navigation import GROUPS
+from cifeatures.dashboard.state.workspace import WORKSPACES
 from tests.browser import ROOT
 
 PATIENCE = 120  # seconds
@@ -22,8 +23,16 @@ class Visit:
     def __init__(self, files, **query):
         self.app = AppTest.from_string("import app\napp.main()", default_timeout=PATIENCE)
         self.app.query_params.update(query)
-        self.state, self._files = self.app.session_state, files
+        self._files = files
         self.redraw()
+
+    @property
+    def workspace(self):
+        return WORKSPACES[self.app.session_state["this tab"]["browser"]]
+
+    @property
+    def state(self):
+        return ChainMap(vars(self.workspace), self.workspace.values)
 
     def redraw(self):
         self.app.run()
@@ -72,9 +81,7 @@ class Visit:
         return found
 
     def jobs(self):
-        held = [getattr(value, "job", value) for value in self.state.values()]
-        held.append(self.state["history"].run() if "history" in self.state else None)
-        return [job for job in held if isinstance(job, Job)]
+        return list(self.workspace.jobs.values())
 
     def is_working(self):
         return any(job.is_moving for job in self.jobs())

@@ -14,7 +14,7 @@ from cifeatures.evaluation.multitask import GeneratedTasks
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
 from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.standings import refusals, standings
-from cifeatures.parallel.stopping import CalledOff, heeding
+from cifeatures.parallel.stopping import Cancelled, cancel_scope
 from tests.evaluation.folds import cross_validate
 
 ROBOTS = MONKS_1.all_rows().sample(150, random_state=0)
@@ -91,7 +91,7 @@ def test_a_slow_learner_can_be_stopped_and_learns_what_scikit_learns_does(name, 
     numbers, looks = AsNumbers().fit_transform(X), count()
     monkeypatch.setattr(stoppable, "CELLS_A_STEP", 30 * numbers.size)
     ours = LEARNERS[name].make(0)[-1]
-    with heeding(lambda: next(looks) == 3), pytest.raises(CalledOff):
+    with cancel_scope(lambda: next(looks) == 3), pytest.raises(Cancelled):
         clone(ours).fit(numbers, y)
     theirs = type(ours).__base__(**ours.get_params()).fit(numbers, y)
     assert (ours.fit(numbers, y).predict_proba(numbers) == theirs.predict_proba(numbers)).all()

@@ -69,7 +69,7 @@ def test_recurrence_counts_searches_not_features():
     assert trial_table(trials, "noise").loc[1, ["noise", "subsets"]].tolist() == [1, "a, b"]
 
 
-def test_a_sweep_that_is_called_off_gives_no_more():
+def test_a_sweep_that_is_cancelled_gives_no_more():
     arrived = []
     for trial in until(lambda: arrived, Sweep(QUICK, "max_generations", [1, 2]).run(*ROWS)):
         arrived.append(trial)

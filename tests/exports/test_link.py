@@ -4,7 +4,8 @@ import json
 import numpy as np
 import pytest
 
-from cifeatures.dashboard.link_view import LinkedRun, link_text, study_of
+from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.link_view import link_text, study_of
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.errors import DataError
@@ -35,11 +36,10 @@ def opened(text):
 
 
 def followed(text):
-    run = LinkedRun(*opened(text))
-    run.speed = float("inf")
-    while not run.is_over:
-        run.tend()
-        run.wait(0.1)
+    link, study, method = opened(text)
+    run = Run(study, method, float("inf"), paused=False, link=link)
+    run.job.start()
+    assert run.job.wait(120)
     return run.result()
 
 

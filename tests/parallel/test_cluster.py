@@ -29,7 +29,7 @@ from cifeatures.evaluation.sweep import Sweep, trial_table
 from cifeatures.interactions import scan, screen
 from cifeatures.parallel import fingerprint
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import stop_if_called_off, until
+from cifeatures.parallel.stopping import checkpoint, until
 from tests.evaluation.folds import cross_validate
 from tests.parallel.local_cluster import ROOT, Cluster, only_loopback, wait_until
 
@@ -170,7 +170,7 @@ def test_calling_off_frees_the_workers(cluster, tmp_path):
     def endless(_):
         try:
             (tmp_path / f"began {os.getpid()}").touch()
-            wait_until(stop_if_called_off)
+            wait_until(checkpoint)
         finally:
             (tmp_path / f"ended {os.getpid()}").touch()
 

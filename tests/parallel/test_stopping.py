@@ -16,7 +16,7 @@ from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.sweep import Sweep
 from cifeatures.locations import APP_ROOT
 from cifeatures.parallel.spreading import spread
-from cifeatures.parallel.stopping import CalledOff, heeding, stop_if_called_off, until
+from cifeatures.parallel.stopping import Cancelled, cancel_scope, checkpoint, until
 
 X = SAMPLES["monks_1"].read().to_frame()[::4]
 y = X.pop("class")
@@ -34,7 +34,7 @@ class Endless(FLIP):
 
 def endless_but_for_the_first(number):
     while number:
-        stop_if_called_off()
+        checkpoint()
         time.sleep(0.001)
 
 
@@ -62,7 +62,7 @@ def no_thread_or_warning_is_left():
     ],
     ids=["folds", "race", "sweep", "task curves", "methods on tasks"],
 )
-def test_work_is_called_off_in_mid_search(start, n_jobs):
+def test_work_is_cancelled_in_mid_search(start, n_jobs):
     searching.clear()
     assert list(until(searching.is_set, start(n_jobs=n_jobs))) == []
     assert searching.is_set()
@@ -88,7 +88,7 @@ def test_a_task_never_goes_on_with_a_part_of_its_subtasks():
 
 def test_an_outer_signal_ends_the_work_around_the_steps_too():
     done = []
-    with heeding(lambda: done), pytest.raises(CalledOff):
+    with cancel_scope(lambda: done), pytest.raises(Cancelled):
         list(until(lambda: False, map(done.append, range(9))))
     assert done == [0]
 
@@ -101,7 +101,7 @@ def test_closing_a_search_does_not_consult_the_signal_of_whoever_closes_it():
     )
     search = method.search(data.X, data.y)
     next(search)
-    with heeding(lambda: looks.append("look")):
+    with cancel_scope(lambda: looks.append("look")):
         looks.clear()
         search.close()
     assert looks == []

@@ -17,7 +17,7 @@ from cifeatures.methods import conditions
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.mfe2ga import method as mfe2ga
 from cifeatures.methods.problem import Problem
-from cifeatures.parallel.stopping import CalledOff, heeding
+from cifeatures.parallel.stopping import Cancelled, cancel_scope
 
 
 def bits(n_rows, n_columns=8):
@@ -48,7 +48,7 @@ def test_a_tally_keeps_the_fullest_cells(n_columns):
 def test_binning_can_be_called_off():
     X = pd.DataFrame(np.random.default_rng(0).random((200, 3)))
     answers = iter([False] * 10 + [True])  # by then it is searching for cuts
-    with pytest.raises(CalledOff), heeding(lambda: next(answers)):
+    with pytest.raises(Cancelled), cancel_scope(lambda: next(answers)):
         discretise(X, (X[0] > 0.5).to_numpy(np.int32))
 
 

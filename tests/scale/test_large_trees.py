@@ -1,11 +1,11 @@
-"""Trees that are wide, deep or too large, and fits that are called off."""
+"""Trees that are wide, deep or too large, and fits that are cancelled."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from cifeatures import C45Classifier, DataError
-from cifeatures.parallel.stopping import CalledOff, heeding
+from cifeatures.parallel.stopping import Cancelled, cancel_scope
 from cifeatures.trees import induce, workspace
 from cifeatures.trees import tree as tree_module
 from cifeatures.trees.dot import tree_dot
@@ -65,8 +65,8 @@ def test_what_would_not_fit_in_memory_is_refused(monkeypatch, module, limit, cau
         C45Classifier().fit(pd.DataFrame({"a": pd.Categorical(labels)}), labels)
 
 
-def test_a_long_fit_can_be_called_off():
+def test_a_long_fit_can_be_cancelled():
     X = pd.DataFrame({"x": np.arange(60_000)})
     answers = iter([False, True])
-    with pytest.raises(CalledOff), heeding(lambda: next(answers)):
+    with pytest.raises(Cancelled), cancel_scope(lambda: next(answers)):
         C45Classifier().fit(X, X.x // 40 % 2)

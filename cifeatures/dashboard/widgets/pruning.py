@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import session
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
 from cifeatures.trees.classifier import C45Classifier
 
 STRENGTHS = {"none": None, "light": 0.5, "usual": 0.25, "firm": 0.05, "hard": 0.001}  # confidence
@@ -46,4 +46,4 @@ def _prune(key: str) -> None:
     if (record := session.history().shown()) and (result := record.result()):
         record.edited = result.pruned(changed)
         if record.run:
-            record.run.stop()
+            record.run.job.stop()

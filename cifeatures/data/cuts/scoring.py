@@ -9,7 +9,7 @@ from scipy.special import gammaln
 
 from cifeatures.compiling import kernel
 from cifeatures.data.attributes import Codes
-from cifeatures.parallel.stopping import stop_if_called_off, stoppable
+from cifeatures.parallel.stopping import checkpoint, stoppable
 
 Floats = NDArray[np.float64]
 Cells = NDArray[np.intp]
@@ -66,7 +66,7 @@ class CutScorer:
 
     def best_cuts(self, given: list[Cut], columns: slice = slice(None)) -> tuple[Floats, Floats]:
         """For each of `columns`, the value of the best cut to add, and the bits that it saves."""
-        stop_if_called_off()
+        checkpoint()
         cells, order = self.cells(given), self._order[columns]
         self.work += order.size + cells.size + CALL_WORK
         first = cells * (self.n_classes + 1)

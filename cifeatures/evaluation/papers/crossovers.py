@@ -57,13 +57,11 @@ def _both_do_better(measure: str, better: int, unit: str, records: pd.DataFrame)
         lead = better * (runs[GA] - runs[alone])
         is_clear = lead.nunique() > 1 and ttest_1samp(lead, 0).pvalue < ALPHA
         wins.append(is_clear and lead.mean() > 0)
-        outcome = "better" if wins[-1] else "worse" if is_clear else "not clearly different"
-        sentences.append(
-            f"{alone} alone gives {runs[alone].mean():.1f}{unit}, so both are {outcome}."
-        )
+        outcome = "worse" if wins[-1] else "better" if is_clear else "not clearly different"
+        sentences.append(f"{alone} alone gives {runs[alone].mean():.1f}{unit}, which is {outcome}.")
     return Finding(
         verdict_on(wins),
-        f"Both together give {runs[GA].mean():.1f}{unit}. {' '.join(sentences)} "
+        f"The two crossovers together give {runs[GA].mean():.1f}{unit}. {' '.join(sentences)} "
         f"(Paired t tests at {ALPHA}.)",
     )
 

@@ -11,7 +11,7 @@ from scipy.special import entr, gammaln
 
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.data.row_sets import RowSet, count, count_pairs, pack, unpack
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.rules.rule import Rows, Rule
 
 MAX_EXHAUSTIVE = 10  # with more rules than this, hill climbing takes over
@@ -74,7 +74,7 @@ class Selection:
 
     def _climb(self, chosen: NDArray[np.bool_]) -> tuple[float, NDArray[np.bool_]]:
         """Add or remove whichever rule shortens the description most, until none does."""
-        stop_if_called_off()
+        checkpoint()
         n_covering = np.zeros(self.n_rows, np.int16)  # for each row, the chosen rules that it meets
         for cover in self.covers[chosen]:
             n_covering += unpack(cover, self.n_rows)

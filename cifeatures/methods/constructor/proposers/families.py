@@ -19,7 +19,7 @@ from cifeatures.methods.constructor.proposers import beam
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import size_bits
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
-from cifeatures.parallel.stopping import stop_if_called_off
+from cifeatures.parallel.stopping import checkpoint
 
 
 class Family(NamedTuple):
@@ -155,7 +155,7 @@ class Families:
         always_tried = 0 if near else FAMILIES[family].always_tried
 
         for size in range(best_size + 1, min(FAMILIES[family].max_size, n_choices) + 1):
-            stop_if_called_off()
+            checkpoint()
             n_affordable = self.allowed(budget) / work(size)
             if size > max(always_tried, best_size + 2) or (
                 size > 2 and 20 * n_affordable < n_choices

@@ -1,14 +1,16 @@
 """A search that runs in the background, at a pace that people can follow."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from sklearn.base import clone
 
-from cifeatures.dashboard.job import Job, State
+from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Study
+from cifeatures.exports.link import Link
 from cifeatures.methods.base import Method, Snapshot
 
 MAX_CELLS_VALIDATED_LIVE = 1_000_000  # beyond that, each tree would hold up the search
@@ -24,30 +26,28 @@ class Frame:
     validation: float | None = None  # accuracy; measured when the best changes and time allows
 
 
-class Run(Job[Frame]):
+class Run:
+    """A search, whose job gives a `Frame` for each step.
+
+    If it is `paused`, it takes one step. If it comes from a `link`, it stops where the sender did.
+    """
+
     def __init__(
-        self,
-        study: Study,
-        method: Method,
-        speed: float,
-        paused: bool,
-        visitor_is_here: Callable[[], bool] = lambda: True,
+        self, study: Study, method: Method, speed: float, paused: bool, link: Link | None = None
     ) -> None:
-        self.study, self.method, self.speed = study, method, speed
-        self._steps_owed = int(paused)
+        self.study, self.method, self.speed, self.link = study, method, speed, link
+        self.job = Job(self._search, study=study)
+        self.frames = self.job.results
+        self._pause_at = 1 if paused else inf  # frames
         patience = type(method)().get_params().get("patience", 1)
         self._seconds_unchanged = min(SECONDS_OF_PATIENCE / patience, SECONDS_ON_A_NEW_BEST)
         self._may_validate_at = self._seconds_to_start = 0.0
         self._result: Result | None = None
-        super().__init__(self._search(), visitor_is_here, paused)
 
     @property
-    def frames(self) -> list[Frame]:
-        return self.results
-
-    @property
-    def is_moving(self) -> bool:
-        return super().is_moving or (self.state is State.PAUSED and self._steps_owed > 0)
+    def is_playing(self) -> bool:
+        """Moving, and not just for a step."""
+        return self.job.is_moving and self._pause_at == inf
 
     @property
     def validates_live(self) -> bool:
@@ -59,20 +59,17 @@ class Run(Job[Frame]):
         step, limit = self.frames[-1].snapshot.step, getattr(self.method, self.method.step_limit)
         if step == 0 or limit is None:
             return 0
-        return (self.seconds - self._seconds_to_start) / step * (limit - step)
+        return (self.job.ticket.seconds_so_far - self._seconds_to_start) / step * (limit - step)
 
-    def resume(self) -> None:
-        self._change(State.RUNNING)
-
-    def pause(self) -> None:
-        with self._lock:
-            self._steps_owed = 0
-            self._change(State.PAUSED)
+    def play(self) -> None:
+        self._pause_at = inf
+        self.job.resume()
 
     def step(self) -> None:
-        with self._lock:
-            self._steps_owed = self._steps_owed + 1 if self.state is State.PAUSED else 1
-            self._change(State.PAUSED)
+        """Take one more step, beyond any that are still owed, and pause."""
+        is_stepping = self.job.is_moving and not self.is_playing
+        self._pause_at = (self._pause_at if is_stepping else len(self.frames)) + 1
+        self.job.resume()
 
     def result(self) -> Result | None:
         """The best so far, with the settings that reproduce it."""
@@ -97,27 +94,34 @@ class Run(Job[Frame]):
 
     def _search(self) -> Iterator[Frame]:
         data = self.study.training
-        for snapshot in clone(self.method).search(data.X, data.y, data.groups):
-            frame = Frame(snapshot)
+        search = clone(self.method).search(data.X, data.y, data.groups)
+        for snapshot in search:
+            frame, seconds = Frame(snapshot), SECONDS_ON_A_NEW_BEST
             if self._is_unchanged(snapshot):
-                frame.validation = self.frames[-1].validation
+                frame.validation, seconds = self.frames[-1].validation, self._seconds_unchanged
             if self.validates_live:
                 self._validate_if_time_allows(frame)
-            yield frame
+            if self._is_past_the_link(snapshot):
+                break
+            self.job.rest()  # a step that ends during a pause is not shown until afterwards
+            if self.frames and self.frames[-1].snapshot.step == snapshot.step:  # a long step
+                self.frames[-1], seconds = frame, 0
+            else:
+                yield frame
+            if snapshot.stop_reason:
+                break
+            self._seconds_to_start = self._seconds_to_start or self.job.ticket.seconds_so_far
+            if len(self.frames) >= self._pause_at:
+                self.job.pause()
+            self.job.rest(seconds / self.speed if self.is_playing else 0)
+        self.job.stop()  # the page need not wait for the method to tidy up
 
-    def _keep(self, result: Frame) -> float:
-        snapshot = result.snapshot
-        seconds = self._seconds_unchanged if self._is_unchanged(snapshot) else SECONDS_ON_A_NEW_BEST
-        if self.frames and self.frames[-1].snapshot.step == snapshot.step:  # a long step goes on
-            self.frames[-1], seconds = result, 0
-        else:
-            self.frames.append(result)
-            self._steps_owed = max(self._steps_owed - 1, 0)
-        if len(self.frames) == 1 and self._seconds_to_start == 0:
-            self._seconds_to_start = self.seconds
-        if snapshot.stop_reason:
-            self._change(State.FINISHED)
-        return seconds / self.speed
+    def _is_past_the_link(self, snapshot: Snapshot) -> bool:
+        """A long step is reported more than once, so only what follows shows that it is whole."""
+        if not self.frames or not self.link or self.link.halted_at is None:
+            return False
+        last = self.frames[-1].snapshot.step
+        return last >= self.link.halted_at and (snapshot.step > last or bool(snapshot.stop_reason))
 
     def _is_unchanged(self, snapshot: Snapshot) -> bool:
         return bool(self.frames) and _best_of(self.frames[-1].snapshot) == _best_of(snapshot)

@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class RuntimeEstimator:
     """Work that consists of rounds, such as folds, each of some size, such as its rows."""
 
     one_round: Callable[[int], Iterable[object]]  # does a round of this size as it is iterated

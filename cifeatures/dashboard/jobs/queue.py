@@ -8,6 +8,7 @@ from itertools import count
 from math import log2
 
 SECONDS_BETWEEN_LOOKS = 0.1  # how soon a waiting job notices that it is no longer wanted
+SECONDS_UNNOTICED = 0.5  # a shorter wait is not worth a message
 FIRST_SECONDS = 0.2  # of work, for which a new job goes ahead of all that have had more
 _numbers = count()
 
@@ -35,15 +36,15 @@ class Ticket:
         return int(log2(1 + self.seconds / FIRST_SECONDS)), self.number
 
 
-class Turns:
+class Queue:
     def __init__(self, places: int) -> None:
         self._places = places
         self._working: set[Ticket] = set()
         self._waiting: set[Ticket] = set()
         self._lock = threading.Lock()
 
-    def take(self, ticket: Ticket, is_wanted: Callable[[], bool]) -> bool:
-        """Wait for a turn, unless it ceases to be wanted. A holder lets better ranks go first."""
+    def wait_for_turn(self, ticket: Ticket, is_wanted: Callable[[], bool]) -> bool:
+        """False if it ceased to be wanted first. A holder lets better ranks go ahead."""
         with self._lock:
             self._withdraw(ticket)
             self._waiting.add(ticket)
@@ -60,9 +61,9 @@ class Turns:
             self._call_next()
 
     def place_of(self, ticket: Ticket) -> int | None:
-        """1 if it goes next, and None if it is not waiting."""
+        """1 if it goes next, and None if it has not been kept waiting."""
         with self._lock:
-            if ticket not in self._waiting:
+            if ticket not in self._waiting or time.monotonic() - ticket.since < SECONDS_UNNOTICED:
                 return None
             return sum(other.rank <= ticket.rank for other in self._waiting)
 

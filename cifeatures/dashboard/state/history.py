@@ -6,8 +6,8 @@ from itertools import groupby
 
 import pandas as pd
 
+from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.run import Run
 from cifeatures.dashboard.study import Study
 
 MAX_RUNS = 20
@@ -57,12 +57,13 @@ class History:
     def make_current(self, record: Record) -> None:
         """Any other run stops. Those longest out of use are forgotten, but never the last two."""
         if (run := self.run()) and run is not record.run:
-            run.stop()
+            run.job.stop()
         others = [other for other in self.records if other is not record and other.result()]
         self.records = [*others, record][-MAX_RUNS:]
-        while len(self.records) > 2 and self._n_cells() > MAX_CELLS:
+        while len(self.records) > 2 and self.n_cells > MAX_CELLS:
             del self.records[0]
 
-    def _n_cells(self) -> int:
+    @property
+    def n_cells(self) -> int:
         tables = (record.study.table for record in self.records)
         return sum(table.n_rows * len(table.columns) for table in tables)

@@ -1,0 +1,1 @@
+"""What each browser has made, and how it is kept."""

@@ -1,0 +1,112 @@
+"""What Streamlit forces on us: all that uses its insides, or leans on what it does not promise.
+
+Run the tests in Chromium before allowing a newer Streamlit.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+from streamlit import net_util
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
+from streamlit.web.server.starlette import starlette_websocket
+
+
+def stay_offline() -> None:
+    """When a page of another origin knocks, Streamlit looks up this machine's addresses.
+
+    For the public one it asks an outside service, and no setting turns that off.
+    """
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def would_connect(origin: str, host: str | None) -> bool:
+    """Whether Streamlit would accept a WebSocket with these headers."""
+    return starlette_websocket._is_origin_allowed(origin, host)
+
+
+def session_id() -> str:
+    """A tab has a new session after a reload, and after a long time with no connection."""
+    return _context().session_id
+
+
+def previous_session_id() -> str | None:
+    """The session that an open page had before it lost its connection."""
+    protocols = st.context.headers.get("Sec-WebSocket-Protocol", "").split(",")
+    return protocols[2].strip() if len(protocols) > 2 else None
+
+
+def connection_test() -> Callable[[], bool]:
+    """A test, for any thread to make, of whether this session is connected."""
+    return partial(st.runtime.get_instance().is_active_session, session_id())
+
+
+def rerun_on_reconnecting() -> None:
+    """A page that reconnects is left as it was, with dead buttons, unless it has a timer."""
+    st.fragment(lambda: None, run_every=24 * 3600)()
+
+
+def fragment(draw: Callable[[], None], run_every: float | None) -> None:
+    """`st.fragment`, without losing clicks.
+
+    Streamlit drops a page's unsent output if a late timer of the page before can still find its
+    fragment, which it does by name. A click would then seem to do nothing.
+    """
+    if run_every:
+        draw.__qualname__ += uuid4().hex
+    st.fragment(draw, run_every=run_every)()
+
+
+def release_uploads(files: Iterable[UploadedFile]) -> None:
+    """Streamlit would hold every upload until its session ends."""
+    for file in files:
+        _context().uploaded_file_mgr.remove_file(session_id(), file.file_id)
+
+
+def drop_expired_sessions() -> None:
+    """Streamlit does so only when somebody leaves. Call this on the server's event loop."""
+    sessions: Any = st.runtime.get_instance()._session_mgr
+    sessions._session_storage._cache.expire()
+
+
+def clear_session_state() -> None:
+    """With the widgets' callbacks, each of which holds all the variables of its page."""
+    _state().clear()
+    _state()._new_widget_state.widget_metadata.clear()
+
+
+def lasting_values() -> dict[str, Any]:
+    """What outlives a page switch: plain keys, and controls with `persist_state="session"`."""
+    state = _state()
+    return {
+        key: value
+        for key, value in state.filtered_state.items()
+        if (widget := state.get_widget_id_from_key(key)) is None
+        or state._persist_tracker.scope_of(widget) == "session"
+    }
+
+
+def replace_lasting_values(values: Mapping[str, Any]) -> None:
+    """All but those that the click behind this run has just changed."""
+    state = _state()
+    for key in {*lasting_values(), *values}:
+        widget = state.get_widget_id_from_key(key)
+        was_moved = widget in state._new_widget_state.states and state._widget_changed(widget)
+        if was_moved or state.is_new_state_value(key):
+            continue
+        if key in values:
+            state[key] = values[key]
+        else:
+            del state[key]
+
+
+def _state() -> Any:
+    """Unlike `st.session_state`, it does not raise once the script has been told to end."""
+    return _context().session_state._state
+
+
+def _context() -> Any:
+    return get_script_run_ctx()
