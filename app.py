@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from cifeatures.dashboard.hosting import FrontDoor
 from cifeatures.dashboard.navigation import all_pages
 from cifeatures.dashboard.startup import lifespan, wait_for_imports
-from cifeatures.dashboard.streamlit_patches import rerun_on_reconnecting
+from cifeatures.dashboard.streamlit_patches import rerun_on_reconnecting, start_at_the_top
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.errors import DataError
 
@@ -21,7 +21,7 @@ def main() -> None:
     st.html(ASSETS / "style.css")
     st.html(ASSETS.parent / "exports/templates/tables.css")  # the report shares it
     st.html(ASSETS / "theme.css")
-    with st.container(key="unseen"):
+    with (unseen := st.container(key="unseen")):
         rerun_on_reconnecting()
     wait_for_imports()
     # These import the whole library, which the server must not wait for before it listens.
@@ -31,8 +31,11 @@ def main() -> None:
     with session.resumed():
         follow_address()
         notices.show_notices()
+        page = st.navigation(all_pages(), position="top")
+        with unseen:
+            start_at_the_top(page.url_path)
         try:
-            st.navigation(all_pages(), position="top").run()
+            page.run()
         except DataError as error:
             st.error(markdown_text(error), icon=":material/error:")
 

@@ -49,6 +49,13 @@ def rerun_on_reconnecting() -> None:
     st.fragment(lambda: None, run_every=24 * 3600)()
 
 
+def start_at_the_top(page: str) -> None:
+    """A page that arrives all at once is left scrolled as far as the one before it was."""
+    scroll = 'document.querySelector("[data-testid=stMain]").scrollTo(0, 0)'
+    script = f"<script>{scroll} // run again when this changes: {page}</script>"
+    st.html(script, unsafe_allow_javascript=True)
+
+
 def fragment(draw: Callable[[], None], run_every: float | None) -> None:
     """`st.fragment`, without losing clicks.
 

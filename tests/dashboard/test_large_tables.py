@@ -58,8 +58,7 @@ def test_many_classes_values_and_letters_are_cut_short_and_the_pages_say_so(visi
         visit.go_to(title)
         assert_small(visit)
     visit.go_to("Features")
-    visit.state[next(key for key in visit.state if key.endswith(" 0 table"))] = True
-    visit.redraw()
+    visit.unfold(" 0 table")
     visit.see("of 2,100 rows")
     visit.go_to("Compare")
     visit.see(re.compile(r"\+ [\d,]+ nodes"))

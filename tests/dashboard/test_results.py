@@ -50,8 +50,7 @@ def test_a_long_feature_is_shown_in_pieces_and_whole(visit):
     visit.see(re.compile(r"F1: A (and|or) B"))
     visit.see(re.compile(r"\bA: [^:]*x\d"))
     assert len(visit.pictures()) > 4
-    visit.state[next(key for key in visit.state if key.endswith(" 0 table"))] = True
-    visit.redraw()
+    visit.unfold(" 0 table")
     visit.see(re.compile(r"\nF1: .*x10"))
 
 

@@ -56,7 +56,9 @@ class Visit:
             if one.type == "bidi_component":
                 body = json.loads(one.proto.json).get("svg", "")
             if one.type in ("html", "bidi_component"):
-                body = unescape(re.sub("(?s)<style.*?</style>|<[^>]*>", " ", body))
+                body = unescape(
+                    re.sub("(?s)<style.*?</style>|<script.*?</script>|<[^>]*>", " ", body)
+                )
             bodies.append(one.value if one.type == "code" else _plain(body))
         return "\n".join(filter(None, [*map(_plain, labels), *bodies]))
 
@@ -99,6 +101,12 @@ class Visit:
     def press(self, label, nth=0):
         assert not self.control(label, nth).disabled
         self.set(label, True, nth)
+
+    def unfold(self, end_of_key):
+        """Open an expander, which AppTest cannot click."""
+        state = self.app.session_state
+        state[next(key for key in state if key.endswith(end_of_key))] = True
+        self.redraw()
 
     def upload(self, name, content, box="Upload a table"):
         if not isinstance(content, bytes):
