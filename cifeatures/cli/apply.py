@@ -31,7 +31,8 @@ def run(arguments: Namespace) -> None:
         model = model.using(arguments.learner) if arguments.learner else model
     table = read_file(arguments.file, arguments, like=model)
     with Progress("Predicting"):
-        result = with_predictions(table, model, arguments.probabilities)
+        for_csv = not (arguments.json or str(arguments.output).lower().endswith(".xlsx"))
+        result = with_predictions(table, model, arguments.probabilities, for_csv=for_csv)
         notes = new_value_notes(table, model.attributes)
     tell(*table.layout_notes, *notes)
     del table  # the file's text takes as much memory as the output will

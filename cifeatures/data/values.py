@@ -150,7 +150,7 @@ def parse_number(text: str) -> tuple[float, float, str]:
     if text.isascii() and text.isdigit():
         return float(text), float(text), unit
     if not _NUMBER["."].fullmatch(text):
-        text = re.sub("[−–]", "-", unicodedata.normalize("NFKC", cell_text(text)))
+        text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", cell_text(text)))
         if unit := "".join(sign for sign in SIGNS if sign in text):
             text = re.sub(f" *[{SIGNS}] *", "", text)
         if (match := _WITH_UNIT.fullmatch(text)) and not re.fullmatch(_EXPONENT, match[2]):

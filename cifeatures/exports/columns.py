@@ -24,10 +24,12 @@ CELLS_AT_ONCE = 5_000_000  # predicting makes a double of each
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
     """Every row and column of the file, then a column for each feature."""
     rows = table.rows_like([one for feature in features for one in feature.inputs])
-    return _extended(table, [feature.evaluate(rows) for feature in features])
+    return _extended(table.to_frame(), [feature.evaluate(rows) for feature in features])
 
 
-def with_predictions(table: RawTable, model: Model, probabilities: bool = False) -> pd.DataFrame:
+def with_predictions(
+    table: RawTable, model: Model, probabilities: bool = False, *, for_csv: bool = False
+) -> pd.DataFrame:
     """As `with_features`, then "prediction" and, if asked for, a "p(class)" for each class."""
     rows = table.rows_like(model.attributes)
     _require_known_values(table, rows, model)
@@ -41,7 +43,7 @@ def with_predictions(table: RawTable, model: Model, probabilities: bool = False)
         probable = np.concatenate([*map(model.predict_proba, blocks)])
         by_class = zip(model.classes, probable.T, strict=True)
         columns += [pd.Series(shares, name=f"p({label})") for label, shares in by_class]
-    return _extended(table, columns)
+    return _extended(table.to_csv_frame() if for_csv else table.to_frame(), columns)
 
 
 def new_value_notes(table: RawTable, attributes: Sequence[Attribute]) -> list[str]:
@@ -88,13 +90,12 @@ def _require_known_values(table: RawTable, rows: pd.DataFrame, model: Model) -> 
             )
 
 
-def _extended(table: RawTable, columns: Iterable[pd.Series]) -> pd.DataFrame:
+def _extended(own: pd.DataFrame, columns: Iterable[pd.Series]) -> pd.DataFrame:
     """The file's columns keep their own spellings and names; a new one gives way with a `_`."""
     new: dict[str, Any] = {}
-    taken = set(table.columns)
+    taken = set(own.columns)
     for column in columns:
         name = unused_name(str(column.name), taken)
         taken.add(name)
         new[name] = column.array
-    own = table.to_frame()
     return pd.concat([own, pd.DataFrame(new, index=own.index)], axis="columns")

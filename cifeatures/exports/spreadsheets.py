@@ -64,7 +64,7 @@ def _lines(columns: list[pa.Array]) -> bytes:
     if len(columns) == 1:  # an empty line would be no row
         columns = [pc.if_else(pc.equal(columns[0].fill_null(""), ""), '""', columns[0])]
     lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
-    return "\r\n".join([*lines.to_pylist(), ""]).encode()
+    return b"\r\n".join([*lines.cast(pa.binary()).to_pylist(), b""])
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:
@@ -76,12 +76,22 @@ def _csv_cells(column: pd.Series) -> pa.Array:
         # A model that expects decimal commas could take 1.125 for thousands, but not 1.1250.
         return pc.replace_substring_regex(cells, r"^(-?[1-9]\d{0,2}\.\d{3})$", r"\10")
     if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "pyarrow":
-        return _quoted(_defused(pa.array(column).cast(pa.string())))
+        texts = pa.array(column).cast(pa.string())
+        return texts if _are_numbers(texts) else _quoted(_defused(texts))
     if column.dtype == object:  # True and 1 are equal, but not written alike
         column = column.map(_encodable, na_action="ignore")
     rows, values = (column.astype(str) if column.dtype.kind in "mM" else column).factorize()
     texts = pa.array([_encodable(value) for value in values.tolist()], pa.string())
     return _quoted(_defused(texts)).take(pa.array(rows, mask=rows < 0))
+
+
+def _are_numbers(texts: pa.Array) -> bool:
+    try:  # failing is slow, so first try a few
+        return all(
+            pc.all(pc.is_finite(part.cast("float64"))).as_py() for part in (texts[:9], texts)
+        )
+    except pa.ArrowInvalid:
+        return False
 
 
 def _encodable(value: Any) -> str:

@@ -27,6 +27,8 @@ COLUMNS = {  # the first half of each is one class
     "decimal commas": [f"{n:,}" for n in AMOUNTS],
     "euros": [f"{n:,} €".replace(",", ".") for n in AMOUNTS[:59]] + ["9.999,5 €"],
     "padded": [f"{n:07}" for n in AMOUNTS],
+    "plain": [str(n / 8 - 400).removesuffix(".0") for n in AMOUNTS],
+    "commas": [str(n / 8 - 400).replace(".", ",") for n in AMOUNTS],
     "ticks": ["x"] * 30 + [""] * 30,
     "dashes": ["--"] + ["-1"] * 29 + ["1"] * 30,
 }
@@ -59,6 +61,8 @@ def test_an_export_reads_back(name):
         again = with_predictions(read_table(write(first), like=model), model)
         assert again["prediction_"].equals(first["prediction"])
         assert again["F1_"].equals(first["F1"])
+    quick = with_predictions(read_table(FILES[name], like=model), model, for_csv=True)
+    assert csv_bytes(quick) == csv_bytes(first)
     exec(pandas_function(model.features, model.reading, model.target), module := {})
     table = pd.read_csv(io.BytesIO(csv_bytes(first)), dtype=str, keep_default_na=False)
     assert module["add_features"](table)["F1_"].equals(first["F1"])

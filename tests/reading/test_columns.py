@@ -217,7 +217,7 @@ def test_a_number_as_a_mark_matches_however_it_is_written(mark):
     assert read(text, missing=[mark]).X.isna().sum().tolist() == [3, 30]
 
 
-@pytest.mark.parametrize("minus", ["-{}", "−{}", "–{}", "({})", "{}-"])
+@pytest.mark.parametrize("minus", ["-{}", "−{}", "–{}", "\u2011{}", "—{}", "({})", "{}-"])
 @pytest.mark.parametrize("numbers", [[-1, 0, 1], [n - 140 for n in WHOLE]])
 def test_the_kind_of_minus_does_not_change_a_type(minus, numbers):
     cells = [minus.format(-n) if n < 0 else n for n in numbers]

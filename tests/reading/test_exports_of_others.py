@@ -63,6 +63,13 @@ SURVEYS = {
     "qualtrics with numbers": written(*qualtrics(1, 1)).encode(),
     "qualtrics with -99": written(*qualtrics(1, 1, -99)).encode(),
     "qualtrics tsv": written(*qualtrics(), delimiter="\t").encode("utf-16"),
+    "qualtrics' answers alone": written(*(row[5:] for row in qualtrics(n_headers=2))).encode(),
+    "qualtrics' names alone": written(*(row[5:] for row in qualtrics(n_headers=1))).encode(),
+    "surveymonkey's answers alone": written(*(row[3:] for row in survey_monkey())).encode(),
+    "typeform": written(
+        ["#", "Tea", "Coffee", "Sleep?"],
+        *([f"x{i}", "Tea" * a, "Coffee" * b, "NY"[c]] for i, (a, b, c) in enumerate(ANSWERS)),
+    ).encode(),
     "qualtrics xlsx": as_sheet(qualtrics(n_headers=2)),
     "surveymonkey": written(*survey_monkey()).encode(),
     "surveymonkey xlsx": as_sheet(survey_monkey()),
@@ -88,6 +95,11 @@ def test_a_second_header_of_questions_from_any_tool():
         ["q1", "q2", "q3"], ["Tea?", "Coffee?", "Sleep?"], *zip(rows, rows, rows, strict=True)
     )
     assert (len(read(text).y), read(text).y.nunique()) == (40, 2)
+
+
+def test_questions_that_are_data_are_no_header():
+    lines = (f"Is it {i}?,{'rare' if i == 0 else 'pq'[i % 2]}\n" for i in range(30))
+    assert read_table(("text,class\n" + "".join(lines)).encode()).n_rows == 30
 
 
 def test_an_answer_called_response_is_no_header():

@@ -255,6 +255,13 @@ def test_every_flag_of_orange_in_a_file_of_any_name(header):
     assert list(read(header + rows, "size").X) == ["legs"]
 
 
+def test_oranges_header_in_a_workbook():
+    sheet = pd.DataFrame({"cD#kind": list("pqpq"), "m#note": list("aabb"), "D#legs": [2, 4, 4, 2]})
+    sheet.to_excel(book := io.BytesIO(), index=False)
+    data = read_dataset(book)
+    assert (list(data.X), data.target) == (["legs"], "kind")
+
+
 def test_names_and_rows_that_only_look_like_oranges():
     assert read_table(b"C# skill,Case#1,y\n1,2,p\n").columns == ("C# skill", "Case#1", "y")
     assert read_table(b"name,town\nAnn Lee,New York\n,\nBo Chan,San Diego\n").n_rows == 2

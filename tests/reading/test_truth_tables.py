@@ -36,6 +36,20 @@ FORMS = {
     "markdown": table("| A | B | C | F |\n|:-:|:-:|:-:|:-:|", "| {} | {} | {} | {} |"),
     "short markdown": table("A|B|C|F\n-|-|-|-", "{}|{}|{}|{}"),
     "spaced markdown": table("| A | B | C | F |\n| - | - | - | - |", "| {} | {} | {} | {} |"),
+    "markdown in prose": table(
+        "# Votes\n\nA gate, so:\n\n| **A** | `B` | $C$ | F |\n|-|-|-|-|",
+        "| {} | {} | {} | **{}** |",
+        "\nThat is all.",
+    ),
+    "latex": table(
+        "\\begin{tabular}{ccc|c}\n$A$ & $B$ & $C$ & $F$ \\\\\n\\hline",
+        "{} & {} & {} & {} \\\\",
+        "\\end{tabular}",
+    ),
+    "a dash under each name": table("A B C F\n- - - -", "{} {} {} {}"),
+    "a drawn rule": table("A B C F\n───────", "{} {} {} {}"),
+    "headings": table("Inputs | Output\nA B C | F", "{} {} {} | {}"),
+    "pla in another order": ".ilb A B C\n.ob F\n.p 3\n.i 3\n.o 1\n11- 1\n1-1 1\n-11 1\n",
     "a grid": table(
         f"{BORDER}\n| A | B | C | F |\n{BORDER}", f"| {{}} | {{}} | {{}} | {{}} |\n{BORDER}"
     ),
@@ -70,6 +84,25 @@ def test_letters_and_names_with_spaces():
 def test_a_column_that_numbers_the_rows_is_no_input():
     lines = (f"{i} | {a} {b} {c} | {f}\n" for i, (a, b, c, f) in enumerate(MAJORITY))
     assert rows_of(read("Row | A B C | F\n" + "".join(lines))) == MAJORITY
+
+
+@pytest.mark.parametrize("line", ["{0},{1},{2},{3},{4}", "{1} {2} {3} | {4} | {0}"])
+def test_numbered_lines_may_have_a_dont_care(line):
+    rows = [["minterm", *"ABCF"], *([f"m{i}", *row] for i, row in enumerate(MAJORITY))]
+    rows[1][-1] = "X"
+    assert rows_of(read("\n".join(line.format(*row) for row in rows))) == MAJORITY[1:]
+
+
+def test_no_header_and_words_for_bits():
+    data = read(table("", "{} {} {} | {}"))
+    assert (data.target, rows_of(data)) == ("col4", MAJORITY)
+    assert read(table("p q r | s", "{} {} {} | {}", words=["no", "yes"])).is_exhaustive
+
+
+def test_only_a_documents_first_table_is_read_and_a_quoted_one_is_a_value():
+    data = read(FORMS["markdown in prose"] + "\n\n" + FORMS["markdown"])
+    assert rows_of(data) == MAJORITY and told(data, "first table")
+    assert len(read('text,class\n"a|b\n-|-\n1|2",p\nc,q\n').y) == 2
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,13 @@ class Column:
             return numbers.to_numpy().copy()  # Arrow's memory is read-only
         return None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is known to hold numbers as any program writes them, and gaps."""
+        if self._cast is None:
+            return len(self.sample) <= MAX_CODES and all(map(str.isdigit, self.sample))
+        return self.numerals.shown != ","
+
     @cached
     def numerals(self) -> Numerals:
         return Numerals(self.distinct[1] if self._cast is None else self.sample, self.unit)
@@ -228,9 +235,9 @@ class Column:
         texts = {text.casefold() for text in self.distinct[1]}
         if len(texts) != 2 or "" not in texts:
             return texts - {""} == set(TICKS)
-        return max(texts) in _TICK_MARKS or bool(
-            re.search(rf"(^|[-:[(/] ?){re.escape(max(texts))}[])]?$", self.name.casefold())
-        )
+        # Its name ends in the answer, or numbers it as one of a question's boxes, like Q2_1.
+        name = rf"(^|[-:[(/=] ?){re.escape(max(texts))}[])]?$|^q\d+([_.]\d+|[a-z])$"
+        return max(texts) in _TICK_MARKS or bool(re.search(name, self.name.casefold()))
 
     @cached
     def labels(self) -> Labels:

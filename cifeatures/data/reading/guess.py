@@ -22,9 +22,8 @@ _SUBJECT_NAME = re.compile(
     re.IGNORECASE,
 )
 _SERIAL_NAME = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key)|index|row|#", re.IGNORECASE)
-_ROW_NAMES = re.compile(
-    r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+|row[._]?names?|level_\d|__index_level_\d+__"
-)
+_ROW_NAMES = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1|row[._]?names?|level_0|__index_level_\d+__")
+_UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+|level_\d")
 _CODE_NAME = re.compile(r"zip|post|plz|fips|phone|code|account|(\b|_)(id|no|nr|sku)(\b|_)", re.I)
 _AMOUNT_NAME = re.compile(
     r"amount|balance|price|cost|income|salary|pay|total|count\b|\bage\b", re.I
@@ -40,15 +39,15 @@ _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d:?\d\d|gmt[-+\
 _DATE = re.compile(rf"([a-z]{{3,9}},? )?({_DAY})([T, ]+{_TIME})?|\d\d?:\d\d:\d\d", re.IGNORECASE)
 
 
-def count_row_names(names: Sequence[str]) -> int:
-    """How many first columns are an index, by what pandas and R write above one."""
-    others = (
-        place
-        for place, name in enumerate(names)
-        if not (_ROW_NAMES.fullmatch(name) or (place and name in ("X", "index")))
-        or (name == "X" and "Y" in names)
-    )
-    return next(others, 0)
+def row_names(names: Sequence[str]) -> list[int]:
+    """The columns that are an index, by what pandas and R write above one."""
+    is_index = [bool(_ROW_NAMES.fullmatch(name)) for name in names]
+    for place, name in enumerate(names):  # these count only before every other column
+        is_second = place and (name == "index" or (name == "X" and "Y" not in names))
+        if not (is_index[place] or is_second or _UNNAMED.fullmatch(name)):
+            break
+        is_index[place] = True
+    return [] if all(is_index) else np.flatnonzero(is_index).tolist()
 
 
 def guess_type(column: Column) -> tuple[ColumnType, str]:

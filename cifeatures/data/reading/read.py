@@ -11,7 +11,15 @@ from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading.cells import Cells
 from cifeatures.data.reading.classes import Cut, Group, make_dataset
-from cifeatures.data.reading.formats import arff, c45, delimited, orange, plink, truth_tables
+from cifeatures.data.reading.formats import (
+    arff,
+    c45,
+    delimited,
+    markup,
+    orange,
+    plink,
+    truth_tables,
+)
 from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.schema import Schema
 from cifeatures.data.reading.source import CODE_PAGES, File, Source, in_utf8, lines_of, load
@@ -121,6 +129,8 @@ def _read_text(
     cells = arff.read_arff(text) or truth_tables.read_pla(text)
     if not (cells or separator or names or file.names or header is False):
         cells = truth_tables.read_barred(text)
+    if not (cells or separator):
+        cells = markup.read_markup(text, header is not False, expected)
     cells = cells or _read_delimited(text, file, separator, header, names, expected)
     cells.encoding = encoding
     if encoding in CODE_PAGES and not file.encoding:

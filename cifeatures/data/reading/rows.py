@@ -30,7 +30,8 @@ def _evidence(row: Row, body: Sequence[Row]) -> tuple[float, float]:
         body = [other for other in body if other != row]
     for cell, *column in zip(row, *body, strict=True):
         below = Counter(text for text in column if text not in MISSING_AMONG_NUMBERS)
-        if cell in MISSING_AMONG_NUMBERS or not below:
+        is_tick = len(below) == 1 and "" in column  # its header may be what a tick says
+        if cell in MISSING_AMONG_NUMBERS or not below or (is_tick and cell in below):
             continue
         numeric = _are_numbers(below)
         if cell in below or (not numeric and fold(cell) in map(fold, below)):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from cifeatures.data.attributes import plain_value
 from cifeatures.data.reading.cells import Cells, Declared
 from cifeatures.data.reading.column import Column, ColumnType, Style
-from cifeatures.data.reading.guess import count_row_names, guess_target, guess_type
+from cifeatures.data.reading.guess import guess_target, guess_type, row_names
 from cifeatures.data.reading.schema import DECIMAL_BESIDE, Attribute, Schema, as_in_training
 from cifeatures.errors import DataError
 from cifeatures.wording import quoted
@@ -25,7 +25,7 @@ class RawTable:
     name: str
     columns: tuple[str, ...]
     n_rows: int
-    format: str  # "csv" (any separator), "xlsx", "arff", "c4.5", "orange", "parquet" or "pla"
+    format: str  # "csv", "markup", "xlsx", "arff", "c4.5", "orange", "parquet", "pla"
     encoding: str | None
     separator: str | None  # " " stands for any run of spaces
     header: bool | None
@@ -66,6 +66,14 @@ class RawTable:
         }
         return pd.DataFrame(columns, copy=False)
 
+    def to_csv_frame(self) -> pd.DataFrame:
+        """As `to_frame`, without making numbers of text that a CSV file would hold unchanged."""
+        columns = {
+            name: _text(column) if column.is_plain else _as_written(column, self.types[name])
+            for name, column in self.cells.items()
+        }
+        return pd.DataFrame(columns, copy=False)
+
     def rows_like(self, like: Sequence[Attribute]) -> pd.DataFrame:
         """As `to_frame`, but only the columns that `like` names."""
         return pd.DataFrame(self._read_like(like), index=pd.RangeIndex(self.n_rows), copy=False)
@@ -90,7 +98,7 @@ def build_table(
     usual: dict[str, str] = {}  # filled in once each column has shown what it can
     style = Style(decimal, usual, None if marks is None else frozenset({"", *marks}))
     if cells.header or cells.format == "parquet":
-        cells.declared |= dict.fromkeys(range(count_row_names(cells.names)), Declared(reason="id"))
+        cells.declared |= dict.fromkeys(row_names(cells.names), Declared(reason="id"))
     columns = {
         name: Column(name, column, cells.declared.get(i, Declared()), style)
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
@@ -145,21 +153,28 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
     return list(names)
 
 
+def _text(column: Column) -> pd.Series:
+    is_empty = pc.equal(column.cells, "")
+    has_gaps = pc.any(is_empty).as_py()
+    return pd.Series(
+        pc.if_else(is_empty, None, column.cells) if has_gaps else column.cells, dtype="str"
+    )
+
+
 def _as_written(column: Column, kind: ColumnType) -> Any:
     """Text, unless the column's numbers lose nothing as numbers. Marks among them stay text."""
     kind = "nominal" if column.declared.reason.startswith("another") else kind  # such as a class
-    text = pd.Series(pc.if_else(pc.equal(column.cells, ""), None, column.cells), dtype="str")
     if not column.holds_numbers(kind) or column.numerals.units:
-        return text
+        return _text(column)
     cells = column.cells.unique() if kind == "nominal" else column.cells
     says_more = pc.match_substring_regex(cells, r"^\s*(\+|-?0[0-9]|-?[0-9]{16})")  # +49, 007
     is_unclear = column.doubtful and not column.usual_decimal
     if is_unclear or pc.any(says_more).as_py() or column.has_uneven_zeros(cells):
-        return text
+        return _text(column)
     values, marks, strays = column.numbers
     if not (strays or any(marks) or (kind == "nominal" and marks)):
         return column.number_series
-    mixed, is_number = text.to_numpy(object, copy=True), ~np.isnan(values)
+    mixed, is_number = _text(column).to_numpy(object, copy=True), ~np.isnan(values)
     positions, numbers = pd.factorize(values[is_number])
     mixed[is_number] = np.array([*map(plain_value, numbers.tolist())], dtype=object)[positions]
     return pd.Series(mixed, dtype=object)

@@ -19,8 +19,12 @@ from cifeatures.data.values import is_number
 from cifeatures.errors import DataError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the one that is rarer inside values
-# A line drawn under a header or round a table, as in Markdown and in text books.
-RULE = re.compile(rb"(?m)^(?=[-=~_+|:,; \t]*?(?:[-=~_]{3}|-:? ?\| ?:?-))[-=~_+|:,; \t]++\r?$\n?")
+# A line drawn under a header or round a table. The bytes are those of Unicode's box drawing.
+RULE = re.compile(
+    rb"(?m)^(?=[-=~_+|:,; \t]*?(?:[-=~_]{3}|-:? ?[|+] ?:?-|\xe2[\x94\x95]))"
+    rb"(?:[-=~_+|:,; \t]|\xe2[\x94\x95].)++\r?$\n?"
+)
+_DASHES_UNDER_HEADER = re.compile(rb"(.*+\n) *+-++(?: ++-++)++ *+\r?\n")
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -30,6 +34,8 @@ def read_grid(text: bytes, separator: str | None) -> tuple[Grid, NDArray[np.inte
         text, separator = text[hint.end() :], separator or hint[1].decode("latin-1")
     if RULE.search(head := head_of(text)) and b'"' not in head:
         text = RULE.sub(b"", text)
+    if dashes := _DASHES_UNDER_HEADER.match(text):
+        text = dashes[1] + text[dashes.end() :]
     separator = _guess_separator(head_of(text)) if separator is None else separator
     separator = {"\\t": "\t", "tab": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':

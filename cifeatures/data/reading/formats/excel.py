@@ -18,6 +18,7 @@ from python_calamine import (
 
 from cifeatures.data.reading.cells import Cells, Declared, to_columns
 from cifeatures.data.reading.formats.excel_xml import Places, inspect_workbook
+from cifeatures.data.reading.formats.orange import read_orange
 from cifeatures.data.reading.layout import find_table
 from cifeatures.data.reading.source import ARCHIVE_ERRORS
 from cifeatures.errors import DataError
@@ -47,7 +48,9 @@ def read_excel(
         raise DataError(
             f"The workbook cannot be read ({error!s:.200}). Save it again as xlsx."
         ) from error
-    cells = find_table("xlsx", to_columns([*map(_as_text, row)] for row in rows), header, expected)
+    grid = to_columns([*map(_as_text, row)] for row in rows)
+    cells = read_orange(grid, "xlsx") if grid and header is not False else None
+    cells = cells or find_table("xlsx", grid, header, expected)
     kinds = {type(c) for row in rows for c in row if type(c) is not float or not c.is_integer()}
     cells.has_points |= bool(kinds & {float, timedelta})  # as `_as_text` wrote them
     for place, column in enumerate(

@@ -23,7 +23,7 @@ _CLASS = {"c", "class"}
 _PREFIXED = re.compile(r"(?=[^#])([cimw]*)([CDNST]?)([cimw]*)#(\S.*)")
 
 
-def read_orange(grid: Grid) -> Cells | None:
+def read_orange(grid: Grid, format: str = "orange") -> Cells | None:
     """None unless the grid has one of Orange's headers."""
     top = rows_of(grid, 0, 2)
     if len(grid[0]) > 2 and all(kind in _TYPES or " " in kind for kind in top[1]):
@@ -43,7 +43,7 @@ def read_orange(grid: Grid) -> Cells | None:
     if len(classes) > 1:  # whichever is chosen, the others are no attributes
         declared |= {i: replace(declared[i], reason="another class") for i in classes}
     body, _ = drop_empty_rows([column[start:] for column in grid])
-    return Cells("orange", list(names), body, declared, min(classes, default=None))
+    return Cells(format, list(names), body, declared, min(classes, default=None))
 
 
 def _has_three_rows(types: Row, roles: Row, body: list[Row]) -> bool:

@@ -27,7 +27,7 @@ def read_survey(format: str, grid: Grid) -> Cells | None:
     first, second, third = rows_of(grid, 0, 3)
     has_imports = "ImportId" in third[0]
     notes = []
-    if has_imports or _is_qualtrics(first, second):
+    if has_imports or _is_qualtrics(first, second) or _has_questions(first, second, grid):
         # The oldest exports call their own columns V1, V2, ...
         pairs = list(zip(first, second, strict=True))
         names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
@@ -66,11 +66,27 @@ def _is_qualtrics(first: Row, second: Row) -> bool:
     return not own.isdisjoint(zip(first, second, strict=True))
 
 
+def _has_questions(first: Row, second: Row, grid: Grid) -> bool:
+    """Whether the second row puts in words what the first abbreviates, unlike any row below."""
+    pairs = zip(first, second, strict=True)
+    is_worded = [t[1:].endswith("?") or (" " in t and re.match(r"Q\d", n)) for n, t in pairs]
+    if not any(is_worded) or not all((*first, *second)) or len(grid[0]) < 10:
+        return False
+    for name, text, worded, column in zip(first, second, is_worded, grid, strict=True):
+        below = texts_of(column[2:200])
+        if {name, text} & below or is_number(text) or (worded and any("?" in t[1:] for t in below)):
+            return False
+    return any(2 * len(texts_of(column[:200])) <= len(column[:200]) for column in grid)
+
+
 def _has_options(first: Row, second: Row, grid: Grid) -> bool:
     """Whether the second row says "Response" under questions, or names the columns of one."""
     if not first[0] or sum(map(bool, first)) < 2 or not all(map(max, first, second)):
         return False
     if not second[0] and not all(first) and not all(map(is_number, filter(None, second))):
         return True
+    unnamed = (column[1:] for name, column in zip(first, grid, strict=True) if not name)
+    if any(_is_tick(column) and len(texts_of(column[1:])) for column in unnamed):
+        return True  # a tick box with no question of its own
     marked = [place for place, part in enumerate(second) if part in _ONE_ANSWER[1:]]
     return bool(marked) and all(second[i] not in texts_of(grid[i][2:]) for i in marked)

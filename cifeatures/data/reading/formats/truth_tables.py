@@ -4,8 +4,10 @@ A line with don't-care inputs stands for several rows. A don't-care output is a 
 """
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, count, islice
 from string import hexdigits
 
 import numpy as np
@@ -19,17 +21,20 @@ from cifeatures.data.reading.cells import Cells, Declared, texts_of, to_columns
 from cifeatures.data.reading.guess import TARGET_NAMES
 from cifeatures.data.reading.source import lines_of
 from cifeatures.errors import DataError
+from cifeatures.wording import quoted
 
 MAX_ROWS = 2**21  # before the rows that several lines cover are merged
 FREE = 2  # a don't-care cell, beside 0 and 1
-_CODES = dict.fromkeys(("0", "F", "f", "false", "False", "FALSE", "L", "⊥"), 0)
-_CODES |= dict.fromkeys(("1", "T", "t", "true", "True", "TRUE", "H", "⊤"), 1)  # noqa: RUF001
-_CODES |= dict.fromkeys(("x", "X", "-", "–", "*", "d", "×"), FREE)
+_CODES = dict.fromkeys(("0", "F", "f", "false", "False", "FALSE", "L", "⊥", "N", "no", "No"), 0)
+_CODES |= dict.fromkeys(
+    ("1", "T", "t", "true", "True", "TRUE", "H", "\u22a4", "Y", "yes", "Yes"), 1
+)
+_CODES |= dict.fromkeys(("x", "X", "-", "–", "*", "d", "D", "×"), FREE)
 _BUS = re.compile(r"(.+)\[(\d{1,2})\.\.0\]")  # Logisim's name for several bits
 _BAR = re.compile(r"[|│┃║‖]+")
 _RULE = re.compile(r"[\W_]*")
-_BITS = re.compile(r"(?:(?i:true|false)|[-0-9a-fA-FxXTtLH*–×⊤⊥\s])++")  # noqa: RUF001
-_PLA = re.compile(rb"(?:\s*+(?:#|\.(?:type|model|name)\s)[^\n]*+)*+\s*+\.(?:i|o|mv)[ \t]+\d")
+_BITS = re.compile(r"(?:(?i:true|false|yes|no)|[-0-9a-fA-FxXTtLHVwYN*–×\u22a4⊥\s])++")
+_PLA = re.compile(rb"(?:\s*+(?:#|\.(?!(?:i|o|mv)\s)[a-z])[^\n]*+)*+\s*+\.(?:i|o|mv)[ \t]+\d")
 
 
 def read_barred(text: bytes) -> Cells | None:
@@ -39,16 +44,15 @@ def read_barred(text: bytes) -> Cells | None:
     lines = (line.partition("#")[0] for line in lines_of(text))
     barred = (line for line in lines if _BAR.search(line) and not _RULE.fullmatch(line))
     rows = ([part for part in map(str.strip, _BAR.split(line)) if part] for line in barred)
-    header, first = next(rows, []), next(rows, [])
-    if not 1 < len(header) == len(first) or not all(map(_BITS.fullmatch, first[1:])):
+    top = list(islice(rows, 3))
+    if top and re.fullmatch(r"[-01xX\s]+", "".join(top[0])):  # there is no header
+        numbers = count(1)
+        top.insert(0, [" ".join(f"col{next(numbers)}" for _ in part.split()) for part in top[0]])
+    while top and not (bar := _find_bar(*top[:2], has_plain_bars=b"|" in text)):
+        del top[0]  # a line such as Inputs | Output may stand above the names
+    if not top:
         return None
-    groups = list(map(_names_over, header, first))
-    if len(groups[0]) > 1 and not _BITS.fullmatch(first[0]):
-        return None
-    wide = [place for place, group in enumerate(groups[:-1]) if len(_bit_names(group)) > 1]
-    if not wide and not _BUS.search(header[-1]) and b"|" in text:
-        return None  # a bar after every column is just a separator
-    bar = wide[0] + 1 if wide else len(groups) - 1
+    groups = list(map(_names_over, *top[:2]))
 
     def flat(parts: list[list[str]]) -> list[str]:
         return [cell for part in (*parts[:bar], ["|"], *parts[bar:]) for cell in part]
@@ -60,8 +64,20 @@ def read_barred(text: bytes) -> Cells | None:
         return found
 
     names = flat(list(map(_bit_names, groups)))
-    columns = to_columns(map(cells, chain([first], rows)))
+    columns = to_columns(map(cells, chain(top[1:], rows)))
     return Cells("csv", names, columns, header=True, separator=" ")
+
+
+def _find_bar(header: list[str], first: Sequence[str] = (), *, has_plain_bars: bool) -> int:
+    """How many parts of the `header` stand before the outputs; 0 if it heads no truth table."""
+    if not 1 < len(header) == len(first):
+        return 0
+    groups = list(map(_names_over, header, first))
+    wide = [place for place, group in enumerate(groups[:-1]) if len(_bit_names(group)) > 1]
+    if not wide and not _BUS.search(header[-1]) and has_plain_bars:
+        return 0  # a bar after every column is just a separator
+    bar = wide[0] + 1 if wide else len(groups) - 1
+    return bar if all(map(_BITS.fullmatch, first[bar - bool(wide) : bar + 1])) else 0
 
 
 def _names_over(header: str, part: str) -> list[str]:
@@ -101,26 +117,40 @@ def declare_outputs(cells: Cells, is_new: bool) -> None:
         del cells.names[n_inputs], cells.columns[n_inputs]
     elif is_new or len(cells.names) > 64:
         return
-    words: set[str] = set()
-    for column in (part for one in cells.columns for part in (one[:9], one)):
-        if not (words := words | texts_of(column)) <= _CODES.keys():
+    # A column that numbers the lines, or names their minterms, is neither input nor output.
+    places = []
+    for place, column in enumerate(cells.columns):
+        if all(texts_of(part) <= _CODES.keys() for part in (column[:9], column)):
+            places.append(place)
+        elif not ((n_inputs or not place) and _numbers_the_lines(column)):
             return
-    texts = (pc.utf8_trim_whitespace(column) for column in cells.columns)
-    places = [pc.index_in(one, pa.array(_CODES)).fill_null(-1).to_numpy() for one in texts]
-    lines = np.column_stack([np.array([*_CODES.values(), -1], np.int8)[one] for one in places])
-    if (
-        not lines.size
-        or lines.min() < 0
-        or not (n_inputs := n_inputs or _count_inputs(lines, cells.names))
-    ):
+    if not places:
+        return
+    names = [cells.names[place] for place in places]
+    texts = [pc.utf8_trim_whitespace(cells.columns[place]) for place in places]
+    found = [pc.index_in(one, pa.array(_CODES)).fill_null(-1).to_numpy() for one in texts]
+    lines = np.column_stack([np.array([*_CODES.values(), -1], np.int8)[one] for one in found])
+    if not len(lines) or lines.min() < 0:
+        return
+    n_inputs = bisect_left(places, n_inputs) if n_inputs else _count_inputs(lines, names)
+    if not 0 < n_inputs < len(places):
         return
     if (lines == FREE).any():
         inputs, outputs = lines[:, :n_inputs], lines[:, n_inputs:]
-        rows, (off, on) = _covered(inputs, [outputs == 0, outputs == 1], cells.names)
+        rows, (off, on) = _covered(inputs, [outputs == 0, outputs == 1], names)
+        words = set().union(*map(texts_of, texts))
         spelled = [min((w for w in words if _CODES[w] == bit), default=str(bit)) for bit in (0, 1)]
-        cells.columns = _as_text(rows, on, off, spelled)
+        if others := [name for name in cells.names if name not in names]:
+            cells.notes.append(f"Left out the labels of the table's lines, in {quoted(others)}.")
+        cells.names, cells.columns = names, _as_text(rows, on, off, spelled)
         cells.notes.append(f"Read {len(lines):,} lines with don't cares as {len(rows):,} rows.")
-    _mark_outputs(cells, n_inputs)
+        places = list(range(len(names)))
+    _mark_outputs(cells, places[n_inputs:])
+
+
+def _numbers_the_lines(column: pa.ChunkedArray) -> bool:
+    digits = [text.strip().lstrip("mM_") for text in column[:4].to_pylist()]
+    return digits in (["0", "1", "2", "3"], ["1", "2", "3", "4"])
 
 
 def _count_inputs(lines: NDArray[np.int8], names: list[str]) -> int:
@@ -169,7 +199,7 @@ def read_pla(text: bytes) -> Cells | None:
     rows, (off, on, free) = _covered(inputs.astype(np.int8), sets, names)
     on, off = on if "f" in kind else ~off, off if "r" in kind else ~on
     cells = Cells("pla", names, _as_text(rows, on & ~free, off & ~free, ["0", "1"]))
-    _mark_outputs(cells, n_inputs)
+    _mark_outputs(cells, range(n_inputs, width))
     return cells
 
 
@@ -211,8 +241,7 @@ def _as_text(
     return [pa.chunked_array([pa.array([*spelled, ""]).take(column)]) for column in codes.T]
 
 
-def _mark_outputs(cells: Cells, n_inputs: int) -> None:
-    outputs = range(n_inputs, len(cells.names))
+def _mark_outputs(cells: Cells, outputs: Sequence[int]) -> None:
     cells.target, cells.target_reason = outputs[-1], "it is the truth table's output"
     if len(outputs) > 1:  # whichever is chosen, the others are no attributes
         cells.declared = dict.fromkeys(outputs, Declared(reason="another output"))
