@@ -1,11 +1,12 @@
 """The `cifeatures` command. Nothing heavy is imported until a command is about to run."""
 
+import gc
 import os
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 
 from cifeatures.cli.arguments import parse
@@ -25,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()  # --help exits from here
         if argv is None and arguments.command == "dashboard":
             interrupts.leave_to_the_server()
-        _run(arguments)
+        _run(arguments, owns_process=argv is None)
     except BaseException as error:
         # A library may turn the interrupt into an error of its own, such as ImportError.
         if interrupts.number or isinstance(error, KeyboardInterrupt):
@@ -44,15 +45,24 @@ def _open_closed_streams() -> None:
             os.set_inheritable(getattr(sys, name).fileno(), True)  # for worker processes
 
 
-def _run(arguments: Namespace) -> None:
+def _run(arguments: Namespace, owns_process: bool) -> None:
     from cifeatures.cli.progress import Progress
 
     with warnings.catch_warnings():  # the commands tell of unseen values in their own notes
         warnings.filterwarnings("ignore", "Column .* has none of its values in training")
-        with Progress("Loading"):
+        with Progress("Loading"), _never_collected() if owns_process else nullcontext():
             command = import_module(f"{__name__}.{arguments.command}")
         command.run(arguments)
     sys.stdout.flush()
+
+
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """Looking for garbage among the libraries' objects would take a fifth of a short command."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def _fail(error: Exception) -> int:
