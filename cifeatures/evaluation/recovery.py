@@ -1,11 +1,23 @@
-"""How the subsets that a search found match those that a concept was built from."""
+"""How the features that a search found match the rule and the subsets of a known concept."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from math import prod
+from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from cifeatures.data.attributes import MISSING, Binned, Discrete, Nominal, is_numeric
 from cifeatures.data.concepts import Concept, Subset
+from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import Sample
 from cifeatures.features.feature import Feature
+from cifeatures.features.gaps import encoded, settled_codes, tested_for_gaps
+from cifeatures.features.parsing import FormulaError, parse_condition
+
+MAX_CASES = 2**16  # on which features are compared with a rule; past that, they are drawn at random
+SLIVER = 0.05  # the share of rows that may lie between a true threshold and its estimate
 
 
 class Match(NamedTuple):
@@ -25,10 +37,91 @@ def match_subsets(true_subsets: Sequence[Subset], features: Sequence[Feature]) -
 
 
 def match_sample(sample: Sample, features: Sequence[Feature]) -> list[Match]:
-    """`match_subsets`, for the sample's own subsets, unless the features fit another right way."""
+    """`match_subsets`, for the sample's own subsets, unless the features are right another way.
+
+    Logic comes first: features that amount to the true rule are right, however they group it.
+    """
+    if equivalent := equivalent_features(sample, features):
+        return match_subsets([feature.attributes for feature in equivalent], equivalent)
     ways = decompositions(sample.concept) if sample.concept else [sample.subsets or ()]
     matched = (match_subsets(subsets, features) for subsets in ways)
     return max(matched, key=lambda matches: all(match.exact for match in matches))
+
+
+def equivalent_features(sample: Sample, features: Sequence[Feature]) -> list[Feature]:
+    """Features whose outputs settle the sample's rule on every combination of its columns' values.
+
+    One feature does so if it is the rule, or its opposite. Each must span whole true subsets,
+    since any rule is settled by its columns taken one by one.
+
+    Returns
+    -------
+    list of Feature
+        With none to spare. It is empty if there are none such, or the rule is known only in words.
+    """
+    subsets = [set(subset) for subset in sample.subsets or ()]
+    columns = set().union(*subsets)
+
+    def spans_subsets(feature: Feature) -> bool:
+        read = set(feature.attributes)
+        return read == set().union(*(subset for subset in subsets if subset <= read))
+
+    def cover(some: Sequence[Feature]) -> bool:
+        return {name for feature in some for name in feature.attributes} == columns
+
+    kept = [feature for feature in features if feature.outputs and spans_subsets(feature)]
+    if not kept or not cover(kept) or (cases := _cases(sample, kept)) is None:
+        return []
+    outputs = {feature: pd.factorize(feature.evaluate(cases))[0] for feature in kept}
+
+    def settle(some: Sequence[Feature]) -> bool:
+        return (
+            cover(some) and cases.groupby([outputs[f] for f in some])["class"].nunique().max() == 1
+        )
+
+    if not settle(kept):
+        return []
+    for feature in sorted(kept, key=lambda feature: len(feature.attributes)):
+        if settle(others := [one for one in kept if one is not feature]):
+            kept = others
+    return kept
+
+
+def _cases(sample: Sample, features: Sequence[Feature]) -> pd.DataFrame | None:
+    """Rows that differ in every way that the rule or the features can tell, and their class."""
+    names = {name for feature in features for name in feature.attributes}
+    if concept := sample.concept:
+        space = {name: own if name in names else own[:1] for name, own in concept.space.items()}
+        concept = replace(concept, space=space)
+    else:
+        try:
+            concept = _concept_of_formula(sample, features)
+        except FormulaError:
+            return None
+    is_small = prod(map(len, concept.space.values())) <= MAX_CASES
+    cases = concept.all_rows() if is_small else concept.draw(MAX_CASES, np.random.default_rng(0))
+    return cases[cases["class"] != MISSING]
+
+
+def _concept_of_formula(sample: Sample, features: Sequence[Feature]) -> Concept:
+    inferred, X = parse_condition(sample.answer).inputs, make_dataset(sample.read()).X
+    attributes = [one if is_numeric(X[one.name]) else Nominal.of(X[one.name]) for one in inferred]
+    rule = parse_condition(sample.answer, attributes)
+    cuts = [one for feature in features for one in feature.inputs if isinstance(one, Binned)]
+    space = {
+        one.name: _telling_values(X[one.name], one, [cut for cut in cuts if cut.name == one.name])
+        + [None] * (one.name in tested_for_gaps(rule))
+        for one in attributes
+    }
+    return Concept(space, lambda rows: pd.Series(settled_codes(rule, encoded(rule, rows))), "", ())
+
+
+def _telling_values(column: pd.Series, true: Discrete, found: Sequence[Binned]) -> list[Any]:
+    """A value from each range that the thresholds leave, but for slivers of a true range."""
+    column = column.dropna()
+    ranges = column.groupby([one.encode(column) for one in (true, *found)]).agg(["first", "size"])
+    widest = ranges["size"].groupby(level=0).transform("max")
+    return ranges["first"][ranges["size"] >= widest.clip(upper=SLIVER * len(column))].tolist()
 
 
 def decompositions(concept: Concept) -> list[tuple[Subset, ...]]:

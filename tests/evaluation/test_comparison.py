@@ -1,18 +1,20 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.pipeline import make_pipeline
 
-from cifeatures import MFE2GA, C45Classifier, DataError
+from cifeatures import MFE2GA, C45Classifier, DataError, FeatureConstructor
+from cifeatures.builder import Recipe
+from cifeatures.builder.structure import as_feature
 from cifeatures.data.concepts import parities, span
+from cifeatures.data.reading import make_dataset
 from cifeatures.data.samples import SAMPLES
 from cifeatures.data.simulations import pure_noise
 from cifeatures.evaluation.comparison import TREE_WITH_FEATURES, compare_trees
 from cifeatures.evaluation.recovery import decompositions, match_sample, match_subsets
 from cifeatures.evaluation.splitting import fold_rows, split_rows
+from cifeatures.features.parsing import parse_condition
 from tests.evaluation.folds import cross_validate
 
 
@@ -90,7 +92,49 @@ def test_a_sample_is_matched_with_whichever_right_decomposition_was_found():
     sample = SAMPLES["paper_cdp_1_9"]
     own, joined = decompositions(sample.concept)
     for subsets, n_exact in ((own, 3), (joined, 2), (own[:1], 1)):
-        features = [SimpleNamespace(attributes=subset) for subset in subsets]
+        features = [feature_of(f"odd({', '.join(subset)})", sample) for subset in subsets]
         matches = match_sample(sample, features)
         assert sum(match.exact for match in matches) == n_exact
         assert len(matches) == (3 if subsets == own[:1] else n_exact)
+
+
+def feature_of(formula, sample):
+    X, y = halves(sample.generate(np.random.default_rng(0)))
+    return as_feature(parse_condition(formula), X, y)
+
+
+TERMS = "(a and b) or (c and d) or (e and f)"
+WIDE = " or ".join(f"(a{i} and b{i} and c{i})" for i in range(7))
+
+
+@pytest.mark.parametrize(
+    ("rule", "found", "n_exact", "n_subsets"),
+    [
+        (TERMS, [TERMS], 1, 1),
+        (TERMS, ["a and b", f"not ({TERMS})"], 1, 1),
+        (TERMS, ["(a and b) or (c and d)", "e and f"], 2, 2),
+        (TERMS, ["a and b", "c and d", "e and f"], 3, 3),
+        (TERMS, [f"({TERMS}) and not (a and b and c and d and e and f)"], 0, 3),  # one cell off
+        (TERMS, ["a and b", "c and d"], 2, 3),
+        ("odd(a, b)", ["a", "b"], 0, 1),
+        ("(age >= 40 and a) or (b and c)", ["(age > 39.1 and a) or (b and c)"], 1, 1),
+        ("(age >= 40 and a) or (b and c)", ["(age > 30 and a) or (b and c)"], 0, 2),
+        ("(n is missing and a) or (b and c)", ["(n is missing and a) or (b and c)"], 1, 1),
+        ("(n is missing and a) or (b and c)", ["(n > 50 and a) or (b and c)"], 0, 2),
+        ('(h = "x" and g >= 3) or (b and c)', ['(b and c) or (g >= 3 and h = "x")'], 1, 1),
+        (WIDE, [WIDE], 1, 1),
+        (WIDE, [WIDE.replace("c6", "not c6")], 0, 7),
+    ],
+)
+def test_features_that_amount_to_the_rule_are_right(rule, found, n_exact, n_subsets):
+    sample = Recipe(rule, noise=0.05).sample()
+    matches = match_sample(sample, [feature_of(formula, sample) for formula in found])
+    assert (sum(match.exact for match in matches), len(matches)) == (n_exact, n_subsets)
+
+
+@pytest.mark.parametrize("key", ["monks_1", "monks_3", "dnf", "multiplexer_11"])
+def test_the_default_search_is_right_though_it_joins_a_samples_subsets(key):
+    data = make_dataset(SAMPLES[key].read())
+    features = FeatureConstructor(random_state=0).fit(data.X, data.y).features_
+    matches = match_sample(SAMPLES[key], features)
+    assert all(match.exact for match in matches) and len(matches) < len(SAMPLES[key].subsets)
