@@ -17,8 +17,12 @@ from cifeatures.dashboard.tree_view import show_tree
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, guessing_accuracy
 from cifeatures.exports.spreadsheets import csv_bytes
+from cifeatures.features.cells import count_cells
 from cifeatures.features.parsing import FormulaError
+from cifeatures.methods.registry import METHODS, RECOMMENDED
 from cifeatures.wording import counted
+
+MAX_MAP_COLUMNS, MAX_CELLS_IN_VIEW = 4, 32  # which fit a phone, or half of a laptop's stage
 
 
 def build(recipe: Recipe) -> tuple[Study, Score]:
@@ -36,8 +40,12 @@ def show_concept(recipe: Recipe, study: Study) -> None:
     feature = as_feature(recipe.expression, *study.training_rows())
     mapped = karnaugh.mapped_inputs(feature)
     held = [one for one in feature.inputs if one not in mapped]
-    st.html(karnaugh.karnaugh_map(feature, {one.name: 0 for one in held}, study.colours))
+    with st.container(key="concept-map"):
+        first_values = {one.name: 0 for one in held}
+        st.html(karnaugh.karnaugh_map(feature, first_values, study.colours, MAX_MAP_COLUMNS))
     note = "Each cell shows the formula's answer, above its training rows of class 0 : 1."
+    if (n_cells := count_cells(mapped)) > MAX_CELLS_IN_VIEW:
+        note += f" Scroll the map to see all {n_cells} cells."
     if held:
         note += (
             f" This is the slice where {listed(f'{one.name} is {one.labels[0]}' for one in held)}."
@@ -107,9 +115,23 @@ except DataError as error:
 
 with heading:
     offer_puzzle(recipe)
-    about = "Make this the table on the Data page, and search it."
+    method = st.selectbox(
+        "Method",
+        list(METHODS),
+        list(METHODS).index(RECOMMENDED),
+        lambda name: METHODS[name].title,
+        key="concept method",
+        label_visibility="collapsed",
+        width=170,
+        persist_state="session",
+    )
+    about = (
+        f"Make this the table on the Data page, and run {METHODS[method].title} on it, with its "
+        "default settings. The default search copes best with noise and thresholds."
+    )
     if st.button("Find its features", help=about, type="primary", icon=":material/play_arrow:"):
         data_form.restore(study)
+        search_form.restore(study, method, METHODS[method]().set_params(random_state=0))
         search_form.start_run(study)
         st.switch_page(navigation.page("evolve"))
 left, right = stage.columns(2, border=True)

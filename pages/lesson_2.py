@@ -68,7 +68,9 @@ with picture:
         table = fill_table(puzzle, frozenset(subset))
         st.html(f'<div class="ci-key ls-kinds">{key_to(table)}</div>')
         size = "small" * (len(subset) <= 2)
-        st.html(f'<div class="ls-map {size}">{karnaugh_map(table.feature, {}, colours)}</div>')
+        note = '<div class="ci-note">Scroll sideways for the other columns →</div>' * (not size)
+        cells = karnaugh_map(table.feature, {}, colours)
+        st.html(f'<div class="ls-map {size}">{note}{cells}</div>')
         st.caption("A cell shows what the feature gives, then its robots of class 0 : class 1.")
     else:
         st.info("Pick an attribute above to make a table.")

@@ -93,6 +93,7 @@ with picture:
             [*OPERATORS, ANCESTRY],
             default=next(iter(OPERATORS)),
             required=True,
+            wrap=True,
             format_func=lambda name: OPERATORS[name][0] if name in OPERATORS else name,
             **frame.kept("lesson 4 view", "The ancestry goes back by the fitter parent each time."),
         )

@@ -42,10 +42,19 @@ def karnaugh_map(
     feature: DiscreteFeature,
     held: Mapping[str, int],
     colours: Mapping[Value, str],
+    max_columns: int = MAX_CELLS,
 ) -> str:
-    """An HTML table. `held` has a code for each attribute off the map."""
+    """An HTML table. `held` has a code for each attribute off the map.
+
+    Half of the attributes run across, or fewer if that keeps it within `max_columns`.
+    """
     mapped = mapped_inputs(feature)
-    down, across = mapped[: len(mapped) // 2], mapped[len(mapped) // 2 :]
+    n_down = len(mapped) // 2
+    while (
+        n_down < len(mapped) - 1 and len(gray_order(mapped[n_down:], feature.levels)) > max_columns
+    ):
+        n_down += 1
+    down, across = mapped[:n_down], mapped[n_down:]
     lines, columns = gray_order(down, feature.levels), gray_order(across, feature.levels)
     names = [attribute.name for attribute in mapped]
     places = [{**held, **dict(zip(names, a + b, strict=True))} for a in lines for b in columns]

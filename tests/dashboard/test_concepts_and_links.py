@@ -40,6 +40,26 @@ def test_build_a_concept_set_it_as_a_puzzle_and_study_it(visit):
     visit.see("1 of 1 true subset found exactly")
 
 
+def test_a_concept_is_searched_by_the_method_on_show_and_judged_by_its_logic(visit):
+    visit.go_to("Greedy or global")
+    visit.press("Open in the full tool")  # which leaves a greedy method on the Evolve page
+    visit.set("Speed", "Instant")
+    visit.go_to("Build a concept")
+    visit.press("Terms")
+    visit.set("Label noise", 5)
+    assert visit.control("Method").value == "constructor"
+    visit.press("Find its features")
+    visit.see("Finished at")
+    visit.press("Read the features")
+    visit.see("F1: (a and b) or (c and d) or (e and f)")
+    visit.see("1 of 1 true subset found exactly")
+
+    visit.go_to("Build a concept")
+    visit.set("Method", "flip")
+    visit.press("Find its features")
+    visit.see(re.compile("FLIP · default.*Built concept"))
+
+
 @pytest.fixture
 def halted(visit):
     """A visitor who has changed many controls, and stopped a search after two steps."""
