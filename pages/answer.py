@@ -5,8 +5,10 @@ import streamlit as st
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.downloads import report_download
 from cifeatures.dashboard.results import explain_test_rows, require_result, require_trees
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.verdict_view import best_evidence, require_answer
+from cifeatures.dashboard.views.whole_table import show_whole_table, wants_whole_table
 from cifeatures.dashboard.widgets.picture import picture_width, show_picture
 from cifeatures.evaluation.answer import Kind, describe_recurrence, describe_verdict
 from cifeatures.evaluation.findings import Finding
@@ -35,6 +37,10 @@ def tell(finding: Finding) -> None:
 heading = st.container(horizontal=True, vertical_alignment="center")
 title = heading.empty()
 title.title("The answer", anchor=False)
+if wants_whole_table(study := session.study()):
+    title.title(f"The answer for {markdown_text(clipped(study.name, 50))}", anchor=False)
+    show_whole_table(study)
+    st.stop()
 result = require_result(is_brief=True)
 require_trees(result)
 study, found, evaluation = result.study, require_answer(result), best_evidence(result)

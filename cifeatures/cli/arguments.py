@@ -113,6 +113,8 @@ def _peek(argv: Sequence[str]) -> Namespace:
 def _describe_construct(parser: ArgumentParser) -> None:
     _add_data(parser)
     _add_method(parser)
+    about = "for a truth table: no search, but the one feature that gives every row"
+    parser.add_argument("--exact", action="store_true", help=about)
     _add_workers(parser, "the default search's opening scan")
     add = _output_group(parser)
     add("--save", metavar="MODEL.json", help="features, tree and scorecard, for `apply`")

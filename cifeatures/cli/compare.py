@@ -10,8 +10,8 @@ import pandas as pd
 from cifeatures.cli.inputs import (
     choose_data,
     choose_method,
-    exact_formula,
     exact_lines,
+    exact_model,
     read_file,
     search,
 )
@@ -107,7 +107,7 @@ def _compare(arguments: Namespace, n_jobs: int) -> None:
     show(found_out.evidence, describe_verdict(evaluation), *worth)
     if data.is_exhaustive:
         tell("These scores only show how well some rows can be guessed from the others.")
-        tell(*exact_lines(data, exact_formula(data)))
+        tell(*exact_lines(data, exact_model(data)))
 
 
 def _on_test_rows(method: Method, data: Dataset, rows: pd.DataFrame) -> Fold:

@@ -10,9 +10,8 @@ from cifeatures.cli.terminal import tell
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.reading import RawTable, make_dataset, read_table
 from cifeatures.errors import DataError
-from cifeatures.features.exact import exact_feature
-from cifeatures.features.expressions import Table
-from cifeatures.features.feature import Feature
+from cifeatures.exports.model import Model
+from cifeatures.features.exact import describe_exact
 from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
@@ -90,20 +89,15 @@ def search(method: Method, data: Dataset) -> None:
     tell(*method.representation_.notes())
 
 
-def exact_formula(data: Dataset) -> Feature | None:
-    """For a truth table, the feature that gives its class, if that has a short formula."""
-    feature = exact_feature(data) if data.is_exhaustive else None
-    return None if feature is None or isinstance(feature.simplified, Table) else feature
+def exact_model(data: Dataset) -> Model | None:
+    """For a table that lists every combination once, the model that restates it."""
+    return Model.exact(data) if data.is_exhaustive and not data.target_is_numeric else None
 
 
-def exact_lines(data: Dataset, exact: Feature | None) -> list[str]:
-    if not data.is_exhaustive:
-        return []
-    start = "The table lists every combination once"
+def exact_lines(data: Dataset, exact: Model | None) -> list[str]:
     if exact is None:
-        return [f"{start}, and no short formula fits all of it."]
-    positive = data.y.sort_values().iloc[-1]
+        return []
     return [
-        f"{start}, so it defines {data.target!r}. From all of it, with nothing held out:",
-        f"{data.target} is {positive} exactly when: {exact.formula}",
+        "The table lists every combination once. From all of it, with nothing held out:",
+        describe_exact(data, exact.features[0]),
     ]

@@ -14,11 +14,14 @@ from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
 
-_FORMATS = "CSV, TSV, xlsx, ARFF, Parquet, Orange .tab, or C4.5 .data together with its .names"
+_FORMATS = (
+    "CSV, TSV, xlsx, ARFF, Parquet, a truth table, a survey's export, PLINK .raw, Orange .tab, "
+    "or C4.5 .data together with its .names"
+)
 
 
 def pick_own_data() -> None:
-    about = f"{_FORMATS}; gzipped or not. The server keeps it for this browser alone."
+    about = f"{_FORMATS}; zipped or not. The server keeps it for this browser alone."
     take_upload("Upload a table", about, switching.choose_source)
     with st.expander("Or paste one", type="compact"), st.form("paste", border=False):
         st.text_area("Rows copied from a spreadsheet or a text file", key="pasted")

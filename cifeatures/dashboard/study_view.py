@@ -11,6 +11,7 @@ from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_lines, show_rows
 from cifeatures.dashboard.jobs.panel import if_ready
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.views.whole_table import can_use_whole_table
 from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.wording import counted
 
@@ -26,7 +27,8 @@ def preview(study: Study) -> None:
         f"{len(split.test):,} to test."
     )
     st.html(class_balance(study))
-    show_notes(data.notes)
+    whole = "It lists every combination once, so the Answer page can train on all of it."
+    show_notes((whole,) * can_use_whole_table(study) + data.notes)
     summary = if_ready("Weighing the columns", study, study.n_cells, lambda: _column_summary(study))
     if summary is not None and not study.source.sample:
         _point_out_giveaways(study, summary.set_index("column")["strength"])

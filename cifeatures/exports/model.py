@@ -15,9 +15,11 @@ from cifeatures.data.dataset import Dataset, Reading
 from cifeatures.data.frames import in_library_of
 from cifeatures.data.validation import as_frame, require_columns
 from cifeatures.errors import DataError
+from cifeatures.features.exact import exact_feature
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
+from cifeatures.methods.no_search import NoSearch
 from cifeatures.scorecard.card import Scorecard
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
@@ -82,11 +84,17 @@ class Model:
     def fitted_on(cls, data: Dataset, method: Method) -> "Model":
         """A tree and a scorecard on the features that `method` found in `data`."""
         X = method.transform(data.X)
-        tree, outputs = C45Classifier(), (X[one.name] for one in method.features_)
-        if data.is_exhaustive and any(data.y.groupby(one).nunique().max() == 1 for one in outputs):
-            tree = C45Classifier(prune=False, min_leaf=1)  # a truth table has no noise to prune
-        learners = [learner.fit(X, data.y) for learner in (tree, ScorecardClassifier())]
+        learners = [learner().fit(X, data.y) for learner in (C45Classifier, ScorecardClassifier)]
         return cls.from_parts(method.representation_, learners, method).trained_on(data)
+
+    @classmethod
+    def exact(cls, data: Dataset) -> "Model":
+        """The model that gives every row of a truth table its class. See `exact_feature`."""
+        representation = Representation((), (exact_feature(data),))
+        X = representation.apply(data.X)
+        tree = C45Classifier(prune=False, min_leaf=1)  # a definition has no noise to prune
+        learners = [learner.fit(X, data.y) for learner in (tree, ScorecardClassifier())]
+        return cls.from_parts(representation, learners, NoSearch()).trained_on(data)
 
     def using(self, learner: str) -> "Model":
         """The same model with only its "tree" or only its "scorecard"."""

@@ -9,7 +9,7 @@ from cifeatures.data.dataset import Dataset
 from cifeatures.errors import DataError
 from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, find_cells
 from cifeatures.features.expressions import Table
-from cifeatures.features.feature import BOOLEAN, DiscreteFeature
+from cifeatures.features.feature import BOOLEAN, DiscreteFeature, Feature
 from cifeatures.features.notation import unused_name
 from cifeatures.features.tabulating import filled_table
 
@@ -31,7 +31,8 @@ def exact_feature(data: Dataset) -> DiscreteFeature:
     """
     if not data.is_exhaustive or data.target_is_numeric:
         raise DataError(
-            "Only a table that lists every combination once, with classes, defines them."
+            f"{data.name} has no exact formula. That needs a target of classes, and a row for "
+            "each combination of the attributes' values, once."
         )
     feature = filled_table(unused_name("F1", data.X.columns), list(data.X.columns), data.X, data.y)
     table = feature.expression
@@ -52,3 +53,14 @@ def exact_feature(data: Dataset) -> DiscreteFeature:
             replace(feature, expression=Table(feature.inputs, cells, np.copy(outputs)))
         )
     return min(candidates, key=lambda one: (isinstance(one.simplified, Table), len(one.formula)))
+
+
+def has_short_formula(feature: Feature) -> bool:
+    return isinstance(feature, DiscreteFeature) and not isinstance(feature.simplified, Table)
+
+
+def describe_exact(data: Dataset, feature: Feature) -> str:
+    """What `exact_feature(data)` says, as a sentence."""
+    if not has_short_formula(feature):
+        return f"No short formula gives {data.target} in every row, so it stays a table."
+    return f"{data.target} is {data.y.sort_values().iloc[-1]} exactly when: {feature.formula}"

@@ -152,6 +152,20 @@ def test_a_truth_table_is_learned_whole(run, text, formula):
     assert all(row["prediction"] == row["F"] for row in rows if row["F"] is not None)
 
 
+def test_exact_saves_a_truth_table_that_has_no_short_formula(run):
+    outputs = f"{0x9E3779B97F4A7C15:064b}"
+    lines = (f"{' '.join(f'{row:06b}')} | {bit}\n" for row, bit in enumerate(outputs))
+    Path("gate.txt").write_text("a b c d e f | out\n" + "".join(lines))
+    result, told = run("construct", "gate.txt", "--exact", "--save", "m.json")
+    assert (result["method"]["name"], result["exact_formula"]) == ("NoSearch", None)
+    assert "nothing held out" in told
+    assert (
+        "".join(str(row["prediction"]) for row in run("apply", "m.json", "gate.txt")[0]) == outputs
+    )
+    Path("train.csv").write_text(doses())
+    assert "no exact formula" in run("construct", "train.csv", "--exact")[1]
+
+
 def test_a_guessed_code_page_is_told_when_applying(run):
     Path("train.csv").write_text(doses())
     Path("new.csv").write_bytes("dose,site,note\n5,a,très bien reçu à Genève\n".encode("cp1252"))

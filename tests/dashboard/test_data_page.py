@@ -1,11 +1,14 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cifeatures.dashboard.column_form import UNCUT
 from cifeatures.dashboard.state import switching
+from cifeatures.exports.saved import model_from_json
 from tests.dashboard.tables import ROBOTS, coin_flips, shipwreck
+from tests.reading.test_truth_tables import FORMS, MAJORITY
 
 
 def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
@@ -54,6 +57,19 @@ def test_guesses_can_be_changed(visit):
     visit.set("Target", "smiling")
     visit.see(re.compile(r"yes: \d+ rows"))
     visit.see("200 rows, 5 attributes")  # the tie is still aside
+
+
+def test_a_truth_table_is_answered_whole_unless_rows_are_to_be_held_out(visit):
+    visit.upload("votes.txt", FORMS["logisim"].encode())
+    visit.see("every combination once")
+    visit.go_to("Answer")
+    visit.see("F is 1 exactly when: at least 2 of (A, B, C)")
+    visit.see("Nothing was held out")
+    model = model_from_json(visit.download("Saved model"))
+    rows = pd.DataFrame(MAJORITY, columns=list("ABCF"))
+    assert model.predict(rows).tolist() == rows["F"].tolist()
+    visit.set("Train on the whole table", False)
+    assert "Nothing was held out" not in visit.text
 
 
 def test_a_numeric_target_is_cut_or_kept(visit):

@@ -74,6 +74,9 @@ TRUTH_TABLES = [
     b"# By hand\nA B[1..0] | F G\n~~~~~~~\n0 00 | 1 0\n0 -1 | x 1\n0 2 | 0 0\n1 -- | 0 1\n",
     b"| p | q | p or q |\n|:-:|:-:|:-:|\n| T | x | T |\n| F | T | T |\n| F | F | F |\n",
     b'"A","B[1..0]",,"|","F"\n0,0,-,"|",1\n0,1,-,"|",0\n1,-,-,"|",1\n',
+    b"Text\n\n| **p** | `q` | p \\| q |\n|-|-|-|\n| 0 | 0 | 0 |\n| x | 1 | 1 |\n1|0|1\n\nEnd\n",
+    b"\\begin{tabular}{c|c}\n$A$ & F \\\\ \\hline\n0 & 1 \\\\\n1 & 0\n\\end{tabular}\n",
+    b"In | Out | \nA B | F | m\n- - + -\n0 0 | 0 | m0\n0 1 | d | m1\n1 0 | 1 | m2\n1 1 | 1 | m3\n",
     b".i 3\n.o 2\n.ilb a b c\n.ob m n\n.type fd\n11- 10\n1-1 1-\n-11 01\n.e\n",
 ]
 SURVEYS = [
