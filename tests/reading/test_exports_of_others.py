@@ -72,6 +72,8 @@ SURVEYS = {
     ).encode(),
     "qualtrics xlsx": as_sheet(qualtrics(n_headers=2)),
     "surveymonkey": written(*survey_monkey()).encode(),
+    "surveymonkey under a title": written(["Our survey"], [], *survey_monkey()).encode(),
+    "surveymonkey with spare commas": written(*([*row, ""] for row in survey_monkey())).encode(),
     "surveymonkey xlsx": as_sheet(survey_monkey()),
 }
 

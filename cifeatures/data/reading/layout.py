@@ -40,12 +40,13 @@ def find_table(
     if not len(lines):
         raise DataError("The file is empty. It needs a row for each example.")
     lengths = np.full(len(lines), len(grid)) if lengths is None else lengths[lines]
-    if header is not False and (survey := read_survey(format, grid)):
-        return survey
-
     watched = grid if len(grid) <= 60 else grid[:50] + grid[-10:]
     top = rows_of(watched, 0, TOP_ROWS)
     start = count_titles(top, lengths[:TOP_ROWS].tolist(), lines[:TOP_ROWS].tolist(), expected)
+    for above in range(min(start + 1, 10) if header is not False else 0):
+        if survey := read_survey(format, grid, above):
+            survey.notes[:0] = _skipped(top[:above], "above the table")
+            return survey
     if header is None:
         names_first = any(cell in expected for cell in rows_of(grid, start, 1)[0])
         header = names_first or (

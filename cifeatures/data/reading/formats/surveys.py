@@ -6,7 +6,7 @@ from collections import Counter
 import pyarrow as pa
 
 from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, rows_of, texts_of
-from cifeatures.data.values import is_number
+from cifeatures.data.values import fold, is_number
 from cifeatures.wording import listed
 
 _ID = re.compile(r"respon(se|dent) ?id", re.IGNORECASE)
@@ -20,10 +20,13 @@ _RECORD = re.compile(  # what Qualtrics and SurveyMonkey note about each respons
 _ONE_ANSWER = ("", "Response", "Open-Ended Response")  # under a question that has one column
 
 
-def read_survey(format: str, grid: Grid) -> Cells | None:
-    """None unless the second row goes on with the header, in Qualtrics' or SurveyMonkey's way."""
-    if len(grid[0]) < 3:
+def read_survey(format: str, grid: Grid, start: int) -> Cells | None:
+    """None unless the header in row `start` goes on below, as Qualtrics' and SurveyMonkey's do."""
+    if len(grid[0]) < start + 3:
         return None
+    grid = [column[start:] for column in grid] if start else grid
+    while len(grid) > 1 and not (texts_of(grid[-1][:3]) or texts_of(grid[-1])):
+        grid = grid[:-1]  # the lines end in a separator
     first, second, third = rows_of(grid, 0, 3)
     has_imports = "ImportId" in third[0]
     notes = []
@@ -56,7 +59,7 @@ def read_survey(format: str, grid: Grid) -> Cells | None:
 
 def _is_tick(column: pa.ChunkedArray) -> bool:
     """One answer, and otherwise nothing; or -99, Qualtrics' mark for a question that was seen."""
-    texts = {text.strip() for text in column.unique().to_pylist()}
+    texts = {fold(text) for text in column.unique()[:20].to_pylist()}
     return len(texts - {"", "-99"}) == 1 < len(texts)
 
 

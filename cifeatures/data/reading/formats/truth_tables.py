@@ -30,6 +30,7 @@ _CODES |= dict.fromkeys(
     ("1", "T", "t", "true", "True", "TRUE", "H", "\u22a4", "Y", "yes", "Yes"), 1
 )
 _CODES |= dict.fromkeys(("x", "X", "-", "–", "*", "d", "D", "×"), FREE)
+_CODES |= {"0.0": 0, "1.0": 1}
 _BUS = re.compile(r"(.+)\[(\d{1,2})\.\.0\]")  # Logisim's name for several bits
 _BAR = re.compile(r"[|│┃║‖]+")
 _RULE = re.compile(r"[\W_]*")
