@@ -81,8 +81,8 @@ with words:
         "On coin flips, the search ends up with the training rows right. And how many new rows?",
         list(options.values()),
         options[min(options, key=lambda share: abs(share - final.test_accuracy))],
-        "A large table can memorise any rows, but it is long to write down. A real rule is "
-        "short. The default search counts those bits.",
+        "Nothing predicts a new coin flip. A large table can memorise old ones, but it is long to "
+        "write down, and a real rule is short. The default search counts those bits.",
         {"lesson 6 classes": NOISE, "lesson 6 progress": 100},
         f"It gets {final.training_accuracy:.0%} of the training rows, and "
         f"{final.test_accuracy:.0%} of new ones.",
