@@ -22,9 +22,8 @@ from cifeatures.features.representation import Representation
 from cifeatures.pictures.rates import map_svg
 from cifeatures.pictures.scorecard import card_svg
 from cifeatures.scorecard.card import Scorecard
-from cifeatures.trees.node import Node
 from cifeatures.trees.path import row_path
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 from cifeatures.wording import counted
 
 FEATURES_A_PAGE = 6

@@ -18,14 +18,14 @@ SOURCES = {
 from cifeatures import (
     toy_constants,
 )
-from cifeatures.compiling import subroutine
+from cifeatures.jit import subroutine
 
 @subroutine
 def step(number):
     return number + toy_constants.STEP
 """,
     "toy_kernels": """from cifeatures.toy_subroutines import step
-from cifeatures.compiling import kernel
+from cifeatures.jit import kernel
 
 @kernel
 def double(number):

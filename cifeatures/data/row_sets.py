@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, popcount, subroutine
+from cifeatures.jit import kernel, popcount, subroutine
 
 RowSet = NDArray[np.uint64]  # (..., n_words)
 Counts = NDArray[np.int32]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, popcount, subroutine
+from cifeatures.jit import kernel, popcount, subroutine
 
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]

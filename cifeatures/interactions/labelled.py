@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy.special import gammaln, logit, xlogy
 
 from cifeatures.caching import cached
-from cifeatures.compiling import allocating_kernel
 from cifeatures.data.attributes import Binned, Codes, Discrete, Nominal, is_numeric
 from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import check_evidence
@@ -18,6 +17,7 @@ from cifeatures.features.cells import group_cells
 from cifeatures.interactions.bits import Floats, Layout
 from cifeatures.interactions.screen import Subset, splits
 from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import fit_card
 
@@ -131,7 +131,7 @@ class LabelledTable:
         return PackedTable.of(codes, Layout.of(by_class))
 
 
-@allocating_kernel
+@kernel
 def _gain_of_cells(cells: NDArray[np.intp], n_cells: int, y: Codes, expected: Floats) -> float:
     """The nats gained by letting each cell multiply each class's odds by a factor of its own.
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from cifeatures.compiling import kernel, subroutine
 from cifeatures.data.attributes import Codes
 from cifeatures.data.row_sets import count
 from cifeatures.interactions.bits import (
@@ -20,6 +19,7 @@ from cifeatures.interactions.bits import (
     size,
     tally,
 )
+from cifeatures.jit import kernel, subroutine
 
 
 class CellCode(NamedTuple):

@@ -12,8 +12,7 @@ from cifeatures.features.feature import tally_cells
 from cifeatures.lessons.puzzle import Puzzle
 from cifeatures.methods.information import information_gain
 from cifeatures.trees.classifier import C45Classifier
-from cifeatures.trees.node import Node
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 
 TERM_LENGTH = 3
 

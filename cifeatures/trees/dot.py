@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from textwrap import wrap
 
 from cifeatures.parallel.stopping import checkpoint
-from cifeatures.trees.node import Node
 from cifeatures.trees.text import MAX_NODES_WITH_EMPTY, leaf_text, printable
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 
 CONSTRUCTED = 'style="rounded,filled,bold", fillcolor="#F0E442"'
 LINE_WIDTH = 40

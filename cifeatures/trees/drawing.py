@@ -16,8 +16,7 @@ import numpy as np
 from cifeatures.data.attributes import Value
 from cifeatures.palette import FEATURE, NEUTRAL, class_colours
 from cifeatures.svg import INK, QUIET, picture, rect, tag, text, text_width, tooltip, wrapped
-from cifeatures.trees.node import Node
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 from cifeatures.wording import counted
 
 MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed up, not drawn

@@ -5,27 +5,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric, Value, is_numeric
 from cifeatures.errors import DataError
+from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.grow import grow
-from cifeatures.trees.prune import Confidence, prune
-from cifeatures.trees.tree import Tree
-from cifeatures.trees.walk import START, UNDIVIDED, OutOfNodes, enter_next_branch, enter_root
-from cifeatures.trees.workspace import (
+from cifeatures.trees.kernels.table import TOLERANCE, Floats, Table
+from cifeatures.trees.kernels.walk import (
     LEAF,
     ROOT,
-    TOLERANCE,
-    Floats,
+    OutOfNodes,
     Walk,
-    describe_columns,
-    new_excerpts,
-    new_tallies,
-    new_walk,
+    current,
+    enter_next_branch,
+    enter_root,
+    goes_on,
+    leave,
+    partition,
 )
+from cifeatures.trees.prune import Confidence, prune
+from cifeatures.trees.tree import Tree
 
 NODES_PER_ROW = 4  # ample unless missing values multiply the branches
 MAX_NODES, MAX_COUNTS = 20_000_000, 100_000_000  # a node has a count for each class
@@ -64,18 +64,15 @@ def induce_tree(
     subtree_raising: bool,
 ) -> Tree:
     """The C4.5 tree for encoded columns and class codes `y`; unpruned if `confidence` is None."""
-    columns = describe_columns(attributes, values, n_declared_classes)
+    table = Table.of(attributes, values, n_declared_classes)
     limit = min(MAX_NODES, MAX_COUNTS // len(classes))
     max_nodes = ROOT + 1 + min(NODES_PER_ROW * len(y), limit)
     while True:
-        walk = new_walk(values, y, n_declared_classes, max_nodes)
-        tallies = new_tallies(columns, len(y), n_declared_classes)
+        walk = Walk.of(values, y, n_declared_classes, max_nodes)
         try:
-            _to_the_end(
-                grow, walk, new_excerpts(values, columns), tallies, columns, float(min_leaf)
-            )
+            _from_the_root(grow, walk, table, float(min_leaf))
             if confidence is not None:
-                _to_the_end(prune, walk, Confidence.of(confidence), bool(subtree_raising))
+                _from_the_root(prune, walk, Confidence.of(confidence), bool(subtree_raising))
             return _as_tree(walk, attributes, tuple(classes))
         except OutOfNodes:
             if max_nodes > limit:
@@ -86,18 +83,22 @@ def induce_tree(
             max_nodes = min(8 * max_nodes, ROOT + 1 + limit)
 
 
-def _to_the_end(routine: Callable[..., int], *arguments: Any) -> None:
-    """While a kernel pauses, Ctrl-C and a call to stop can get through."""
-    depth = START
-    while (depth := routine(depth, *arguments)) >= 0:
+def _from_the_root(routine: Callable[..., None], walk: Walk, *arguments: Any) -> None:
+    """Walk the whole tree. Whenever the kernel pauses, Ctrl-C and a cancellation get through."""
+    enter_root(walk)
+    routine(walk, *arguments)
+    while walk.place["depth"][0] >= 0:
         checkpoint()
+        walk.place["work"] = 0
+        routine(walk, *arguments)
 
 
 def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> Tree:
-    room = int(walk.n_nodes[0])  # with the dead nodes that pruning left, whose room stays untouched
+    room = int(walk.place["n_nodes"][0])  # with those that pruning cut off
     (order, parents), counts = np.zeros((2, room), np.int32), np.zeros((room, len(classes)))
-    walk.cases["weight"] = 1.0  # lending cases out and back leaves rounding errors
-    n_nodes = _list_nodes(walk, order, parents, counts)
+    walk.place["n_nodes"] = 0  # to count them afresh
+    _from_the_root(_list_nodes, walk, order, parents, counts)
+    n_nodes = int(walk.place["n_nodes"][0])
     nodes = walk.nodes[order[:n_nodes]]
     is_leaf = nodes["attribute"] == LEAF
     thresholds = np.nan_to_num(np.where(is_leaf, 0.0, nodes["threshold"]))  # JSON has no -inf
@@ -114,19 +115,18 @@ def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> 
 
 
 @kernel
-def _list_nodes(
-    walk: Walk, order: NDArray[np.int32], parents: NDArray[np.int32], counts: Floats
-) -> int:
-    """List the nodes that hold cases in preorder, and return their number."""
-    depth, n_nodes = enter_root(walk), 0
-    while depth >= 0:
-        visit = walk.path[depth]
-        if visit.next_case == UNDIVIDED and visit.weight >= TOLERANCE:
-            order[n_nodes] = visit.node
-            parents[n_nodes] = walk.path[depth - 1].position if depth else -1
-            for label in range(counts.shape[1]):
-                counts[n_nodes, label] = walk.class_weights[label]
-            visit.position = n_nodes
-            n_nodes += 1
-        depth += 1 if enter_next_branch(walk, depth, False) else -1
-    return n_nodes
+def _list_nodes(walk: Walk, order: Codes, parents: Codes, counts: Floats) -> None:
+    """List the nodes that hold cases, in preorder."""
+    place = walk.place[0]
+    while goes_on(walk):
+        visit = current(walk)
+        if visit.is_new:
+            if visit.weight >= TOLERANCE:
+                visit.position, place.n_nodes = place.n_nodes, place.n_nodes + 1
+                order[visit.position] = visit.node
+                parents[visit.position] = walk.path[place.depth - 1].position if place.depth else -1
+                for label in range(counts.shape[1]):
+                    counts[visit.position, label] = walk.class_weights[label]
+            partition(walk)
+        if not enter_next_branch(walk, False):
+            leave(walk, 0.0)

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Nominal
-from cifeatures.trees.node import Node
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 
 
 def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:

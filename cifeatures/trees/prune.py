@@ -4,15 +4,18 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cifeatures.compiling import formula, inlined, kernel, subroutine
-from cifeatures.trees.walk import START, UNDIVIDED, enter, enter_next_branch, enter_root
-from cifeatures.trees.workspace import (
+from cifeatures.jit import kernel, subroutine
+from cifeatures.trees.kernels.table import TOLERANCE, Records
+from cifeatures.trees.kernels.walk import (
     LEAF,
     NO_NODE,
-    TOLERANCE,
-    WORK_BETWEEN_PAUSES,
-    Records,
     Walk,
+    current,
+    enter,
+    enter_next_branch,
+    goes_on,
+    leave,
+    partition,
 )
 
 MARGIN = 0.1 + TOLERANCE  # the simpler tree wins unless it is worse by this many errors
@@ -29,7 +32,7 @@ class Confidence(NamedTuple):
         return cls(float(level), -NormalDist().inv_cdf(level))
 
 
-@formula
+@subroutine
 def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> float:
     """The upper confidence limit on the errors of a leaf or rule that covers `weight` cases."""
     if weight < TOLERANCE:
@@ -49,46 +52,31 @@ def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> 
 
 
 @kernel
-def prune(depth: int, walk: Walk, confidence: Confidence, subtree_raising: bool) -> int:
-    """From the leaves up, keep whichever of leaf, largest branch and subtree promises best.
-
-    It pauses as `grow` does.
-    """
-    depth, work = enter_root(walk) if depth == START else depth, 0
-    while depth >= 0 and work < WORK_BETWEEN_PAUSES:
-        if enter_next_branch(walk, depth, True):
-            depth += 1
+def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
+    """From the leaves up, keep whichever of leaf, largest branch and subtree promises best."""
+    while goes_on(walk):
+        visit = current(walk)
+        node = walk.nodes[visit.node]
+        if visit.is_new:
+            partition(walk)
+        if enter_next_branch(walk, True):
             continue
 
         # Every branch is pruned.
-        visit = walk.path[depth]
-        node = walk.nodes[visit.node]
-        work += 10 * (visit.stop - visit.start)
         estimate = as_leaf = pessimistic_errors(visit.weight, visit.errors, confidence)
         if node.attribute != LEAF:
-            as_subtree, as_branch = visit.subtree_errors, math.inf
-            largest = largest_child(walk.nodes, node.first_child)
-            if subtree_raising:
-                enter(walk, depth + 1, largest, visit.start, visit.stop)
-                as_branch = errors_if_raised(walk, depth + 1, confidence)
-
+            as_subtree, largest = visit.subtree_errors, largest_child(walk.nodes, node.first_child)
+            as_branch = errors_if_raised(walk, largest, confidence) if subtree_raising else math.inf
             if as_leaf < as_subtree + MARGIN and as_leaf < as_branch + MARGIN:
                 node.attribute = LEAF
             elif as_branch < as_subtree + MARGIN:
-                raised = walk.nodes[largest]
-                node.attribute, node.first_child = raised.attribute, raised.first_child
-                node.threshold, node.margin = raised.threshold, raised.margin
-                enter(walk, depth, visit.node, visit.start, visit.stop)
+                raise_subtree(walk, largest)
                 continue  # its branches have more cases now, so prune them again
             else:
                 estimate = as_subtree
-
         node.estimated_errors = estimate
         node.weight, node.n_cases = visit.weight, visit.stop - visit.start
-        depth -= 1
-        if depth >= 0:
-            walk.path[depth].subtree_errors += estimate
-    return depth
+        leave(walk, estimate)
 
 
 @subroutine
@@ -102,23 +90,36 @@ def largest_child(nodes: Records, child: int) -> int:
     return largest
 
 
-@inlined
-def errors_if_raised(walk: Walk, top: int, confidence: Confidence) -> float:
-    """The estimated errors of the subtree at path[top], given the cases it was entered with."""
-    total, depth = 0.0, top
-    while depth >= top:
-        visit = walk.path[depth]
+@subroutine
+def errors_if_raised(walk: Walk, child: int, confidence: Confidence) -> float:
+    """The estimated errors of the subtree at `child`, given all the current node's cases."""
+    top, total, parent = walk.place[0].depth, 0.0, current(walk)
+    enter(walk, child, parent.start, parent.stop)
+    while walk.place[0].depth > top:
+        visit = current(walk)
         node = walk.nodes[visit.node]
+        has_no_new_case = (
+            visit.stop - visit.start == node.n_cases and abs(visit.weight - node.weight) < 1e-9
+        )
         if node.attribute == LEAF:
             total += pessimistic_errors(visit.weight, visit.errors, confidence)
-        elif (
-            visit.next_case == UNDIVIDED
-            and visit.stop - visit.start == node.n_cases
-            and -1e-9 < visit.weight - node.weight < 1e-9
-        ):
-            total += node.estimated_errors  # no extra case came this way
-        elif enter_next_branch(walk, depth, False):
-            depth += 1
-            continue
-        depth -= 1
+        elif has_no_new_case:
+            total += node.estimated_errors
+        else:
+            if visit.is_new:
+                partition(walk)
+            if enter_next_branch(walk, False):
+                continue
+        leave(walk, 0.0)
     return total
+
+
+@subroutine
+def raise_subtree(walk: Walk, child: int) -> None:
+    """Put `child` in the place of the current node, and enter that afresh."""
+    visit = current(walk)
+    node, raised = walk.nodes[visit.node], walk.nodes[child]
+    node.attribute, node.first_child = raised.attribute, raised.first_child
+    node.threshold, node.margin = raised.threshold, raised.margin
+    leave(walk, 0.0)
+    enter(walk, visit.node, visit.start, visit.stop)

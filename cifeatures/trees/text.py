@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from cifeatures.parallel.stopping import stoppable
-from cifeatures.trees.node import Node
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 
 MAX_NODES_WITH_EMPTY = 100_000  # a larger tree is written without the branches that no row took
 MAX_INDENT = 100  # levels; a deeper line starts with its depth instead

@@ -6,10 +6,11 @@ import pytest
 
 from cifeatures import C45Classifier, DataError
 from cifeatures.parallel.stopping import Cancelled, cancel_scope
-from cifeatures.trees import induce, workspace
+from cifeatures.trees import induce
 from cifeatures.trees import tree as tree_module
 from cifeatures.trees.dot import tree_dot
 from cifeatures.trees.drawing import tree_svg
+from cifeatures.trees.kernels import table
 from cifeatures.trees.path import row_path
 from cifeatures.trees.text import tree_text
 from tests.trees.tables import random_table
@@ -56,7 +57,7 @@ def test_predicting_in_blocks_changes_nothing(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "cause"), [(induce, "MAX_COUNTS", "nodes"), (workspace, "MAX_CELLS", "'a'")]
+    ("module", "limit", "cause"), [(induce, "MAX_COUNTS", "nodes"), (table, "MAX_CELLS", "'a'")]
 )
 def test_what_would_not_fit_in_memory_is_refused(monkeypatch, module, limit, cause):
     monkeypatch.setattr(module, limit, 200)

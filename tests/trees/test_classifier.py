@@ -11,6 +11,7 @@ from cifeatures.trees import induce
 from cifeatures.trees.prune import Confidence, pessimistic_errors
 from cifeatures.trees.text import tree_text
 from tests.trees.tables import random_table
+from tests.trees.textbook import TextbookC45
 
 
 def colours():
@@ -28,6 +29,18 @@ def test_scikit_learn_checks():
 def test_pessimistic_errors_are_j48s(weight, errors, extra):
     estimate = pessimistic_errors(weight, errors, Confidence.of(0.25))
     assert estimate == pytest.approx(errors + extra, abs=1e-5)
+
+
+def test_the_kernels_grow_and_prune_the_textbooks_tree():
+    tables = [table for seed in range(60) if len((table := random_table(seed))[1]) <= 100]
+    n_splits = 0
+    for X, y, _ in tables:
+        twin, tree = TextbookC45(X, y), C45Classifier().fit(X, y).tree_
+        theirs = np.array([twin.counts(leaf) for leaf in twin.leaves(twin.root, twin.all_cases)])
+        ours = [node.counts for node in tree.nodes() if node.is_leaf]
+        np.testing.assert_allclose(ours, theirs[:, y.cat.categories.isin(y)], atol=1e-9)
+        n_splits += tree.n_nodes - tree.n_leaves
+    assert n_splits > 50
 
 
 def test_pickle_and_clone_predict_alike_and_leave_the_input_alone():

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from html import escape
 
 from cifeatures.palette import FEATURE, NEUTRAL, class_colours
-from cifeatures.trees.node import Node
-from cifeatures.trees.tree import Tree
+from cifeatures.trees.tree import Node, Tree
 
 LETTER = 7.25  # pixels; the font is 12 px monospace
 

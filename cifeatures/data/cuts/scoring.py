@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from cifeatures.compiling import kernel
 from cifeatures.data.attributes import Codes
+from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint, stoppable
 
 Floats = NDArray[np.float64]

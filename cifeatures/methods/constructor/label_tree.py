@@ -6,10 +6,10 @@ from threading import local
 import numpy as np
 
 from cifeatures.caching import cached
-from cifeatures.compiling import kernel
 from cifeatures.data.row_sets import Counts, count_shared
 from cifeatures.interactions.bits import Floats, Integers, Words, size
 from cifeatures.interactions.tables import CellCode
+from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 
 MAX_NODES = 511

@@ -7,8 +7,8 @@ one random 64-bit number for each of its attribute values.
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import allocating_kernel
 from cifeatures.data.attributes import MISSING, Codes
+from cifeatures.jit import kernel
 from cifeatures.methods.mfe2ga.operators import Bits
 
 Keys = NDArray[np.uint64]
@@ -65,7 +65,7 @@ class CellCache:
         return places
 
 
-@allocating_kernel
+@kernel
 def sum_keys(
     subsets: Bits,
     used: NDArray[np.intp],
@@ -95,7 +95,7 @@ def sum_keys(
                     has_gap[subset, row] |= gaps[row]
 
 
-@allocating_kernel
+@kernel
 def number_cells(keys: Keys, has_gap: Bits, cell_of: Cells, n_cells: Places) -> None:
     """Give rows with one key one cell. `keys` comes in by row, and goes out by cell."""
     n_subsets, n_rows = keys.shape

@@ -11,7 +11,7 @@ number of attributes.
 
 import numpy as np
 
-from cifeatures.compiling import allocating_kernel
+from cifeatures.jit import kernel
 from cifeatures.methods.evolution import Scores
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.mfe2ga.tables import Individuals, Outputs, Tables
@@ -43,7 +43,7 @@ class Fitness:
         return terms
 
 
-@allocating_kernel
+@kernel
 def formula_1(population: Bits, outputs: Outputs, positive: Bits, terms: Scores) -> None:
     size, max_subsets, n = population.shape
     r = len(positive)

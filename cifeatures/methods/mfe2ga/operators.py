@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel, subroutine
+from cifeatures.jit import kernel, subroutine
 
 Bits = NDArray[np.bool_]
 OPERATORS = np.array(

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cifeatures.compiling import allocating_kernel, kernel, subroutine
 from cifeatures.data.attributes import MISSING
 from cifeatures.features.cells import MAX_FULL_TABLE, all_cells, count_cells, distinct_cells
 from cifeatures.features.expressions import Table
 from cifeatures.features.simplify import essential
+from cifeatures.jit import kernel, subroutine
 from cifeatures.methods.mfe2ga.cells import CellCache, Cells, Keys, Places
 from cifeatures.methods.mfe2ga.operators import Bits
 from cifeatures.methods.problem import Problem
@@ -109,7 +109,7 @@ class Tables:
         return outputs
 
 
-@allocating_kernel
+@kernel
 def extract(
     places: Places,
     cell_of: Cells,

@@ -7,10 +7,10 @@ import numpy as np
 
 from cifeatures.data.attributes import Value
 from cifeatures.data.row_sets import RowSet, count
+from cifeatures.trees.kernels.walk import LEAF
 from cifeatures.trees.prune import Confidence, pessimistic_errors
 from cifeatures.trees.rules.rule import Rows, Rule, Test, branch_test
 from cifeatures.trees.tree import Tree
-from cifeatures.trees.workspace import LEAF
 
 MAX_LEAVES = 1000  # of a larger tree, those with most rows become rules
 MAX_ERROR = 0.7

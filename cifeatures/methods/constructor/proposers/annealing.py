@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Lookup

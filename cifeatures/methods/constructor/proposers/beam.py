@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cifeatures.compiling import kernel
 from cifeatures.interactions.bits import Floats, Integers, Layout, Words, size, tally
+from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 
 AND, TERM, PARITY, COUNT = range(4)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.compiling import kernel
-from cifeatures.trees.workspace import LEAF, TOLERANCE, Floats
+from cifeatures.jit import kernel
+from cifeatures.trees.kernels.table import TOLERANCE, Floats
+from cifeatures.trees.kernels.walk import LEAF
 
 
 def first_best(probabilities: Floats) -> NDArray[np.intp]:

@@ -6,9 +6,11 @@ Here only rounding errors are overlooked, and they are judged by the size of the
 
 from typing import Any
 
-from cifeatures.compiling import inlined, subroutine
+import numpy as np
+from numpy.typing import NDArray
+
 from cifeatures.data.attributes import Codes
-from cifeatures.trees.workspace import Floats
+from cifeatures.jit import subroutine
 
 DOUBLE_ROUNDING, SINGLE_ROUNDING = 1e-12, 1e-7  # shares of a number
 MAX_MARGIN = 1e-3  # a share of the gap to the next value
@@ -27,8 +29,8 @@ def midpoint(low: float, high: float, column: Any) -> float:
     return middle if middle < high else low
 
 
-@inlined
-def place_threshold(node: Any, middle: float, values: Floats, rising: Codes) -> None:
+@subroutine
+def place_threshold(node: Any, middle: float, values: NDArray[np.float64], rising: Codes) -> None:
     """Lower `middle` to a value that occurs in training, which reads more naturally.
 
     `rising` lists the rows of `values` in order. The margin lets that value pass the test even

@@ -1,0 +1,1 @@
+"""The compiled loops beneath `grow` and `prune`."""

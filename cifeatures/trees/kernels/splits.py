@@ -1,0 +1,134 @@
+"""Scoring the test that an attribute offers at a node, by its gain and gain ratio.
+
+A group of weight W whose classes weigh w1, w2, ... holds W log W - w1 log w1 - w2 log w2 - ... bits
+of class information: its weight times its entropy. So every score is a sum of `n_log_n` terms.
+"""
+
+import math
+from typing import Any
+
+from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
+
+from cifeatures.data.attributes import MISSING
+from cifeatures.jit import subroutine
+from cifeatures.trees.kernels.sorting import sort_by_key
+from cifeatures.trees.kernels.table import TOLERANCE, Floats, Records, Table
+from cifeatures.trees.kernels.thresholds import midpoint
+from cifeatures.trees.kernels.walk import Walk, current
+
+NO_TEST = -1.0  # the gain of an attribute that offers no valid test
+
+
+@subroutine
+def score_tests(walk: Walk, table: Table, min_leaf: float) -> None:
+    """Note in each of `table.columns` how good its test is at the current node."""
+    visit = current(walk)
+    cases = walk.cases[visit.start : visit.stop]
+    for attribute in range(len(table.columns)):
+        column, codes = table.columns[attribute], table.codes[attribute]
+        column.gain = NO_TEST
+        for case in cases:
+            case.key = codes[unsigned(case.row)] - MISSING  # so that the unknown sort first
+        if column.is_numeric:
+            sort_by_key(cases, walk.spare, walk.buckets)
+            _score_cuts(cases, visit.weight, walk.values[attribute], column, table, min_leaf)
+        else:
+            _score_branches(cases, visit.weight, column, table, min_leaf)
+    walk.place[0].work += len(cases) * len(table.columns)
+
+
+@subroutine
+def _score_branches(
+    cases: Records, weight: float, column: Any, table: Table, min_leaf: float
+) -> None:
+    """A nominal test has a branch for each value. Two of them must hold `min_leaf` cases."""
+    by_cell, by_value, by_class = table.by_cell, table.by_value, table.by_class[0]
+    # Only the cells in use are read, which keeps small nodes cheap with many values or classes.
+    filled, n_filled, n_classes, logs = table.filled, 0, len(by_class), table.n_log_n
+    for case in cases:
+        cell = unsigned(case.key * n_classes + case.label)
+        filled[unsigned(n_filled)] = cell
+        n_filled += by_cell[cell] == 0
+        by_cell[cell] += case.weight
+
+    known = cell_terms = 0.0
+    for j in range(n_filled):
+        key, label = divmod(unsigned(filled[j]), unsigned(n_classes))
+        if key:
+            known += by_cell[filled[j]]
+            by_value[key] += by_cell[filled[j]]
+            by_class[label] += by_cell[filled[j]]
+            cell_terms += n_log_n(by_cell[filled[j]], logs)
+        by_cell[filled[j]] = 0.0
+
+    branch_terms, class_terms, n_large_branches = 0.0, 0.0, 0
+    for j in range(n_filled):
+        key, label = divmod(unsigned(filled[j]), unsigned(n_classes))
+        n_large_branches += by_value[key] > min_leaf - TOLERANCE
+        branch_terms += n_log_n(by_value[key], logs)
+        class_terms += n_log_n(by_class[label], logs)
+        by_value[key] = by_class[label] = 0.0
+
+    if n_large_branches >= 2:
+        saved_bits = (n_log_n(known, logs) - class_terms) - (branch_terms - cell_terms)
+        column.gain = saved_bits / weight
+        column.gain_ratio = gain_ratio(column.gain, branch_terms, known, weight, logs)
+
+
+@subroutine
+def _score_cuts(
+    cases: Records, weight: float, values: Floats, column: Any, table: Table, min_leaf: float
+) -> None:
+    """A numeric test cuts the sorted cases where the gain is highest.
+
+    The gain is less the bits that it takes to say which cut that is (Quinlan, 1996).
+    """
+    left, right, logs = table.by_class[0], table.by_class[1], table.n_log_n
+    first, known, cell_terms = 0, 0.0, 0.0
+    for case in cases:
+        first += case.key == 0
+        right[unsigned(case.label)] += case.weight * (case.key != 0)
+    for label in range(len(right)):
+        known += right[label]
+        cell_terms += n_log_n(right[label], logs)
+    bits_before = n_log_n(known, logs) - cell_terms
+    min_side = 0.1 * known / len(right)
+    min_side = (min_leaf if min_side < min_leaf + TOLERANCE else min(min_side, 25.0)) - TOLERANCE
+
+    n_cuts, below, best, best_bits, best_branch_terms = 0, 0.0, 0, 0.0, 0.0
+    for i in range(first, len(cases) - 1):  # move one case at a time from right to left
+        label, moved = unsigned(cases[i].label), cases[i].weight
+        cell_terms -= n_log_n(left[label], logs) + n_log_n(right[label], logs)
+        left[label], right[label], below = left[label] + moved, right[label] - moved, below + moved
+        cell_terms += n_log_n(left[label], logs) + n_log_n(right[label], logs)
+        if cases[i].key < cases[i + 1].key and min_side < below < known - min_side:
+            n_cuts += 1
+            branch_terms = n_log_n(below, logs) + n_log_n(known - below, logs)
+            bits = bits_before - (branch_terms - cell_terms)
+            if bits > best_bits + TOLERANCE * weight:  # gains are per unit of weight
+                best, best_bits, best_branch_terms = i, bits, branch_terms
+    for label in range(len(right)):
+        left[label] = right[label] = 0.0
+
+    gain = (best_bits - math.log2(max(n_cuts, 1))) / weight
+    if gain >= TOLERANCE:
+        column.gain = gain
+        column.gain_ratio = gain_ratio(gain, best_branch_terms, known, weight, logs)
+        column.midpoint = midpoint(values[cases[best].row], values[cases[best + 1].row], column)
+
+
+@subroutine
+def gain_ratio(gain: float, branch_terms: float, known: float, total: float, logs: Floats) -> float:
+    """Gain over split information, in which the unknown cases count as one more branch."""
+    split_bits = n_log_n(total, logs) - branch_terms - n_log_n(total - known, logs)
+    if gain * total < TOLERANCE or split_bits < TOLERANCE:
+        return 0.0
+    return gain * total / split_bits
+
+
+@subroutine
+def n_log_n(weight: float, logs: Floats) -> float:
+    whole = int(weight)
+    if whole == weight:
+        return logs[unsigned(whole)]
+    return weight * math.log2(weight) if weight >= TOLERANCE else 0.0
