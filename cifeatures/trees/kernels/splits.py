@@ -97,7 +97,7 @@ def _score_cuts(
 
     n_cuts, below, best, best_bits, best_branch_terms = 0, 0.0, 0, 0.0, 0.0
     for i in range(first, len(cases) - 1):  # move one case at a time from right to left
-        label, moved = unsigned(cases[i].label), cases[i].weight
+        label, moved = cases[i].label, cases[i].weight
         cell_terms -= n_log_n(left[label], logs) + n_log_n(right[label], logs)
         left[label], right[label], below = left[label] + moved, right[label] - moved, below + moved
         cell_terms += n_log_n(left[label], logs) + n_log_n(right[label], logs)
