@@ -68,6 +68,15 @@ def test_an_export_reads_back(name):
     assert module["add_features"](table)["F1_"].equals(first["F1"])
 
 
+def test_the_function_keeps_a_wide_table_and_its_index_without_a_warning():
+    model = trained(read_table(FILES["signs"]))
+    exec(pandas_function(model.features, model.reading), module := {})
+    names = ["-v", *(f"c{i}" for i in range(150))]
+    table = pd.DataFrame({name: ["+ve", "-ve"] for name in names}, index=[7, 7], dtype=str)
+    found = module["add_features"](table)
+    assert found[names].equals(table) and found["F1"].nunique() == 2
+
+
 def test_one_new_row_with_a_box_unticked_is_no_gap():
     model = trained(read_table(FILES["ticks"]))
     assert model.predict(read_rows(b"-v;n\n;1\n", model)).tolist() == ["hi"]

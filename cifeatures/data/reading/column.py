@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -24,7 +24,7 @@ from cifeatures.wording import listed, quoted
 
 ColumnType = Literal["nominal", "numeric", "ignore"]
 SAMPLE = 100
-_PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
+PADDED = re.compile(r"0\d+|\d{16,}")  # as a number, 007 or a long serial would lose digits
 _TICK_MARKS = {"x", "✓", "✔", "checked", "selected", "on", "1", *rules.YES}
 
 
@@ -138,10 +138,8 @@ class Column:
         return self.numerals.decimal(self.name, self.style.decimal, self.usual_decimal or ".")
 
     def check_decimal(self) -> None:
-        try:
+        with as_data_error():
             self.numerals.decimal(self.name, self.style.decimal, self.usual_decimal)
-        except ValueError as error:
-            raise DataError(str(error)) from error
 
     @cached
     def _parsed(self) -> NDArray[Any]:
@@ -156,7 +154,7 @@ class Column:
         if not any(map(is_number, marks)):
             return set()
         same = self.cells.filter(rules.are_marks(self._parsed, marks, self.decimal))
-        return {text for text in texts_of(same) if not _PADDED.fullmatch(text)}
+        return {text for text in texts_of(same) if not PADDED.fullmatch(text)}
 
     @cached
     def numbers(self) -> Numbers:
@@ -221,7 +219,7 @@ class Column:
             point, comma, unit = parse_number(text)
             is_doubtful = point != comma and point == point and comma == comma
             number = comma if point != point or (is_doubtful and self.decimal == ",") else point
-            if unit or not number.is_integer() or abs(number) >= 1e15 or _PADDED.fullmatch(text):
+            if unit or not number.is_integer() or abs(number) >= 1e15 or PADDED.fullmatch(text):
                 return None
             codes[text] = int(number)
         distinct_by_declaration = self.declared.values and len(set(codes.values())) < len(codes)
@@ -291,6 +289,15 @@ class Column:
         for text, count in zip(texts, np.bincount(positions).tolist(), strict=True):
             counts[text] += count
         return counts
+
+
+@contextmanager
+def as_data_error(advice: str = "") -> Iterator[None]:
+    """The rules that exported functions share can raise only Python's own `ValueError`."""
+    try:
+        yield
+    except ValueError as error:
+        raise DataError(f"{error}{advice}") from error
 
 
 def categorical(

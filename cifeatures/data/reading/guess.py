@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from cifeatures.data.attributes import MAX_CODES
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.column import Column, ColumnType
+from cifeatures.data.reading.column import PADDED, Column, ColumnType
 from cifeatures.wording import quoted
 
 TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "survived")
@@ -70,7 +70,7 @@ def looks_numeric(column: Column) -> bool:
     if not column.mostly_numbers or len(column.signs) > 1:
         return False
     if len(sample) <= min(MAX_CODES, len(column) / 2):
-        return not column.twins and not any(re.fullmatch(r"0\d+|\d{16,}", t) for t in sample)
+        return not column.twins and not any(map(PADDED.fullmatch, sample))
     return not _is_identifier(column)
 
 

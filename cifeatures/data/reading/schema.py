@@ -11,7 +11,7 @@ import pyarrow as pa
 from cifeatures.data.attributes import Binned, Nominal, Numeric, Value, plain_value
 from cifeatures.data.dataset import Reading
 from cifeatures.data.reading.cells import Cells, texts_of
-from cifeatures.data.reading.column import Column, categorical
+from cifeatures.data.reading.column import Column, as_data_error, categorical
 from cifeatures.data.values import (
     MISSING_AMONG_CODES,
     MISSING_AMONG_NUMBERS,
@@ -21,7 +21,6 @@ from cifeatures.data.values import (
     missing_marks,
     parse_number,
 )
-from cifeatures.errors import DataError
 
 Attribute = Nominal | Numeric | Binned
 DECIMAL_BESIDE = {",": ".", ";": ","}  # the mark that usually goes with a separator
@@ -89,11 +88,9 @@ class Schema:
             shifted = ([name for name in names if name != target] for target in targets)
             layouts = [names[:-1], *shifted]
             options["layouts"] = [one for one in layouts if had <= set(one)] or layouts[:1]
-        try:
+        advice = "" if self.reading else " Or save the model with data=; it has no record."
+        with as_data_error(advice):
             layout = choose_layout([texts_of(column) for column in columns], **options)
-        except ValueError as error:
-            advice = "" if self.reading else " Or save the model with data=; it has no record."
-            raise DataError(f"{error}{advice}") from error
         cells.names = [name for name in layout if name]
         cells.columns = [column for name, column in zip(layout, columns, strict=False) if name]
 
@@ -101,12 +98,8 @@ class Schema:
         """The column as training would have read it, unless its numbers may mean something else."""
         unit, trained = self.unit(column.name), self.record.decimal
         usual = dict.fromkeys(".,", trained) if trained else {}
-        is_other_kind = cells.separator != self.record.separator
-        if (
-            trained
-            and is_other_kind
-            and DECIMAL_BESIDE.get(cells.separator or "", trained) != trained
-        ):
+        beside = DECIMAL_BESIDE.get(cells.separator or "", trained)
+        if trained and beside != trained and cells.separator != self.record.separator:
             # Training's mark says little of such a file, so it makes no thousands of a bare number.
             usual = usual if unit else {trained: trained}
         usual |= {".": "."} if cells.has_points else {}
@@ -115,10 +108,8 @@ class Schema:
         if not isinstance(attribute, Nominal):
             column.check_decimal()
             numbers, _, strays = column.numbers
-            try:
+            with as_data_error():
                 check_numbers(column.name, numbers, strays, column.numerals.units, unit)
-            except ValueError as error:
-                raise DataError(str(error)) from error
         return column
 
 
@@ -169,11 +160,9 @@ def as_in_training(column: Column, attribute: Attribute) -> pd.Series | pd.Categ
         return column.number_series
     (positions, texts), known, marks = column.distinct, attribute.values, column.style.missing
     has_numbers = any(not isinstance(value, str | bool) for value in known)
-    try:
+    with as_data_error():
         given, usual = column.style.decimal, column.usual_decimal if has_numbers else "."
         codes = match_values(column.name, texts, known, marks or (), given, usual)
-    except ValueError as error:
-        raise DataError(str(error)) from error
     if marks is None:
         words = missing_marks({*map(str, known), *texts}, column.name)
         marks = MISSING_AMONG_CODES if has_numbers else words

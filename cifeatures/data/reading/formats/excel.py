@@ -53,9 +53,8 @@ def read_excel(
     cells = cells or find_table("xlsx", grid, header, expected)
     kinds = {type(c) for row in rows for c in row if type(c) is not float or not c.is_integer()}
     cells.has_points |= bool(kinds & {float, timedelta})  # as `_as_text` wrote them
-    for place, column in enumerate(
-        cells.columns if unsaved.get(sheet) or timedelta in kinds else ()
-    ):
+    marked = cells.columns if unsaved.get(sheet) or timedelta in kinds else []
+    for place, column in enumerate(marked):
         name = cells.names[place] or f"col{place + 1}"
         if pc.any(pc.ends_with(column, _DAYS)).as_py():
             cells.notes.append(f"Read the durations in {name!r} as numbers of days.")
