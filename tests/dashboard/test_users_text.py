@@ -113,7 +113,8 @@ def test_users_text_stays_text_on_every_page(page):
     check(text("Saved model:"))
     for rows, shown in [
         (table.drop(columns=TAG), page.get_by_role("alert").filter(has_text="zq")),
-        (table.assign(**{IMAGE: LINK}), text("Training never saw")),
+        (table.assign(**{IMAGE: LINK}), text("none of training's values")),
+        (table.replace({IMAGE: {TAG: LINK}}), text("Training never saw")),
     ]:
         upload(page, FILE, rows.to_csv(index=False).encode(), box="Upload the new rows")
         check(shown)
