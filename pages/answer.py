@@ -14,6 +14,7 @@ from cifeatures.evaluation.answer import Kind, describe_recurrence, describe_ver
 from cifeatures.evaluation.findings import Finding
 from cifeatures.pictures.rates import map_svg
 
+ROOM = 300  # pixels for a picture below its sentence, on a small laptop
 NOTHING_FOUND = (
     "That is a result too. Check on the Data page that the target is the column that you meant. "
     "With few rows, cross-validation on the Compare page can show an effect that one split cannot."
@@ -61,17 +62,17 @@ if not pictures:
         NOTHING_FOUND if found.kind is Kind.NOTHING else NONE_CLEAR, icon=":material/search_off:"
     )
 elif len(pictures) == 1:
-    words, picture = st.container(key="findings").columns(2, border=True)
+    words, picture = st.container(key="findings", border=True).columns(2)
     with words:
         tell(found.findings[0])
         st.caption(HOW_TO_READ if found.findings[0].features else "")
     with picture:
-        show_picture(pictures[0], found.findings[0].title, "finding 0")
+        show_picture(pictures[0], found.findings[0].title, "finding 0", height=ROOM + 90, zoom=1.5)
 else:
     cards = st.container(key="findings").columns(list(map(picture_width, pictures)), border=True)
     for place, (finding, svg) in enumerate(zip(found.findings, pictures, strict=True)):
         with cards[place], st.container(gap="xsmall"):
             tell(finding)
-            show_picture(svg, finding.title, f"finding {place}")
+            show_picture(svg, finding.title, f"finding {place}", height=ROOM, zoom=1.5)
 rates = "Rates are of the training rows. " * bool(pictures)
 st.caption(markdown_text(f"{rates}{result.describe()}"))

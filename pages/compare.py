@@ -25,6 +25,7 @@ from cifeatures.dashboard.verdict_view import (
 from cifeatures.dashboard.widgets.picture import show_picture
 from cifeatures.dashboard.widgets.pruning import pruning_control
 from cifeatures.evaluation.comparison import Score
+from cifeatures.evaluation.measures import BALANCED_ACCURACY
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import RECOMMENDED
 from cifeatures.pictures.scorecard import card_svg
@@ -38,7 +39,10 @@ MAX_CLASSES_CHARTED, TREE_HEIGHT = 15, 380
 def show_figures(title: str, score: Score, sizes: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
-        st.markdown(f"Test accuracy **{score.accuracy:.1%}** · {sizes}")
+        figures = f"Test accuracy **{score.accuracy:.1%}**"
+        if score.predictions.fair_measure == BALANCED_ACCURACY:  # which the verdict is then about
+            figures += f", balanced **{score.predictions.score(BALANCED_ACCURACY):.1%}**"
+        st.markdown(f"{figures} · {sizes}")
 
 
 def show_tree_side(title: str, score: Score) -> None:

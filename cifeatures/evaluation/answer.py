@@ -21,6 +21,7 @@ from cifeatures.evaluation.findings import (
     Finding,
     bits_saved,
     column_finding,
+    crossed,
     group_features,
     joined,
     joint_finding,
@@ -82,9 +83,8 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
         if model == CARD:
             return sentence
         gain = own.gain_over(card, measure)
-        if gain.low <= 0 <= gain.high:
-            return f"{sentence} By that measure, adding up alone is not clearly different."
-        return f"{sentence} Adding up alone gets {card.score(measure):.0%}."
+        close = ", which is not clearly different" * (gain.low <= 0 <= gain.high)
+        return f"{sentence} Adding up alone gets {card.score(measure):.0%}{close}."
 
     def own_effects(n: int, but: Sequence[Finding] = ()) -> tuple[Finding, ...]:
         told = {name for finding in but for name in finding.columns}
@@ -100,7 +100,8 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
         groups = group_features(found, rates.rows.X)
         joint = [joint_finding(group, rates) for group in groups[:MAX_SETS]]
         more = [f"and {counted(len(groups) - MAX_SETS, 'more set')}"] * (len(groups) > MAX_SETS)
-        sentence = f"These columns interact: {'; '.join([*(one.title for one in joint), *more])}."
+        sets = [crossed(one.columns) for one in joint] if len(joint) > 1 else [joint[0].title]
+        sentence = f"These columns interact: {'; '.join([*sets, *more])}."
         evidence = scores(CARD_WITH_FEATURES, "A scorecard with the features")
         findings = (*joint, *own_effects(MAX_SETS - len(joint), but=joint))
         return Answer(Kind.INTERACTION, sentence, evidence, findings)

@@ -143,6 +143,11 @@ def bits_saved(rates: RateMap) -> float:
     return float(coded_bits(cells.sum(axis=0)) - coded_bits(cells).sum())
 
 
+def crossed(names: Sequence[str]) -> str:
+    """As statisticians write an interaction, which keeps several sets of columns apart."""
+    return " × ".join(names) if len(names) <= MAX_COLUMNS else joined(names)
+
+
 def joined(names: Sequence[str]) -> str:
     if 1 < len(names) <= MAX_COLUMNS:
         return f"{', '.join(names[:-1])} and {names[-1]}"
@@ -185,9 +190,9 @@ def _in_words(expression: Expression, is_inner: bool = False) -> str:
         text = word.join(_in_words(part, is_inner=True) for part in expression.parts)
         return f"({text})" if is_inner else text
     if isinstance(expression, Count):
-        parts = ", ".join(map(str, expression.parts))
+        parts = "; ".join(map(_in_words, expression.parts))
         if expression.wording not in ("odd", "even"):
-            return f"{expression} hold"
+            return f"{str(expression).partition(' of (')[0]} of ({parts}) hold"
         if len(expression.parts) > 2:
             return f"an {expression.wording} number of ({parts}) hold"
         is_odd = expression.wording == "odd"

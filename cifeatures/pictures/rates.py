@@ -37,9 +37,7 @@ def map_svg(rates: RateMap, colours: Mapping[Value, str], lit: Cells | None = No
     shapes, width, height = draw(rates, colours, lit)
     facts = [f"{'Dashed: ' if draw is _bars else ''}{percent(rates.overall)} overall."]
     if rates.added is not None:
-        facts.append(
-            "Ticks: if effects added." if draw is _bars else "If added: with no interaction."
-        )
+        facts.append(f"{'Ticks' if draw is _bars else '“If added”'}: the rate without interaction.")
     if rates.mark:
         facts.append(f"Outlined: {rates.mark}.")
     notes = [" ".join([*facts, describe_gaps(rates)]).strip(), *rates.notes[:MAX_NOTES]]

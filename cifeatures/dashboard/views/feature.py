@@ -23,6 +23,8 @@ from cifeatures.features.numeric import MAX_CELLS
 from cifeatures.pictures.rates import map_svg
 from cifeatures.wording import counted
 
+MAP_HEIGHT = 380  # pixels below its formula, on a small laptop
+
 
 class Tabulated(NamedTuple):
     """What is slow to work out of a feature."""
@@ -57,7 +59,9 @@ def show_feature(
     )
     if sentence := describe_feature(feature, own):
         st.markdown(markdown_text(sentence))
-    show_picture(map_svg(own, study.colours), f"{feature.name} map", f"{scope} map")
+    show_picture(
+        map_svg(own, study.colours), f"{feature.name} map", f"{scope} map", height=MAP_HEIGHT
+    )
     if pieces:
         with st.expander("Its pieces", type="compact"):
             _show_pieces(feature, pieces, study, scope)

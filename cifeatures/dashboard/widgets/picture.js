@@ -1,4 +1,4 @@
-const LARGEST = 1.15, SMALLEST = 0.9  // how far a picture is scaled; only a tree has a floor
+const SMALLEST = 0.9  // how far a tree shrinks to fit, or any picture to be less tall
 const SLIDE = 2400, MAX_CANVAS = 16000  // pixels on a PNG's longer side
 
 function save(blob, name) {
@@ -76,6 +76,10 @@ export default function ({ data, parentElement, setStateValue }) {
   pane.watcher?.disconnect()
   if (data.tree)
     pane.watcher = browse(parentElement, pane, data.tree, isNew, (v) => setStateValue("view", v))
-  else svg.style.maxWidth = svg.viewBox.baseVal.width * LARGEST + "px"
+  else {
+    const { width, height } = svg.viewBox.baseVal
+    const scale = Math.min((data.height ?? Infinity) / height, data.zoom)
+    svg.style.maxWidth = width * Math.max(scale, SMALLEST) + "px"
+  }
   return () => pane.watcher?.disconnect()
 }

@@ -20,14 +20,22 @@ _CSS = TABLES_CSS.read_text("utf-8") + files(__package__).joinpath("picture.css"
 _JS = files(__package__).joinpath("picture.js").read_text("utf-8")
 
 
-def show_picture(svg: str, name: str, key: str, tree: dict[str, Any] | None = None) -> None:
-    """`name` is for the saved file. The picture shrinks to fit, unless it is a `tree`.
+def show_picture(
+    svg: str,
+    name: str,
+    key: str,
+    tree: dict[str, Any] | None = None,
+    height: int | None = None,
+    zoom: float = 1.15,
+) -> None:
+    """`name` is for the saved file. It is enlarged by up to `zoom`, within its pane and `height`.
 
-    A tree's pane scrolls, and keeps its width and the nodes that were clicked in the state `view`.
+    A `tree` scrolls instead, and keeps its width and the nodes clicked in the state `view`.
     """
     stem = re.sub(r"\W+", "_", name).strip("_")[:60] or "picture"
     pane = st.components.v2.component("picture", html=_HTML, css=_CSS, js=_JS)
-    pane(data={"svg": svg, "name": stem, "tree": tree}, key=key, on_view_change=lambda: None)
+    data = {"svg": svg, "name": stem, "tree": tree, "height": height, "zoom": zoom}
+    pane(data=data, key=key, on_view_change=lambda: None)
 
 
 def picture_width(svg: str) -> int:
