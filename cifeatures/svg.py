@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from html import escape
 from unicodedata import east_asian_width
+from urllib.parse import quote
 
 from cifeatures.trees.text import printable
 
@@ -121,6 +122,11 @@ def picture(
         font_family=FONT,
         **attributes,
     )
+
+
+def data_url(svg: str) -> str:
+    """The picture as an address, for a link or an image in a page that loads nothing."""
+    return f"data:image/svg+xml,{quote(svg, safe=' =/:,')}"
 
 
 def _attribute(value: object) -> str:

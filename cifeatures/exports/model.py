@@ -20,9 +20,12 @@ from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method
 from cifeatures.methods.no_search import NoSearch
+from cifeatures.palette import class_colours
+from cifeatures.pictures.scorecard import card_svg
 from cifeatures.scorecard.card import Scorecard
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
+from cifeatures.trees.drawing import SLIDE, tree_svg
 from cifeatures.trees.tree import Tree
 
 Settings = Mapping[str, Value | None]
@@ -169,6 +172,12 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model by {self.method}: {list(self.features)}, {self._learner!r}>"
+
+    def _repr_svg_(self) -> str:
+        """In a notebook: what it predicts with, and the formulas of the features in that."""
+        if isinstance(self._learner, Scorecard):
+            return card_svg(self._learner, self.target or "class", self.formulas)
+        return tree_svg(self._learner, self.formulas, class_colours(self.classes), room=SLIDE)
 
 
 def _own_names(learner: Learner, names: tuple[str, ...]) -> dict[str, str]:

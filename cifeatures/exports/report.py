@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from importlib.resources import files
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
 
 import jinja2
 
@@ -28,12 +27,12 @@ from cifeatures.palette import FEATURE, class_colours
 from cifeatures.pictures.rates import map_svg
 from cifeatures.pictures.scorecard import card_svg
 from cifeatures.scorecard.classifier import ScorecardClassifier
+from cifeatures.svg import data_url
 from cifeatures.trees.classifier import C45Classifier
-from cifeatures.trees.drawing import tree_svg
+from cifeatures.trees.drawing import SLIDE, tree_svg
 from cifeatures.wording import counted
 
 MAX_CELLS, MAX_CLASSES, MAX_NAMES = 64, 30, 60  # longer tables and lists are cut short
-SLIDE = 1000, 620  # pixels that a tree may fill
 
 
 def report_html(
@@ -85,7 +84,7 @@ def report_html(
         "percent": "{:.1%}".format,
         "grouped": "{:,.0f}".format,
         "counted": counted,
-        "as_address": lambda svg: f"data:image/svg+xml,{quote(svg, safe=' =/:,')}",
+        "data_url": data_url,
         "map_svg": lambda one: map_svg(one, colours),
         "tree_svg": lambda one: tree_svg(one, model.formulas, colours, room=SLIDE),
         "card_svg": lambda one: card_svg(one, data.target, model.formulas),

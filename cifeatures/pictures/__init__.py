@@ -1,1 +1,1 @@
-"""Maps and scorecards as SVG, for the pages, the report and downloads alike."""
+"""Maps, scorecards and a search's progress as SVG, for pages, reports and notebooks alike."""

@@ -151,10 +151,11 @@ class Scorecard:
     def __repr__(self) -> str:
         return f"<Scorecard of {len(self.terms)} terms>"
 
-    def _repr_html_(self) -> str:
-        """For a notebook. The classes keep $ from being TeX."""
-        table = self.table().map(points_text).add_prefix("points for ")
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table.to_html()}</div>'
+    def _repr_svg_(self) -> str:
+        """In a notebook."""
+        from cifeatures.pictures.scorecard import card_svg  # which imports this module
+
+        return card_svg(self, "class")
 
 
 def as_points(weights: Iterable[float]) -> Points:

@@ -23,6 +23,7 @@ MAX_NODES, MAX_BRANCHES, MAX_DEPTH = 600, 40, 60  # what is past these is summed
 MAX_NAME, MAX_FORMULA, MAX_VALUE, MAX_KEYED = 115, 175, 100, 8  # pixels, and classes in the key
 SIZE, LINE, GAP, STEM = 12, 14.4, 6, 7  # pixels
 TRIM = 16, 52  # the width and height of the margins, the heading and the key
+SLIDE = 1000, 620  # the room for a tree in a report or a notebook
 MUCH_MORE = 1.3
 FADED = 0.55  # the opacity of what a followed row does not reach
 

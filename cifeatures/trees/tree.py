@@ -64,6 +64,12 @@ class Tree:
     def __repr__(self) -> str:
         return f"Tree({self.n_nodes} nodes, {self.n_leaves} leaves, depth {self.depth})"
 
+    def _repr_svg_(self) -> str:
+        """In a notebook: its top levels."""
+        from cifeatures.trees.drawing import SLIDE, tree_svg  # which imports this module
+
+        return tree_svg(self, room=SLIDE)
+
     @property
     def root(self) -> "Node":
         return Node(self, 0, 0, "", -1)
