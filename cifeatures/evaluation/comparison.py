@@ -18,7 +18,7 @@ from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.no_search import nothing_found
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.trees.classifier import C45Classifier
@@ -181,7 +181,7 @@ def compare_by_fold(
     """Each fold as it is ready. The search is run afresh without that fold's rows."""
     groups = row_groups(X, y, groups)
     folds = fold_rows(y, n_folds, seed, groups)
-    return spread(partial(_compare_fold, method, tree, X, y, groups), folds, n_jobs)
+    return parallel_map(partial(_compare_fold, method, tree, X, y, groups), folds, n_jobs)
 
 
 def search_rows(

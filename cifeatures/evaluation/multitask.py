@@ -17,7 +17,7 @@ from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import score_tree
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.methods.base import Method
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 
 TASKS = ("seen", "unseen")
 PAPER_BEAM_WIDTH = 50  # our choice for repeating the paper's figures: it gives none
@@ -130,7 +130,7 @@ def task_curves(
     check_experiment([method], n_trials)
     work, rngs = partial(trial_errors, method, tasks), np.random.default_rng(seed).spawn(n_trials)
     finished = []
-    for errors in spread(work, rngs, n_jobs):
+    for errors in parallel_map(work, rngs, n_jobs):
         finished.append(errors)
         yield TaskCurves(np.array(finished))
 

@@ -24,7 +24,7 @@ from cifeatures.evaluation.learners import LEARNERS, Learner
 from cifeatures.evaluation.measures import Predictions
 from cifeatures.evaluation.splitting import fold_rows, some_rows
 from cifeatures.methods.base import Method
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import checkpoint
 
 NO_CONSTRUCTION = "No construction"
@@ -93,7 +93,7 @@ class Race:
             for number, (test, seed) in enumerate(zip(folds, seeds, strict=True), start=1)
             for name in self.methods
         )
-        return spread(partial(self._run_heat, X, y, groups), entries, n_jobs)
+        return parallel_map(partial(self._run_heat, X, y, groups), entries, n_jobs)
 
     def _run_heat(
         self, X: pd.DataFrame, y: pd.Series, groups: Any, entry: tuple[Heat, Rows, int]

@@ -19,7 +19,7 @@ from cifeatures.evaluation.multitask import (
 )
 from cifeatures.methods.base import Method
 from cifeatures.methods.information import information_gain
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 
 
 class Progress(NamedTuple):
@@ -40,7 +40,7 @@ def compare_on_tasks(
     turns = product(range(n_trials), methods)
     finished: dict[str, list[list[list[float]]]] = {method.title: [] for method in methods}
     shared: dict[str, pd.DataFrame] = {}
-    for title, errors, found in spread(partial(_turn, tasks, seed), turns, n_jobs):
+    for title, errors, found in parallel_map(partial(_turn, tasks, seed), turns, n_jobs):
         finished[title].append(errors)
         if found is not None:
             shared[title] = found

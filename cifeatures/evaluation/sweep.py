@@ -17,7 +17,7 @@ from cifeatures.evaluation.comparison import compare_trees, search_rows
 from cifeatures.evaluation.splitting import split_rows
 from cifeatures.methods.base import Method
 from cifeatures.methods.settings import Setting
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 
 RESAMPLE_SHARE = 0.8  # drawn without replacement, since copies would count only once
 
@@ -104,7 +104,9 @@ class Sweep:
             for resampled in (False, True)[: 1 + self.resample]
             for value in self.values
         )
-        return spread(partial(self._trial, X, y, training, validation, groups), entries, n_jobs)
+        return parallel_map(
+            partial(self._trial, X, y, training, validation, groups), entries, n_jobs
+        )
 
     def _trial(
         self,

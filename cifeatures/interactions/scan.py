@@ -19,7 +19,7 @@ import pandas as pd
 from cifeatures.errors import DataError
 from cifeatures.interactions.labelled import LabelledTable
 from cifeatures.interactions.screen import BLOCK_WORK, Subset, most_interacting
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import last_step
 from cifeatures.wording import quoted
 
@@ -118,7 +118,7 @@ def scan_table(
         redraw, rngs = partial(_best_by_chance, table, screen), rng.spawn(n_redraws)
         redraws = (redraw(n_jobs, one) for one in rngs)
         if work <= MAX_REDRAW_WORK:
-            redraws = spread(partial(redraw, 1), rngs, n_jobs)
+            redraws = parallel_map(partial(redraw, 1), rngs, n_jobs)
         with closing(redraws):
             for bests in redraws:
                 by_chance.append(bests)

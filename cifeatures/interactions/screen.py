@@ -10,7 +10,7 @@ import numpy as np
 
 from cifeatures.interactions.bits import Floats, Integers
 from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import checkpoint
 
 BLOCK_WORK = 5e8  # word operations: about a tenth of a second
@@ -58,7 +58,7 @@ def _scan(
         return
     best: Ranking = []
     n_done = 0
-    with closing(spread(partial(_counted, rank, n), blocks, n_jobs)) as results:
+    with closing(parallel_map(partial(_counted, rank, n), blocks, n_jobs)) as results:
         for n_subsets, ranking in results:
             n_done += n_subsets
             best = sorted(best + ranking)[:top]

@@ -1,1 +1,1 @@
-"""Sharing work among threads, processes or a cluster, and cancelling it. See `spreading.py`."""
+"""Sharing work among threads, processes or a cluster, and cancelling it. See `mapping.py`."""

@@ -1,69 +1,55 @@
-"""joblib's Dask backend, with what it needs to survive a lost worker and to be stopped.
+"""Work on a Dask cluster, which survives a lost worker and can be cancelled.
 
 This is the only module that imports Dask, which is an optional extra.
 """
 
 import asyncio
 import pickle
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import CancelledError, Future
-from functools import partial
-from threading import Event, Thread
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from itertools import islice
 from typing import Any
-from uuid import uuid4
 from weakref import WeakSet
 
 import cloudpickle
 import dask
-from distributed import Client, KilledWorker, Security, get_worker
+from distributed import Client, Future, KilledWorker, Security, get_worker
 from distributed.comm import connect
-from distributed.utils import thread_state
-from joblib import Parallel, delayed
-from joblib._dask import DaskDistributedBackend
 
 from cifeatures.errors import DataError
 from cifeatures.parallel.fingerprint import fingerprint
-from cifeatures.parallel.spreading import run_task
 from cifeatures.parallel.stopping import Cancelled, Signal
 
+Task = Callable[[Any, Signal], Any]  # from an item, and the signal that cancels it
+
+TASKS_A_THREAD = 4  # handed out ahead, so that a slow one leaves no worker idle
 POLL_SECONDS = 0.1
 
 _checked: WeakSet[Client] = WeakSet()
 
 
 def on_cluster(
-    work: Callable[[Any], Any], items: Iterable[Any], signal: Signal, active: DaskDistributedBackend
+    task: Task, items: Iterable[Any], signal: Signal, client: Client, **options: Any
 ) -> Generator[Any, None, None]:
-    client = active.client
+    """The results in order. `options` are for `Client.submit`."""
     check_cluster(client)
-    # joblib scatters large arguments, and scattered data dies with its worker. As the result of a
-    # task, `work` is sent once, kept by the scheduler, and made again if it is lost.
+    # Scattered data dies with its worker. As the result of a call, `task` is sent once, kept by
+    # the scheduler, and made again if it is lost.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        sent = client.submit(pickle.loads, cloudpickle.dumps(work), key=f"work-{uuid4().hex}")
-
-    def cancel_when_over() -> None:
-        while not over.wait(POLL_SECONDS) and not signal():
-            pass
-        if client.status == "running":
-            sent.cancel()  # and with it every task, since they all depend on it
-
-    over, watcher = Event(), Thread(target=cancel_when_over, daemon=True)
-    watcher.start()
-    # A backend can serve only one call at a time, so each call has its own.
-    backend = _Backend(
-        client=client,
-        wait_for_workers_timeout=active.wait_for_workers_timeout,
-        **active.submit_kwargs,
+        sent = client.submit(pickle.loads, cloudpickle.dumps(task), pure=False)
+    futures = (
+        client.submit(_run_on_worker, sent, item, pure=False, **options)
+        for item in map(cloudpickle.dumps, items)  # so that the scheduler need not unpack them
     )
     try:
-        # An item is not scattered either, inside a partial, and the scheduler need not unpack it.
-        tasks = (
-            delayed(partial(_run_on_worker, one))(sent) for one in map(cloudpickle.dumps, items)
-        )
-        yield from Parallel(backend=backend, return_as="generator", batch_size=1)(tasks)
+        in_hand = deque(islice(futures, TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)))
+        while in_hand:
+            result = _next_result(in_hand, signal)
+            in_hand.extend(islice(futures, 1))
+            yield result
     except CancelledError as error:
-        if signal():
-            raise Cancelled from error
         raise DataError("The scheduler went away, or dropped the work. Run it again.") from error
     except KilledWorker as error:
         raise DataError(
@@ -71,8 +57,20 @@ def on_cluster(
             "See the workers' logs."
         ) from error
     finally:
-        over.set()
-        watcher.join()
+        if client.status == "running":
+            sent.cancel()  # and with it every task, since they all depend on it
+
+
+def _next_result(in_hand: deque[Future[Any]], signal: Signal) -> Any:
+    """A later task's error comes at once: it may have killed the last worker."""
+    while not in_hand[0].done():
+        if signal():
+            raise Cancelled
+        if failed := [future for future in in_hand if future.status == "error"]:
+            return failed[0].result()
+        with suppress(TimeoutError):
+            in_hand[0].exception(timeout=POLL_SECONDS)
+    return in_hand.popleft().result()
 
 
 def connected(address: str, patience: float) -> Client:
@@ -116,26 +114,13 @@ def check_cluster(client: Client) -> None:
 
 
 def is_on_a_worker() -> bool:
-    return hasattr(thread_state, "execution_state")
+    with suppress(ValueError):
+        return get_worker() is not None
+    return False
 
 
-def _run_on_worker(item: bytes, work: Callable[[Any], Any]) -> Any:
+def _run_on_worker(task: Task, item: bytes) -> Any:
     """Dask cannot interrupt a task, but it marks one that its client has cancelled or left."""
     worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-    return run_task(work, pickle.loads(item), lambda: task.state == "cancelled")
-
-
-class _Backend(DaskDistributedBackend):
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        """With a count of 1, joblib would do the work here instead of on the one worker."""
-        return max(super().effective_n_jobs(n_jobs), 2)
-
-    def submit(self, func: Any, callback: Any = None) -> Future[Any]:
-        """joblib would wait for ever for a task that Dask itself has given up on."""
-        future = super().submit(func, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-        return future
-
-    def abort_everything(self, ensure_ready: bool = True) -> None:
-        """joblib would only stop listening. `on_cluster` cancels the tasks."""
+    state = worker.state.tasks[worker.get_current_task()]
+    return task(pickle.loads(item), lambda: state.state == "cancelled")

@@ -28,7 +28,7 @@ from cifeatures.evaluation.standings import standings
 from cifeatures.evaluation.sweep import Sweep, trial_table
 from cifeatures.interactions import scan, screen
 from cifeatures.parallel import fingerprint
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import checkpoint, until
 from tests.evaluation.folds import cross_validate
 from tests.parallel.local_cluster import ROOT, Cluster, only_loopback, wait_until
@@ -98,9 +98,10 @@ def on(cluster):
 
 def before_each_task(cluster, action):
     def install():
-        from cifeatures.parallel import cluster, spreading
+        from cifeatures.parallel import mapping
 
-        cluster.run_task = lambda *task: (action(), spreading.run_task(*task))[1]
+        run_task = vars(mapping).setdefault("plain_run_task", mapping.run_task)
+        mapping.run_task = lambda *task: (action(), run_task(*task))[1]
 
     cluster.client.run(install)
 
@@ -158,10 +159,10 @@ def test_what_tasks_share_is_sent_once_and_their_errors_come_back(cluster):
         raise DataError("A bad table.")
 
     with on(cluster):
-        assert list(spread(partial(np.take, Table()), range(9))) == list(range(9))
+        assert list(parallel_map(partial(np.take, Table()), range(9))) == list(range(9))
         assert next(n_pickled) == 1
         with pytest.raises(DataError, match="A bad table"):
-            list(spread(refuse, range(3)))
+            list(parallel_map(refuse, range(3)))
 
 
 def test_calling_off_frees_the_workers(cluster, tmp_path):
@@ -179,7 +180,7 @@ def test_calling_off_frees_the_workers(cluster, tmp_path):
 
     threads = set(threading.enumerate())
     with on(cluster):
-        assert list(until(partial(both, "began"), spread(endless, count()))) == []
+        assert list(until(partial(both, "began"), parallel_map(endless, count()))) == []
     wait_until(partial(both, "ended"))
     assert set(threading.enumerate()) <= threads
 
@@ -251,7 +252,7 @@ def test_workers_die_in_mid_run(cluster, tmp_path, monkeypatch, capsys):
     assert first.wait(60) == -signal.SIGKILL
 
     # The other dies too, and with it the only copy of a table that joblib would have scattered.
-    look_up = partial(spread, partial(np.take, np.arange(100_000)), range(5))
+    look_up = partial(parallel_map, partial(np.take, np.arange(100_000)), range(5))
     before_each_task(cluster, dying(second, call_the_spare.touch))
     with on(cluster):
         assert list(look_up()) == list(range(5))

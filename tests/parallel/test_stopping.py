@@ -15,7 +15,7 @@ from cifeatures.evaluation.race import Race
 from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.sweep import Sweep
 from cifeatures.locations import APP_ROOT
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import Cancelled, cancel_scope, checkpoint, until
 
 X = SAMPLES["monks_1"].read().to_frame()[::4]
@@ -69,19 +69,19 @@ def test_work_is_cancelled_in_mid_search(start, n_jobs):
 
 
 def test_closing_early_ends_the_tasks_in_hand():
-    results = spread(endless_but_for_the_first, count(), n_jobs=2)
+    results = parallel_map(endless_but_for_the_first, count(), n_jobs=2)
     assert next(results) is None
     results.close()
 
 
 def test_an_error_in_one_task_ends_the_others():
     with pytest.raises(ZeroDivisionError):
-        list(spread(lambda n: endless_but_for_the_first(1 / n), [1, 0], n_jobs=2))
+        list(parallel_map(lambda n: endless_but_for_the_first(1 / n), [1, 0], n_jobs=2))
 
 
 def test_a_task_never_goes_on_with_a_part_of_its_subtasks():
     done = []
-    results = spread(lambda _: list(spread(done.append, range(9))), [0])
+    results = parallel_map(lambda _: list(parallel_map(done.append, range(9))), [0])
     assert list(until(lambda: done, results)) == []
     assert done == [0]
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import pandas as pd
 
 from cifeatures.methods.registry import METHODS, RECOMMENDED
-from cifeatures.parallel.spreading import spread
+from cifeatures.parallel.mapping import parallel_map
 
 PUBLISHED, FRESH = "published", "fresh"
 REPRODUCED, PARTLY, NOT_REPRODUCED = "Reproduced", "Partly reproduced", "Not reproduced"
@@ -133,7 +133,7 @@ def carry_out(runs: Sequence[Run], n_jobs: int = 1) -> Iterator[tuple[Run, Recor
 
     With one job there is no worker, and a run is made only when it is asked for.
     """
-    results = spread(call, runs, n_jobs, prefer="processes")
+    results = parallel_map(call, runs, n_jobs, prefer="processes")
     return ((runs[number], records) for number, records in enumerate(results))
 
 

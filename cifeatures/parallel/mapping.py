@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from functools import partial
 from threading import Event, Thread, current_thread
 from typing import Literal, TypeVar
 
@@ -22,7 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def spread(
+def parallel_map(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     n_jobs: int = 1,
@@ -31,8 +32,8 @@ def spread(
     """`map(work, items)` on joblib's active backend. Dask's uses every worker, whatever `n_jobs`.
 
     What all tasks need belongs in `work`, as a partial: a cluster is sent it only once. Nothing
-    starts before the first result is asked for. If the generator is closed or its caller is called
-    off, the tasks in hand end at their next `checkpoint`.
+    starts before the first result is asked for. If the generator is closed or its caller is
+    cancelled, the tasks in hand end at their next `checkpoint`.
     """
     closed, outer_signal = Event(), current_signal.get()
 
@@ -45,7 +46,9 @@ def spread(
     if type(backend).__name__ == "DaskDistributedBackend":
         from cifeatures.parallel.cluster import is_on_a_worker, on_cluster
 
-        results = in_turn if is_on_a_worker() else on_cluster(work, items, signal, backend)
+        task, options = partial(run_task, work), backend.submit_kwargs
+        remote = on_cluster(task, items, signal, backend.client, **options)
+        results = in_turn if is_on_a_worker() else remote
     elif backend.effective_n_jobs(n_jobs) == 1:
         results = in_turn
     elif getattr(backend, "uses_threads", False):
