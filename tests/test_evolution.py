@@ -41,7 +41,7 @@ def test_it_stops_at_the_generation_limit():
 
 
 def test_lineage_points_at_each_individuals_parents():
-    for old, new in pairwise(run(change=-0.1, record_lineage=True)):
+    for old, new in pairwise(run(change=-0.1)):
         changes = [-0.1 if operator else 0 for operator in new.lineage.operators]
         assert new.population == pytest.approx(old.population[new.lineage.parents[:, 0]] + changes)
         assert changes.count(0) == 3

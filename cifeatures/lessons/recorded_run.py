@@ -50,5 +50,5 @@ class RecordedRun:
 def recorded_run(puzzle: Puzzle) -> RecordedRun:
     """The same run as `MFE2GA(random_state=SEED)` makes on the puzzle's training rows."""
     rng = np.random.default_rng(SEED)
-    tables, generations = MFE2GA().generations(puzzle.problem, rng, record_lineage=True)
+    tables, generations = MFE2GA().generations(puzzle.problem, rng)
     return RecordedRun(tables, list(generations))

@@ -5,10 +5,14 @@ it varies and how it is scored are passed in. Each of those takes a whole popula
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cifeatures.caching import cached
 
 Population = NDArray[Any]
 Scores = NDArray[np.float64]
@@ -31,14 +35,34 @@ class Generation(NamedTuple):
     terms: Scores  # (population_size, n_terms): a row adds up to the individual's fitness
     fitness: Scores  # lower is better
     stop_reason: str | None
-    lineage: "Lineage | None"
+    lineage: "Lineage | None"  # None in the first generation
 
 
-class Lineage(NamedTuple):
-    """For each individual, its two parents' places in the generation before, and its operator."""
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    """Where a generation's individuals came from. It is worked out only if somebody asks."""
 
-    parents: Positions  # (population_size, 2); the same place twice if it had one parent
-    operators: list[Any]  # None for a survivor
+    earlier: Population  # the generation before
+    earlier_fitness: Scores
+    n_survivors: int
+    selected: Positions
+    offspring_mates: Positions
+    offspring_operators: NDArray[Any]
+    order: Positions  # that sorted the survivors and the children
+
+    @cached
+    def parents(self) -> Positions:
+        """(population_size, 2): places in `earlier`; the same twice if there was one parent."""
+        survivors = np.arange(self.n_survivors)
+        mothers = np.append(survivors, self.selected)
+        fathers = np.append(survivors, self.selected[self.offspring_mates])
+        return np.column_stack([mothers, fathers])[self.order]
+
+    @cached
+    def operators(self) -> list[Any]:
+        """What made each individual, or None for a survivor."""
+        operators = [None] * self.n_survivors + self.offspring_operators.tolist()
+        return [operators[place] for place in self.order]
 
 
 def tournament(
@@ -61,20 +85,18 @@ def evolve(
     max_generations: int,
     patience: int,
     rng: np.random.Generator,
-    record_lineage: bool = False,
 ) -> Iterator[Generation]:
     """Yield the first population as generation 0, and then each one bred from it."""
     n_survivors = len(population) - n_replaced
     terms = evaluate(population)
-    lineage = None
+    trace: Callable[[Positions], Lineage] | None = None
     best, unchanged_for = np.inf, 0
 
     for number in range(max_generations + 1):
         fitness = terms.sum(axis=1)
         order = fitness.argsort(kind="stable")
         population, terms, fitness = population[order], terms[order], fitness[order]
-        if lineage is not None:
-            lineage = Lineage(lineage.parents[order], [lineage.operators[i] for i in order])
+        lineage = trace(order) if trace else None
 
         unchanged_for = unchanged_for + 1 if fitness[0] == best else 0
         best = fitness[0]
@@ -88,15 +110,7 @@ def evolve(
             return
 
         parents = select(fitness, n_replaced + n_replaced % 2, rng)  # they breed in pairs
-        offspring = vary(population[parents])
-        children = offspring.children[:n_replaced]
-        population = np.concatenate([population[:n_survivors], children])
-        terms = np.concatenate([terms[:n_survivors], evaluate(children)])
-        if record_lineage:
-            lineage = _trace(n_survivors, parents, offspring)
-
-
-def _trace(n_survivors: int, parents: Positions, offspring: Offspring) -> Lineage:
-    survivors = np.arange(n_survivors)
-    pairs = [np.append(survivors, parents), np.append(survivors, parents[offspring.mates])]
-    return Lineage(np.column_stack(pairs), [None] * n_survivors + offspring.operators.tolist())
+        children, operators, mates = vary(population[parents])
+        trace = partial(Lineage, population, fitness, n_survivors, parents, mates, operators)
+        population = np.concatenate([population[:n_survivors], children[:n_replaced]])
+        terms = np.concatenate([terms[:n_survivors], evaluate(children[:n_replaced])])

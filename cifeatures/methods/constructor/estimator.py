@@ -90,7 +90,10 @@ class FeatureConstructor(Method):
         self.random_state = random_state
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        """Yield a snapshot a generation. While one takes long, repeat the last, to allow a stop."""
+        """Yield a snapshot a generation, and a partial one for each find before the first.
+
+        While a generation takes long, repeat the last snapshot, to allow a stop.
+        """
         if self.n_jobs == 0:
             raise DataError("n_jobs must be a number of threads, or -1 for every core, not 0.")
         searches = [
@@ -98,27 +101,38 @@ class FeatureConstructor(Method):
             for task in problem.by_task
         ]
         snapshot = partial(self._snapshot, problem, searches)
-        shown = snapshot(0)
+        shown = snapshot(0, is_partial=True)
         budget = np.inf if self.time_budget is None else self.time_budget
         spent, resumed = 0.0, perf_counter()  # time spent suspended at a yield does not count
         for finished in run_together(searches, self.max_generations, self.patience):
             lap = perf_counter() - resumed
+            for search in searches:
+                search.chronicle.note_progress(search.population, search.interactions)
+            is_new = finished is not None or (shown.is_partial and searches[0].chronicle.news)
             if finished is not None:
                 shown = snapshot(*finished)
-            if spent + lap >= budget and not shown.stop_reason:
-                yield snapshot(shown.step, f"its {budget:g} seconds ran out")
-                return
-            if finished is not None or lap > MAX_SILENCE:
+            elif is_new:
+                shown = snapshot(0, is_partial=True)
+            is_out_of_time = spent + lap >= budget and not shown.stop_reason
+            if is_new or lap > MAX_SILENCE:
                 yield shown
                 spent, resumed = spent + lap, perf_counter()
+            if is_out_of_time:
+                yield snapshot(shown.step, f"its {budget:g} seconds ran out")
+                return
 
     def _snapshot(
-        self, problem: Problem, searches: list[Search], step: int, stop_reason: str | None = None
+        self,
+        problem: Problem,
+        searches: list[Search],
+        step: int,
+        stop_reason: str | None = None,
+        is_partial: bool = False,
     ) -> Snapshot:
-        """With several targets, the bits are sums over them."""
+        """With several targets, the bits are sums over them, and the population is the first's."""
         terms, mean, shares = np.zeros(len(TERMS)), 0.0, np.zeros(len(problem.names))
         for search in searches:
-            members = search.population
+            members, search.chronicle.step = search.population, step + (not is_partial)
             every = np.array(
                 [one.terms for one in members] or [(0, 0, _label_bits(search.problem))]
             )
@@ -136,6 +150,9 @@ class FeatureConstructor(Method):
             attribute_shares=shares.clip(max=1),
             build=partial(represent, problem, finds, self.keep),
             stop_reason=stop_reason,
+            population=searches[0].chronicle.census(searches[0].population),
+            improvements=tuple(one for search in searches for one in search.chronicle.take_news()),
+            is_partial=is_partial,
         )
 
 

@@ -35,14 +35,14 @@ class Breeder:
         self.rng = rng
         self.random = random.Random(int(rng.integers(1 << 62)))  # far quicker for single draws
 
-    def mutate(self, parent: Individual) -> list[Features]:
-        """Each mutation is the method of that name."""
+    def mutate(self, parent: Individual) -> tuple[str, list[Features]]:
+        """The mutation's name, which is that of its method, and the feature sets that it gives."""
         names, weights = zip(*tuning.MUTATION_WEIGHTS.items(), strict=True)
         for name in self.random.choices(names, weights, k=tuning.N_ATTEMPTS):
             novel = filter(self.fitness.is_new, islice(getattr(self, name)(parent), 12))
             if variations := list(islice(novel, tuning.N_TRIED)):
-                return variations
-        return []
+                return name, variations
+        return "", []
 
     def cross(self, parent: Individual, mate: Individual) -> list[Features]:
         """Pool the parents' features, and let the tree choose among them."""

@@ -11,10 +11,11 @@ from itertools import count
 import numpy as np
 
 from cifeatures.methods.constructor import tuning
+from cifeatures.methods.constructor.chronicle import Chronicle
 from cifeatures.methods.constructor.effort import looks_like_a_puzzle, promise
-from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
+from cifeatures.methods.constructor.fitness import Fitness, Individual
 from cifeatures.methods.constructor.mutation import Breeder
-from cifeatures.methods.constructor.proposers import QUICK, SPECIALISTS, Specialist
+from cifeatures.methods.constructor.proposers import QUICK, SPECIALISTS, TITLES, Specialist
 from cifeatures.methods.constructor.proposers.families import Families, Request
 from cifeatures.methods.constructor.sample import Sample, searchable_columns
 from cifeatures.methods.constructor.stopping import StoppingRule, is_solved
@@ -41,6 +42,7 @@ class Search:
         self.n_jobs, self.rng = n_jobs, rng
         self.population: list[Individual] = []  # fittest first
         self.interactions: list[Interaction] = []  # that the scorecard's residuals showed
+        self.chronicle = Chronicle()
 
     def run(self, max_generations: int, patience: int) -> Generator[Finished | None, None, None]:
         """Yield each generation as it finishes, and None after each smaller step."""
@@ -48,6 +50,7 @@ class Search:
             yield 0, "fewer than two attributes can be searched"
             return
         sample = yield from self._sample()
+        yield None
         stopping = StoppingRule(max_generations, patience, self.size, sample)
         fitness = self.population[0].fitness
         with Families(sample, self.n_jobs, fitness.is_puzzle) as families:
@@ -60,19 +63,18 @@ class Search:
                     return
                 for _ in range(max(self.size // 4, 1)):
                     mother, father = self.select()
-                    self.replace(
-                        self.score(self.vary(parent, mate, breeder), breeder) or parent
-                        for parent, mate in ((mother, father), (father, mother))
-                    )
+                    pairs = (mother, father), (father, mother)
+                    self.replace(self.breed(parent, mate, breeder) for parent, mate in pairs)
                     yield None
 
     def seed(self, breeder: Breeder) -> Iterator[None]:
         """The first population is the best of what the specialists propose."""
         request = Request(breeder.families, class_targets(breeder.sample), self.rng)
         consulted = filter(self._is_worth_consulting, SPECIALISTS)
-        for features in (one for specialist in consulted for one in specialist(request)):
+        for specialist, features in ((one, found) for one in consulted for found in one(request)):
             if features and breeder.fitness.is_new(features):
                 seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
+                self.chronicle.note_birth(seed, TITLES[specialist])
                 if all(seed.key != member.key for member in self.population):
                     self.population = _fittest_first([*self.population, seed])[: self.size]
             if is_solved(self.population[0]):
@@ -89,18 +91,20 @@ class Search:
         bits = np.array([member.bits for member in self.population])
         return [self.population[place] for place in tournament(bits, 2, self.rng)]
 
-    def vary(self, parent: Individual, mate: Individual, breeder: Breeder) -> list[Features]:
-        """A few feature sets that the search has not met yet."""
+    def breed(self, parent: Individual, mate: Individual, breeder: Breeder) -> Individual:
+        """The child is the fittest of a few variations that the search has not met yet."""
         if self.rng.random() < self.mutation_rate:
-            return breeder.mutate(parent)
-        return breeder.cross(parent, mate)
-
-    def score(self, variations: list[Features], breeder: Breeder) -> Individual | None:
-        """The child is the variation with the shortest description."""
+            name, variations = breeder.mutate(parent)
+            operator, parents = f"mutation: {name.replace('_', ' ')}", [parent]
+        else:
+            variations = breeder.cross(parent, mate)
+            operator, parents = "crossover", [parent, mate]
         if not variations:
-            return None
+            return parent
         child = _fittest_first(map(breeder.fitness.individual, variations))[0]
-        return self._pruned_if_best(breeder.polish(child), breeder)
+        child = self._pruned_if_best(breeder.polish(child), breeder)
+        self.chronicle.note_birth(child, operator, *parents)
+        return child
 
     def replace(self, children: Iterable[Individual]) -> None:
         """Each child ousts one of the worst. A clone is turned away, or clones would take over."""

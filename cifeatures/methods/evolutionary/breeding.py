@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from random import Random
+from typing import ClassVar
 
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
@@ -23,6 +24,7 @@ class Breeding(ABC):
     language: Language
     random: Random
     max_size: int  # of a tree, in nodes
+    finish_name: ClassVar[str] = ""  # of the operator that `finish` applies
 
     @abstractmethod
     def first(self) -> Individual:
@@ -89,6 +91,8 @@ class ParseTrees(Breeding):
 
 
 class InvertedParseTrees(ParseTrees):
+    finish_name = "inversion"
+
     def finish(self, child: Individual) -> Individual:
         """Reverse a stretch of trees, so that crossover does not always part the same ones."""
         if self.random.random() >= INVERSION_RATE:
@@ -148,6 +152,8 @@ class Subsets(Breeding):
 
 
 class GrowingSubsets(Subsets):
+    finish_name = "generator"
+
     def finish(self, child: Individual) -> Individual:
         """Ritthoff's generator: apply an operator to members of the set, and add the result."""
         if not child or self.random.random() >= GENERATION_RATE:

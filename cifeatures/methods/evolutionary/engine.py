@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import compress, product
 from random import Random
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from cifeatures.data.attributes import Nominal
 from cifeatures.features.arithmetic import Arithmetic, Number
 from cifeatures.features.expressions import Expression
+from cifeatures.features.notation import column_text
 from cifeatures.features.representation import Representation
 from cifeatures.features.simplify import simplify
 from cifeatures.methods.base import Method, Snapshot
@@ -28,10 +30,12 @@ from cifeatures.methods.evolutionary.breeding import Breeding
 from cifeatures.methods.evolutionary.fitness import Fitness, GainRatio
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import Individual, attributes_of, is_leaf
+from cifeatures.methods.population import Member, brief_formula, census_of
 from cifeatures.methods.problem import Problem
 
 SURVIVING_SHARE = 0.1
 MAX_REMEMBERED = 50_000  # individuals' scores
+BYTES_AN_INDIVIDUAL = 500  # roughly; children share most of their trees with their parents
 
 
 class Progress(NamedTuple):
@@ -127,15 +131,17 @@ class Evolutionary(Method):
     def _vary(self, breeding: Breeding, parents: Population) -> Offspring:
         coin = breeding.random.random
         children: list[Individual] = []
-        crossed = np.zeros(len(parents), dtype=bool)
+        crossed, mutated, finished = np.zeros((3, len(parents)), dtype=bool)
         for place in range(0, len(parents), 2):
             pair = parents[place], parents[place + 1]
             if coin() < self.crossover_rate:
                 pair, crossed[place : place + 2] = breeding.cross(*pair), True
-            for child in pair:
-                mutant = breeding.mutate(child) if coin() < self.mutation_rate else child
-                children.append(breeding.finish(mutant))
-        operators = np.where(crossed, "crossover", "copy")
+            for own_place, child in enumerate(pair, start=place):
+                if coin() < self.mutation_rate:
+                    child, mutated[own_place] = breeding.mutate(child), True
+                children.append(breeding.finish(child))
+                finished[own_place] = children[-1] is not child
+        operators = _operator_names(breeding.finish_name)[4 * crossed + 2 * mutated + finished]
         return Offspring(_population(children), operators, np.arange(len(parents)) ^ crossed)
 
     def _snapshot(self, step: int, progress: Progress, language: Language) -> Snapshot:
@@ -143,6 +149,7 @@ class Evolutionary(Method):
         used = [column for one in generation.population for column in _attributes_used(one)]
         n_users = np.bincount(np.array(used, dtype=int), minlength=len(language.terminals))
         score, penalty = (0.0 - generation.terms[0]).tolist()
+        n_bytes = BYTES_AN_INDIVIDUAL * len(generation.population)
         return Snapshot(
             step=step,
             subsets=tuple(tuple(sorted(attributes_of(one))) for one in columns if not is_leaf(one)),
@@ -151,6 +158,7 @@ class Evolutionary(Method):
             terms={self.fitness_label: score, "size penalty": penalty},
             attribute_shares=n_users / len(generation.population),
             build=partial(self._represent, columns, language),
+            population=census_of(generation, step, partial(_member, language), n_bytes),
         )
 
     def _represent(self, columns: Individual, language: Language) -> Representation:
@@ -180,6 +188,26 @@ def _is_an_original(expression: Expression | Arithmetic) -> bool:
         case [Nominal(_, [_, _])]:
             return True
     return isinstance(expression, Number)
+
+
+def _member(language: Language, individual: Individual, fitness: float) -> Member:
+    def describe() -> Iterator[str]:
+        for tree in individual:
+            if is_leaf(tree):
+                yield f"column {column_text(language.problem.names[tree[0]])}"
+            else:
+                yield brief_formula(language.candidate(tree).expression)
+
+    subsets = tuple(tuple(sorted(attributes_of(tree))) for tree in individual)
+    return Member(-fitness, subsets, describe)
+
+
+@lru_cache
+def _operator_names(finish_name: str) -> NDArray[np.object_]:
+    """By three bits: whether a child was crossed, mutated, and changed by `Breeding.finish`."""
+    steps = ("crossover", "mutation", finish_name)
+    names = (" and ".join(compress(steps, bits)) or "copy" for bits in product((0, 1), repeat=3))
+    return np.fromiter(names, dtype=object)
 
 
 def _population(individuals: Sequence[Individual]) -> Population:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.random import Generator
 
 from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError
+from cifeatures.features.expressions import Expression, Table
 from cifeatures.features.representation import Representation
+from cifeatures.features.simplify import simplify
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.evolution import Generation, Offspring, evolve, tournament
 from cifeatures.methods.information import information_gain
@@ -16,10 +19,13 @@ from cifeatures.methods.mfe2ga.fitness import TERMS, Fitness
 from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
 from cifeatures.methods.mfe2ga.settings import SETTINGS
 from cifeatures.methods.mfe2ga.tables import Individuals, Tables, individuals
+from cifeatures.methods.population import Member, Subsets, census_of, listing
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_ROWS = 100_000  # of a longer table, the search sees a random sample of this many
 MAX_BITS = 50_000_000  # in a population: one for each attribute of each subset
+BYTES_OF_SCORES = 150  # of an individual, with its lineage
+MAX_WORDED = 8  # attributes of a table, or tests of its formula, that a watcher is shown
 ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
@@ -103,9 +109,7 @@ class MFE2GA(Method):
         self.positive_class = positive_class
         self.random_state = random_state
 
-    def generations(
-        self, problem: Problem, rng: Generator, record_lineage: bool = False
-    ) -> tuple[Tables, Iterator[Generation]]:
+    def generations(self, problem: Problem, rng: Generator) -> tuple[Tables, Iterator[Generation]]:
         """What extracts the run's tables, and its generations."""
         self._check_size(len(problem.attributes))
         positive = problem.y == self._positive_code(problem.classes)
@@ -120,24 +124,25 @@ class MFE2GA(Method):
             max_generations=self.max_generations,
             patience=self.patience,
             rng=rng,
-            record_lineage=record_lineage,
         )
         return tables, generations
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
         tables, generations = self.generations(problem.sampled(MAX_ROWS, rng), rng)
+        as_member = partial(_member, tables)
         for generation in generations:
             population = generation.population["subsets"]
-            best = population[0]
+            n_bytes = generation.population.nbytes + BYTES_OF_SCORES * len(population)
             yield Snapshot(
                 step=generation.number,
-                subsets=tuple(tuple(bits.nonzero()[0].tolist()) for bits in best if bits.any()),
+                subsets=_subsets(population[0]),
                 best_fitness=float(generation.fitness[0]),
                 mean_fitness=float(generation.fitness.mean()),
                 terms=dict(zip(TERMS, generation.terms[0].tolist(), strict=True)),
                 attribute_shares=population.any(axis=1).mean(axis=0),
                 build=partial(_represent, generation.population[:1].copy(), tables, problem),
                 stop_reason=generation.stop_reason,
+                population=census_of(generation, generation.number, as_member, n_bytes),
             )
 
     def _vary(self, parents: Individuals, rng: Generator) -> Offspring:
@@ -183,6 +188,33 @@ class MFE2GA(Method):
                 f"positive_class must be one of {classes}, not {self.positive_class!r}."
             )
         return classes.index(self.positive_class)
+
+
+def _subsets(individual: Bits) -> Subsets:
+    return tuple(filter(None, (tuple(bits.nonzero()[0].tolist()) for bits in individual)))
+
+
+def _member(tables: Tables, individual: np.void, fitness: float) -> Member:
+    subsets, seed = individual["subsets"].copy(), int(individual["seed"])
+    return Member(fitness, _subsets(subsets), partial(_formulas, tables, subsets, seed))
+
+
+def _formulas(tables: Tables, individual: Bits, seed: int) -> Iterator[str]:
+    """Attributes that a table ignores are named too, since the fitness counts them."""
+    for subset in individual[individual.any(axis=1)]:
+        names = list(compress(tables.problem.names, subset))
+        table = tables.table(subset, seed) if len(names) <= MAX_WORDED else None
+        if table and (not table.inputs or (table.outputs == table.outputs[:1]).all()):
+            yield f"constant over {listing(names)}"
+        elif not table or not _is_short(formula := simplify(table)):
+            yield f"table over {listing(names)}"
+        else:
+            idle = [name for name in names if name not in {one.name for one in formula.inputs}]
+            yield f"{formula}, ignoring {listing(idle)}" if idle else str(formula)
+
+
+def _is_short(formula: Expression) -> bool:
+    return not isinstance(formula, Table) and formula.n_tests <= MAX_WORDED
 
 
 def _represent(best: Individuals, tables: Tables, problem: Problem) -> Representation:

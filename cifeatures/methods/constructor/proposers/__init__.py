@@ -32,3 +32,12 @@ SPECIALISTS: tuple[Specialist, ...] = (
     scanned_tables,
 )
 QUICK = (best_of_each_family, rule_lists)  # consulted on every table
+TITLES: dict[Specialist, str] = {
+    best_of_each_family: "beam search",
+    solved_parities: "parity solver",
+    joined_conditions: "joined conditions",
+    nested_conditions: "nested conditions",
+    rule_lists: "rule list",
+    lookahead_terms: "lookahead",
+    scanned_tables: "subset scan",
+}

@@ -1,0 +1,71 @@
+"""A record of who came from whom in the default search, for its snapshots. It never steers it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from cifeatures.methods.constructor.expressing import express
+from cifeatures.methods.constructor.fitness import Features, Individual
+from cifeatures.methods.constructor.unexplained import Interaction
+from cifeatures.methods.population import Census, Improvement, Member, brief_formula
+
+RESIDUALS = "scorecard's residuals"
+BYTES_A_MEMBER = 2000  # and about one more for each row, in its features' sets of rows
+
+
+class Chronicle:
+    """It keeps features, but not the trees that they gave, which are far larger."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        self.news: list[Improvement] = []  # since the last snapshot
+        self._members: WeakKeyDictionary[Individual, Member] = WeakKeyDictionary()
+        self._best: Member | None = None
+        self._interactions: list[Interaction] = []
+
+    def note_birth(self, child: Individual, operator: str, *parents: Individual) -> None:
+        elders = tuple(replace(self._member(parent), parents=()) for parent in parents)
+        describe = partial(_formulas, child.features)
+        member = Member(child.bits, child.subsets, describe, operator, self.step, elders)
+        self._members[child] = member
+
+    def note_progress(self, population: list[Individual], interactions: list[Interaction]) -> None:
+        """Add to the `news`, if there is a new best individual or a new interaction."""
+        if population and (best := self._member(population[0])) is not self._best:
+            if self._best is None or not best.subsets:  # the rows may have been sampled anew
+                self.news.append(Improvement(best))
+            else:
+                self.news.append(Improvement(best, self._best, self._best.fitness - best.fitness))
+            self._best = best
+        if [one.proposal for one in interactions] != [one.proposal for one in self._interactions]:
+            before, after = map(_as_member, (self._interactions, interactions))
+            self.news.append(Improvement(after, before, after.fitness - before.fitness))
+            self._interactions = list(interactions)
+
+    def take_news(self) -> list[Improvement]:
+        news, self.news = self.news, []
+        return news
+
+    def census(self, population: list[Individual]) -> Census | None:
+        if not population:
+            return None
+        members = [self._member(one) for one in population]
+        n_bytes = len(members) * (BYTES_A_MEMBER + population[0].sample.n_rows) // 2  # half are new
+        return Census(len(members), members.__getitem__, n_bytes)
+
+    def _member(self, individual: Individual) -> Member:
+        if individual not in self._members:
+            self.note_birth(individual, "a tree with no features")
+        return self._members[individual]
+
+
+def _formulas(features: Features) -> Iterator[str]:
+    return (brief_formula(express(feature)) for feature in features)
+
+
+def _as_member(interactions: Sequence[Interaction]) -> Member:
+    """Its fitness is the bits that they save the scorecard."""
+    expressions = [one.proposal.expression for one in interactions]
+    saved = sum(one.bits for one in interactions)
+    return Member(saved, (), partial(map, brief_formula, expressions), RESIDUALS)
