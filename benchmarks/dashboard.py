@@ -2,7 +2,8 @@
 
 A launch is timed from starting the server, through opening the Start page (for an upload, the
 Data page) and pressing "Find features", until the best individual and its validation accuracy
-are on screen. The Start page's own picture is timed in launches of its own.
+are on screen. The Start page's own picture is timed in launches of its own. Live updates are
+counted with MFE2/GA's largest population, on 12,000 rows and at full speed.
 """
 
 import argparse
@@ -14,7 +15,8 @@ from statistics import median
 from playwright.sync_api import Page, expect
 
 from cifeatures.data.concepts import MONKS_1
-from tests.browser import button, chromium, go_to, open_page, serve, upload
+from tests.browser import button, chromium, go_to, open_page, serve, upload, wait_until_drawn
+from tests.classroom import own_table
 
 AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # Python keeps compiled modules, as by default
 WATCH = """(seconds) => new Promise((done) => {
@@ -23,7 +25,8 @@ WATCH = """(seconds) => new Promise((done) => {
   const look = () => {
     seen.add(document.querySelector(".st-key-headline strong")?.textContent)
     frames += 1
-    blank += !document.querySelector(".ci-grid td")
+    blank += !document.querySelector(".ci-grid canvas")?.height
+      || !document.querySelector(".ci-story button")
       || document.querySelectorAll("[data-testid=stVegaLiteChart] svg.marks").length < 2
     if (performance.now() - start < 1000 * seconds) requestAnimationFrame(look)
     else done({ updates: (seen.size - 1) / seconds, frames, blank })
@@ -71,14 +74,22 @@ def front_page(browser, kernels: str) -> float:
 
 def watch_and_stop(browser, kernels: str, repeats: int) -> None:
     with serve(**AS_INSTALLED, NUMBA_CACHE_DIR=kernels) as url:
-        page = open_page(browser, url)
+        page = open_page(browser, f"{url}/data")
+        upload(page, "bits.csv", own_table(0, n_rows=12_000, n_columns=20))
+        wait_for_text(page, "12,000 rows")
         go_to(page, "Evolve")
-        for label in ("Generation limit", "Patience"):  # long enough to watch
+        for choice in ("MFE2/GA", "Instant"):
+            page.get_by_role("radio", name=choice).click()
+            wait_until_drawn(page)
+        for label in ("Population", "Generation limit", "Patience"):  # the most, and long enough
             page.get_by_role("slider", name=label).press("End")
+            page.wait_for_timeout(1000)
         watched, stops = [], []
         for _ in range(repeats):
             button(page, "Run").click()
-            expect(page.get_by_text(re.compile(r"^Generation [3-9]\d"))).to_be_visible()
+            expect(page.get_by_text(re.compile(r"^Generation \d\d"))).to_be_visible()
+            expect(page.get_by_text("among 500")).to_be_visible()
+            expect(page.locator("svg.marks")).to_have_count(2)
             watched.append(page.evaluate(WATCH, 3))
             stops.append(page.evaluate(PRESS_STOP))
         page.close()

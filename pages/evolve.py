@@ -90,6 +90,23 @@ def offer_default_search(problem: str) -> None:
         navigation.next_step("Back to the data", "data", primary=False)
 
 
+def repeat() -> None:
+    """A second click finds the settings already in use, and changes nothing."""
+    study, run = session.study(), session.run()
+    if run and search_form.chosen_method(study).get_params() != run.method.get_params():
+        search_form.start_run(study)
+
+
+def offer_repeat(run: Run) -> None:
+    if type(method) is type(run.method):
+        label = f"Repeat with {markdown_text(search_form.differences(method, run.method))}"
+        note = "This run's curves will stay as a ghost."
+    else:
+        label, note = f"Run {method.title}", "This run is kept under Past runs."
+    st.button(label, "repeat", on_click=repeat, type="primary", icon=":material/replay:")
+    st.caption(f"The settings have changed. {note}")
+
+
 def explain(study: Study) -> None:
     st.info("Press **Run** to watch the search, or **Step** to take one generation at a time.")
     st.markdown(
@@ -134,7 +151,14 @@ with stage:
     if run:
         run.speed = search_form.speed()
         link_view.confirm_link(run)
-        show_run(run, moving)
-        if method.get_params() != run.method.get_params():
-            st.caption(":material/info: The settings have changed. They apply from the next run.")
+        ghost = session.history().comparable_to(run)
+        with st.container(horizontal=True, vertical_alignment="center", key="comparing"):
+            if is_able and method.get_params() != run.method.get_params():
+                offer_repeat(run)
+            elif ghost and ghost.run:
+                changes = markdown_text(search_form.differences(ghost.run.method, run.method))
+                st.caption(
+                    f":orange[**━**] The ghost curves are run {ghost.number}, with {changes}."
+                )
+        show_run(run, moving, ghost.run if ghost else None)
         st.caption(markdown_text(f"{describe_method(run.method)} · {study.describe()}"))

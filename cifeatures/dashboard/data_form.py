@@ -75,12 +75,13 @@ def _column_controls(source: Source, table: RawTable, details: DeltaGenerator) -
 
 
 def _split_controls(source: Source) -> tuple[float, int]:
+    share, shuffle = source.first_split
     left, right = st.columns([3, 1])
     percent = left.slider(
         "Training share",
         5,
         90,
-        round(100 * (source.sample.training_share if source.sample else 0.7)),
+        round(100 * share),
         5,
         "%d%%",
         help="The rows that the search and the trees learn from. A third of the rest are for "
@@ -91,6 +92,7 @@ def _split_controls(source: Source) -> tuple[float, int]:
     seed = right.number_input(
         "Shuffle",
         0,
+        value=shuffle,
         help="Each number deals the rows out differently.",
         key=f"{source.token} shuffle",
         persist_state="session",

@@ -42,6 +42,11 @@ def link_text(result: Result) -> str:
             "With a time budget the result depends on the machine, so a link could not repeat "
             "it. Clear the budget under Advanced and run again."
         )
+    if result.snapshot.is_partial:
+        raise DataError(
+            "The first population is not complete, and a link can only repeat whole generations. "
+            "Let the search reach generation 0."
+        )
     link = Link(
         data=Concept(**asdict(origin)) if isinstance(origin, Recipe) else origin,
         columns=Columns(**choices.columns),

@@ -10,49 +10,15 @@ import pyarrow as pa
 
 from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.jobs.run import Frame
-from cifeatures.dashboard.text import clipped
 from cifeatures.methods.base import Snapshot
 from cifeatures.palette import GREEN, NEUTRAL
 
-MAX_COLUMNS, MAX_ROWS, MAX_POINTS = 36, 12, 400
+POINTS_A_DOUBLING = 20  # of the steps, whose axis is logarithmic
+GHOST_COLOUR = "#E2660C"  # Streamlit's orange, which the caption uses
+TICKS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 TERM_COLOURS = ("#CC79A7", "#6B3FB0", "#C9B6E8", NEUTRAL, "#56B4E9")
 Spec = dict[str, Any]
-
-
-def individual_grid(snapshot: Snapshot, names: Sequence[str], n_rows: int) -> str:
-    """The best individual's subsets, above each attribute's share of the population."""
-    columns = _busiest_columns(snapshot)
-    shown = [clipped(names[column]) for column in columns]
-    letters = max(map(len, shown)) + 1
-    slanted = letters * len(columns) > 100
-    head = "".join(f'<th title="{name}"><span>{name}</span></th>' for name in map(escape, shown))
-    rows = [f'<tr class="{"slanted" * slanted}"><th></th>{head}</tr>']
-    for row in range(min(n_rows, MAX_ROWS)):
-        subset = snapshot.subsets[row] if row < len(snapshot.subsets) else ()
-        cells = "".join('<td class="on">●</td>' if i in subset else "<td></td>" for i in columns)
-        rows.append(
-            f'<tr class="{"subset" if subset else "vacant"}"><th>subset {row + 1}</th>{cells}</tr>'
-        )
-    bars = "".join(
-        f'<td title="{share:.0%}"><div style="height:{share:.0%}"></div></td>'
-        for share in snapshot.attribute_shares[columns]
-    )
-    rows.append(f'<tr class="shares"><th>share of the population that uses it</th>{bars}</tr>')
-    left_out = []
-    if len(columns) < len(names):
-        left_out.append(f"The {len(columns)} most used of {len(names):,} attributes.")
-    if n_rows > MAX_ROWS:
-        left_out.append(f"The first {MAX_ROWS} subsets of {len(snapshot.subsets)}.")
-    note = f'<div class="ci-note">{" ".join(left_out)}</div>' if left_out else ""
-    width = 8 + len(columns) * (1.4 if slanted else 0.5 * letters)  # rem; narrower, it scrolls
-    table = f'<table class="ci-grid" style="min-width:{width:.0f}rem">{"".join(rows)}</table>'
-    return f'<div class="ci-scroll">{table}</div>{note}'
-
-
-def _busiest_columns(snapshot: Snapshot) -> list[int]:
-    interest = snapshot.attribute_shares.astype(float)
-    interest[[column for subset in snapshot.subsets for column in subset]] += 1
-    return sorted(np.argsort(-interest, kind="stable")[:MAX_COLUMNS].tolist())
+_OWN = {"filter": "!datum.ghost"}
 
 
 def beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
@@ -69,30 +35,42 @@ def beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     return f'<div class="ci-beam"><table>{rows}</table></div>'
 
 
-def history(frames: Sequence[Frame], shown: Frame) -> pa.Table:
-    """What both charts plot: a row a step, thinned out if there are very many."""
-    stride = len(frames) // MAX_POINTS + 1
-    rows = [
+def history(frames: Sequence[Frame], shown: Frame, ghost: Sequence[Frame] = ()) -> pa.Table:
+    """What both charts plot: a row a step of this run, and then of the one to compare it with."""
+    rows = _rows(frames, shown, is_ghost=False) + _rows(ghost, None, is_ghost=True)
+    return pa.Table.from_pylist(rows)  # a DataFrame would take a third of each redraw
+
+
+def _rows(frames: Sequence[Frame], shown: Frame | None, is_ghost: bool) -> list[dict[str, Any]]:
+    """Later steps are thinned out. Finds within the first step lie between -1 and 0."""
+    n_partial = sum(frame.snapshot.is_partial for frame in frames)
+    return [
         {
-            "step": frame.snapshot.step,
+            "step": position / n_partial - 1
+            if position < n_partial
+            else float(frame.snapshot.step),
+            "ghost": is_ghost,
             "best": frame.snapshot.best_fitness,
-            "mean": frame.snapshot.mean_fitness,
+            "mean": frame.snapshot.best_fitness if is_ghost else frame.snapshot.mean_fitness,
             "validation": np.nan if frame.validation is None else frame.validation,
             "shown": frame is shown and frame is not frames[-1],
             **frame.snapshot.terms,
         }
         for position, frame in enumerate(frames)
-        if position % stride == 0 or frame is shown or frame is frames[-1]
+        if _is_plotted(position) or frame.improvements or frame is shown or frame is frames[-1]
     ]
-    return pa.Table.from_pylist(rows)  # a DataFrame would take a third of each redraw
 
 
-def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
+def _is_plotted(position: int) -> bool:
+    return position % 2 ** (position // (2 * POINTS_A_DOUBLING)).bit_length() == 0
+
+
+def fitness_chart(terms: Sequence[str], label: str, step_name: str, has_ghost: bool) -> Spec:
     """The best fitness as a stack of its terms, under the population's mean.
 
     The axis starts a little below the lines, or a large table's gains would be too small to see.
     """
-    legend = {"orient": "bottom", "title": None, "labelLimit": 220, "columns": 3}
+    legend = {"orient": "right", "title": None, "labelLimit": 120}
     scale = {"zero": False, "nice": False}
     spread = "max(datum.upper - datum.lower, abs(datum.lower) / 100)"
     floor = f"max(datum.lower - {spread} / 2, min(datum.lower, 0))"
@@ -102,6 +80,7 @@ def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
             {"calculate": "max(datum.best, datum.mean)", "as": "upper"},
             {"joinaggregate": [_over_all("min", "lower"), _over_all("max", "upper")]},
             {"calculate": floor, "as": "floor"},
+            _OWN,
             {"fold": list(terms), "as": ["term", "value"]},
             {"calculate": f"indexof({json.dumps(list(terms))}, datum.term)", "as": "place"},
             {"stack": "value", "groupby": ["step"], "sort": [{"field": "place"}], "as": ["a", "b"]},
@@ -124,7 +103,7 @@ def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
         },
     }
     lines = {
-        "transform": [{"fold": ["best", "mean"], "as": ["line", "value"]}],
+        "transform": [_OWN, {"fold": ["best", "mean"], "as": ["line", "value"]}],
         "mark": {"type": "line", "color": NEUTRAL, "strokeWidth": 2, "interpolate": "step-after"},
         "encoding": {
             "y": {"field": "value", "type": "quantitative"},
@@ -135,14 +114,17 @@ def fitness_chart(terms: Sequence[str], label: str, step_name: str) -> Spec:
             },
         },
     }
-    return _over_steps(step_name, stack, lines)
+    return _over_steps(step_name, stack, lines, *[_ghost("best", label)] * has_ghost)
 
 
-def validation_chart(plain_accuracy: float, step_name: str, is_sparse: bool) -> Spec:
+def validation_chart(
+    plain_accuracy: float, step_name: str, is_sparse: bool, has_ghost: bool
+) -> Spec:
     """Accuracy with the best individual's features, against the tree without them."""
     names = ["with features", "without"]
     lines = {
         "transform": [
+            _OWN,
             {"calculate": "datum.validation", "as": names[0]},
             {"calculate": repr(plain_accuracy), "as": names[1]},
             {"fold": names, "as": ["tree", "accuracy"]},
@@ -159,17 +141,27 @@ def validation_chart(plain_accuracy: float, step_name: str, is_sparse: bool) -> 
             "color": {
                 "field": "tree",
                 "scale": {"domain": names, "range": [GREEN, NEUTRAL]},
-                "legend": {"orient": "bottom", "title": None},
+                "legend": {"orient": "right", "title": None},
             },
             "strokeDash": {"field": "tree", "scale": {"domain": names, "range": [[1, 0], [3, 2]]}},
         },
     }
     dots = {  # a large table may have only one measurement, which makes no line
-        "transform": [{"filter": "isValid(datum.validation)"}],
+        "transform": [_OWN, {"filter": "isValid(datum.validation)"}],
         "mark": {"type": "circle", "color": GREEN, "size": 60, "opacity": 1},
         "encoding": {"y": {"field": "validation", "type": "quantitative", "title": "accuracy"}},
     }
-    return _over_steps(step_name, lines, *[dots] * is_sparse)
+    ghosts = [_ghost("validation", "accuracy")] * has_ghost
+    return _over_steps(step_name, *ghosts, lines, *[dots] * is_sparse)
+
+
+def _ghost(field: str, title: str) -> Spec:
+    look = {"color": GHOST_COLOUR, "strokeWidth": 2, "opacity": 0.5, "interpolate": "step-after"}
+    return {
+        "transform": [{"filter": f"datum.ghost && isValid(datum.{field})"}],
+        "mark": {"type": "line", **look},
+        "encoding": {"y": {"field": field, "type": "quantitative", "title": title}},
+    }
 
 
 def _over_all(operation: str, field: str) -> Spec:
@@ -177,6 +169,7 @@ def _over_all(operation: str, field: str) -> Spec:
 
 
 def _over_steps(step_name: str, *layers: Spec) -> Spec:
+    """The axis gives most room to the early steps, where most happens."""
     replayed = {
         "transform": [{"filter": "datum.shown"}],
         "mark": {"type": "rule", "color": NEUTRAL},
@@ -185,10 +178,11 @@ def _over_steps(step_name: str, *layers: Spec) -> Spec:
         "field": "step",
         "title": step_name,
         "type": "quantitative",
-        "axis": {"tickMinStep": 1, "format": "d"},
+        "axis": {"values": TICKS, "format": "d"},
+        "scale": {"type": "symlog", "constant": 3, "nice": False},
     }
     return {
-        "encoding": {"x": x | {"scale": {"nice": False}}},
+        "encoding": {"x": x},
         "layer": [*layers, replayed],
         "padding": {"top": 6, "bottom": 0},
         "config": {"axis": {"titlePadding": 4, "labelPadding": 4}, "legend": {"offset": 4}},

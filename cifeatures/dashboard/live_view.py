@@ -9,50 +9,86 @@ from cifeatures.dashboard import live_charts
 from cifeatures.dashboard.excerpts import show_formulas
 from cifeatures.dashboard.jobs.panel import if_ready, poll, queue_notice
 from cifeatures.dashboard.jobs.run import Frame, Run
+from cifeatures.dashboard.live_population import fitness_text, show_member, show_population
+from cifeatures.dashboard.live_story import show_story
+from cifeatures.dashboard.state import session
 from cifeatures.methods.base import Snapshot
 from cifeatures.wording import LONG_SECONDS, rough_time
 
 SECONDS_BETWEEN_UPDATES = 0.1
-CHART_HEIGHT = 250
+FITNESS_HEIGHT, VALIDATION_HEIGHT, PANE_HEIGHT = 170, 130, 355
 STARTING = "Starting. The first run after installing also compiles, which takes some seconds."
 
 
-def show_run(run: Run, moving: bool) -> None:
-    """`moving` is what the rest of the page was drawn for. Only then is the run polled."""
+def show_run(run: Run, moving: bool, ghost: Run | None = None) -> None:
+    """`moving` is what the rest of the page was drawn for. Only then is the run polled.
+
+    The curves of `ghost` are drawn behind this run's.
+    """
+    update = partial(_update, run, moving, list(ghost.frames) if ghost else [])
     with st.container(gap="xsmall"):
-        poll(run.job, moving, partial(_update, run, moving), SECONDS_BETWEEN_UPDATES)
+        poll(run.job, moving, update, SECONDS_BETWEEN_UPDATES)
 
 
-def _update(run: Run, moving: bool) -> None:
+def _update(run: Run, moving: bool, ghost: list[Frame]) -> None:
     frames = list(run.frames)
     if not frames:
         paused = f"Paused before the first {run.method.step_name}."
         st.info((queue_notice(run.job) or STARTING) if moving else paused)
         return
-    headline, replay = st.container(key="headline").columns([6, 5], vertical_alignment="center")
+    position = len(frames) - 1 if run.replayed is None else run.replayed
+    frame, snapshot = frames[position], frames[position].snapshot
+    headline, replay = st.container(key="headline").columns(2, vertical_alignment="center")
     headline.markdown(_status(run, frames[-1]))
-    position = last = len(frames) - 1
-    if not moving and last > 0:
-        steps = [frame.snapshot.step for frame in frames]
-        label, key = f"Replay any {run.method.step_name}", f"replay {run.job.ticket.number} {last}"
-        position = steps.index(replay.select_slider(label, steps, steps[-1], key=key))
-    _show_best(run, frames, position)
-    fitness, validation = st.columns([6, 5])
-    history = live_charts.history(frames, frames[position])
-    with fitness:
-        _show_fitness(run, frames[position].snapshot, history)
-    if moving:
-        with validation:
-            _show_validation(run, frames[: position + 1], history)
-        return
-    snapshot, examine = frames[position].snapshot, partial(_examine, run, frames[position])
-    with validation:
-        formulas = if_ready("Growing a tree", snapshot, run.study.n_cells, examine)
-        if formulas is None:
-            return
-        history = live_charts.history(frames, frames[position])  # now with this frame's accuracy
-        _show_validation(run, frames[: position + 1], history)
-    show_formulas(formulas, "No interaction found." if snapshot.stop_reason else "No features yet.")
+    if not moving and len(frames) > 1:
+        with replay:
+            _offer_replay(run, frames, position)
+
+    left, right = st.columns([5, 6], gap="medium")
+    with left.container(gap="xsmall"):
+        if snapshot.beam:
+            _show_beam(run, frames, position)
+        else:
+            show_population(run, frames, position)
+    if not moving:
+        with st.container(gap="xsmall"):
+            examine = partial(_examine, run, frame)
+            formulas = if_ready("Growing a tree", snapshot, run.study.n_cells, examine)
+            if formulas is not None:
+                st.caption(f"The features kept at {run.name_of(snapshot)}")
+                if_none = "No interaction found." if snapshot.stop_reason else "No features yet."
+                show_formulas(formulas, if_none)
+    with right.container(gap="xsmall"):
+        with st.container(gap="xxsmall", height=PANE_HEIGHT, border=False):
+            if run.picked is not None and snapshot.population:
+                show_member(run, frames[: position + 1], run.picked)
+            else:
+                history = live_charts.history(frames, frame, ghost)
+                _show_fitness(run, snapshot, history, bool(ghost))
+                _show_validation(run, frames[: position + 1], history, bool(ghost))
+        show_story(run, frames, position)
+
+
+def _offer_replay(run: Run, frames: list[Frame], position: int) -> None:
+    steps = [
+        f"start {place}" if frame.snapshot.is_partial else frame.snapshot.step
+        for place, frame in enumerate(frames, start=1)
+    ]
+    key = _replay_key(run, len(frames))
+    st.session_state[key] = steps[position]  # a click on the story moves it too
+    label = f"Replay any {run.method.step_name}"
+    st.select_slider(label, steps, key=key, on_change=_replay, args=(key, steps))
+
+
+def _replay(key: str, steps: list[str | int]) -> None:
+    """A slider that has left the page can still report its old value, which must pause nothing."""
+    run = session.run()
+    if run and not run.job.is_moving and key == _replay_key(run, len(run.frames)):
+        run.replay(steps.index(st.session_state[key]))
+
+
+def _replay_key(run: Run, n_frames: int) -> str:
+    return f"replay {run.job.ticket.number} {n_frames}"
 
 
 def _examine(run: Run, frame: Frame) -> dict[str, str]:
@@ -63,6 +99,12 @@ def _examine(run: Run, frame: Frame) -> dict[str, str]:
 
 def _status(run: Run, latest: Frame) -> str:
     step = f"{run.method.step_name} {latest.snapshot.step}"
+    if latest.snapshot.is_partial:
+        seeding = "seeding the first population"
+        if run.job.is_over:
+            return f"**Stopped while {seeding}.** The best so far is kept."
+        status = f"Paused while {seeding}" if run.job.is_paused else seeding.capitalize()
+        return f"**{status}.** {queue_notice(run.job) or ''}"
     if latest.snapshot.stop_reason:
         return f"**Finished at {step}**, because {latest.snapshot.stop_reason}."
     if run.job.is_over:
@@ -76,37 +118,28 @@ def _status(run: Run, latest: Frame) -> str:
     return f"**{status}**"
 
 
-def _show_best(run: Run, frames: list[Frame], position: int) -> None:
-    snapshot = frames[position].snapshot
-    step = f"{run.method.step_name} {snapshot.step}"
-    if snapshot.beam:
-        st.caption(
-            f"The candidates after {step}, best first, with their {run.method.fitness_label}."
-        )
-        st.html(
-            live_charts.beam_table(snapshot, frames[position - 1].snapshot if position else None)
-        )
-    else:
-        st.caption(
-            f"The best individual of {step}. Each subset makes a feature; those that are constant "
-            "or repeat another column are dropped afterwards."
-        )
-        n_rows = max(5, *(len(frame.snapshot.subsets) for frame in frames))
-        st.html(live_charts.individual_grid(snapshot, list(run.study.dataset.X.columns), n_rows))
+def _show_beam(run: Run, frames: list[Frame], position: int) -> None:
+    snapshot, earlier = frames[position].snapshot, frames[position - 1].snapshot
+    step = run.name_of(snapshot)
+    st.caption(f"The candidates after {step}, best first, with their {run.method.fitness_label}.")
+    st.html(live_charts.beam_table(snapshot, earlier if position else None))
 
 
-def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
-    method, digits = run.method, 3 if snapshot.mean_fitness < 10 else 1
+def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table, has_ghost: bool) -> None:
+    method, terms = run.method, snapshot.terms
+    best, mean = fitness_text(snapshot.best_fitness), fitness_text(snapshot.mean_fitness)
+    better = "Higher" if method.higher_is_better else "Lower"
     st.caption(
-        f"Best **{snapshot.best_fitness:,.{digits}f}**, mean {snapshot.mean_fitness:,.{digits}f}. "
-        f"{'Higher' if method.higher_is_better else 'Lower'} is better.",
-        help=" + ".join(f"{term} {value:.4g}" for term, value in snapshot.terms.items()),
+        f"Best **{best}**, mean {mean}. {better} is better.",
+        help=" + ".join(f"{term} {value:.4g}" for term, value in terms.items()),
     )
-    chart = live_charts.fitness_chart(list(snapshot.terms), method.fitness_label, method.step_name)
-    st.vega_lite_chart(history, chart, height=CHART_HEIGHT)
+    chart = live_charts.fitness_chart(
+        list(terms), method.fitness_label, method.step_name, has_ghost
+    )
+    st.vega_lite_chart(history, chart, height=FITNESS_HEIGHT)
 
 
-def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
+def _show_validation(run: Run, frames: list[Frame], history: pa.Table, has_ghost: bool) -> None:
     measured = [frame.validation for frame in frames if frame.validation is not None]
     if not measured or (run.job.is_moving and not run.validates_live):
         st.info("On a table this large, accuracy is measured when the search pauses or ends.")
@@ -116,6 +149,6 @@ def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
         help="The search never sees these rows, but you tune to them. Compare tests on others.",
     )
     chart = live_charts.validation_chart(
-        run.study.plain_validation, run.method.step_name, not run.validates_live
+        run.study.plain_validation, run.method.step_name, not run.validates_live, has_ghost
     )
-    st.vega_lite_chart(history, chart, height=CHART_HEIGHT)
+    st.vega_lite_chart(history, chart, height=VALIDATION_HEIGHT)

@@ -13,6 +13,7 @@ from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
 from cifeatures.evaluation.standings import refusals, standings, summary
 from cifeatures.evaluation.verdict import Outcome
 from cifeatures.exports.spreadsheets import csv_bytes
+from cifeatures.wording import counted
 
 
 def show_race(job: Job[Heat], heats: list[Heat]) -> None:
@@ -95,7 +96,9 @@ def _readable(table: pd.DataFrame) -> pd.DataFrame:
             "gain": gain(row),
             "verdict": row["verdict"] if row["verdict"] != Outcome.NO_DIFFERENCE else "–",
             "features": "" if row["method"] == NO_CONSTRUCTION else f"{row['features']:.1f}",
-            "size": f"{row['size']:,.0f} {row['size unit']}",
+            "size": counted(
+                round(row["size"]), row["size unit"].removesuffix("s"), row["size unit"]
+            ),
             "construct": f"{1000 * row['seconds to construct']:,.0f} ms",
             "learn": f"{1000 * row['seconds to learn']:,.0f} ms",
         }

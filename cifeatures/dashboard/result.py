@@ -36,6 +36,10 @@ MAX_UNDO = 50
 _WITHOUT_EDITS = (
     "# This repeats the search alone. It cannot redo the edits made by hand afterwards.\n"
 )
+_GOES_FURTHER = (
+    "# The search was halted before its first population was complete. This completes that\n"
+    "# population, so its features may differ.\n"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +190,8 @@ class Result:
         """Only for a result that a search made."""
         choices, source = self.study.choices, self.study.source
         file = source.content if source.name == PASTED else source.name
-        return _WITHOUT_EDITS * bool(self.edits) + run_script(
+        notes = _WITHOUT_EDITS * bool(self.edits) + _GOES_FURTHER * self.snapshot.is_partial
+        return notes + run_script(
             self.reproducing_method,
             file=None if source.sample else file,
             sample=source.origin,
@@ -209,6 +214,8 @@ class Result:
         if not self.is_hand_made:
             ending = "ended" if self.snapshot.stop_reason else "halted by hand"
             step = f"{ending} at {self.method.step_name} {self.snapshot.step}"
+            if self.snapshot.is_partial:
+                step = f"{ending} before its first population was complete"
             parts = [
                 describe_method(self.method),
                 step,

@@ -8,6 +8,7 @@ from cifeatures.dashboard import navigation
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import listed
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
 from cifeatures.methods.settings import Setting
@@ -45,6 +46,14 @@ def restore(study: Study, name: str, method: Method) -> None:
     if name in _other_methods():
         values |= {_method_key(study): MORE, "other method": name}
     st.session_state.update(values)
+
+
+def differences(method: Method, other: Method) -> str:
+    """The settings of `method` that are not those of `other`, such as "population 30"."""
+    labels = {one.name: one.label.lower() for one in method.settings} | {"random_state": "seed"}
+    own, others = method.get_params(), other.get_params()
+    changed = (name for name in labels if own[name] != others[name])
+    return listed((f"{labels[name]} {own[name]}" for name in changed), 3)
 
 
 def offer_run(label: str, method_name: str | None = None, primary: bool = True) -> None:

@@ -15,7 +15,7 @@ from cifeatures.data.attributes import Value
 from cifeatures.data.dataset import Dataset
 from cifeatures.data.groups import Rows
 from cifeatures.data.reading import RawTable, make_dataset, read_table
-from cifeatures.data.samples import REAL, Sample
+from cifeatures.data.samples import FIRST_SAMPLE, REAL, Sample
 from cifeatures.data.validation import check_evidence
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, score_tree
@@ -27,6 +27,9 @@ from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.wording import counted
 
 MAX_CLASSES = 100
+# On more rows the opening sample is solved before anybody has seen the search climb. With shuffle 0
+# or 1, the first seed happens to start near the top.
+OPENING_SPLIT = 0.05, 2
 PASTED = "Pasted text"
 _READING = {"missing": "marks for missing", "decimal": "decimal mark", "header": "header row"}
 
@@ -51,6 +54,13 @@ class Source:
         if isinstance(self.sample, BuiltSample):
             return self.sample.recipe
         return self.sample.key if self.sample else None
+
+    @property
+    def first_split(self) -> tuple[float, int]:
+        """The training share and the shuffle that it opens with."""
+        if self.sample is FIRST_SAMPLE:
+            return OPENING_SPLIT
+        return self.sample.training_share if self.sample else 0.7, 0
 
     @property
     def is_puzzle(self) -> bool:

@@ -11,6 +11,8 @@ ODD_NAME = "![x](x.png) <b>a/b"
 
 
 def test_sets_become_features_that_can_be_edited_and_own_up_to_it(visit):
+    visit.set("Training share", 10)
+    visit.set("Shuffle", 0)
     visit.go_to("Interactions")
     visit.see("a2, a3, a4")
     visit.set("p-values", 19)

@@ -9,7 +9,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cifeatures.dashboard.navigation import LESSONS
-from tests.browser import button, choose, download, go_to, upload, wait_until_drawn
+from tests.browser import button, choose, download, go_to, type_into, upload, wait_until_drawn
 from tests.dashboard.tables import ROBOTS, shipwreck
 
 COLOURS_OF_PNG = """async (bytes) => {
@@ -55,7 +55,7 @@ def test_upload_run_pause_step_features_compare_and_export(page):
     button(page, "Run").click()
     expect(page.get_by_text("Finished at generation")).to_be_visible()
     page.get_by_role("slider", name="Replay any generation").press("Home")
-    expect(page.get_by_text("The best individual of generation 0.")).to_be_visible()
+    expect(page.get_by_text("The population at generation 0:")).to_be_visible()
 
     button(page, "Read the features").click()
     expect(page.get_by_text(re.compile(r"F\d: head = body"))).to_be_visible()
@@ -120,6 +120,9 @@ def test_the_columns_controls_come_back_as_they_were_after_the_file_is_read_agai
 
 
 def test_a_double_click_makes_one_feature_whose_cells_can_be_edited(page):
+    type_into(page, "spinbutton", "Shuffle", "0")  # on which the smaller set comes first
+    page.get_by_role("slider", name="Training share").press("ArrowRight")
+    expect(page.get_by_text(re.compile(r"\b410\b")).first).to_be_visible()
     go_to(page, "Interactions")
     expect(page.get_by_text("a2, a3, a4").first).to_be_visible()
     wait_until_drawn(page)

@@ -86,7 +86,7 @@ def test_step_never_replaces_a_finished_run_and_a_new_run_says_where_the_edits_a
     assert visit.control("Step").disabled
     visit.press("Restart")
     visit.see("Run 1 and your edits are kept")
-    visit.see("Paused at generation 0")
+    visit.see("Paused while seeding")
 
 
 def test_three_classes_under_mfe2ga_lead_on_to_the_default_search(visit):

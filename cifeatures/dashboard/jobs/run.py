@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from sklearn.base import clone
@@ -12,18 +12,25 @@ from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Study
 from cifeatures.exports.link import Link
 from cifeatures.methods.base import Method, Snapshot
+from cifeatures.methods.population import Improvement
+from cifeatures.methods.story import drops_the_best, improvements
 
 MAX_CELLS_VALIDATED_LIVE = 1_000_000  # beyond that, each tree would hold up the search
-SECONDS_ON_A_NEW_BEST = 0.3
-SECONDS_OF_PATIENCE = 3  # for all the generations that a default search waits in vain
+MAX_POPULATION_BYTES = 20_000_000  # kept for replay; beyond that, the oldest generations go
+# At normal speed. A plateau's steps get ever less, so a hundred take about a second.
+SECONDS_ON_A_GAIN, SECONDS_ON_A_TRIFLE, SECONDS_AFTERWARDS, HASTE = 0.6, 0.25, 0.15, 0.8
+LEAST_SECONDS = 0.005
+TRIFLE = 0.005  # of the fitness
 
 
 @dataclass
 class Frame:
-    """One generation, as the page replays it."""
+    """One step, as the page replays it."""
 
     snapshot: Snapshot
+    improvements: tuple[Improvement, ...] = ()
     validation: float | None = None  # accuracy; measured when the best changes and time allows
+    is_thinned: bool = False  # whether its population has been let go
 
 
 class Run:
@@ -39,8 +46,11 @@ class Run:
         self.job = Job(self._search, study=study)
         self.frames = self.job.results
         self._pause_at = 1 if paused else inf  # frames
-        patience = type(method)().get_params().get("patience", 1)
-        self._seconds_unchanged = min(SECONDS_OF_PATIENCE / patience, SECONDS_ON_A_NEW_BEST)
+        self.replayed: int | None = None  # the position of the frame on show, if not the last
+        self.picked: int | None = None  # the rank of the individual on show
+        self.drops_the_best = False  # known once it has finished
+        self._names = tuple(study.dataset.X.columns)
+        self._n_unchanged = self._population_bytes = 0
         self._may_validate_at = self._seconds_to_start = 0.0
         self._result: Result | None = None
 
@@ -62,14 +72,24 @@ class Run:
         return (self.job.ticket.seconds_so_far - self._seconds_to_start) / step * (limit - step)
 
     def play(self) -> None:
-        self._pause_at = inf
+        self._pause_at, self.replayed, self.picked = inf, None, None
         self.job.resume()
 
     def step(self) -> None:
         """Take one more step, beyond any that are still owed, and pause."""
         is_stepping = self.job.is_moving and not self.is_playing
         self._pause_at = (self._pause_at if is_stepping else len(self.frames)) + 1
+        self.replayed = self.picked = None
         self.job.resume()
+
+    def replay(self, position: int, rank: int | None = None) -> None:
+        """Pause, and show that frame, and perhaps one of its individuals."""
+        if not self.job.is_over:
+            self.job.pause()
+        self.replayed, self.picked = position, rank
+
+    def name_of(self, snapshot: Snapshot) -> str:
+        return "the start" if snapshot.is_partial else f"{self.method.step_name} {snapshot.step}"
 
     def result(self) -> Result | None:
         """The best so far, with the settings that reproduce it."""
@@ -96,18 +116,17 @@ class Run:
         data = self.study.training
         search = clone(self.method).search(data.X, data.y, data.groups)
         for snapshot in search:
-            frame, seconds = Frame(snapshot), SECONDS_ON_A_NEW_BEST
-            if self._is_unchanged(snapshot):
-                frame.validation, seconds = self.frames[-1].validation, self._seconds_unchanged
-            if self.validates_live:
-                self._validate_if_time_allows(frame)
             if self._is_past_the_link(snapshot):
                 break
+            frame, seconds = self._frame_of(snapshot), 0.0
             self.job.rest()  # a step that ends during a pause is not shown until afterwards
-            if self.frames and self.frames[-1].snapshot.step == snapshot.step:  # a long step
-                self.frames[-1], seconds = frame, 0
+            if self._is_the_same_step(snapshot):
+                frame.improvements = self.frames[-1].improvements + frame.improvements
+                self.frames[-1] = frame
             else:
                 yield frame
+                seconds = self._seconds_on(frame)
+                self._keep_within_memory(frame)
             if snapshot.stop_reason:
                 break
             self._seconds_to_start = self._seconds_to_start or self.job.ticket.seconds_so_far
@@ -116,15 +135,57 @@ class Run:
             self.job.rest(seconds / self.speed if self.is_playing else 0)
         self.job.stop()  # the page need not wait for the method to tidy up
 
+    def _frame_of(self, snapshot: Snapshot) -> Frame:
+        last = self.frames[-1] if self.frames else None
+        frame = Frame(
+            snapshot, improvements(last.snapshot if last else None, snapshot, self._names)
+        )
+        if last and _best_of(last.snapshot) == _best_of(snapshot) and not frame.improvements:
+            frame.validation = last.validation
+        if self.validates_live:
+            self._validate_if_time_allows(frame)
+        if snapshot.stop_reason:
+            self.drops_the_best = drops_the_best(snapshot, self._names)
+        for improvement in frame.improvements:
+            _ = improvement.after.formulas  # or the page would have to wait for them
+        return frame
+
+    def _is_the_same_step(self, snapshot: Snapshot) -> bool:
+        """A long step is reported more than once. Each find within the first is a step to see."""
+        if not self.frames:
+            return False
+        last = self.frames[-1]
+        is_a_find = last.snapshot.is_partial and last.improvements
+        return snapshot is last.snapshot or (snapshot.step == last.snapshot.step and not is_a_find)
+
+    def _seconds_on(self, frame: Frame) -> float:
+        """Time on screen goes to where things happen."""
+        if not frame.improvements:
+            self._n_unchanged += 1
+            return max(SECONDS_AFTERWARDS * HASTE ** (self._n_unchanged - 1), LEAST_SECONDS)
+        self._n_unchanged = 0
+        least = TRIFLE * abs(frame.snapshot.best_fitness)
+        is_trifle = all(one.before and one.gain < least for one in frame.improvements)
+        return SECONDS_ON_A_TRIFLE if is_trifle else SECONDS_ON_A_GAIN
+
+    def _keep_within_memory(self, new: Frame) -> None:
+        """Let the oldest populations go, first those that brought no improvement."""
+        self._population_bytes += new.snapshot.population.n_bytes if new.snapshot.population else 0
+        if self._population_bytes <= MAX_POPULATION_BYTES:
+            return
+        for frame in sorted(self.frames[:-2], key=lambda frame: bool(frame.improvements)):
+            if frame.snapshot.population and self._population_bytes > MAX_POPULATION_BYTES:
+                self._population_bytes -= frame.snapshot.population.n_bytes
+                frame.snapshot, frame.is_thinned = replace(frame.snapshot, population=None), True
+
     def _is_past_the_link(self, snapshot: Snapshot) -> bool:
         """A long step is reported more than once, so only what follows shows that it is whole."""
         if not self.frames or not self.link or self.link.halted_at is None:
             return False
+        if self.frames[-1].snapshot.is_partial:
+            return False
         last = self.frames[-1].snapshot.step
         return last >= self.link.halted_at and (snapshot.step > last or bool(snapshot.stop_reason))
-
-    def _is_unchanged(self, snapshot: Snapshot) -> bool:
-        return bool(self.frames) and _best_of(self.frames[-1].snapshot) == _best_of(snapshot)
 
     def _validate_if_time_allows(self, frame: Frame) -> None:
         """On a large table a tree is slow to grow, so it may take only half of the time."""

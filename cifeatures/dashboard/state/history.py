@@ -48,6 +48,15 @@ class History:
         """The current record or, if its run came to nothing, the one before it."""
         return next((record for record in reversed(self.records) if record.result()), None)
 
+    def comparable_to(self, run: Run) -> Record | None:
+        """The latest other run of that method on that data, if its settings were not the same."""
+        for record in reversed(self.records):
+            other = record.run
+            is_alike = other and other is not run and type(other.method) is type(run.method)
+            if other and is_alike and record.study.choices == run.study.choices:
+                return record if other.method.get_params() != run.method.get_params() else None
+        return None
+
     def start(self, study: Study, run: Run | None = None) -> Record:
         self.n_started += 1
         record = Record(self.n_started, study, run)

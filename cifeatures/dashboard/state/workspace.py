@@ -17,8 +17,8 @@ BYTES_A_CELL, COPIES_OF_A_FILE = 25, 3  # roughly, with all that is made from th
 
 
 def _first_study() -> Study:
-    choices = Choices(Source.of(FIRST_SAMPLE), training_share=FIRST_SAMPLE.training_share)
-    return Study.of(choices, FIRST_SAMPLE.read())
+    source = Source.of(FIRST_SAMPLE)
+    return Study.of(Choices(source, {}, {}, *source.first_split), FIRST_SAMPLE.read())
 
 
 @dataclass(eq=False)
