@@ -5,7 +5,14 @@ from functools import partial
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.jobs.panel import poll, queue_notice, required, warn_of_changes
+from cifeatures.dashboard.jobs.panel import (
+    SECONDS_BETWEEN_LOOKS,
+    SECONDS_WITHOUT_NOTICE,
+    poll,
+    queue_notice,
+    required,
+    warn_of_changes,
+)
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.search_form import offer_answer, offer_run
@@ -33,8 +40,10 @@ def require_result(is_brief: bool = False) -> Result:
     A page that `is_brief` searches in one click, and says itself what made the result.
     """
     study, run = current_study(), session.run()
+    if is_brief and run and run.job.is_moving:
+        run.job.wait(SECONDS_WITHOUT_NOTICE)  # most searches end sooner than a notice is drawn
     if run and run.job.is_moving:
-        poll(run.job, True, partial(_show_progress, run), seconds=0.3)
+        poll(run.job, True, partial(_show_progress, run), SECONDS_BETWEEN_LOOKS)
         st.stop()
     if run and run.job.error:
         st.error(markdown_text(run.job.error), icon=":material/error:")
