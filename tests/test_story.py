@@ -47,9 +47,13 @@ def test_a_population_is_sorted_and_looking_at_it_changes_nothing(rows, name):
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_has_a_story(rows, name):
     method = METHODS[name](random_state=0, **(SMALL if name in WITH_A_POPULATION else {}))
-    story = story_of(list(method.search(*rows)), rows[0].columns)
+    snapshots = list(method.search(*rows))
+    story = story_of(snapshots, rows[0].columns)
     assert story[0].before is None
-    assert all(one.after.operator and one.gain >= 0 for one in story)
+    assert all(one.gain or one.added or one.removed for one in story[1:] if one.before)
+    if name not in WITH_A_POPULATION:
+        total = snapshots[-1].best_fitness - snapshots[0].best_fitness
+        assert sum(one.gain for one in story) == pytest.approx(total)
 
 
 def test_each_individual_is_traced_to_the_parents_that_its_operator_needs(rows):

@@ -40,7 +40,7 @@ def _summary(run: Run, frames: Sequence[Frame]) -> str:
         (frame.snapshot.step, one.gain)
         for frame in frames
         for one in frame.improvements
-        if frame.snapshot.step > 0 and one.before
+        if frame.snapshot.step > 0 and one.gain
     ]
     if not run.job.is_over or (last.step == 0 and not last.stop_reason):
         return "Each improvement so far, the latest first."
@@ -51,8 +51,8 @@ def _summary(run: Run, frames: Sequence[Frame]) -> str:
             else "No child was bred"
         )
         return f"**Evolution added nothing.** {tried}."
-    if not gains:
-        return f"No {unit} brought an improvement."
+    if sum(gain for _, gain in gains) <= 0:
+        return "The search ended no better than it began."
     total, steps = _gain_text(sum(gain for _, gain in gains)), counted(len(gains), "step")
     if run.drops_the_best:
         return f"**Evolution added nothing.** The features that gained {total} were dropped."
@@ -65,7 +65,7 @@ def _line(run: Run, frame: Frame, improvement: Improvement) -> str:
     outcome = f"fitness {fitness_text(after.fitness)}"
     if after.operator == RESIDUALS:
         outcome = f"saves the scorecard {improvement.gain:,.1f} bits"
-    elif before:
+    elif improvement.gain > 0:
         outcome = f"gains {_gain_text(improvement.gain)}, to {fitness_text(after.fitness)}"
     known = before.formulas if before else ()
     changes = [

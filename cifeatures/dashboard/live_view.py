@@ -59,7 +59,7 @@ def _update(run: Run, moving: bool, ghost: list[Frame]) -> None:
                 if_none = "No interaction found." if snapshot.stop_reason else "No features yet."
                 show_formulas(formulas, if_none)
     with right.container(gap="xsmall"):
-        with st.container(gap="xxsmall", height=PANE_HEIGHT, border=False):
+        with st.container(gap="xxsmall", height=PANE_HEIGHT, border=False, key="pane"):
             if run.picked is not None and snapshot.population:
                 show_member(run, frames[: position + 1], run.picked)
             else:

@@ -7,7 +7,7 @@ from cifeatures.methods.population import Improvement, Member, listing
 
 
 def improvements(
-    earlier: Snapshot | None, later: Snapshot, names: Sequence[str]
+    earlier: Snapshot | None, later: Snapshot, names: Sequence[str], higher_is_better: bool = True
 ) -> tuple[Improvement, ...]:
     """How the best changed between two snapshots in a row.
 
@@ -18,6 +18,8 @@ def improvements(
     later : Snapshot
     names : sequence of str
         The table's columns.
+    higher_is_better : bool, default True
+        Only for a method with no population, whose best can also get worse.
 
     Examples
     --------
@@ -31,12 +33,13 @@ def improvements(
     """
     if later.improvements is not None:
         return () if later is earlier else later.improvements
-    if earlier and (later.best_fitness, later.subsets) == (earlier.best_fitness, earlier.subsets):
+    if earlier and _key(later) == _key(earlier):
         return ()
     best = _best(later, names)
     if earlier is None or (later.population and not best.parents):  # a new stage has its own scale
         return (Improvement(best),)
-    gain = abs(later.best_fitness - earlier.best_fitness)
+    rise = later.best_fitness - earlier.best_fitness
+    gain = abs(rise) if later.population else rise if higher_is_better else -rise
     return (Improvement(best, _best(earlier, names), gain),)
 
 
@@ -60,6 +63,10 @@ def drops_the_best(snapshot: Snapshot, names: Sequence[str]) -> bool:
     own = [{names[column] for column in subset} for subset in subsets]
     kept = (set(feature.attributes) for feature in snapshot.representation.features)
     return bool(own) and not any(used <= columns for used in kept for columns in own)
+
+
+def _key(snapshot: Snapshot) -> object:
+    return snapshot.best_fitness, snapshot.beam[:1] or snapshot.subsets
 
 
 def _best(snapshot: Snapshot, names: Sequence[str]) -> Member:

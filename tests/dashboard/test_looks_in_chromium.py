@@ -49,6 +49,8 @@ def test_on_a_phone_a_run_comes_before_its_settings(page):
     button(page, "Find features").click()
     expect(page.locator(".ci-grid")).to_be_in_viewport(ratio=0.5)
     expect(page.get_by_role("slider", name="Population")).not_to_be_in_viewport()
+    page.locator(".ci-grid canvas").click(position={"x": 150, "y": 10})
+    expect(button(page, "Back to the charts")).to_be_in_viewport()
 
 
 def test_dropping_methods_from_a_race_moves_no_learner(page):

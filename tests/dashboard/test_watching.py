@@ -56,6 +56,15 @@ def test_old_populations_go_when_memory_is_short_but_the_story_stays(monkeypatch
     assert birth_of([frame.snapshot for frame in frames], 0).operator == "survival"
 
 
+def test_an_accuracy_that_is_measured_late_counts_from_when_its_features_came():
+    run = finished(MFE2GA(random_state=0))
+    for frame in run.frames:
+        frame.validation = None
+    run.validation(run.frames[-1])
+    last_gain = max(at for at, frame in enumerate(run.frames) if frame.improvements)
+    assert [frame.validation for frame in run.frames].index(1) == last_gain
+
+
 def test_one_click_repeats_a_run_with_the_last_as_a_ghost(visit):
     visit.search()
     first = visit.workspace.history.run()

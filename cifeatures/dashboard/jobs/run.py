@@ -102,6 +102,9 @@ class Run:
         """The accuracy on the validation rows of a tree that has this generation's features."""
         if frame.validation is None:
             frame.validation = self._result_at(frame.snapshot).validation.accuracy
+            for other in list(self.frames):  # or the curve would rise later than the search did
+                if _best_of(other.snapshot) == _best_of(frame.snapshot):
+                    other.validation = frame.validation
         return frame.validation
 
     def _result_at(self, snapshot: Snapshot) -> Result:
@@ -137,9 +140,8 @@ class Run:
 
     def _frame_of(self, snapshot: Snapshot) -> Frame:
         last = self.frames[-1] if self.frames else None
-        frame = Frame(
-            snapshot, improvements(last.snapshot if last else None, snapshot, self._names)
-        )
+        earlier, higher_is_better = last.snapshot if last else None, self.method.higher_is_better
+        frame = Frame(snapshot, improvements(earlier, snapshot, self._names, higher_is_better))
         if last and _best_of(last.snapshot) == _best_of(snapshot) and not frame.improvements:
             frame.validation = last.validation
         if self.validates_live:
@@ -199,4 +201,4 @@ class Run:
 
 
 def _best_of(snapshot: Snapshot) -> object:
-    return snapshot.subsets, snapshot.best_fitness, snapshot.beam
+    return snapshot.best_fitness, snapshot.subsets, snapshot.beam

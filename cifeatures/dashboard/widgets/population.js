@@ -1,4 +1,5 @@
 const HEIGHT = 360, TALLEST_ROW = 18  // pixels; a row is never thinner than one
+const PHONE = 640  // up to this width, an individual's card lies below the picture
 const GREY = "#8a8f9880", UNUSED = "#8a8f9814"
 const FRAME = `<table class="ci-grid"><tbody></tbody>
   <tbody class="crowd"><tr><td><canvas tabindex="0" role="img"
@@ -69,5 +70,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   canvas.repaint = () => size && paint(canvas, head.rows[0].cells, data)
   canvas.repaint()
+  if (data.picked !== null && data.picked !== canvas.picked && innerWidth <= PHONE)
+    setTimeout(() => document.querySelector(".st-key-pane")?.scrollIntoView({ block: "nearest" }), 300)
+  canvas.picked = data.picked
   if (!canvas.watcher) (canvas.watcher = new ResizeObserver(() => canvas.repaint())).observe(head)
 }
