@@ -23,7 +23,20 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Attributes `X` and classes `y`, with what a person should know about how they were read."""
+    """Attributes `X` and classes `y`, with what a person should know about how they were read.
+
+    Attributes
+    ----------
+    X : DataFrame
+    y : Series
+    name : str
+    set_aside : dict
+        The columns that are not in `X`, each with the reason.
+    notes : tuple of str
+        What the reader guessed or changed.
+    groups : Series or None
+        Equal for rows that must stay on one side of a split.
+    """
 
     X: pd.DataFrame
     y: pd.Series

@@ -73,6 +73,13 @@ def scan_interactions(
     DataFrame
         Best first, with `attributes`, `interaction_bits`, `total_bits` and perhaps `p_value`.
         ``attrs["left_out"]`` names the columns that could not be scanned.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 6))
+    >>> scan_interactions(X, X[:, 1] ^ X[:, 4], order=2)["attributes"][0]
+    ('x1', 'x4')
     """
     _check_request(order, order if min_order is None else min_order, top, n_jobs, n_permutations)
     orders, rng = range(min_order or order, order + 1), np.random.default_rng(random_state)

@@ -25,18 +25,23 @@ class Setting:
     def whole(self) -> bool:
         return isinstance(self.low, int)
 
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return "one of " + ", ".join(map(repr, self.choices))
+        limits = f"from {self.low:g} " + (f"to {self.high:g}" if self.high < 1e300 else "up")
+        return f"a {'whole ' * self.whole}number {limits}"
+
     def check(self, value: Any) -> None:
         if value is None and self.optional:
             return
         if self.choices:
-            valid, wanted = value in self.choices, "one of " + ", ".join(map(repr, self.choices))
+            valid = value in self.choices
         else:
             number = isinstance(value, Integral if self.whole else Real)
             valid = number and self.low <= value <= self.high
-            limits = f"from {self.low:g} " + (f"to {self.high:g}" if self.high < 1e300 else "up")
-            wanted = f"a {'whole ' * self.whole}number {limits}"
         if not valid:
-            raise DataError(f"{self.name} must be {wanted}, not {value!r}.")
+            raise DataError(f"{self.name} must be {self.allowed}, not {value!r}.")
 
 
 # What the genetic methods share. Each replaces the help or the slider where its own differ.

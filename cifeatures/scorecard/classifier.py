@@ -49,6 +49,7 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
+    >>> import pandas as pd
     >>> X = pd.DataFrame({"smoker": ["yes", "no"] * 50, "age": range(100)})
     >>> model = ScorecardClassifier().fit(X, X["smoker"] == "yes")
     >>> [term.formula for term in model.terms_]

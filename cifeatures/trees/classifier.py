@@ -39,6 +39,16 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     tree_ : Tree
     classes_ : ndarray of shape (n_classes,), sorted
     n_nodes_, n_leaves_, depth_ : int
+
+    References
+    ----------
+    J. R. Quinlan, "C4.5: Programs for Machine Learning", Morgan Kaufmann, 1993.
+
+    Examples
+    --------
+    >>> model = C45Classifier().fit([[1], [2], [3], [7], [8], [9]], list("nnnyyy"))
+    >>> model.n_leaves_, model.predict([[8.5]]).tolist()
+    (2, ['y'])
     """
 
     def __init__(

@@ -12,45 +12,53 @@ from tests.mixed_table import mixed_table
 each_method = pytest.mark.parametrize(
     "method", [GAP, GCI, GPCI, Gabret, LarsenGA, OteroGP, RitthoffGA]
 )
+each_seed = pytest.mark.parametrize("seed", range(3))
 NAMES = list("abcdefghijkl")
 BITS = pd.DataFrame(np.random.default_rng(0).integers(2, size=(1205, 12)), columns=NAMES)
 NUMBERS = pd.DataFrame(np.random.default_rng(0).uniform(-1, 1, (1205, 6)), columns=NAMES[:6])
 
 
-def solved(method, X, y):
+def solved(method, X, y, seed):
     """The method fitted on 205 rows, if that lifts C4.5 to 97% on the others."""
-    model = make_pipeline(method.set_params(random_state=0), C45Classifier()).fit(X[:205], y[:205])
+    model = make_pipeline(method.set_params(random_state=seed), C45Classifier()).fit(
+        X[:205], y[:205]
+    )
     plain = C45Classifier().fit(X[:205], y[:205])
     assert plain.score(X[205:], y[205:]) < 0.97 <= model.score(X[205:], y[205:])
     return model[0]
 
 
-def test_larsen_counts_the_votes_of_a_majority():
-    (feature,) = solved(LarsenGA(), BITS, BITS.loc[:, :"g"].sum(axis=1) > 3).features_
+@each_seed
+def test_larsen_counts_the_votes_of_a_majority(seed):
+    (feature,) = solved(LarsenGA(), BITS, BITS.loc[:, :"g"].sum(axis=1) > 3, seed).features_
     assert feature.attributes == tuple("abcdefg")
     assert feature.outputs == tuple(range(8))
 
 
-def test_gpci_finds_a_term_of_a_dnf_in_each_part():
+@each_seed
+def test_gpci_finds_a_term_of_a_dnf_in_each_part(seed):
     y = BITS.eval("a & b & c | d & e & f | g & h & i")
-    formulas = {feature.formula for feature in solved(GPCI(), BITS, y).features_}
+    formulas = {feature.formula for feature in solved(GPCI(), BITS, y, seed).features_}
     assert formulas == {"a and b and c", "d and e and f", "g and h and i"}
 
 
-def test_gci_finds_parity_when_it_is_given_xor():
+@each_seed
+def test_gci_finds_parity_when_it_is_given_xor(seed):
     X, y = BITS.loc[:204, :"f"], BITS.loc[:204, :"d"].sum(axis=1) % 2
-    (feature,) = GCI(operators="parity", random_state=0).fit(X, y).features_
+    (feature,) = GCI(operators="parity", random_state=seed).fit(X, y).features_
     assert feature.formula in ("odd(a, b, c, d)", "even(a, b, c, d)")
 
 
-def test_otero_finds_a_curved_boundary():
-    (feature,) = solved(OteroGP(), NUMBERS, NUMBERS.eval("a * b > c")).features_
+@each_seed
+def test_otero_finds_a_curved_boundary(seed):
+    (feature,) = solved(OteroGP(), NUMBERS, NUMBERS.eval("a * b > c"), seed).features_
     assert set(feature.attributes) == set("abc")
 
 
+@each_seed
 @pytest.mark.parametrize("method", [GAP, Gabret, RitthoffGA])
-def test_the_set_methods_find_a_product_and_drop_the_other_columns(method):
-    fitted = solved(method(), NUMBERS, NUMBERS.eval("a * b > 0"))
+def test_the_set_methods_find_a_product_and_drop_the_other_columns(method, seed):
+    fitted = solved(method(), NUMBERS, NUMBERS.eval("a * b > 0"), seed)
     assert {"a", "b"} <= set(fitted.features_[0].attributes)
     assert len(fitted.get_feature_names_out()) < 4
 

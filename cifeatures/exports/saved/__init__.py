@@ -23,10 +23,17 @@ def save_model(
     data: Dataset | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Save a model, or a fitted pipeline of a method and a `C45Classifier`.
+    """Save a model as JSON.
 
-    Give the `data` that it was fitted on, and it will read new files as that file was read. Without
-    that record, it refuses numbers that have a unit or a doubtful decimal mark.
+    Parameters
+    ----------
+    model : Model or Pipeline
+        A pipeline has a fitted method, and then a `C45Classifier` or a `ScorecardClassifier`.
+    path : str or path
+    data : Dataset, optional
+        What it was fitted on. The model will then read new files as that file was read. Without
+        this record, it refuses numbers that have a unit or a doubtful decimal mark.
+    overwrite : bool, default False
     """
     if Path(path).is_file() and not overwrite:
         raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")
@@ -36,7 +43,17 @@ def save_model(
 
 
 def load_model(path: str | PathLike[str]) -> Model:
-    """Open a saved model. The file is only ever data: nothing in it is run."""
+    """Open a saved model. The file is only ever data: nothing in it is run.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `save_model` wrote, in this release or an earlier one.
+
+    Returns
+    -------
+    Model
+    """
     try:
         with Path(path).open("rb") as file:
             return model_from_json(file.read(MAX_BYTES + 4))

@@ -57,6 +57,7 @@ class FeatureConstructor(Method):
 
     Examples
     --------
+    >>> import numpy as np
     >>> X = np.random.default_rng(0).integers(2, size=(200, 6))
     >>> FeatureConstructor(random_state=0).fit(X, X[:, 1] ^ X[:, 4]).features_
     [<Feature F1: odd(x1, x4)>]

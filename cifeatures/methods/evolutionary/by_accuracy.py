@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Binned
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import (
     GrowingSubsets,
     InvertedParseTrees,
@@ -66,9 +67,16 @@ class Wrapper(Evolutionary):
         )
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class GCI(Wrapper):
-    """Genetic programming of one feature over chosen operators, after Bensusan and Kuscu (1996)."""
+    """Genetic programming of one feature over chosen operators.
+
+    References
+    ----------
+    H. Bensusan and I. Kuscu, "Constructive induction using genetic programming", ICML workshop on
+    evolutionary computing, 1996.
+    """
 
     title = "GCI-style"
     summary = "Evolves the one formula, over operators you choose, that helps C4.5 most."
@@ -89,9 +97,16 @@ class GCI(Wrapper):
         )
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class GAP(Wrapper):
-    """Genetic programming and then genetic selection, after Smith and Bull (2003)."""
+    """Genetic programming and then genetic selection.
+
+    References
+    ----------
+    M. G. Smith and L. Bull, "Feature construction and selection using genetic programming and a
+    genetic algorithm", EuroGP 2003.
+    """
 
     title = "GAP-style"
     summary = "Evolves an arithmetic expression for each attribute, then selects the useful ones."
@@ -117,9 +132,16 @@ class GAP(Wrapper):
         yield from self._select(language, random, winner, offered, self.stage_generations)
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class Gabret(Wrapper):
-    """Genetic selection and construction in turn, after Vafaie and De Jong (1998)."""
+    """Genetic selection and construction in turn.
+
+    References
+    ----------
+    H. Vafaie and K. De Jong, "Feature space transformation using genetic algorithms", IEEE
+    Intelligent Systems 13, 1998.
+    """
 
     title = "Gabret-style"
     summary = "Selects attributes, evolves a set of formulas to go with them, and selects again."
@@ -150,9 +172,16 @@ class Gabret(Wrapper):
                 )
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class RitthoffGA(Wrapper):
-    """Selection and generation of features in one GA, after Ritthoff and others (2002)."""
+    """Selection and generation of features in one GA.
+
+    References
+    ----------
+    O. Ritthoff, R. Klinkenberg, S. Fischer and I. Mierswa, "A hybrid approach to feature selection
+    and generation using an evolutionary algorithm", UKCI 2002.
+    """
 
     title = "Ritthoff-style"
     summary = "Evolves sets of attributes that now and then gain a sum, product or reciprocal."

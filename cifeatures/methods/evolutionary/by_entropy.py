@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import Conditions, ParseTrees
 from cifeatures.methods.evolutionary.engine import Evolutionary, Progress, every_original
 from cifeatures.methods.evolutionary.fitness import GainRatio, JointGainRatio
@@ -18,9 +19,16 @@ from cifeatures.methods.problem import Problem
 MIN_PART = 10  # GPCI leaves a part alone unless this many rows are outside its commonest class
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class LarsenGA(Evolutionary):
-    """A genetic algorithm for one X-of-N feature, after Larsen, Freitas and Nievola (2002)."""
+    """A genetic algorithm for one X-of-N feature.
+
+    References
+    ----------
+    O. Larsen, A. A. Freitas and J. C. Nievola, "Constructing X-of-N attributes with a genetic
+    algorithm", GECCO 2002.
+    """
 
     title = "Larsen-style"
     summary = "Evolves one count of conditions that hold. Suits majority and parity concepts."
@@ -41,9 +49,16 @@ class LarsenGA(Evolutionary):
         yield from self._stage(breeding, GainRatio(language), beside=every_original(language))
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class OteroGP(Evolutionary):
-    """Genetic programming of one arithmetic feature, after Otero and others (2003)."""
+    """Genetic programming of one arithmetic feature.
+
+    References
+    ----------
+    F. E. B. Otero, M. M. S. Silva, A. A. Freitas and J. C. Nievola, "Genetic programming for
+    attribute construction in data mining", EuroGP 2003.
+    """
 
     title = "Otero-style"
     summary = "Evolves one arithmetic expression that a threshold splits well. Suits measurements."
@@ -62,9 +77,15 @@ class OteroGP(Evolutionary):
         yield from self._stage(breeding, JointGainRatio(language), beside=every_original(language))
 
 
+@documented
 @dataclass(kw_only=True, eq=False, repr=False)
 class GPCI(Evolutionary):
-    """Genetic programming with divide and conquer, after Hu (1998)."""
+    """Genetic programming with divide and conquer.
+
+    References
+    ----------
+    Y. Hu, "A genetic programming approach to constructive induction", Genetic Programming 1998.
+    """
 
     title = "GPCI-style"
     summary = "Evolves a formula of and and not, splits the rows on it, and repeats on each part."

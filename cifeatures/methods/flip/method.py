@@ -9,6 +9,7 @@ from numpy.random import Generator
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.beam import Scored, best_conjunctions, best_of, scored
 from cifeatures.methods.conditions import Conditions, Labels, Sample, attribute_shares
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.problem import Candidate, Problem
 from cifeatures.methods.settings import Setting
 
@@ -18,11 +19,17 @@ FIRST_ITERATION_WORK, WORK_BETWEEN_STOPS = 500_000_000, 20_000_000
 SCORING_WORK = 30  # to turn one count into a gain
 
 
+@documented
 class FLIP(Method):
-    """Conjunctions of literals, found by beam search on information gain (Drake).
+    """Conjunctions of literals, found by beam search on information gain.
 
     `y` may have a column for each of several tasks; a conjunction then scores its mean gain.
     `random_state` matters only past 100,000 rows, where it draws the rows that are searched.
+
+    References
+    ----------
+    P. Drake, "Constructive Induction for Improved Learning of Boolean Functions", master's thesis,
+    Oregon State University, 1995.
     """
 
     title = "FLIP"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cifeatures.data.attributes import Value
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, ROUNDS
 from cifeatures.methods.greedy.tree import Node, Tree, most_gain
@@ -25,8 +26,15 @@ class Fringe(NamedTuple):
     uncle_is_positive_leaf: bool
 
 
+@documented
 class FRINGE(GreedyMethod):
-    """After Pagallo and Haussler (1990): conjoin the last two tests above each positive leaf."""
+    """Conjoin the last two tests above each positive leaf, and grow the tree again.
+
+    References
+    ----------
+    G. Pagallo and D. Haussler, "Boolean feature discovery in empirical learning", Machine Learning
+    5, 1990.
+    """
 
     title = "FRINGE-style"
     summary = "Regrows a tree with the last two tests above each positive leaf joined. Suits DNF."
@@ -72,8 +80,14 @@ class FRINGE(GreedyMethod):
                 return
 
 
+@documented
 class SymFringe(FRINGE):
-    """As `FRINGE`, above the leaves of every class."""
+    """As `FRINGE`, above the leaves of every class.
+
+    References
+    ----------
+    G. Pagallo, "Adaptive Decision Tree Algorithms for Learning from Examples", PhD thesis, 1990.
+    """
 
     title = "SymFringe-style"
     summary = "FRINGE for the leaves of both classes, so that it suits CNF as well as DNF."
@@ -82,8 +96,15 @@ class SymFringe(FRINGE):
         return leaf.upper & leaf.lower
 
 
+@documented
 class DCFringe(FRINGE):
-    """As `FRINGE`, with an `or` where the tree shows one."""
+    """As `FRINGE`, with an `or` where the tree shows one.
+
+    References
+    ----------
+    D. S. Yang, L. A. Rendell and G. Blix, "A scheme for feature construction and a comparison of
+    empirical methods", IJCAI 1991.
+    """
 
     title = "DCFringe-style"
     summary = "FRINGE that chooses between 'and' and 'or' from the shape of the tree."

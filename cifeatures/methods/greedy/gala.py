@@ -8,14 +8,21 @@ import numpy as np
 
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import BEAM_WIDTH, MAX_LITERALS, PRUNING_SHARE, SPLITS
 from cifeatures.methods.greedy.tree import is_worthwhile
 from cifeatures.methods.information import Splits
 
 
+@documented
 class GALA(NodeByNode):
-    """After Hu and Kibler (1996). Negating the pool's members lets it build disjunctions too."""
+    """Conjunctions that improve on their parents. Negating those gives disjunctions too.
+
+    References
+    ----------
+    Y. Hu and D. F. Kibler, "Generation of attributes for learning algorithms", AAAI 1996.
+    """
 
     title = "GALA-style"
     summary = "Joins tests with 'and' and 'not', keeping those that improve most on their parts."

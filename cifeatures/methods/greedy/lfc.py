@@ -7,14 +7,22 @@ import numpy as np
 
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy import settings as options
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.tree import is_worthwhile, most_gain
 from cifeatures.methods.information import DIGITS, Splits, label_bits
 
 
+@documented
 class LFC(NodeByNode):
-    """After Ragavan and Rendell (1993). A node's feature is an operand at later nodes."""
+    """A beam search for a conjunction at each node, which is an operand at later nodes.
+
+    References
+    ----------
+    H. Ragavan and L. A. Rendell, "Lookahead feature construction for learning hard concepts", ICML
+    1993.
+    """
 
     title = "LFC-style"
     summary = "Looks ahead at each node of a tree for the best conjunction, and reuses it later."

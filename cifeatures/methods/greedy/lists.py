@@ -8,6 +8,7 @@ import numpy as np
 from cifeatures.data.attributes import Value
 from cifeatures.data.row_sets import count
 from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, TERMS
 from cifeatures.methods.greedy.tree import Model
@@ -59,8 +60,15 @@ class SeparateAndConquer(GreedyMethod):
         return term
 
 
+@documented
 class Greedy3(SeparateAndConquer):
-    """After Pagallo and Haussler (1990): add the literal that makes a positive row likeliest."""
+    """A decision list. Each term adds the literal that makes a positive row likeliest.
+
+    References
+    ----------
+    G. Pagallo and D. Haussler, "Boolean feature discovery in empirical learning", Machine Learning
+    5, 1990.
+    """
 
     title = "Greedy3-style"
     summary = "Covers the positive rows with one conjunction after another. Suits DNF."
@@ -87,8 +95,15 @@ class Greedy3(SeparateAndConquer):
         return [positives.max(axis=1) / np.maximum(splits.sizes[0], 1)]
 
 
+@documented
 class Grove(SeparateAndConquer):
-    """After Pagallo and Haussler (1990): take the test with most gain, and its purer side."""
+    """A decision list. Each term takes the test with most gain, and its purer side.
+
+    References
+    ----------
+    G. Pagallo and D. Haussler, "Boolean feature discovery in empirical learning", Machine Learning
+    5, 1990.
+    """
 
     title = "Grove-style"
     summary = "Builds a decision list by information gain, with conjunctions for any class."

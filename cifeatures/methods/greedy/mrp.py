@@ -13,6 +13,7 @@ from cifeatures.data.row_sets import pack, unpack
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import output_codes, tally_cells
 from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_ATTRIBUTES, SPLITS
 from cifeatures.methods.information import coded_bits
@@ -27,8 +28,14 @@ class Relation(NamedTuple):
     bits_saved: float
 
 
+@documented
 class MRP(NodeByNode):
-    """After Pérez and Rendell (1995). Its features are sets of tuples, like MFE2/GA's tables."""
+    """Relational projection. Its features are sets of tuples, like MFE2/GA's tables.
+
+    References
+    ----------
+    E. Pérez and L. A. Rendell, "Using multidimensional projection to find relations", ICML 1995.
+    """
 
     title = "MRP-style"
     summary = "Drops attributes one by one, and lists the combinations that one class has."

@@ -11,6 +11,7 @@ from cifeatures.caching import cached
 from cifeatures.data.row_sets import RowSet, count
 from cifeatures.features.expressions import XOfN
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PATIENCE, SPLITS
 from cifeatures.methods.greedy.tree import is_worthwhile
@@ -46,8 +47,15 @@ class Counted:
         return Splits(count(self.branches[:, None, None] & labels.by_class), labels.n_rows)
 
 
+@documented
 class ZhengXofN(NodeByNode):
-    """After Zheng (2000). Its features are counts, with a value from 0 to N."""
+    """Features that count how many of N conditions hold, found at each node of a tree.
+
+    References
+    ----------
+    Z. Zheng, "Constructing X-of-N attributes for decision tree learning", Machine Learning 40,
+    2000.
+    """
 
     title = "Zheng's X-of-N-style"
     summary = "Counts how many of some conditions hold, at each node of a tree. Suits m-of-n."

@@ -30,7 +30,7 @@ ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
 class MFE2GA(Method):
-    """Multi-feature extraction by a genetic algorithm (Shafti and Pérez, GECCO 2005).
+    """Multi-feature extraction by a genetic algorithm.
 
     Defaults are the paper's where it gives them. Only two classes are supported.
 
@@ -66,6 +66,18 @@ class MFE2GA(Method):
     features_ : list of Feature
     n_steps_ : int
         The number of generations bred.
+
+    References
+    ----------
+    L. S. Shafti and E. Pérez, "Constructive induction and genetic algorithms for learning concepts
+    with complex interaction", GECCO 2005.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 6))
+    >>> MFE2GA(random_state=0).fit(X, X[:, 1] ^ X[:, 4]).features_
+    [<Feature F1: odd(x1, x4)>]
     """
 
     title = "MFE2/GA"

@@ -39,6 +39,17 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
     rules_ : RuleList
     classes_ : ndarray of shape (n_classes,), sorted
     n_rules_, n_conditions_ : int, not counting the default
+
+    References
+    ----------
+    J. R. Quinlan, "C4.5: Programs for Machine Learning", Morgan Kaufmann, 1993.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 6))
+    >>> C45RulesClassifier().fit(X, X[:, 0] & X[:, 1]).predict([[1, 1, 0, 0, 0, 0]]).tolist()
+    [1]
     """
 
     def __init__(
