@@ -18,6 +18,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         "docs/scorecard.md",
         "docs/default-search.md",
         "docs/architecture.md",
+        "docs/evolve.md",
     ],
 )
 def test_examples_run(name, monkeypatch, capsys):
