@@ -152,6 +152,7 @@ def test_a_measured_phenotype_may_be_zero():
         (b"\x6c\x1b\x01\xdc\x0f", "a", "plink --recode A --bfile"),
         (gzip.compress(b"##fileformat=VCFv4.2\n#CHROM\tPOS\n", mtime=0), "a", "--recode A --vcf"),
         (b"+1 1:0.5 3:-2e-3 \n-1 2:1\n", "a", "LIBSVM"),
+        (b"1 3:1\n-1 2:0.5\n" * 80, "a", "LIBSVM"),
         (b"# by scikit-learn\n0\n1 4:1\n3 qid:1 1:1 2:0 # a remark\n", "a", "LIBSVM"),
     ],
 )
@@ -170,7 +171,7 @@ def zipped(**parts):
 def test_a_zip_of_one_table():
     text = clinic().to_csv(index=False)
     others = {"a/": "", "__MACOSX/a/._b.csv": "x", "a/README.txt": "Hello"}
-    for table in text, xlsx_bytes(clinic()):
+    for table in text, gzip.compress(text.encode()), xlsx_bytes(clinic()):
         assert_holds(read_dataset(zipped(**others, **{"a/b": table})), clinic())
     pair = zipped(**{"c.data": "1,p\n2,q\n", "c.names": "p, q.\nsize: continuous.\n"})
     assert list(read_dataset(pair).X) == ["size"]

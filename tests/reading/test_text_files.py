@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cifeatures import read_dataset
+from cifeatures import DataError, read_dataset
 from cifeatures.data.reading import read_table
 from cifeatures.data.reading.formats.delimited import read_grid
 from tests.reading.files import assert_holds, clinic, read, told
@@ -143,6 +143,34 @@ def test_header_guess(text, header, n_rows):
     table = read_table(text.encode())
     assert (table.header, table.n_rows) == (header, n_rows)
     assert read_table(text.encode(), header=not header).header is not header
+
+
+PLANTS = pd.DataFrame(
+    {"leaf (cm)": [1.5, 12.5, 3.5] * 3, "w": [2.5, 1.5, 0.5] * 3, "plant kind": list("pqq") * 3}
+)
+SPACED = PLANTS.to_csv(sep=" ", index=False, header=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "leaf (cm)  w  plant kind\n" + SPACED,
+        "leaf (cm)\tw\tplant kind\n" + SPACED,
+        "leaf (cm) w   plant kind\n" + "".join(f"{a:<10}{b} {c}\n" for a, b, c in PLANTS.values),
+        PLANTS.to_string(),
+        PLANTS.to_string(index=False),
+    ],
+)
+def test_names_with_spaces_between_spaces(text):
+    data = read(text)
+    assert pd.concat([data.X, data.y.astype(str)], axis=1).equals(PLANTS)
+
+
+def test_spaces_that_do_not_show_where_a_name_ends():
+    with pytest.raises(DataError, match="header has 5 words"):
+        read("leaf length w plant kind\n" + SPACED)
+    assert list(read("My own plants from 2020\nleaf w kind\n" + SPACED).X) == ["leaf", "w"]
+    assert read("# plants as we measured them\n" + SPACED).X.shape == (9, 2)
 
 
 def test_headers_are_kept_apart():

@@ -6,7 +6,8 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from cifeatures import DataError, read_dataset
+from cifeatures import DataError, read_dataset, read_rows
+from cifeatures.data.attributes import Nominal
 from cifeatures.exports.spreadsheets import xlsx_bytes
 from tests.reading.files import read, told
 
@@ -23,6 +24,7 @@ def rows_of(data):
     return pd.concat([data.X, data.y], axis=1).to_numpy().tolist()
 
 
+SHORT = "0,0,x,0\n0,1,0,0\n0,1,1,1\n1,0,0,0\n1,0,1,1\n1,1,x,1\n"
 BORDER = "+---+---+---+---+"
 FORMS = {
     "spaces": table("A B C F", "{} {} {} {}"),
@@ -30,6 +32,13 @@ FORMS = {
     "a bar": table("A B C | F\n------+--", "{} {} {} | {}"),
     "a bar without spaces": table("A B C|F", "{} {} {}|{}"),
     "joined bits": table("ABC | F\n====|==", "{}{}{} | {}"),
+    "joined bits and no bar": table("ABC F", "{}{}{} {}"),
+    "joined bits under a name each": table("A B C F", "{}{}{} {}"),
+    "joined bits in csv": table("A B C,F", "{}{}{},{}"),
+    "joined bits with don't cares": "ABC F\n00x 0\n010 0\n011 1\n100 0\n101 1\n11- 1\n",
+    "a column of remarks": "A,B,C,F,remark\n" + SHORT.replace("\n", ",idle\n", 1),
+    "a legend": ("A,B,C,F\n" + SHORT + "x,means,don't,care\n").replace(",", " "),
+    "restructured text": table("= = = =\nA B C F\n= = = =", "{} {} {} {}", "= = = ="),
     "tabs and a bar": table("A\tB\tC\t|\tF", "{}\t{}\t{}\t|\t{}"),
     "a double bar": table("A | B | C || F\n--|---|---||--", "{} | {} | {} || {}"),
     "a title": table("Table 2.1: the majority gate\n\nA B C | F", "{} {} {} | {}"),
@@ -73,6 +82,36 @@ def test_forms(form):
     assert ([*data.X, data.target], rows_of(data)) == (list("ABCF"), MAJORITY)
     assert data.is_exhaustive
     assert not told(data, "rough")
+
+
+def test_joined_bits_in_a_new_file_and_as_recurring_codes():
+    like = [Nominal(name, (0, 1)) for name in "ABC"]
+    assert read_rows(b"ABC\n011\n011\n", like).to_numpy().tolist() == [[0, 1, 1]] * 2
+    assert list(read("ward,ill\n" + "00,1\n01,0\n10,1\n" * 4).X) == ["ward"]
+
+
+def test_dont_cares_in_a_table_that_lacks_some_lines():
+    assert rows_of(read("A,B,C,F\n" + SHORT.replace("0,1,0,0\n", ""))) == [
+        row for row in MAJORITY if row != [0, 1, 0, 0]
+    ]
+    data = read("A,B,C,F\n0,0,x,0\n0,1,x,1\n1,0,x,1\n1,1,1,0\n")
+    assert data.X.shape == (7, 3)
+
+
+@pytest.mark.parametrize(
+    "lines", ["1,1,x,1\n0,0,0,0\n", SHORT + "1,1,1,0\n", SHORT[:-8].replace("x", "-")]
+)
+def test_marks_that_may_not_be_dont_cares_are_kept_and_told(lines):
+    data = read("A,B,C,F\n" + lines)
+    assert len(data.y) == lines.count("\n")
+    assert told(data, "as don't care", "|")
+
+
+@pytest.mark.parametrize("line", ["{},{},{}", "{} {} | {}"])
+def test_an_output_of_words(line):
+    rows = ["A", "B", "action"], [0, "x", "stop"], [1, 0, "go"], [1, 1, "wait"]
+    data = read("\n".join(line.format(*row) for row in rows))
+    assert rows_of(data) == [[0, 0, "stop"], [0, 1, "stop"], [1, 0, "go"], [1, 1, "wait"]]
 
 
 def test_letters_and_names_with_spaces():
@@ -175,7 +214,7 @@ def test_a_wide_pla_of_examples_is_not_filled_in():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("A B | F\n0 x | 0\n0 1 | 1\n", "'F' both 0 and 1 for the inputs 0 1"),
+        ("A B | F\n0 x | 0\n0 1 | 1\n", "'F' two values for the inputs 0 1"),
         ("A B | F\n0 0 | 0\n0 1 1 | 1\n", "does not fit the header"),
         (".i 40\n.o 1\n" + "1" * 40 + " 1\n", "limit"),
         (".i 2\n.o 1\n101 1\n", "2 inputs and 1 outputs"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -26,11 +27,7 @@ from cifeatures.data.reading.source import CODE_PAGES, File, Source, in_utf8, li
 from cifeatures.data.reading.table import RawTable, build_table
 from cifeatures.errors import DataError
 
-_LIBSVM = re.compile(
-    rb"(?:#.*+\n|[-+.,\d]++(?:[ \t]++\w++:[-+.\deE]++)?+\s*\n){0,99}+"
-    rb"[-+.,\d]++(?:[ \t]++(?:\d++|qid):[-+.\deE]++){2,}+[ \t]*+(?:#|\r?$)",
-    re.MULTILINE,
-)
+_LIBSVM = re.compile(r"[-+.,\d]*+(?:[ \t]++(?:\d++|qid):[-+.\deE]++)*+\s*+")  # a label, then pairs
 
 
 def read_dataset(
@@ -102,9 +99,11 @@ def read_table(
         cells = _read_text(file, separator, header, names, schema.names)
     name = file.name
     del file  # the cells take as much memory again, and so may their numbers
-    if cells.header and not cells.declared:
+    if cells.header is not None and not cells.declared:
         plink.declare_raw(cells)
-        truth_tables.declare_outputs(cells, is_new=bool(schema.names))
+        truth_tables.read_bits(cells, schema.names)
+    if cells.separator == " " and cells.header and not schema.names:
+        delimited.check_header(cells)
     if cells.names and not any(cells.names):
         schema.name_columns(cells)
     marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(missing)
@@ -121,10 +120,12 @@ def _read_text(
             f"{file.name} only describes columns. Open the .data file that goes with it."
         )
     text, encoding = in_utf8(file)
-    if not separator and _LIBSVM.match(text):
+    top = [line.partition("#")[0] for line in islice(lines_of(text), 100)]
+    if not separator and all(map(_LIBSVM.fullmatch, top)) and ":" in "".join(top):
         raise DataError(
             f"{file.name} is in LIBSVM's sparse format, which is not read. Convert it to CSV or "
-            "ARFF, for example with scikit-learn's load_svmlight_file."
+            "ARFF, for example with scikit-learn's load_svmlight_file. If it is a table, set the "
+            "separator."
         )
     cells = arff.read_arff(text) or truth_tables.read_pla(text)
     if not (cells or separator or names or file.names or header is False):

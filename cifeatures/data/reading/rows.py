@@ -80,6 +80,8 @@ def count_titles(
             sparse = is_header(top[i + 1], top[i + 2 :])  # else it only leaves an index unnamed
         if sparse and not could_be_values(row, top[i + 1 :]):
             continue
+        if row[0].startswith("#") and lengths[i] > usual_length + 1:
+            continue  # a comment, whose words were taken for fields
         odd = filled[i] < filled[i + 1] or lengths[i] != usual_length
         if odd and _header_follows(top[i + 1 :], filled[i + 1 :], usual):
             continue

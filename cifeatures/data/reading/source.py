@@ -57,8 +57,7 @@ def load(source: Source, name: str | None = None, encoding: str | None = None) -
     inner = Path(re.sub(r"(?i)\.gz$", "", name))
     names: Path | bytes | None = None
     try:
-        if content.startswith(b"\x1f\x8b"):
-            content = _unpacked(gzip.open(io.BytesIO(content)))  # noqa: SIM115
+        content = _without_gzip(content)
         if content.startswith(b"PK\x03\x04"):
             inner, content, names = _from_zip(content) or (inner, content, None)
     except DataError:
@@ -149,7 +148,12 @@ def _from_zip(content: bytes) -> tuple[Path, bytes, bytes | None] | None:
             )
         names = tables[0].rpartition(".")[0] + ".names"
         described = _unpacked(archive.open(names)) if names in parts else None
-        return Path(tables[0]), _unpacked(archive.open(tables[0])), described
+        return Path(tables[0]), _without_gzip(_unpacked(archive.open(tables[0]))), described
+
+
+def _without_gzip(content: bytes) -> bytes:
+    is_packed = content.startswith(b"\x1f\x8b")
+    return _unpacked(gzip.GzipFile(fileobj=io.BytesIO(content))) if is_packed else content
 
 
 def _unpacked(stream: Any) -> bytes:

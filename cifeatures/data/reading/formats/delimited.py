@@ -4,7 +4,8 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import Grid
+from cifeatures.data.reading.cells import Cells, Grid, texts_of
 from cifeatures.data.reading.source import head_of, lines_of
 from cifeatures.data.values import is_number
 from cifeatures.errors import DataError
@@ -21,7 +22,7 @@ from cifeatures.errors import DataError
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the one that is rarer inside values
 # A line drawn under a header or round a table. The bytes are those of Unicode's box drawing.
 RULE = re.compile(
-    rb"(?m)^(?=[-=~_+|:,; \t]*?(?:[-=~_]{3}|-:? ?[|+] ?:?-|\xe2[\x94\x95]))"
+    rb"(?m)^(?=[-=~_+|:,; \t]*?(?:[-=~_]{3}|= =|-:? ?[|+] ?:?-|\xe2[\x94\x95]))"
     rb"(?:[-=~_+|:,; \t]|\xe2[\x94\x95].)++\r?$\n?"
 )
 _DASHES_UNDER_HEADER = re.compile(rb"(.*+\n) *+-++(?: ++-++)++ *+\r?\n")
@@ -40,6 +41,7 @@ def read_grid(text: bytes, separator: str | None) -> tuple[Grid, NDArray[np.inte
     separator = {"\\t": "\t", "tab": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise DataError(f"The separator must be one character, such as ';', not {separator!r}.")
+    text = _with_quoted_names(text) if separator == " " else text
     text = _without_padding(text, separator.encode())
     widths = Counter(map(len, _first_rows(head_of(text), separator))) or Counter([1])
     width = widths.most_common(1)[0][0]
@@ -87,6 +89,38 @@ def _split(text: bytes, separator: str, width: int) -> tuple[pa.Table, list[arro
     except pa.ArrowInvalid as error:
         limits.check_shape(len(odd), 1)
         raise DataError("A quote is not closed, or a row has millions of letters.") from error
+
+
+def _with_quoted_names(text: bytes) -> bytes:
+    """Quote the names of a header where its layout shows that some of its spaces part no names."""
+    lines = head_of(text).decode().splitlines()[:200]
+    width = mode([len(line.split()) for line in lines[::-1] if line.strip()] or [0])
+    header, row = next(((a, b) for a, b in pairwise(lines) if len(b.split()) == width), ("", ""))
+    if '"' in header + row or header.startswith("#"):
+        return text
+    splits = [re.split(r"\s{2,}|\t", header.strip())]
+    words, cells = (list(re.finditer(r"\S+", line)) for line in (header, row))
+    starts, ends = [cell.start() for cell in cells], [cell.end() for cell in cells]
+    is_padded = "  " in row
+    if is_padded and set(starts) <= {word.start() for word in words}:  # lined up on the left
+        splits.append([header[a:b] for a, b in pairwise([*starts, None])])
+    if is_padded and {e for e in ends if header[:e].strip()} <= {word.end() for word in words}:
+        splits.append([header[a:b] for a, b in pairwise([0, *ends[:-1], None])])  # on the right
+    splits.append(re.split(r"\s+(?![\s(\[])", header.strip()))  # a unit follows its name
+    for names in splits:
+        if len(names) == width and any(" " in name.strip() for name in names):
+            quoted = " ".join(f'"{name.strip()}"' for name in names)
+            return text.replace(header.encode(), quoted.encode(), 1)
+    return text
+
+
+def check_header(cells: Cells) -> None:
+    """Between spaces no cell can be empty, so an empty last column means too many names."""
+    if cells.columns and len(cells.columns[-1]) and not texts_of(cells.columns[-1]):
+        raise DataError(
+            f"The header has {len(cells.names)} words, more than the rows have values. Put quotes "
+            "round each name that holds a space, or two spaces between names."
+        )
 
 
 def _without_padding(text: bytes, separator: bytes) -> bytes:
