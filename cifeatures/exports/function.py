@@ -63,7 +63,7 @@ def pandas_function(
     for feature in features:
         lines.append(printable(f"# {feature.name}: {feature.formula}"))
         lines += _computing(feature, variables, columns, training)
-    lines.append("return table" if features else "return table.copy()")
+    lines.append(lines.pop().replace("table =", "return", 1) if features else "return table.copy()")
     template = files(__package__).joinpath("templates/function.py.txt").read_text("utf-8")
     libraries = [template, *map(inspect.getsource, (values, times, schema, three_valued))]
     return _TITLE + with_definitions("\n    ".join([_START, *lines]), libraries)

@@ -148,7 +148,7 @@ def test_the_function_holds_only_what_its_features_need():
     data = make_dataset(SAMPLES["xor"].read())
     source = pandas_function([filled_table("F1", ["a4", "a5"], data.X, data.y)], data.reading)
     assert "(x1 == 1) ^ (x2 == 1)" in source
-    assert len(source.splitlines()) < 40
+    assert len(source.splitlines()) <= 35
 
 
 @pytest.mark.parametrize(

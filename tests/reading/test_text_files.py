@@ -169,7 +169,7 @@ def test_names_with_spaces_between_spaces(text):
 def test_spaces_that_do_not_show_where_a_name_ends():
     with pytest.raises(DataError, match="header has 5 words"):
         read("leaf length w plant kind\n" + SPACED)
-    assert list(read("My own plants from 2020\nleaf w kind\n" + SPACED).X) == ["leaf", "w"]
+    assert list(read("My own  plants  from 2020\nleaf w kind\n" + SPACED).X) == ["leaf", "w"]
     assert read("# plants as we measured them\n" + SPACED).X.shape == (9, 2)
 
 

@@ -9,7 +9,7 @@ import pytest
 from cifeatures import DataError, read_dataset, read_rows
 from cifeatures.data.attributes import Nominal
 from cifeatures.exports.spreadsheets import xlsx_bytes
-from tests.reading.files import read, told
+from tests.reading.files import csv_of, read, told
 
 BITS = list(product((0, 1), repeat=3))
 MAJORITY = [[*bits, int(sum(bits) > 1)] for bits in BITS]
@@ -88,6 +88,16 @@ def test_joined_bits_in_a_new_file_and_as_recurring_codes():
     like = [Nominal(name, (0, 1)) for name in "ABC"]
     assert read_rows(b"ABC\n011\n011\n", like).to_numpy().tolist() == [[0, 1, 1]] * 2
     assert list(read("ward,ill\n" + "00,1\n01,0\n10,1\n" * 4).X) == ["ward"]
+
+
+def test_small_tables_of_numbers_are_no_truth_tables():
+    assert read("pay,ill\n100,0\n110,1\n101,1\n").X["pay"].tolist() == [100, 110, 101]
+    assert list(read("a,b,age,ill\n0,0,31,0\n0,1,45,1\n1,-,52,1\n").X) == ["a", "b", "age"]
+    wide = csv_of(
+        a=["00", "01"], b=["01"] * 20 + ["10"] * 20 + ["12"], c=[0, 1], d=[1, 0], e=[0, 1]
+    )
+    assert list(read(wide).X) == list("abcde")
+    assert read("age|ill\n10|0\n25|1\n|1\n").X.shape == (3, 1)
 
 
 def test_dont_cares_in_a_table_that_lacks_some_lines():
@@ -216,6 +226,7 @@ def test_a_wide_pla_of_examples_is_not_filled_in():
     [
         ("A B | F\n0 x | 0\n0 1 | 1\n", "'F' two values for the inputs 0 1"),
         ("A B | F\n0 0 | 0\n0 1 1 | 1\n", "does not fit the header"),
+        (table("ABC F", "{}{}{} {}").replace("010", "01"), "'01' in column 'ABC' should have 3"),
         (".i 40\n.o 1\n" + "1" * 40 + " 1\n", "limit"),
         (".i 2\n.o 1\n101 1\n", "2 inputs and 1 outputs"),
         (".mv 3 1 4 2\n", r"not \.mv"),

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cifeatures.data.reading import limits
 from cifeatures.data.values import cell_text
@@ -67,3 +70,21 @@ def rows_of(grid: Grid, start: int, count: int) -> list[Row]:
 def texts_of(column: pa.ChunkedArray) -> set[str]:
     """The distinct texts of the cells that are not empty."""
     return set(map(cell_text, column.unique().to_pylist())) - {""}
+
+
+def is_empty(column: pa.ChunkedArray) -> bool:
+    return not (texts_of(column[:9]) or texts_of(column))  # the first few mostly tell
+
+
+def without_rows(grid: Grid, row: Row) -> tuple[Grid, NDArray[np.integer]]:
+    """The rows that differ from `row`, and their positions in `grid`."""
+    same = np.arange(len(grid[0]) if grid else 0)
+    differs = np.ones(len(same), dtype=bool)
+    for column, cell in zip(grid, row, strict=True):
+        cells = column if len(same) == len(column) else column.take(same)
+        same = same[pc.equal(pc.utf8_trim(cells, " \t\u00a0\ufeff"), cell).to_numpy()]
+        if not len(same):
+            return grid, np.arange(len(differs))
+    differs[same] = False
+    mask = pa.array(differs)
+    return [column.filter(mask) for column in grid], np.flatnonzero(differs)

@@ -59,7 +59,7 @@ class RawTable:
 
         Columns that `like` names are instead read as those attributes were in training.
         """
-        trained = self._read_like(like)
+        trained = self.rows_like(like)
         columns = {
             name: trained[name] if name in trained else _as_written(column, self.types[name])
             for name, column in self.cells.items()
@@ -76,16 +76,14 @@ class RawTable:
 
     def rows_like(self, like: Sequence[Attribute]) -> pd.DataFrame:
         """As `to_frame`, but only the columns that `like` names."""
-        return pd.DataFrame(self._read_like(like), index=pd.RangeIndex(self.n_rows), copy=False)
-
-    def _read_like(self, like: Sequence[Attribute]) -> dict[str, Any]:
         trained = {attribute.name: attribute for attribute in like}
         if absent := [name for name in trained if name not in self.cells]:
             raise DataError(
                 f"{self.name} lacks columns that training had: {quoted(absent, 20)}. "
                 f"Its columns are {quoted(self.columns)}."
             )
-        return {name: as_in_training(self.cells[name], one) for name, one in trained.items()}
+        columns = {name: as_in_training(self.cells[name], one) for name, one in trained.items()}
+        return pd.DataFrame(columns, index=pd.RangeIndex(self.n_rows), copy=False)
 
 
 def build_table(
@@ -94,6 +92,8 @@ def build_table(
     if not cells.columns or not len(cells.columns[0]):
         raise DataError(f"{name} has no rows of data. It needs a row for each example.")
     names = _distinct_names(cells.names, cells.notes)
+    if schema.record.missing is not None:
+        missing = (*schema.record.missing, *(missing or cells.missing or ()))
     marks = cells.missing if missing is None else missing
     usual: dict[str, str] = {}  # filled in once each column has shown what it can
     style = Style(decimal, usual, None if marks is None else frozenset({"", *marks}))

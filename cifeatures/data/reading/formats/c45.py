@@ -1,7 +1,6 @@
 """C4.5's pair of files: .names declares the classes and attributes, and .data holds the rows."""
 
 import re
-from typing import NamedTuple
 
 import pyarrow.compute as pc
 
@@ -23,15 +22,9 @@ _TYPES = {
 }
 
 
-class Names(NamedTuple):
-    names: list[str]
-    declared: list[Declared]
-    target: int
-
-
-def parse_names(text: bytes) -> Names | None:
-    """None if `text` is not in C4.5's form: many published .names files are prose."""
-    first, *rest = _NEXT_ENTRY.split(_plain(text).strip())
+def read_c45(text: bytes, described: bytes, separator: str | None, header: bool) -> Cells | None:
+    """None if `described` is not in C4.5's form: many published .names files are prose."""
+    first, *rest = _NEXT_ENTRY.split(_plain(described).strip())
     # A name such as "No. of doors" was split at its own full stop.
     rest = re.sub("(?<![^\0])([^:\0]*)\0", r"\1. ", "\0".join(rest)).split("\0")
     attributes = [entry.split(":", 1) for entry in rest]
@@ -40,24 +33,17 @@ def parse_names(text: bytes) -> Names | None:
     names = [name.strip().translate(_SHOWN) for name, _ in attributes]
     declared, classes = [_declare(_values(values)) for _, values in attributes], _values(first)
     if len(classes) > 1:
-        return Names([*names, "class"], [*declared, Declared("nominal", classes)], len(names))
-    # C5.0 names the target instead of listing the classes.
-    return Names(names, declared, names.index(classes[0])) if classes[0] in names else None
+        names, declared = [*names, "class"], [*declared, Declared("nominal", classes)]
+    elif classes[0] not in names:  # C5.0 names the target instead of listing the classes
+        return None
+    target = len(names) - 1 if len(classes) > 1 else names.index(classes[0])
 
-
-def fits(names: Names, data: bytes) -> bool:
-    """Whether the first row of `data` has a value for each declared column."""
-    row = _plain(data).strip().partition("\n")[0]
-    return len(names.names) in (len(row.split(",")), len(row.split()))
-
-
-def read_data(text: bytes, names: Names, separator: str | None, header: bool) -> Cells:
     rows = re.sub(r"(?m)\.[ \t]*$", "", _plain(text))  # a row may end with a full stop
     grid, lengths, separator = read_grid(rows.encode(), separator)
     cells = find_table("c4.5", grid, header, lengths=lengths)
-    if len(cells.columns) != len(names.names):
+    if len(cells.columns) != len(names):
         raise DataError(
-            f"The .names file declares {len(names.names)} columns with the class, but the data has "
+            f"The .names file declares {len(names)} columns with the class, but the data has "
             f"{len(cells.columns)}. Check that the two files belong together."
         )
     cells.missing = () if _HIDDEN["?"] in rows else ("?",)
@@ -65,8 +51,8 @@ def read_data(text: bytes, names: Names, separator: str | None, header: bool) ->
         cells.columns = [pc.replace_substring_regex(c, r"^\s*\?\s*$", "") for c in cells.columns]
     for mark in (mark for mark, hidden in _HIDDEN.items() if hidden in rows):
         cells.columns = [pc.replace_substring(one, _HIDDEN[mark], mark) for one in cells.columns]
-    cells.names, cells.declared = names.names, dict(enumerate(names.declared))
-    cells.target, cells.separator, cells.has_points = names.target, separator, True
+    cells.names, cells.declared = names, dict(enumerate(declared))
+    cells.target, cells.separator, cells.has_points = target, separator, True
     return cells
 
 

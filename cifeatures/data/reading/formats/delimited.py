@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import Cells, Grid, texts_of
+from cifeatures.data.reading.cells import Cells, Grid, is_empty
 from cifeatures.data.reading.source import head_of, lines_of
 from cifeatures.data.values import is_number
 from cifeatures.errors import DataError
@@ -95,8 +95,10 @@ def _with_quoted_names(text: bytes) -> bytes:
     """Quote the names of a header where its layout shows that some of its spaces part no names."""
     lines = head_of(text).decode().splitlines()[:200]
     width = mode([len(line.split()) for line in lines[::-1] if line.strip()] or [0])
-    header, row = next(((a, b) for a, b in pairwise(lines) if len(b.split()) == width), ("", ""))
-    if '"' in header + row or header.startswith("#"):
+    place = next((i for i, line in enumerate(lines[1:]) if len(line.split()) == width), len(lines))
+    header, row, below = (*lines[place : place + 3], "", "", "")[:3]
+    is_title = any(map(is_number, below.split())) and not any(map(is_number, row.split()))
+    if is_title or '"' in header + row or header.startswith("#"):
         return text
     splits = [re.split(r"\s{2,}|\t", header.strip())]
     words, cells = (list(re.finditer(r"\S+", line)) for line in (header, row))
@@ -116,7 +118,7 @@ def _with_quoted_names(text: bytes) -> bytes:
 
 def check_header(cells: Cells) -> None:
     """Between spaces no cell can be empty, so an empty last column means too many names."""
-    if cells.columns and len(cells.columns[-1]) and not texts_of(cells.columns[-1]):
+    if cells.columns and len(cells.columns[-1]) and is_empty(cells.columns[-1]):
         raise DataError(
             f"The header has {len(cells.names)} words, more than the rows have values. Put quotes "
             "round each name that holds a space, or two spaces between names."

@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, rows_of
-from cifeatures.data.reading.layout import drop_empty_rows
+from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, rows_of, without_rows
 
 _MISSING = ("~", ".", "NA")  # besides the usual marks
 _TYPES = {
@@ -23,7 +22,7 @@ _CLASS = {"c", "class"}
 _PREFIXED = re.compile(r"(?=[^#])([cimw]*)([CDNST]?)([cimw]*)#(\S.*)")
 
 
-def read_orange(grid: Grid, format: str = "orange") -> Cells | None:
+def read_orange(format: str, grid: Grid) -> Cells | None:
     """None unless the grid has one of Orange's headers."""
     top = rows_of(grid, 0, 2)
     if len(grid[0]) > 2 and all(kind in _TYPES or " " in kind for kind in top[1]):
@@ -42,7 +41,8 @@ def read_orange(grid: Grid, format: str = "orange") -> Cells | None:
     ]
     if len(classes) > 1:  # whichever is chosen, the others are no attributes
         declared |= {i: replace(declared[i], reason="another class") for i in classes}
-    body, _ = drop_empty_rows([column[start:] for column in grid])
+    body, _ = without_rows([column[start:] for column in grid], [""] * len(grid))
+    format = "orange" if format == "csv" else format
     return Cells(format, list(names), body, declared, min(classes, default=None))
 
 

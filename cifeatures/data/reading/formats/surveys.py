@@ -5,7 +5,7 @@ from collections import Counter
 
 import pyarrow as pa
 
-from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, rows_of, texts_of
+from cifeatures.data.reading.cells import Cells, Declared, Grid, Row, is_empty, rows_of, texts_of
 from cifeatures.data.values import fold, is_number
 from cifeatures.wording import listed
 
@@ -25,7 +25,7 @@ def read_survey(format: str, grid: Grid, start: int) -> Cells | None:
     if len(grid[0]) < start + 3:
         return None
     grid = [column[start:] for column in grid] if start else grid
-    while len(grid) > 1 and not (texts_of(grid[-1][:3]) or texts_of(grid[-1])):
+    while len(grid) > 1 and is_empty(grid[-1]):
         grid = grid[:-1]  # the lines end in a separator
     first, second, third = rows_of(grid, 0, 3)
     has_imports = "ImportId" in third[0]
@@ -89,7 +89,7 @@ def _has_options(first: Row, second: Row, grid: Grid) -> bool:
     if not second[0] and not all(first) and not all(map(is_number, filter(None, second))):
         return True
     unnamed = (column[1:] for name, column in zip(first, grid, strict=True) if not name)
-    if any(_is_tick(column) and len(texts_of(column[1:])) for column in unnamed):
+    if any(_is_tick(column) and not is_empty(column[1:]) for column in unnamed):
         return True  # a tick box with no question of its own
     marked = [place for place, part in enumerate(second) if part in _ONE_ANSWER[1:]]
     return bool(marked) and all(second[i] not in texts_of(grid[i][2:]) for i in marked)

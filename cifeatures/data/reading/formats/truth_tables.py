@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from statistics import mode
 from string import hexdigits
 
 import numpy as np
@@ -16,9 +17,18 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cifeatures.data.reading import limits
-from cifeatures.data.reading.cells import Cells, Declared, Grid, rows_of, texts_of, to_columns
+from cifeatures.data.reading.cells import (
+    Cells,
+    Declared,
+    Grid,
+    is_empty,
+    rows_of,
+    texts_of,
+    to_columns,
+)
 from cifeatures.data.reading.guess import TARGET_NAMES
 from cifeatures.data.reading.source import lines_of
+from cifeatures.data.values import is_number
 from cifeatures.errors import DataError
 from cifeatures.wording import counted, quoted
 
@@ -74,7 +84,7 @@ def _find_bar(header: list[str], first: Sequence[str] = (), *, has_plain_bars: b
         are_bits = len(part.split()) > 1 and set(part.split()) <= _CODES.keys()
         if (are_bits and len(_names_over(names, part)) > 1) or _BUS.search(names):
             return place + 1
-    is_joined = len(header) == 2 and _JOINED.fullmatch(first[0])
+    is_joined = len(header) == 2 and _joined_width(header[0], {first[0]}) > 1
     # Otherwise a plain bar after every column is just a separator.
     is_drawn = not has_plain_bars and first[-1].split()[0] in _CODES
     return len(header) - 1 if is_joined or is_drawn or _BUS.search(header[-1]) else 0
@@ -108,18 +118,16 @@ def read_bits(cells: Cells, expected: Collection[str]) -> None:
     if bar := has_bar and cells.names.index("|"):
         del cells.names[bar], cells.columns[bar]
     if has_bar or not expected:
-        _fill_in(cells, bar)
+        _find_outputs(cells, bar)
 
 
 def _split_joined_bits(cells: Cells, expected: Collection[str], has_bar: bool) -> None:
     """Give each bit a column, where a table of bits joins some: 011 under ABC, or under B[2..0]."""
     widths, n_others = [], 0
     for name, column in zip(cells.names, cells.columns, strict=True):
-        texts = texts_of(column[:32])
-        is_joined = len(set(map(len, texts))) == 1 and all(map(_JOINED.fullmatch, texts))
-        is_joined = is_joined and bool(re.search(r"(?m)^0|[01].{2}|.{2}[01]", "\n".join(texts)))
-        widths.append(len(min(texts)) if is_joined else _bus_width(name))
-        n_others += widths[-1] == 1 and bool(texts) and not _holds_bits(column)
+        is_joined = not _BUS.fullmatch(name) and _joined_width(name, texts_of(column[:32])) > 1
+        widths.append(_joined_width(name, texts_of(column)) if is_joined else _bus_width(name))
+        n_others += widths[-1] == 1 and not (_holds_bits(column) or is_empty(column))
     are_codes = not expected and len(cells.columns[0]) > 2 ** (sum(widths) - 1)  # rows repeat
     if max(widths) < 2 or (not has_bar and (n_others > 1 or are_codes)):
         return
@@ -127,10 +135,21 @@ def _split_joined_bits(cells: Cells, expected: Collection[str], has_bar: bool) -
     if expected and set(expected).isdisjoint(set(names) - set(cells.names)):
         return
     columns = [*chain(*map(_bit_columns, cells.names, cells.columns, widths))]
-    if not any(map(texts_of, columns[len(cells.names) :])):  # A B C F over 011 1
+    if all(map(is_empty, columns[len(cells.names) :])):  # A B C F over 011 1
         names, columns = cells.names, columns[: len(cells.names)]
     cells.names, cells.columns = names, columns
     cells.notes.append("Read bits that are written together as a column each.")
+
+
+def _joined_width(name: str, texts: set[str]) -> int:
+    """How many bits each text joins, or else 1. Under a name such as ABC, 110 is not a number."""
+    width = mode(map(len, texts or {""}))
+    fitting = {text for text in texts if len(text) == width}
+    are_bits = all(map(_JOINED.fullmatch, fitting)) and len(texts - fitting) <= (len(texts) > 3)
+    are_padded = {text.lstrip("0") for text in fitting} <= {"", "1"}
+    are_plain = are_padded or all(re.fullmatch(r"-?1\d*|\D*", text) for text in fitting)
+    is_spelled_out = name.isupper() and len(name) >= width > 2
+    return width if are_bits and (is_spelled_out or not are_plain) else 1
 
 
 def _bus_width(name: str) -> int:
@@ -162,21 +181,24 @@ def _holds_bits(column: pa.ChunkedArray) -> bool:
     return 2 * sum(cell.strip() in _CODES for cell in top) > len(top)
 
 
-def _fill_in(cells: Cells, bar: int) -> None:
-    """Find the inputs and outputs, and spell out the don't cares. `bar` is 0 if there is none."""
+def _find_outputs(cells: Cells, bar: int) -> None:
+    """`bar` is the number of columns before the bar, or 0 if there is none."""
     bits = [place for place, column in enumerate(cells.columns) if _holds_bits(column)]
     others = [place for place in range(len(cells.names)) if place not in bits]
     if not bits or len(others) > 2:
         return
     lines = np.column_stack([_codes(cells.columns[place]) for place in bits])
-    is_stray, is_free = (lines == STRAY).any(axis=1), lines == FREE
-    if not is_free[:, (lines >= 0).any(axis=0) | bool(bar)].any():
-        is_plain = not is_stray.any() and all(_numbers_the_lines(cells.columns[i]) for i in others)
+    if (lines == FREE)[:, (lines >= 0).any(axis=0) | bool(bar)].any():
+        _spell_out(cells, lines, bits, others, bar)
+    elif lines.min() != STRAY and all(_numbers_the_lines(cells.columns[i]) for i in others):
         n_inputs = sum(place < bar for place in bits) if bar else _count_inputs(lines, cells.names)
-        if is_plain and 0 < n_inputs < len(bits):
+        if 0 < n_inputs < len(bits):
             _mark_outputs(cells, bits[n_inputs:])
-        return
 
+
+def _spell_out(cells: Cells, lines: Codes, bits: list[int], others: list[int], bar: int) -> None:
+    """Replace `lines` that have don't cares by rows. They come from the columns at `bits`."""
+    is_stray = (lines == STRAY).any(axis=1)
     words = set().union(*(texts_of(cells.columns[place]) for place in bits)) & _CODES.keys()
     spelled = [min((w for w in words if _CODES[w] == bit), default=str(bit)) for bit in (0, 1)]
     marks = sorted(word for word in words if _CODES[word] == FREE)
@@ -190,11 +212,14 @@ def _fill_in(cells: Cells, bar: int) -> None:
         lines = np.c_[lines, np.where(classes.isin(["", *marks])[codes], FREE, codes)]
         names, labels = [*names, cells.names[others.pop()]], [*labels, list(classes)]
         n_inputs = n_inputs or _count_inputs(lines, names, may_lack, fewest=len(bits))
-    if not 0 < n_inputs < len(names):
-        cells.notes.append(
-            f"Did not read {quoted(marks)} as don't care, since the lines contradict each other or "
-            "leave combinations out. If it is a truth table, put a column of | before the outputs."
-        )
+    numeric = (cells.columns[i] for i in others if is_number(cells.columns[i][0].as_py()))
+    are_observed = not (bar or may_lack or all(map(_numbers_the_lines, numeric)))
+    if are_observed or not 0 < n_inputs < len(names):
+        if may_lack or len(lines) <= 32:  # in a longer table, a dash is plainly a gap
+            cells.notes.append(
+                f"Did not read {quoted(marks)} as don't care, as the lines do not plainly make a "
+                "truth table. If they do, put a column of | before its outputs."
+            )
         return
 
     rows, outputs = _covered(lines[:, :n_inputs], lines[:, n_inputs:], names)
@@ -220,17 +245,17 @@ def _numbers_the_lines(column: pa.ChunkedArray) -> bool:
     return digits in (["0", "1", "2", "3"], ["1", "2", "3", "4"])
 
 
-def _count_inputs(lines: Codes, names: list[str], may_lack: bool = False, fewest: int = 2) -> int:
+def _count_inputs(lines: Codes, names: list[str], may_lack: bool = False, fewest: int = 0) -> int:
     """With no bar to tell: the fewest first columns that settle each combination. 0 if none do.
 
     A table of one output that `may_lack` some combinations must still settle most of them.
     """
     last, is_free = lines.shape[1] - 1, lines == FREE
-    for n in range(max(fewest, last * (names[-1].lower() in TARGET_NAMES)), min(last, 20) + 1):
+    fewest = last if names[-1].lower() in TARGET_NAMES else fewest
+    for n in range(max(2, fewest, (len(lines) - 1).bit_length()), min(last, 20) + 1):
         needed = 2 ** (n - 1) + 1 if may_lack and n == last else 2**n
         has_idle_output = n < last and 2 * is_free[:, n].sum() > len(lines)  # more likely an input
-        n_rows = np.exp2(is_free[:, :n].sum(axis=1)).sum()
-        if len(lines) <= 2**n and needed <= n_rows and not has_idle_output:
+        if np.exp2(is_free[:, :n].sum(axis=1)).sum() >= needed and not has_idle_output:
             with suppress(DataError):
                 if len(_covered(lines[:, :n], lines[:, n:], names)[0]) >= needed:
                     return n

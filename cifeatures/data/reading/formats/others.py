@@ -1,4 +1,4 @@
-"""PLINK's .raw, and the genotype files that must first be turned into one."""
+"""PLINK's .raw, and the formats that are known only so as to say how to convert them."""
 
 import re
 
@@ -8,7 +8,9 @@ from cifeatures.errors import DataError
 
 _PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _PERSON = rb"(?:\S++[ \t]++){4}[012][ \t]++(?:NA|-?[\d.]++)(?:[ \t]++[ACGTDI0][ \t][ACGTDI0])++"
-_OTHERS = {  # how each starts, and the option by which PLINK reads it
+_PAIRS = rb"[-+.,\d]*+(?:[ \t]++(?:\d++|qid):[-+.\deE]++)*+[ \t\r]*+(?:#.*+)?"  # after a label
+_LIBSVM = re.compile(rb"(?=(?:[^#:\n]*+(?:#.*+)?\n){0,99}+[^#:\n]*+:)(?:%b(?:\n|\Z)){100}" % _PAIRS)
+_GENOTYPES = {  # how each starts, and the option by which PLINK reads it
     "PLINK's .bed": (rb"\x6c\x1b\x01", "--bfile NAME"),
     "VCF": (rb"##fileformat=VCF|#CHROM\tPOS\t", "--vcf FILE"),
     "BCF": (rb"BCF\x02", "--bcf FILE"),
@@ -16,16 +18,29 @@ _OTHERS = {  # how each starts, and the option by which PLINK reads it
 }
 
 
-def refuse_other_genotypes(file: File) -> None:
-    for kind, (start, option) in _OTHERS.items():
+def refuse_other_formats(file: File) -> None:
+    for kind, (start, option) in _GENOTYPES.items():
         if re.match(start, file.content) or (file.suffix == ".ped" and kind.endswith(".ped")):
             raise DataError(
                 f"{file.name} holds genotypes in {kind} format, which is not read. Run "
                 f"`plink --recode A {option}`, and open the .raw file that it writes."
             )
+    if file.suffix == ".names":
+        raise DataError(
+            f"{file.name} only describes columns. Open the .data file that goes with it."
+        )
 
 
-def declare_raw(cells: Cells) -> None:
+def refuse_libsvm(name: str, text: bytes) -> None:
+    if _LIBSVM.match(text):
+        raise DataError(
+            f"{name} is in LIBSVM's sparse format, which is not read. Convert it to CSV or "
+            "ARFF, for example with scikit-learn's load_svmlight_file. If it is a table, set the "
+            "separator."
+        )
+
+
+def declare_plink(cells: Cells) -> None:
     """If these are the cells of a .raw file, say what its first six columns are."""
     if [name.lstrip("#") for name in cells.names[:6]] != _PEDIGREE:
         return
