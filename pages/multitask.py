@@ -21,7 +21,7 @@ from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
 from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, TableTasks
-from cifeatures.evaluation.sharing import Progress, compare_on_tasks
+from cifeatures.evaluation.sharing import CurvesSoFar, compare_on_tasks
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 
@@ -109,7 +109,7 @@ def table_tasks(study: Study) -> Tasks:
 
 
 def job_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_by: str) -> Job:
-    def trials(n_rows: int = tasks.n_rows, n: int = n_trials) -> Iterator[Progress]:
+    def trials(n_rows: int = tasks.n_rows, n: int = n_trials) -> Iterator[CurvesSoFar]:
         return compare_on_tasks(methods, tasks.on_rows(n_rows), n, seed)
 
     estimator = RuntimeEstimator(lambda n_rows: trials(n_rows, 1), [tasks.n_rows] * n_trials)

@@ -21,7 +21,7 @@ from cifeatures.exports.report import report_html
 from cifeatures.exports.spreadsheets import (
     MAX_XLSX_COLUMNS,
     MAX_XLSX_ROWS,
-    Progress,
+    OnProgress,
     csv_bytes,
     xlsx_bytes,
 )
@@ -30,7 +30,7 @@ QUICK_CELLS = 100_000  # of a table that is written in under a second, even as x
 _SLOT = "large file"
 
 # What writes a large file, and how to time that beforehand.
-Writer = tuple[Callable[[Progress], str | bytes], RuntimeEstimator | None]
+Writer = tuple[Callable[[OnProgress], str | bytes], RuntimeEstimator | None]
 
 
 def download(label: str, file_name: str, make: Callable[[], str | bytes], **looks: Any) -> None:

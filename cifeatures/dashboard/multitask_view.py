@@ -12,7 +12,7 @@ from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import clipped
 from cifeatures.evaluation.multitask import TASKS, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
-from cifeatures.evaluation.sharing import Progress
+from cifeatures.evaluation.sharing import CurvesSoFar
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.palette import FEATURE
 from cifeatures.wording import counted
@@ -21,7 +21,7 @@ MAX_FEATURES = 12
 CAPTION = "C4.5's mean error on test rows, and its standard error."
 
 
-def show_progress(job: Job[Progress], results: list[Progress]) -> None:
+def show_progress(job: Job[CurvesSoFar], results: list[CurvesSoFar]) -> None:
     latest = {result.title: result for result in results}
     curves = {title: result.curves for title, result in latest.items()}
     figures = [error_figure(f"The {task} task", CAPTION, curves, task) for task in TASKS]

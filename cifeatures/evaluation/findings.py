@@ -14,7 +14,7 @@ from cifeatures.evaluation.axes import Axis
 from cifeatures.evaluation.rates import RateMap, Rates
 from cifeatures.features.expressions import And, Count, Expression, Is, Or, Table
 from cifeatures.features.feature import DiscreteFeature, Feature
-from cifeatures.methods.information import coded_bits
+from cifeatures.information import coded_bits
 from cifeatures.wording import counted, listed
 
 MAX_COLUMNS, MAX_TESTS = 6, 5  # that one sentence names

@@ -19,7 +19,7 @@ from cifeatures.evaluation.axes import Axis, column_axis, input_axes, output_axi
 from cifeatures.features.expressions import Expression
 from cifeatures.features.feature import BOOLEAN, DiscreteFeature, Feature
 from cifeatures.features.layers import Layer, layers
-from cifeatures.methods.information import label_bits
+from cifeatures.information import label_bits
 from cifeatures.scorecard.card import Scorecard
 
 MAX_AXES, MAX_ACROSS, MAX_DOWN, MAX_BARS = 4, 5, 9, 14  # what fits on any screen

@@ -17,12 +17,12 @@ from cifeatures.evaluation.multitask import (
     check_experiment,
     trial_errors,
 )
+from cifeatures.information import information_gain
 from cifeatures.methods.base import Method
-from cifeatures.methods.information import information_gain
 from cifeatures.parallel.mapping import parallel_map
 
 
-class Progress(NamedTuple):
+class CurvesSoFar(NamedTuple):
     title: str  # of the method
     curves: TaskCurves  # over its trials so far
     shared: pd.DataFrame  # `shared_features` in the first trial
@@ -34,7 +34,7 @@ def compare_on_tasks(
     n_trials: int,
     seed: int = 0,
     n_jobs: int = 1,
-) -> Iterator[Progress]:
+) -> Iterator[CurvesSoFar]:
     """One trial of each method in turn, so that their curves grow together."""
     check_experiment(methods, n_trials)
     turns = product(range(n_trials), methods)
@@ -44,7 +44,7 @@ def compare_on_tasks(
         finished[title].append(errors)
         if found is not None:
             shared[title] = found
-        yield Progress(title, TaskCurves(np.array(finished[title])), shared[title])
+        yield CurvesSoFar(title, TaskCurves(np.array(finished[title])), shared[title])
 
 
 def _turn(

@@ -28,10 +28,12 @@ _NUMBER_OR_SIGN = re.compile(r" *[+-](([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?
 MAX_XLSX_ROWS, MAX_XLSX_COLUMNS, MAX_XLSX_TEXT = 1_048_575, 16_384, 32_767  # Excel's own limits
 BLOCK_CELLS, BLOCK_ROWS = 2_000_000, 1000  # a block has at least this many of each
 
-Progress = Callable[[float], object]  # is told the share done, often; it may raise to stop the work
+OnProgress = Callable[
+    [float], object
+]  # is told the share done, often; it may raise to stop the work
 
 
-def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
+def csv_bytes(table: pd.DataFrame, progress: OnProgress | None = None) -> bytes:
     """`csv_parts` as one file, with the mark that Excel needs if there is more than ASCII."""
     file, is_ascii = io.BytesIO(), True
     for part in csv_parts(table, progress):
@@ -44,7 +46,7 @@ def csv_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
     return file.getvalue()
 
 
-def csv_parts(table: pd.DataFrame, progress: Progress | None = None) -> Iterator[bytes]:
+def csv_parts(table: pd.DataFrame, progress: OnProgress | None = None) -> Iterator[bytes]:
     """UTF-8, some rows at a time.
 
     Text that could be run gets a leading apostrophe. Numbers are left alone.
@@ -121,7 +123,7 @@ def truth_table_csv(feature: Feature) -> bytes:
     return csv_bytes(feature.truth_table())
 
 
-def xlsx_bytes(table: pd.DataFrame, progress: Progress | None = None) -> bytes:
+def xlsx_bytes(table: pd.DataFrame, progress: OnProgress | None = None) -> bytes:
     """One sheet. Text is stored as text, so it needs no apostrophe."""
     if len(table) > MAX_XLSX_ROWS or table.shape[1] > MAX_XLSX_COLUMNS:
         raise DataError(

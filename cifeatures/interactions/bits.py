@@ -23,7 +23,7 @@ class Layout(NamedTuple):
 
     slots: Integers  # (64 * n_words,): the row at each bit, or -1 for padding
     edges: Integers  # (n_classes + 1,): class c has the words from edges[c] up to edges[c + 1]
-    everyone: Words  # (n_words,): the bits that are rows
+    all_rows: Words  # (n_words,): the bits that are rows
 
     @classmethod
     def of(cls, groups: list[Integers]) -> "Layout":
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
     def pack(self, truths: NDArray[np.bool_]) -> Words:
         """Arranged truths (..., 64 * n_words) as words (..., n_words)."""
         packed = np.ascontiguousarray(np.packbits(truths, axis=-1, bitorder="little"))
-        return packed.view(np.uint64) & self.everyone
+        return packed.view(np.uint64) & self.all_rows
 
 
 def aligned_zeros(n_lines: int, n_columns: int) -> Words:

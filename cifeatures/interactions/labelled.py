@@ -169,10 +169,10 @@ def _gain_of_cells(cells: NDArray[np.intp], n_cells: int, y: Codes, expected: Fl
 def bits_by_chance(y: Codes) -> Floats:
     """[n]: what a cell of n rows would save on average if its labels were random.
 
-    Without that allowance, subsets with more cells would always rank higher.
+    Without that correction, subsets with more cells would always rank higher.
     """
     sizes = np.unique(np.geomspace(1, len(y), 120).round())
-    fees = np.zeros(len(sizes))
+    biases = np.zeros(len(sizes))
     for share in np.unique(y, return_counts=True)[1] / len(y):
         # The binomial mean of k log(k / expected), which settles at a constant as cells grow.
         small = sizes * share < 100
@@ -181,6 +181,6 @@ def bits_by_chance(y: Codes) -> Floats:
         log_chance = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
         chance = np.exp(log_chance + xlogy(k, share) + xlogy(n - k, 1 - share))
         chance *= np.arange(200) <= n
-        fees[small] += (chance * xlogy(k, k / (n * share))).sum(axis=1)
-        fees[~small] += (1 - share) / 2
-    return np.interp(np.arange(len(y) + 1), [0, *sizes], [0, *fees]) / np.log(2)
+        biases[small] += (chance * xlogy(k, k / (n * share))).sum(axis=1)
+        biases[~small] += (1 - share) / 2
+    return np.interp(np.arange(len(y) + 1), [0, *sizes], [0, *biases]) / np.log(2)

@@ -5,10 +5,11 @@ from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
+from cifeatures.bitsets import count
 from cifeatures.data.attributes import Codes
-from cifeatures.data.row_sets import count
+from cifeatures.information import n_log_n
 from cifeatures.interactions.bits import (
     STRIDE,
     Floats,
@@ -29,11 +30,10 @@ class CellCode(NamedTuple):
     part: Floats
 
     @classmethod
-    def entropy(cls, n_rows: int, fee: float | Floats) -> "CellCode":
-        """n times the cell's entropy, plus a `fee` if it has any rows."""
+    def entropy(cls, n_rows: int, penalty: float | Floats) -> "CellCode":
+        """n times the cell's entropy, plus a `penalty` if it has any rows."""
         n = np.arange(n_rows + 1)
-        n_log_n = xlogy(n, n) / np.log(2)
-        return cls(n_log_n + fee * (n > 0), n_log_n)
+        return cls(n_log_n(n) + penalty * (n > 0), n_log_n(n))
 
     @classmethod
     def adaptive(cls, n_rows: int, n_classes: int) -> "CellCode":
@@ -55,7 +55,7 @@ class PackedTable(NamedTuple):
     columns: Words  # (n_words, n_columns), from `aligned_zeros`
     starts: Integers  # attribute a has the columns from starts[a] up to starts[a + 1]
     edges: Integers
-    everyone: Words
+    all_rows: Words
 
     @classmethod
     def of(cls, codes: Iterable[Codes], layout: Layout) -> "PackedTable":
@@ -65,9 +65,9 @@ class PackedTable(NamedTuple):
             values = np.flatnonzero(np.bincount(column + 1))[:-1] - 1
             blocks.append(layout.pack(column == values[:, None]))
         starts = np.cumsum([0, *map(len, blocks)], dtype=np.int64)
-        columns = aligned_zeros(len(layout.everyone), starts[-1])
+        columns = aligned_zeros(len(layout.all_rows), starts[-1])
         columns[:, : starts[-1]] = np.vstack(blocks).T
-        return cls(columns, starts, layout.edges, layout.everyone)
+        return cls(columns, starts, layout.edges, layout.all_rows)
 
     @property
     def n_attributes(self) -> int:
@@ -75,7 +75,7 @@ class PackedTable(NamedTuple):
 
     @property
     def class_sizes(self) -> list[int]:
-        return [int(count(self.everyone[a:b])) for a, b in pairwise(self.edges)]
+        return [int(count(self.all_rows[a:b])) for a, b in pairwise(self.edges)]
 
     @property
     def mean_levels(self) -> float:
@@ -143,7 +143,7 @@ def _table_bits(
     columns: Words,
     starts: Integers,
     edges: Integers,
-    everyone: Words,
+    all_rows: Words,
     whole: Floats,
     part: Floats,
     masks: Words,
@@ -162,8 +162,8 @@ def _table_bits(
         offset = first if span == 1 else 0
         for attribute in range(first, last):
             bits[i, attribute - offset] = 0.0
-        for w in range(len(everyone)):
-            masks[0, w] = everyone[w]
+        for w in range(len(all_rows)):
+            masks[0, w] = all_rows[w]
         depth, cursor[0] = 0, 0
         while depth >= 0:
             if depth < length:
@@ -171,7 +171,7 @@ def _table_bits(
                 n_left = starts[prefixes[i, depth] + 1] - column
                 cursor[depth] += 1
                 any_row = np.uint64(0)
-                for w in range(len(everyone)):
+                for w in range(len(all_rows)):
                     word = masks[depth, w] & columns[w, column] if n_left > 0 else masks[depth, w]
                     masks[depth, w] ^= word
                     masks[depth + 1, w] = word

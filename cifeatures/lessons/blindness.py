@@ -9,8 +9,8 @@ import numpy as np
 from cifeatures.data.concepts import Concept, dnf, span
 from cifeatures.features.cells import all_cells, find_cells
 from cifeatures.features.feature import tally_cells
+from cifeatures.information import information_gain
 from cifeatures.lessons.puzzle import Puzzle
-from cifeatures.methods.information import information_gain
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.tree import Node, Tree
 

@@ -51,7 +51,7 @@ def audits(puzzle: Puzzle, n_stages: int) -> tuple[Audit, ...]:
 
 
 def _as_lookup(feature: Feature, sample: Sample) -> Lookup:
-    """The feature in the form that the default search puts a price on."""
+    """The feature in the form that the default search can score."""
     assert isinstance(feature, DiscreteFeature)
     subset = tuple(sample.attributes.index(attribute) for attribute in feature.inputs)
     cells = list(map(tuple, feature.seen_cells.tolist()))

@@ -7,8 +7,8 @@ import pandas as pd
 
 from cifeatures.data.attributes import Nominal, Value
 from cifeatures.evaluation.comparison import Score
+from cifeatures.information import Splits, entropy
 from cifeatures.lessons.puzzle import Puzzle, stages
-from cifeatures.methods.information import Splits, entropy
 from cifeatures.methods.registry import PAPER
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.row_sets import RowSet
+from cifeatures.bitsets import RowSet
 from cifeatures.methods.conditions import Condition, Conditions
 
 LOOKS_PER_PLACE = 20  # how many conjunctions are built, at most, to fill a place in the beam

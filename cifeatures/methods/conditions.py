@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cifeatures.bitsets import RowSet, count, count_pairs, pack
 from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, pooled
-from cifeatures.data.row_sets import RowSet, count, count_pairs, pack
 from cifeatures.errors import DataError
 from cifeatures.features.expressions import And, Compound, Expression, Is, Not
-from cifeatures.methods.information import Splits
+from cifeatures.information import Splits
 from cifeatures.methods.problem import Problem
 from cifeatures.parallel.stopping import checkpoint, stoppable
 

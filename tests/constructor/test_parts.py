@@ -57,7 +57,7 @@ def random_condition(sample, draw, depth=2):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_printed_expression_holds_on_the_rows_that_the_search_counted(sample, seed):
     condition = random_condition(sample, random.Random(seed))
-    assert condition.negated().holds == sample.everyone ^ condition.holds
+    assert condition.negated().holds == sample.all_rows ^ condition.holds
     for one in (condition, condition.negated()):
         expression = express(one)
         outputs = output_codes(expression, sample.problem.rows_over(expression.inputs))
@@ -86,7 +86,7 @@ def test_beam_scores_equal_the_entropy_of_the_split(sample, family):
         assert np.isfinite(bits).sum() >= len(sample.questions) - len(state)
         for item in np.flatnonzero(np.isfinite(bits)).tolist():
             literals = [Literal(sample, one >> 1, not one & 1) for one in (*state, item)]
-            cells = rows_by_count([one.holds for one in literals], sample.everyone)
+            cells = rows_by_count([one.holds for one in literals], sample.all_rows)
             if family != "count":
                 cells = [join(family, literals).holds, ~join(family, literals).holds]
             assert bits[item] == pytest.approx(sum(entropy(*target.sizes(c)) for c in cells))
@@ -117,7 +117,7 @@ def test_a_regular_shape_costs_less_than_the_same_table():
     sample = sample_of(list(product(range(2), repeat=6)), [0, 1] * 32)
     literals = [Literal(sample, i) for i in range(5)]
     table = Lookup(sample, (0, 1, 2, 3, 4), cells_of(sample, (0, 1, 2, 3, 4)), frozenset())
-    assert join("parity", literals).price < gate(literals, {2}).price < table.price
+    assert join("parity", literals).cost_bits < gate(literals, {2}).cost_bits < table.cost_bits
 
 
 def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
@@ -128,7 +128,7 @@ def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
     leaves = [
         rows for node, rows in individual.node_rows.items() if individual.tree.test[node] == LEAF
     ]
-    assert sum(leaves) == sample.everyone
+    assert sum(leaves) == sample.all_rows
     assert individual.tree.label_bits == pytest.approx(sum(map(sample.label_bits, leaves)))
 
 
@@ -143,15 +143,15 @@ def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
     for n_features in (9, 2, 3):  # counts left over from one tree must not reach the next
         features = tuple(random_condition(sample, draw, depth=1) for _ in range(n_features))
         one = fitness.exactly(features)
-        prices = [np.log2(n_features)] * n_features
-        prices += [original.price for original in fitness.originals] + prices
+        test_bits = [np.log2(n_features)] * n_features
+        test_bits += [original.cost_bits for original in fitness.originals] + test_bits
         assert len(one.node_rows) > 10
         for node, rows in one.node_rows.items():
             assert one.tree.sizes[node] == [(rows & c).bit_count() for c in sample.classes]
             if one.tree.test[node] != LEAF:
                 bits = {
-                    test: price + sample.label_bits(holds) + sample.label_bits(rows ^ holds)
-                    for test, price in enumerate(prices)
+                    test: cost_bits + sample.label_bits(holds) + sample.label_bits(rows ^ holds)
+                    for test, cost_bits in enumerate(test_bits)
                     if (holds := rows & one.holds(test)) not in (0, rows)
                 }
                 assert bits[one.tree.test[node]] == pytest.approx(min(bits.values()))

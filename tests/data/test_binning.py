@@ -127,7 +127,7 @@ def test_round_between(low, high, expected):
     assert round_between(low, high) == expected
 
 
-def test_the_scan_agrees_with_pricing_each_cut_in_turn():
+def test_the_scan_agrees_with_scoring_each_cut_in_turn():
     rng = np.random.default_rng(0)
     numbers = rng.integers(15, size=(4, 120)).astype(float)
     numbers[2, :20] = np.nan

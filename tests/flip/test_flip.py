@@ -5,8 +5,8 @@ import pytest
 from cifeatures import FLIP, MFE2GA, DataError
 from cifeatures.data.concepts import dnf
 from cifeatures.data.validation import check_tasks
+from cifeatures.information import information_gain
 from cifeatures.methods.conditions import Sample
-from cifeatures.methods.information import information_gain
 from cifeatures.methods.problem import Problem
 
 

@@ -4,14 +4,14 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 from cifeatures import C45Classifier, DataError
+from cifeatures.bitsets import pack, unpack
 from cifeatures.data.concepts import MONKS_2, PAPER_CONCEPTS, dnf, parities, span
-from cifeatures.data.row_sets import pack, unpack
 from cifeatures.data.validation import check_examples
 from cifeatures.features.feature import output_codes
 from cifeatures.methods import greedy
 from cifeatures.methods.conditions import Conditions, Sample
 from cifeatures.methods.greedy.fringe import Fringe
-from cifeatures.methods.greedy.tree import Tree
+from cifeatures.methods.greedy.tree import GreedyTree
 from cifeatures.methods.greedy.x_of_n import Counted
 from cifeatures.methods.problem import Problem
 
@@ -118,7 +118,7 @@ def test_a_split_is_kept_only_if_it_helps_on_the_pruning_rows(held_out_classes, 
     X, y = pd.DataFrame({"a": [0, 0, 0, 1, 1, 0, 1]}), [0, 0, 0, 1, 1, *held_out_classes]
     sample = Sample.of(Problem.of(check_examples(greedy.LFC(), X, y)), 7, None)
     held_out = pack(np.arange(7) >= 5)
-    tree = Tree(sample.labels.within(~held_out), sample.labels.within(held_out))
+    tree = GreedyTree(sample.labels.within(~held_out), sample.labels.within(held_out))
     assert list(tree.grow(lambda labels: sample.literals[0])) == [True]
     assert (len(tree.pruned().questions), tree.pruned().accuracy) == (n_kept, [0.6, 1][n_kept])
 

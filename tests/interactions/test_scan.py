@@ -46,7 +46,7 @@ def planted(n_rows=600, n_columns=12, seed=0):
 def test_packed_counting_equals_counting_rows(n_rows, n_classes):
     codes, y = random_codes(n_rows, n_rows, n_classes)
     table = PackedTable.of(codes, Layout.of([np.flatnonzero(y == c) for c in range(n_classes)]))
-    code = CellCode.entropy(n_rows, fee=0.7)
+    code = CellCode.entropy(n_rows, penalty=0.7)
     for order in (1, 2, 4):
         subsets = list(combinations(range(7), order))
         expected = [naive_bits(codes, y, subset, code) for subset in subsets]

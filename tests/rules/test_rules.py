@@ -7,9 +7,9 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from cifeatures import C45RulesClassifier, DataError
+from cifeatures.bitsets import pack
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.concepts import PAPER_CONCEPTS, dnf
-from cifeatures.data.row_sets import pack
 from cifeatures.evaluation.papers.published import ACCURACY, TABLE_3_CONCEPTS
 from cifeatures.trees.rules import classifier, rule, selecting
 

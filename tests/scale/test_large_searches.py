@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from cifeatures import FLIP, MFE2GA, DataError, FeatureConstructor
+from cifeatures.bitsets import count_pairs, pack
 from cifeatures.data.attributes import MISSING
 from cifeatures.data.binning import discretise
-from cifeatures.data.row_sets import count_pairs, pack
 from cifeatures.features.feature import tally_cells
 from cifeatures.methods import conditions
 from cifeatures.methods.constructor import tuning
@@ -45,7 +45,7 @@ def test_a_tally_keeps_the_fullest_cells(n_columns):
     assert counts.tolist() == [[by_class[cell, label] for label in range(3)] for cell in fullest]
 
 
-def test_binning_can_be_called_off():
+def test_binning_can_be_cancelled():
     X = pd.DataFrame(np.random.default_rng(0).random((200, 3)))
     answers = iter([False] * 10 + [True])  # by then it is searching for cuts
     with pytest.raises(Cancelled), cancel_scope(lambda: next(answers)):
@@ -63,7 +63,7 @@ def test_a_strong_signal_is_searched_on_fewer_rows(monkeypatch):
 
 
 @pytest.mark.parametrize("limit", [None, "rows", "classes"])
-def test_only_a_dear_search_runs_out_of_work(monkeypatch, limit):
+def test_only_an_expensive_search_runs_out_of_work(monkeypatch, limit):
     monkeypatch.setattr(tuning, "MIN_NODE_BUDGET", 0)
     monkeypatch.setattr(tuning, "NODES_A_CHILD", 1)
     if limit == "rows":

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from cifeatures.data.attributes import Codes
+from cifeatures.information import coded_bits
 from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint, stoppable
 
@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 Cells = NDArray[np.intp]
 Places = NDArray[np.uint32]
 CALL_WORK = 3000  # the overhead of a scan, in values
-NO_CUT, NEW_CUT, KNOWN_CUT = range(3)  # the kinds of position, each with its price
+NO_CUT, NEW_CUT, KNOWN_CUT = range(3)  # the kinds of position, each with its cost
 
 
 class Cut(NamedTuple):
@@ -26,7 +26,7 @@ class Cut(NamedTuple):
 
 
 class CutScorer:
-    """Prices cuts on `numbers` (n_columns, n_rows), in bits."""
+    """Scores cuts on `numbers` (n_columns, n_rows), in bits."""
 
     def __init__(self, numbers: Floats, y: Codes) -> None:
         self.numbers, self.y = numbers, y
@@ -41,9 +41,9 @@ class CutScorer:
             self._order[column] = order = values.argsort()
             ordered = values[order]
             self._kinds[column, :-1] = ordered[:-1] < ordered[1:]  # True is NEW_CUT
-        self._column_price = np.log2(len(numbers)) + 1
-        self._prices = np.tile([np.inf, self._column_price, self._column_price], (len(numbers), 1))
-        self._prices[:, NEW_CUT] += np.log2(np.maximum(self._kinds.sum(axis=1, dtype=int), 1))
+        self._column_bits = np.log2(len(numbers)) + 1
+        self._cut_bits = np.tile([np.inf, self._column_bits, self._column_bits], (len(numbers), 1))
+        self._cut_bits[:, NEW_CUT] += np.log2(np.maximum(self._kinds.sum(axis=1, dtype=int), 1))
         self._is_gappy = (self._last_known >= 0) & (self._last_known < len(y) - 1)
         self._kinds[self._is_gappy, self._last_known[self._is_gappy]] = KNOWN_CUT
 
@@ -58,11 +58,10 @@ class CutScorer:
 
     def bits(self, cuts: list[Cut]) -> float:
         """Classes are coded adaptively in each cell (Krichevsky-Trofimov, for two classes)."""
-        cells, prior = self.cells(cuts), 1 / self.n_classes
-        counts = np.bincount(cells * self.n_classes + self.y)
-        nats = gammaln(np.bincount(cells) + 1).sum()
-        nats -= (gammaln(counts[counts > 0] + prior) - gammaln(prior)).sum()
-        return nats / np.log(2) + sum(map(self._price, cuts))
+        cells, n_classes = self.cells(cuts), self.n_classes
+        counts = np.bincount(cells * n_classes + self.y, minlength=(cells.max() + 1) * n_classes)
+        label_bits = coded_bits(counts.reshape(-1, n_classes), prior=1 / n_classes).sum()
+        return label_bits + sum(map(self._cost_bits, cuts))
 
     def best_cuts(self, given: list[Cut], columns: slice = slice(None)) -> tuple[Floats, Floats]:
         """For each of `columns`, the value of the best cut to add, and the bits that it saves."""
@@ -73,8 +72,10 @@ class CutScorer:
         groups = np.array([first + self.y, first + self.n_classes])
         sizes = np.bincount(groups.ravel())
         best, savings = np.zeros(len(order), np.intp), np.full(len(order), -np.inf)
-        kinds, prices = self._kinds[columns], self._prices[columns]
-        _scan(order, kinds, prices, groups, sizes, self._logs, np.empty_like(sizes), best, savings)
+        kinds, cut_bits = self._kinds[columns], self._cut_bits[columns]
+        _scan(
+            order, kinds, cut_bits, groups, sizes, self._logs, np.empty_like(sizes), best, savings
+        )
         lines = np.arange(len(order))
         values = self.numbers[columns][lines, order[lines, best]]
         values[self._is_gappy[columns] & (best == self._last_known[columns])] = np.inf
@@ -86,11 +87,11 @@ class CutScorer:
 
     def close(self, column: int) -> None:
         """Allow no further cuts in `column` than those adopted."""
-        prices = self._prices[column]
-        prices[prices > self._column_price] = np.inf
+        cut_bits = self._cut_bits[column]
+        cut_bits[cut_bits > self._column_bits] = np.inf
 
-    def _price(self, cut: Cut) -> float:
-        return self._prices[cut.column, self._kinds[self._position(cut)]]
+    def _cost_bits(self, cut: Cut) -> float:
+        return self._cut_bits[cut.column, self._kinds[self._position(cut)]]
 
     def _position(self, cut: Cut) -> tuple[int, int]:
         return cut.column, int(np.count_nonzero(self.numbers[cut.column] <= cut.value)) - 1
@@ -100,7 +101,7 @@ class CutScorer:
 def _scan(
     order: Places,
     kinds: NDArray[np.uint8],
-    prices: Floats,
+    cut_bits: Floats,
     groups: Cells,
     sizes: Cells,
     logs: Floats,
@@ -123,6 +124,6 @@ def _scan(
                 on_left = n_moved[group]
                 saved += sign * (logs[kind, on_left] - logs[kind, sizes[group] - 1 - on_left])
                 n_moved[group] += 1
-            saving = saved - prices[column, kinds[column, i]]
+            saving = saved - cut_bits[column, kinds[column, i]]
             if saving > savings[column]:
                 best[column], savings[column] = i, saving

@@ -7,7 +7,7 @@ from cifeatures.data.attributes import Codes
 from cifeatures.data.cuts.scoring import Cells, Cut, CutScorer, Floats
 from cifeatures.data.cuts.seeds import Matrix, Seeds
 
-MARGIN = 3.0  # bits that cuts must save beyond their price
+MARGIN = 3.0  # bits that cuts must save beyond their cost
 # Where effects merely add, every further cut gains a little, and no feature needs it.
 WORTH_A_CUT, WORTH_A_GROUP = 0.04, 0.1  # shares of what was left to explain
 MAX_GROUPS = 6

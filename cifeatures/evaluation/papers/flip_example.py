@@ -18,8 +18,8 @@ from cifeatures.evaluation.papers.experiment import (
     verdict_on,
 )
 from cifeatures.evaluation.papers.published import FIRST_BEAM, N_ITERATIONS, TERMS
+from cifeatures.information import information_gain
 from cifeatures.methods.flip import FLIP
-from cifeatures.methods.information import information_gain
 from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 

@@ -11,7 +11,7 @@ from operator import or_
 
 import numpy as np
 
-from cifeatures.data.row_sets import pack
+from cifeatures.bitsets import pack
 from cifeatures.features.cells import group_cells
 from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
 
@@ -52,7 +52,7 @@ def cells_of(sample: Sample, subset: Cell) -> Cells:
     """In sorted order."""
     if prod(sample.attributes[attribute].n_levels for attribute in subset) > MANY_CELLS:
         return NumberedCells(sample, subset)
-    cells: dict[Cell, Rows] = {(): sample.everyone}
+    cells: dict[Cell, Rows] = {(): sample.all_rows}
     for attribute in subset:
         values = list(enumerate(sample.values(attribute)))
         cells = {

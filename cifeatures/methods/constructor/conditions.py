@@ -1,7 +1,7 @@
-"""The genes: yes/no conditions on a row, each with the price of describing it in bits.
+"""The genes: yes/no conditions on a row, each with the cost of describing it in bits.
 
 A condition is a `Literal`, a `Lookup` table, or a `Gate` over other conditions. Regular shapes
-are cheap and arbitrary ones dear, so a regular shape wins whenever it fits, and it also says
+are cheap and arbitrary ones expensive, so a regular shape wins whenever it fits, and it also says
 what to do on cells that no training row fell in.
 """
 
@@ -27,7 +27,7 @@ from cifeatures.methods.constructor.shapes import (
 class Condition(ABC):
     sample: Sample
     holds: Rows
-    price: float
+    cost_bits: float
     attributes: frozenset[int]
     n_tests: int  # roughly how many its formula will have
 
@@ -40,9 +40,9 @@ class Condition(ABC):
 
     @cached
     def key(self) -> tuple[int, float]:
-        """Equal for conditions that split the rows alike at the same price."""
-        one_side = min(self.holds, self.sample.everyone ^ self.holds)
-        return hash(self.sample.as_words(one_side).tobytes()), round(self.price, 6)
+        """Equal for conditions that split the rows alike at the same cost."""
+        one_side = min(self.holds, self.sample.all_rows ^ self.holds)
+        return hash(self.sample.as_words(one_side).tobytes()), round(self.cost_bits, 6)
 
     @cached
     def column(self) -> Rows:
@@ -50,7 +50,7 @@ class Condition(ABC):
         known = self.sample.known(self.attributes)
         holds = self.holds & known
         if 2 * holds.bit_count() > known.bit_count():
-            return holds | self.sample.everyone ^ known
+            return holds | self.sample.all_rows ^ known
         return holds
 
 
@@ -61,8 +61,8 @@ class Literal(Condition):
         self.sample, self.index, self.positive = sample, index, positive
         self.question = sample.questions[index]
         self.attributes = frozenset(self.question.attributes)
-        self.holds = sample.answers[index] if positive else sample.everyone ^ sample.answers[index]
-        self.price = sample.naming_bits(len(self.attributes)) + self.question.detail_bits
+        self.holds = sample.answers[index] if positive else sample.all_rows ^ sample.answers[index]
+        self.cost_bits = sample.naming_bits(len(self.attributes)) + self.question.detail_bits
         self.n_tests = 1
 
     def negated(self) -> "Literal":
@@ -79,7 +79,7 @@ class Lookup(Condition):
         self.attributes = frozenset(subset)
         self.holds = rows_in(cells, true_cells)
         naming = sample.naming_bits(len(subset)) + size_bits(len(subset))
-        self.price = tuning.SHAPE_BITS + naming + len(cells) - 1
+        self.cost_bits = tuning.SHAPE_BITS + naming + len(cells) - 1
         self.n_tests = len(cells)
 
     def negated(self) -> "Lookup":
@@ -94,7 +94,7 @@ class Compound(Condition):
         self.sample, self.parts = parts[0].sample, parts
         self.attributes = frozenset().union(*[part.attributes for part in parts])
         self.holds = self.combine([part.holds for part in parts])
-        self.price = self._price()
+        self.cost_bits = self._cost_bits()
         self.n_tests = sum([part.n_tests for part in parts])
 
     @abstractmethod
@@ -105,7 +105,7 @@ class Compound(Condition):
     def with_parts(self, parts: tuple[Condition, ...]) -> "Compound": ...
 
     @abstractmethod
-    def _price(self) -> float: ...
+    def _cost_bits(self) -> float: ...
 
     def with_part(self, position: int, part: Condition) -> "Compound":
         return self.with_parts((*self.parts[:position], part, *self.parts[position + 1 :]))
@@ -125,8 +125,8 @@ class Choice(Compound):
         selector, first, second = self.parts
         return Choice((selector, first.negated(), second.negated()))
 
-    def _price(self) -> float:
-        return tuning.SHAPE_BITS + 4 + sum([part.price for part in self.parts])
+    def _cost_bits(self) -> float:
+        return tuning.SHAPE_BITS + 4 + sum([part.cost_bits for part in self.parts])
 
 
 class Gate(Compound):
@@ -153,14 +153,14 @@ class Gate(Compound):
         if self.shape == "or":
             return reduce(or_, holding)
         if self.shape == "parity":
-            return reduce(xor, holding, self.sample.everyone if 0 in self.counts else 0)
-        exactly = rows_by_count(holding, self.sample.everyone)
+            return reduce(xor, holding, self.sample.all_rows if 0 in self.counts else 0)
+        exactly = rows_by_count(holding, self.sample.all_rows)
         return reduce(or_, [exactly[count] for count in self.counts], 0)
 
     def negated(self) -> Condition:
         return gate(self.parts, set(range(len(self.parts) + 1)) - self.counts)
 
-    def _price(self) -> float:
+    def _cost_bits(self) -> float:
         literals = [part for part in self.parts if isinstance(part, Literal)]
         others = [part for part in self.parts if not isinstance(part, Literal)]
         bits = (
@@ -222,8 +222,8 @@ def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
 
 
 def _parts_bits(parts: list[Condition], sign_bits: float) -> float:
-    """Their own prices, in no particular order. Parts that share no attribute cost less."""
-    bits = sum([part.price + sign_bits for part in parts]) - log2(factorial(len(parts)))
+    """Their own costs, in no particular order. Parts that share no attribute cost less."""
+    bits = sum([part.cost_bits + sign_bits for part in parts]) - log2(factorial(len(parts)))
     sizes = [len(part.attributes) for part in parts]
     if len(parts) < 2 or sum(sizes) > len(frozenset().union(*[one.attributes for one in parts])):
         return bits

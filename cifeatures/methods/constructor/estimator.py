@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cifeatures.errors import DataError
+from cifeatures.information import label_bits
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.constructor.fitness import TERMS
 from cifeatures.methods.constructor.result import Find, represent
@@ -159,5 +160,4 @@ class FeatureConstructor(Method):
 
 def _label_bits(problem: Problem) -> float:
     """What the labels take before the search has a first individual."""
-    sizes = np.bincount(problem.y)
-    return float(sizes @ np.log2(sizes.sum() / sizes))
+    return float(label_bits(np.bincount(problem.y)))

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cifeatures.bitsets import count
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Numeric
-from cifeatures.data.row_sets import count
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
@@ -31,7 +31,7 @@ class Original(NamedTuple):
     """A test that a tree can make without any feature."""
 
     holds: Rows
-    price: float
+    cost_bits: float
     column: int  # its position in the user's table
     question: int | None  # None for "is missing", and for a threshold between the bins
 
@@ -45,7 +45,7 @@ class Individual:
     def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
         self.fitness, self._originals = fitness, fitness.originals
-        feature_bits = sum([one.price for one in features]) + tuning.ENTRY_BITS * bool(features)
+        feature_bits = sum([one.cost_bits for one in features]) + tuning.ENTRY_BITS * bool(features)
         self.terms = (feature_bits, tree.tree_bits, tree.label_bits)
         self.bits = sum(self.terms)
         self.key = frozenset([one.key for one in features])
@@ -72,7 +72,7 @@ class Individual:
     @property
     def share_unexplained(self) -> float:
         """Its bits, over those of the labels alone."""
-        return self.bits / self.sample.label_bits(self.sample.everyone)
+        return self.bits / self.sample.label_bits(self.sample.all_rows)
 
     @property
     def beats_the_scorecard(self) -> bool:
@@ -103,7 +103,7 @@ class Individual:
 
     @cached
     def node_rows(self) -> dict[int, Rows]:
-        rows = {0: self.sample.everyone}
+        rows = {0: self.sample.all_rows}
         for node in self.tree.nodes:
             if (test := self.tree.test[node]) != LEAF:
                 child = self.tree.child[node]
@@ -177,8 +177,8 @@ class Fitness:
         self.sample, self.is_puzzle = sample, is_puzzle
         self.originals = _originals(sample)
         self._columns = sample.as_columns([original.holds for original in self.originals])
-        self._prices = np.array([original.price for original in self.originals])
-        self._grower = TreeGrower(sample.layout.edges, sample.layout.everyone, sample.label_code)
+        self._test_bits = np.array([original.cost_bits for original in self.originals])
+        self._grower = TreeGrower(sample.layout.edges, sample.layout.all_rows, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
         self.plain_bits = self.exactly(()).bits
         self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
@@ -192,7 +192,7 @@ class Fitness:
         A long feature goes too if a scorecard does better: it is a roundabout way to add up. In a
         puzzle it stays, since it may be a step on the way to the rule.
         """
-        offered = sorted(candidates, key=lambda one: one.price)
+        offered = sorted(candidates, key=lambda one: one.cost_bits)
         self._met.add(frozenset([one.key for one in offered]))
         features = tuple([one for one in offered if len(one.attributes) > 1])
         individual = self.exactly(features)
@@ -208,11 +208,11 @@ class Fitness:
         """The individual with just these features, when originals cost `discount` times theirs."""
         sample, reference_bits = self.sample, log2(len(features) or 1)
         columns = [sample.as_columns([one.column for one in features]), self._columns]
-        prices = [np.full(len(features), reference_bits), self._prices * discount]
+        test_bits = [np.full(len(features), reference_bits), self._test_bits * discount]
         if sample.incomplete:  # or else features would be bred just to set the gaps apart
             columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
-            prices.append(prices[0])
-        tree = self._grower.grow(np.hstack(columns), np.concatenate(prices), len(features))
+            test_bits.append(test_bits[0])
+        tree = self._grower.grow(np.hstack(columns), np.concatenate(test_bits), len(features))
         return Individual(features, tree, self)
 
 

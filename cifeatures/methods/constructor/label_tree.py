@@ -5,8 +5,8 @@ from threading import local
 
 import numpy as np
 
+from cifeatures.bitsets import Counts, count_shared
 from cifeatures.caching import cached
-from cifeatures.data.row_sets import Counts, count_shared
 from cifeatures.interactions.bits import Floats, Integers, Words, size
 from cifeatures.interactions.tables import CellCode
 from cifeatures.jit import kernel
@@ -48,19 +48,19 @@ class LabelTree:
 class TreeGrower(local):
     """Its working memory is a thread's own, as a snapshot may be built while the search goes on."""
 
-    def __init__(self, edges: Integers, everyone: Words, code: CellCode) -> None:
+    def __init__(self, edges: Integers, all_rows: Words, code: CellCode) -> None:
         self.edges, self.code = edges, code
-        self._masks = np.empty((MAX_NODES, len(everyone)), np.uint64)
-        self._masks[0] = everyone
-        self._busy_words = np.empty(len(everyone), np.int64)
+        self._masks = np.empty((MAX_NODES, len(all_rows)), np.uint64)
+        self._masks[0] = all_rows
+        self._busy_words = np.empty(len(all_rows), np.int64)
         self._counts = np.empty(0, np.int32)
 
-    def grow(self, columns: Words, prices: Floats, n_features: int) -> LabelTree:
-        """The cheapest tree that greedy growth finds, when testing column j costs prices[j].
+    def grow(self, columns: Words, test_bits: Floats, n_features: int) -> LabelTree:
+        """The cheapest tree that greedy growth finds, when testing column j costs test_bits[j].
 
         The first `n_features` columns are features.
         """
-        n_classes, n_columns = len(self.edges) - 1, len(prices)
+        n_classes, n_columns = len(self.edges) - 1, len(test_bits)
         if len(self._counts) < (n_counts := MAX_NODES * n_classes * n_columns):
             self._counts = np.empty(2 * n_counts, np.int32)
         counts = self._counts[:n_counts].reshape(MAX_NODES, n_classes, n_columns)
@@ -69,7 +69,7 @@ class TreeGrower(local):
         scores = np.empty(n_columns), np.empty(n_columns, np.int32)
         whole, part = self.code
         room = self._masks, self._busy_words, counts, *scores, links, sizes, bits
-        n_nodes = _grow(columns, prices, n_features, self.edges, whole, part, *room)
+        n_nodes = _grow(columns, test_bits, n_features, self.edges, whole, part, *room)
         test, child, _ = links[:, :n_nodes].tolist()
         return LabelTree(test, child, sizes[:n_nodes].copy(), *bits[:, 0].tolist())
 
@@ -77,7 +77,7 @@ class TreeGrower(local):
 @kernel
 def _grow(
     columns: Words,
-    prices: Floats,
+    test_bits: Floats,
     n_features: int,
     edges: Integers,
     whole: Floats,
@@ -100,7 +100,7 @@ def _grow(
     """
     test, child, n_losses = links[0], links[1], links[2]
     tree_bits, label_bits = bits[0], bits[1]
-    n_classes, n_columns = len(edges) - 1, len(prices)
+    n_classes, n_columns = len(edges) - 1, len(test_bits)
     node, n_nodes, n_losses[0] = 0, 1, 0
     for c in range(n_classes):
         sizes[0, c] = size(masks[0], edges[c], edges[c + 1])
@@ -119,7 +119,7 @@ def _grow(
         best, best_bits = LEAF, np.inf
         if largest < n_rows and n_losses[node] < 2 and n_nodes + 2 <= len(masks):
             for j in range(n_columns):
-                split_bits[j], n_true[j] = prices[j], 0
+                split_bits[j], n_true[j] = test_bits[j], 0
             for c in range(n_classes):
                 in_class = np.uint64(sizes[node, c])
                 if in_class:
@@ -132,7 +132,7 @@ def _grow(
                 if split_bits[j] < best_bits and 0 < n_true[j] < n_rows:
                     best, best_bits = j, split_bits[j]
         paid = best_bits + 2 * tuning.NODE_BITS < label_bits[node]
-        if best != LEAF and (best < n_features or best_bits - prices[best] < label_bits[node]):
+        if best != LEAF and (best < n_features or best_bits - test_bits[best] < label_bits[node]):
             yes, no = n_nodes, n_nodes + 1
             test[node], child[node] = best, yes
             n_losses[yes] = n_losses[no] = 0 if paid else n_losses[node] + 1
@@ -157,7 +157,7 @@ def _grow(
     for node in range(n_nodes - 1, -1, -1):
         if test[node] != LEAF:
             yes, no = child[node], child[node] + 1
-            structure = tuning.NODE_BITS + prices[test[node]] + tree_bits[yes] + tree_bits[no]
+            structure = tuning.NODE_BITS + test_bits[test[node]] + tree_bits[yes] + tree_bits[no]
             labels = label_bits[yes] + label_bits[no]
             if structure + labels < tuning.NODE_BITS + label_bits[node]:
                 tree_bits[node], label_bits[node] = structure, labels

@@ -120,7 +120,7 @@ def _useful_columns(find: Find, features: list[Expression]) -> set[str]:
     """Those that the tree or the scorecard still needs beside the features."""
     best, problem = find.best, find.best.sample.problem
     saved = best.fitness.plain_bits - best.bits
-    explained = best.sample.label_bits(best.sample.everyone) - best.bits
+    explained = best.sample.label_bits(best.sample.all_rows) - best.bits
     if best.sample.is_pooled or saved < tuning.MIN_SHARE_TO_DROP * explained:
         return set(problem.names)
     lenient = best.fitness.exactly(best.features, tuning.USEFUL_DISCOUNT)
@@ -162,5 +162,5 @@ def _saving(best: Individual, instead: Features) -> float:
 
 
 def _constants(sample: Sample) -> tuple[Condition, Condition]:
-    true = Lookup(sample, (), {(): sample.everyone}, frozenset([()]))
+    true = Lookup(sample, (), {(): sample.all_rows}, frozenset([()]))
     return true, true.negated()

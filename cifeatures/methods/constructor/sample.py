@@ -47,11 +47,11 @@ class Sample:
         self.layout = Layout.of(
             _rows_by_class(pooled(problem.y, tuning.MAX_CLASSES), max_rows, rng)
         )
-        self.n_words = len(self.layout.everyone)
-        self.everyone = as_rows(self.layout.everyone)
-        self.n_rows = self.everyone.bit_count()
+        self.n_words = len(self.layout.all_rows)
+        self.all_rows = as_rows(self.layout.all_rows)
+        self.n_rows = self.all_rows.bit_count()
         edges = (64 * self.layout.edges).tolist()
-        self.classes = [self.everyone & (1 << b) - (1 << a) for a, b in pairwise(edges)]
+        self.classes = [self.all_rows & (1 << b) - (1 << a) for a, b in pairwise(edges)]
         self.class_of_word = np.repeat(np.arange(len(self.classes)), np.diff(self.layout.edges))
         self.is_pooled = len(self.classes) < len(problem.classes)
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
@@ -97,7 +97,7 @@ class Sample:
 
     def known(self, attributes: frozenset[int]) -> Rows:
         """The rows on which none of `attributes` is missing."""
-        rows = self.everyone
+        rows = self.all_rows
         for attribute in attributes & self.incomplete:
             if attribute not in self._known:
                 self._known[attribute] = sum(self.values(attribute))
@@ -133,7 +133,7 @@ class Sample:
         return self.label_code.bits((rows & one).bit_count() for one in self.classes)
 
     def split_bits(self, rows: Rows) -> float:
-        return self.label_bits(rows) + self.label_bits(self.everyone ^ rows)
+        return self.label_bits(rows) + self.label_bits(self.all_rows ^ rows)
 
     def expression(self, question: Question) -> Is | Compare:
         first, *second = (self.attributes[i] for i in question.attributes)

@@ -1,4 +1,4 @@
-"""A gate's shape is the set of counts of true parts at which it holds, and has a price in bits."""
+"""A gate's shape is the set of counts of true parts at which it holds, and has a cost in bits."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -41,9 +41,9 @@ def size_bits(n_parts: int) -> float:
     return 1.5 * log2(max(n_parts - 1, 1))
 
 
-def rows_by_count(holding: Iterable[Rows], everyone: Rows) -> list[Rows]:
+def rows_by_count(holding: Iterable[Rows], all_rows: Rows) -> list[Rows]:
     """[k]: the rows on which exactly k of the conditions hold."""
-    exactly = [everyone]
+    exactly = [all_rows]
     for holds in holding:
         exactly.append(0)
         for k in range(len(exactly) - 1, 0, -1):

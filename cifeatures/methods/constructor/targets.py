@@ -33,16 +33,16 @@ class Target(NamedTuple):
 
     def for_part(self, whole: Compound, position: int) -> "Target":
         holding = [part.holds for part in whole.parts]
-        holding[position] = whole.sample.everyone
+        holding[position] = whole.sample.all_rows
         if_true = whole.combine(holding)
         holding[position] = 0
         return self.through(if_true, whole.combine(holding))
 
     def cost(self, condition: Condition) -> float:
-        """The condition's price, plus the bits that the target takes once it is split by it."""
+        """The condition's cost, plus the bits that the target takes once it is split by it."""
         yes, no = self.sizes(condition.column)
         other_yes, other_no = self.yes.bit_count() - yes, self.no.bit_count() - no
-        return condition.price + entropy(yes, no) + entropy(other_yes, other_no)
+        return condition.cost_bits + entropy(yes, no) + entropy(other_yes, other_no)
 
     def sizes(self, rows: Rows) -> tuple[int, int]:
         return (self.yes & rows).bit_count(), (self.no & rows).bit_count()
@@ -58,7 +58,7 @@ def class_targets(sample: Sample) -> list[Target]:
     """The second of two classes, or else each of the largest, against the rest."""
     largest = sorted(sample.classes, key=int.bit_count, reverse=True)[: tuning.MAX_CLASSES_SEEDED]
     classes = sample.classes[1:] if len(sample.classes) == 2 else largest
-    return [Target(rows, sample.everyone ^ rows) for rows in classes]
+    return [Target(rows, sample.all_rows ^ rows) for rows in classes]
 
 
 def fit_lookup(sample: Sample, subset: Cell, cells: Cells, target: Target) -> Lookup:
@@ -71,9 +71,9 @@ def fit_lookup(sample: Sample, subset: Cell, cells: Cells, target: Target) -> Lo
 
 
 def fit_count(parts: Sequence[Condition], target: Target) -> Condition | None:
-    """The best set of counts: a run of them, all but a run, or any set, each at its price."""
+    """The best set of counts: a run of them, all but a run, or any set, each at its cost."""
     n = len(parts)
-    exactly = rows_by_count([part.holds for part in parts], parts[0].sample.everyone)
+    exactly = rows_by_count([part.holds for part in parts], parts[0].sample.all_rows)
     gains = _gains([target.sizes(rows) for rows in exactly])
     favoured = frozenset(k for k, gain in enumerate(gains) if gain > 0)
     if not 0 < len(favoured) <= n:

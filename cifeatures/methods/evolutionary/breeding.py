@@ -8,7 +8,7 @@ from typing import ClassVar
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
     Individual,
-    Tree,
+    ParseTree,
     grafted,
     is_leaf,
     size,
@@ -70,14 +70,14 @@ class ParseTrees(Breeding):
         mutant = self._within_limit(grafted(tree, path, graft), tree)
         return (*individual[:place], mutant, *individual[place + 1 :])
 
-    def _first_tree(self) -> Tree:
+    def _first_tree(self) -> ParseTree:
         """Koza's ramped half-and-half."""
         depth, full = self.random.choice(self.depths), self.random.random() < 0.5
         while size(tree := self.language.random_tree(self.random, depth, full)) > self.max_size:
             depth -= 1
         return tree
 
-    def _swap_subtrees(self, mother: Tree, father: Tree) -> tuple[Tree, Tree]:
+    def _swap_subtrees(self, mother: ParseTree, father: ParseTree) -> tuple[ParseTree, ParseTree]:
         (here, hers), (there, his) = (
             self.random.choice(list(subtrees(parent))) for parent in (mother, father)
         )
@@ -86,7 +86,7 @@ class ParseTrees(Breeding):
             self._within_limit(grafted(father, there, hers), father),
         )
 
-    def _within_limit(self, child: Tree, parent: Tree) -> Tree:
+    def _within_limit(self, child: ParseTree, parent: ParseTree) -> ParseTree:
         return child if size(child) <= self.max_size else parent
 
 
@@ -122,7 +122,7 @@ class Conditions(Breeding):
             conditions.append(self.language.random_leaf(self.random))
         return self._count(conditions)
 
-    def _count(self, conditions: list[Tree]) -> Individual:
+    def _count(self, conditions: list[ParseTree]) -> Individual:
         test_of: dict[int, int] = dict(conditions)  # of two tests on one attribute, the later stays
         while len(test_of) < min(2, len(self.language.usable)):
             test_of.update([self.language.random_leaf(self.random)])
@@ -159,7 +159,7 @@ class GrowingSubsets(Subsets):
         if not child or self.random.random() >= GENERATION_RATE:
             return child
 
-        def member() -> Tree:
+        def member() -> ParseTree:
             tree = self.random.choice(child)
             return self.language.random_leaf(self.random, tree[0]) if is_leaf(tree) else tree
 
@@ -167,9 +167,11 @@ class GrowingSubsets(Subsets):
         return child if new in child or size(new) > self.max_size else (*child, new)
 
 
-def _deal(mother: Individual, father: Individual, random: Random) -> tuple[list[Tree], list[Tree]]:
+def _deal(
+    mother: Individual, father: Individual, random: Random
+) -> tuple[list[ParseTree], list[ParseTree]]:
     """Uniform crossover: both children get what the parents share, and a coin deals the rest."""
-    children: tuple[list[Tree], list[Tree]] = [], []
+    children: tuple[list[ParseTree], list[ParseTree]] = [], []
     shared = set(mother) & set(father)
     for tree in dict.fromkeys(mother + father):
         for child in children if tree in shared else [random.choice(children)]:

@@ -16,8 +16,8 @@ from cifeatures.methods.evolutionary.breeding import (
     Subsets,
 )
 from cifeatures.methods.evolutionary.engine import (
+    BestSoFar,
     Evolutionary,
-    Progress,
     Stage,
     every_original,
     originals,
@@ -89,7 +89,7 @@ class GCI(Wrapper):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return _chosen_language(self.operators, problem, rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         yield from self._stage(
             ParseTrees(language, random, self.max_size, depths=range(1, 3)),
             Accuracy(language, self.n_folds, beside=originals(language.usable)),
@@ -121,7 +121,7 @@ class GAP(Wrapper):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return Algebra(problem, ("+", "-", "*", "/", "%"), rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         n_trees = min(len(language.usable), self.max_features)
         winner = yield from self._stage(
             InvertedParseTrees(language, random, self.max_size, n_trees, depths=range(3)),
@@ -156,7 +156,7 @@ class Gabret(Wrapper):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return _chosen_language(self.operators, problem, rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         columns = originals(language.usable)
         for module in self.modules.split("-"):
             if module == "select":
@@ -195,7 +195,7 @@ class RitthoffGA(Wrapper):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return Algebra(problem, ("+", "*", "reciprocal"), rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         pool = originals(language.usable)
         breeding = GrowingSubsets(language, random, self.max_size, pool)
         yield from self._stage(breeding, Accuracy(language, self.n_folds), seeds=[pool])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import Conditions, ParseTrees
-from cifeatures.methods.evolutionary.engine import Evolutionary, Progress, every_original
+from cifeatures.methods.evolutionary.engine import BestSoFar, Evolutionary, every_original
 from cifeatures.methods.evolutionary.fitness import GainRatio, JointGainRatio
 from cifeatures.methods.evolutionary.languages import Algebra, Language, Logic
 from cifeatures.methods.evolutionary.settings import MAX_FEATURES, SHARED, STAGE_GENERATIONS
@@ -44,7 +44,7 @@ class LarsenGA(Evolutionary):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return Logic(problem, ("count",), rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = Conditions(language, random, self.max_size)
         yield from self._stage(breeding, GainRatio(language), beside=every_original(language))
 
@@ -72,7 +72,7 @@ class OteroGP(Evolutionary):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return Algebra(problem, ("+", "-", "*", "/", "<="), rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = ParseTrees(language, random, self.max_size)
         yield from self._stage(breeding, JointGainRatio(language), beside=every_original(language))
 
@@ -101,7 +101,7 @@ class GPCI(Evolutionary):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
         return Logic(problem, ("and", "and", "not"), rows)
 
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]:
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = ParseTrees(language, random, self.max_size, depths=range(1, 5))
         columns = every_original(language)
         parts = deque([np.arange(len(language.y))])

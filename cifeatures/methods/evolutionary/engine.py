@@ -38,12 +38,12 @@ MAX_REMEMBERED = 50_000  # individuals' scores
 BYTES_AN_INDIVIDUAL = 500  # roughly; children share most of their trees with their parents
 
 
-class Progress(NamedTuple):
+class BestSoFar(NamedTuple):
     generation: Generation
     columns: Individual  # the result so far; a leaf stands for an original column
 
 
-Stage = Generator[Progress, None, Individual]  # returns its winner
+Stage = Generator[BestSoFar, None, Individual]  # returns its winner
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -68,7 +68,7 @@ class Evolutionary(Method):
     def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language: ...
 
     @abstractmethod
-    def _plan(self, language: Language, random: Random) -> Iterator[Progress]: ...
+    def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]: ...
 
     def _search(self, problem: Problem, rng: np.random.Generator) -> Iterator[Snapshot]:
         language = self._language(problem, rng.permutation(len(problem.y))[: self.max_rows])
@@ -125,7 +125,7 @@ class Evolutionary(Method):
             patience=self.patience,
             rng=np.random.default_rng(breeding.random.getrandbits(64)),
         ):
-            yield Progress(generation, beside + generation.population[0])
+            yield BestSoFar(generation, beside + generation.population[0])
         return generation.population[0]
 
     def _vary(self, breeding: Breeding, parents: Population) -> Offspring:
@@ -144,7 +144,7 @@ class Evolutionary(Method):
         operators = _operator_names(breeding.finish_name)[4 * crossed + 2 * mutated + finished]
         return Offspring(_population(children), operators, np.arange(len(parents)) ^ crossed)
 
-    def _snapshot(self, step: int, progress: Progress, language: Language) -> Snapshot:
+    def _snapshot(self, step: int, progress: BestSoFar, language: Language) -> Snapshot:
         generation, columns = progress
         used = [column for one in generation.population for column in _attributes_used(one)]
         n_users = np.bincount(np.array(used, dtype=int), minlength=len(language.terminals))

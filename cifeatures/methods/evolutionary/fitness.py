@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, by_frequency, is_numeric
 from cifeatures.features.arithmetic import Numbers
+from cifeatures.information import Splits, n_log_n
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
     Individual,
-    Tree,
+    ParseTree,
     attributes_of,
     is_leaf,
     size,
 )
-from cifeatures.methods.information import Splits
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.trees.induce import induce_tree
 
@@ -53,7 +53,7 @@ class GainRatio(Fitness):
         trees = [tree for (tree,) in individuals]
         return np.column_stack([self.of_trees(trees), list(map(size, trees))])
 
-    def of_trees(self, trees: Sequence[Tree]) -> Numbers:
+    def of_trees(self, trees: Sequence[ParseTree]) -> Numbers:
         split = self._at_best_threshold if self.language.is_numeric else self._by_value
         batch_size = max(BATCH_NUMBERS // (len(self.y) * self.n_classes), 1)
         ratios: list[float] = []
@@ -79,9 +79,8 @@ class GainRatio(Fitness):
         below = (is_class & ~np.isnan(rising)).cumsum(axis=2)  # (n_classes, n_trees, n_rows)
         sides = np.array([below, below[:, :, -1:] - below])
         sizes = sides.sum(axis=1)
-        whole = np.arange(len(self.y) + 1)
-        n_log_n = whole * np.log2(np.maximum(whole, 1))
-        bits_left = (n_log_n[sizes] - n_log_n[sides].sum(axis=1)).sum(axis=0)
+        logs = n_log_n(np.arange(len(self.y) + 1))  # looking up is quicker
+        bits_left = (logs[sizes] - logs[sides].sum(axis=1)).sum(axis=0)
         # Values that differ only by rounding are one value to C4.5.
         is_gap = np.diff(rising, append=np.nan) > 1e-9 * np.abs(rising)
         is_cut = is_gap & (sizes.min(axis=0) >= self.min_branch)
@@ -93,7 +92,7 @@ class GainRatio(Fitness):
 class JointGainRatio(GainRatio):
     """No gain for a tree over one attribute, or the search could settle on a column we have."""
 
-    def of_trees(self, trees: Sequence[Tree]) -> Numbers:
+    def of_trees(self, trees: Sequence[ParseTree]) -> Numbers:
         return super().of_trees(trees) * [len(attributes_of(tree)) > 1 for tree in trees]
 
 
@@ -139,7 +138,7 @@ class Accuracy(Fitness):
         learner_size = LEARNER_NODE_WEIGHT * n_nodes / len(self.held_out)
         return n_right / len(y), sum(map(size, individual)) + learner_size
 
-    def _column(self, tree: Tree) -> Column:
+    def _column(self, tree: ParseTree) -> Column:
         if not is_leaf(tree):
             return Numeric("feature"), self.language.output(tree)
         if tree[0] not in self._originals:

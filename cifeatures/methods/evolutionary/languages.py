@@ -21,8 +21,8 @@ from cifeatures.features.arithmetic import (
     held,
 )
 from cifeatures.features.expressions import And, Count, Expression, Is, Not, Or, XOfN
-from cifeatures.methods.evolutionary.parse_trees import Tree, attributes_of, is_leaf
-from cifeatures.methods.information import information_gain
+from cifeatures.information import information_gain
+from cifeatures.methods.evolutionary.parse_trees import ParseTree, attributes_of, is_leaf
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_VALUES = 16  # of a nominal attribute: rarer ones get no test of their own
@@ -58,29 +58,29 @@ class Language(ABC):
             self.usable.sort(key=lambda column: -information_gain(codes[column] + 1, y))
             self.usable = sorted(self.usable[:limit])
 
-    def random_leaf(self, random: Random, column: int | None = None) -> Tree:
+    def random_leaf(self, random: Random, column: int | None = None) -> ParseTree:
         """Each attribute is as likely as any other, however many values it has."""
         column = random.choice(self.usable) if column is None else column
         return column, random.randrange(len(self.terminals[column]))
 
-    def random_node(self, random: Random, operand: Callable[[], Tree]) -> Tree:
+    def random_node(self, random: Random, operand: Callable[[], ParseTree]) -> ParseTree:
         operator = random.choice(self.operators)
         return (operator, operand()) if operator in UNARY else (operator, operand(), operand())
 
-    def random_tree(self, random: Random, depth: int, full: bool = False) -> Tree:
+    def random_tree(self, random: Random, depth: int, full: bool = False) -> ParseTree:
         """Every leaf of a `full` tree is at `depth`; the branches of another may end sooner."""
 
-        def operand() -> Tree:
+        def operand() -> ParseTree:
             is_cut_short = not full and random.random() < 0.5
             return self.random_tree(random, 0 if is_cut_short else depth - 1, full)
 
         return self.random_node(random, operand) if depth else self.random_leaf(random)
 
-    def candidate(self, tree: Tree) -> Candidate:
+    def candidate(self, tree: ParseTree) -> Candidate:
         return Candidate(self._expression(tree))
 
     @abstractmethod
-    def _expression(self, tree: Tree) -> Expression | Arithmetic: ...
+    def _expression(self, tree: ParseTree) -> Expression | Arithmetic: ...
 
     @abstractmethod
     def _terminals(self, column: int) -> Sequence[Any]:
@@ -89,7 +89,7 @@ class Language(ABC):
     @abstractmethod
     def _apply(self, operator: str, operands: list[Numbers]) -> Numbers: ...
 
-    def _output(self, tree: Tree) -> Numbers:
+    def _output(self, tree: ParseTree) -> Numbers:
         if not is_leaf(tree):
             return self._apply(tree[0], [self.output(operand) for operand in tree[1:]])
         terminal = self.terminals[tree[0]][tree[1]]
@@ -119,7 +119,7 @@ class Logic(Language):
     def _apply(self, operator: str, operands: list[Numbers]) -> Numbers:
         return _LOGIC[operator](*operands)
 
-    def _expression(self, tree: Tree) -> Expression:
+    def _expression(self, tree: ParseTree) -> Expression:
         if is_leaf(tree):
             return self.terminals[tree[0]][tree[1]]
         parts = tuple(map(self._expression, sorted(_operands(tree), key=_first_column)))
@@ -147,7 +147,7 @@ class Algebra(Language):
             return calculate("/", np.ones(1), *operands)
         return calculate(operator, *operands)
 
-    def _expression(self, tree: Tree) -> Arithmetic:
+    def _expression(self, tree: ParseTree) -> Arithmetic:
         if is_leaf(tree):
             return self.terminals[tree[0]][tree[1]]
         if tree[0] == "reciprocal":
@@ -156,12 +156,12 @@ class Algebra(Language):
         return folded(left, tree[0], right, self.problem.names.index)
 
 
-def _operands(tree: Tree) -> Iterator[Tree]:
+def _operands(tree: ParseTree) -> Iterator[ParseTree]:
     """Of a whole chain, so that `a and (c and b)` can be put in the columns' order."""
     for operand in tree[1:]:
         is_chained = operand[0] == tree[0] and tree[0] in ("and", "or", "xor")
         yield from _operands(operand) if is_chained else [operand]
 
 
-def _first_column(tree: Tree) -> int:
+def _first_column(tree: ParseTree) -> int:
     return min(attributes_of(tree))

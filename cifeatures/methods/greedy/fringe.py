@@ -10,7 +10,7 @@ from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, ROUNDS
-from cifeatures.methods.greedy.tree import Node, Tree, most_gain
+from cifeatures.methods.greedy.tree import GreedyTree, Node, most_gain
 
 MAX_OPERANDS = 350  # constructed ones
 MAX_NODES = 600  # visited in each tree
@@ -65,7 +65,7 @@ class FRINGE(GreedyMethod):
         room = len(operands) + MAX_OPERANDS
         seen = {literal.answers(growing.rows) for literal in sample.literals}
         while True:
-            tree: Tree[Condition] = Tree(growing, pruning)
+            tree: GreedyTree[Condition] = GreedyTree(growing, pruning)
             nodes = islice(tree.grow(partial(most_gain, Conditions(operands))), MAX_NODES)
             yield from (None for number, _ in enumerate(nodes, 1) if number % 50 == 0)
             yield tree.pruned()
@@ -115,7 +115,7 @@ class DCFringe(FRINGE):
         return super()._pattern(leaf)
 
 
-def _fringes(tree: Tree[Condition], positive: list[int]) -> Iterator[Fringe]:
+def _fringes(tree: GreedyTree[Condition], positive: list[int]) -> Iterator[Fringe]:
     for grandparent in tree.inner_nodes:
         for upper, parent, uncle in _ways_down(grandparent):
             for lower, leaf, sibling in _ways_down(parent):

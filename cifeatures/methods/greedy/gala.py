@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from cifeatures.information import Splits
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import BEAM_WIDTH, MAX_LITERALS, PRUNING_SHARE, SPLITS
 from cifeatures.methods.greedy.tree import is_worthwhile
-from cifeatures.methods.information import Splits
 
 
 @documented

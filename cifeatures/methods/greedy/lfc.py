@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from cifeatures.information import DIGITS, Splits, label_bits
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy import settings as options
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.tree import is_worthwhile, most_gain
-from cifeatures.methods.information import DIGITS, Splits, label_bits
 
 
 @documented

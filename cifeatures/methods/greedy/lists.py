@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cifeatures.bitsets import count
 from cifeatures.data.attributes import Value
-from cifeatures.data.row_sets import count
+from cifeatures.information import DIGITS, Splits, label_bits
 from cifeatures.methods.conditions import Condition, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, TERMS
 from cifeatures.methods.greedy.tree import Model
-from cifeatures.methods.information import DIGITS, Splits, label_bits
 
 Term = tuple[Condition, int]  # and the class that it predicts
 

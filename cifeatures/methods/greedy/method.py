@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from cifeatures.data.row_sets import pack
+from cifeatures.bitsets import pack
 from cifeatures.features.cells import count_cells
 from cifeatures.features.expressions import Expression
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.conditions import Labels, Sample, attribute_shares
-from cifeatures.methods.greedy.tree import Model, Question, Tree
+from cifeatures.methods.greedy.tree import GreedyTree, Model, Question
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_ROWS = 10_000
@@ -40,7 +40,7 @@ class GreedyMethod(Method):
         sample = Sample.of(problem, MAX_ROWS, rng)
         held_out = pack(_held_out(sample.y[0], self.pruning_share, rng))
         growing, pruning = sample.labels.within(~held_out), sample.labels.within(held_out)
-        latest = _snapshot(0, Tree(growing, pruning).pruned(), problem)
+        latest = _snapshot(0, GreedyTree(growing, pruning).pruned(), problem)
         steps = self._steps(sample, growing, pruning) if sample.literals else iter(())
         while latest.step < self.max_steps:
             yield latest
@@ -64,7 +64,7 @@ class NodeByNode(GreedyMethod):
         """The search that gives a node's question, or None to leave it a leaf."""
 
     def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
-        tree: Tree[Question] = Tree(growing, pruning)
+        tree: GreedyTree[Question] = GreedyTree(growing, pruning)
         for has_split in tree.grow(self._chooser(sample)):
             yield tree.pruned() if has_split else None
 

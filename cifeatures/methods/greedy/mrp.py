@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cifeatures.bitsets import pack, unpack
 from cifeatures.data.attributes import MISSING, Codes
-from cifeatures.data.row_sets import pack, unpack
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import output_codes, tally_cells
+from cifeatures.information import coded_bits
 from cifeatures.methods.conditions import Condition, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_ATTRIBUTES, SPLITS
-from cifeatures.methods.information import coded_bits
 
 MAX_NODE_ROWS = 2000  # that guide the dropping of attributes
 PURITY_PRIOR = 0.25  # below 1, it expects rows that share a cell to share a class

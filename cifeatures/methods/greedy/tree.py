@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.row_sets import RowSet, count
+from cifeatures.bitsets import RowSet, count
 from cifeatures.features.expressions import Expression
+from cifeatures.information import Splits
 from cifeatures.methods.conditions import Condition, Conditions, Labels
-from cifeatures.methods.information import Splits
 
 MIN_BRANCH = 2  # as in C4.5, two branches must each get this many rows
 
@@ -50,7 +50,7 @@ class Node(Generic[Q]):
         self.pruning_errors = self.pruning.errors(self.label)
 
 
-class Tree(Generic[Q]):
+class GreedyTree(Generic[Q]):
     def __init__(self, growing: Labels, pruning: Labels) -> None:
         self.root: Node[Q] = Node(growing, pruning)
         self.inner_nodes: list[Node[Q]] = []  # parents come before their children

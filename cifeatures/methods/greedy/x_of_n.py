@@ -7,15 +7,15 @@ from math import comb, log2
 
 import numpy as np
 
+from cifeatures.bitsets import RowSet, count
 from cifeatures.caching import cached
-from cifeatures.data.row_sets import RowSet, count
 from cifeatures.features.expressions import XOfN
+from cifeatures.information import Splits, coded_bits
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PATIENCE, SPLITS
 from cifeatures.methods.greedy.tree import is_worthwhile
-from cifeatures.methods.information import Splits, coded_bits
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from cifeatures.errors import DataError
 from cifeatures.features.expressions import Expression, Table
 from cifeatures.features.representation import Representation
 from cifeatures.features.simplify import simplify
+from cifeatures.information import information_gain
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.evolution import Generation, Offspring, evolve, tournament
-from cifeatures.methods.information import information_gain
 from cifeatures.methods.mfe2ga.fitness import TERMS, Fitness
 from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
 from cifeatures.methods.mfe2ga.settings import SETTINGS

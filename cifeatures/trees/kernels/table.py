@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric
 from cifeatures.errors import DataError
+from cifeatures.information import n_log_n
 from cifeatures.jit import kernel
 from cifeatures.trees.kernels.thresholds import rounding_error
 
@@ -48,7 +49,7 @@ class Table(NamedTuple):
                 _rank(values[i], rising[i], columns, i, codes[i])
             else:
                 codes[i] = np.fmax(values[i], MISSING)
-        n_values, whole = 1 + int(columns["n_levels"].max()), np.arange(n_rows + 1.0)
+        n_values = 1 + int(columns["n_levels"].max())
         return cls(
             columns,
             codes,
@@ -57,7 +58,7 @@ class Table(NamedTuple):
             by_value=np.zeros(n_values),
             by_class=np.zeros((2, n_classes)),
             filled=np.zeros(n_rows + 1, np.int32),
-            n_log_n=whole * np.log2(np.maximum(whole, 1.0)),
+            n_log_n=n_log_n(np.arange(n_rows + 1)),
         )
 
 

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from cifeatures.bitsets import pack
 from cifeatures.data.attributes import Codes, plain_value
-from cifeatures.data.row_sets import pack
 from cifeatures.data.validation import check_examples, check_rows
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.prune import Confidence

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from cifeatures.bitsets import count
 from cifeatures.data.attributes import Value
-from cifeatures.data.row_sets import count
 from cifeatures.trees.rules.rule import Rows, Rule
 from cifeatures.trees.rules.simplifying import Classes
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cifeatures.bitsets import RowSet, pack, unpack
 from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
 from cifeatures.data.frames import to_pandas
-from cifeatures.data.row_sets import RowSet, pack, unpack
 from cifeatures.data.validation import require_columns
 from cifeatures.features.notation import column_text, value_text
 from cifeatures.trees.text import printable

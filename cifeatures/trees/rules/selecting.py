@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr, gammaln
 
+from cifeatures.bitsets import RowSet, count, count_pairs, pack, unpack
 from cifeatures.data.attributes import MISSING, Nominal
-from cifeatures.data.row_sets import RowSet, count, count_pairs, pack, unpack
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.rules.rule import Rows, Rule
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from cifeatures.bitsets import RowSet, count
 from cifeatures.data.attributes import Value
-from cifeatures.data.row_sets import RowSet, count
 from cifeatures.trees.kernels.walk import LEAF
 from cifeatures.trees.prune import Confidence, pessimistic_errors
 from cifeatures.trees.rules.rule import Rows, Rule, Test, branch_test

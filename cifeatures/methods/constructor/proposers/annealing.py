@@ -34,7 +34,7 @@ def annealed_tables(request: Request) -> Iterator[Features]:
     """From a pool of the attributes near at hand, the best single tables', and some others."""
     families, (target,), rng, near = request
     sample, pool = families.sample, set(near)
-    if min(target.sizes(sample.everyone)) < 5:
+    if min(target.sizes(sample.all_rows)) < 5:
         return
     if len(pool) < 4 or rng.random() < 0.7:
         pool.update(*(table.attributes for table in islice(families.propose("table", target), 6)))

@@ -31,7 +31,7 @@ def nested_conditions(request: Request) -> Iterator[Features]:
     if starts and not other_targets:
         families, first = request.families, starts[0][1]
         sides = {"and": target.within(first.holds), "or": target.within(~first.holds)}
-        shape = max(sides, key=lambda shape: entropy(*sides[shape].sizes(first.sample.everyone)))
+        shape = max(sides, key=lambda shape: entropy(*sides[shape].sizes(first.sample.all_rows)))
         for rest in _joined(families, _starts(families, sides[shape]), sides[shape]):
             yield (join(shape, [first, rest]),)
 

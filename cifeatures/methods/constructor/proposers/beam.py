@@ -31,13 +31,17 @@ def gate_bits(
 
 
 def best_extensions(
-    scored: Iterable[tuple[Integers, Floats]], size: int, width: int, prices: Floats, keys: Integers
+    scored: Iterable[tuple[Integers, Floats]],
+    size: int,
+    width: int,
+    item_bits: Floats,
+    keys: Integers,
 ) -> tuple[Integers, Floats]:
     """From blocks of states and their extensions' bits, the `width` cheapest and their costs."""
     best, costs = np.zeros((width, size), np.int64), np.full(width, np.inf)
     best_keys = np.zeros(width, np.int64)
     for states, bits in scored:
-        _keep_best(states, bits, prices, keys, best, costs, best_keys)
+        _keep_best(states, bits, item_bits, keys, best, costs, best_keys)
     found = costs < np.inf
     return best[found], costs[found]
 
@@ -49,25 +53,25 @@ def _gate_bits(
     onward: bool,
     columns: Words,
     edges: Integers,
-    everyone: Words,
+    all_rows: Words,
     n_log_n: Floats,
     cells: Words,
     sizes: Integers,
     counts: Integers,
     bits: Floats,
 ) -> None:
-    length, n_words, n_questions = states.shape[1], len(everyone), columns.shape[1]
+    length, n_words, n_questions = states.shape[1], len(all_rows), columns.shape[1]
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
-    tally(everyone, columns, edges, edges[0], n_questions, counts[0])
-    all_yes, all_no = size(everyone, edges[0], edges[1]), size(everyone, edges[1], edges[2])
+    tally(all_rows, columns, edges, edges[0], n_questions, counts[0])
+    all_yes, all_no = size(all_rows, edges[0], edges[1]), size(all_rows, edges[1], edges[2])
     no_share = all_no / (all_yes + all_no)
     yes_bits = np.log2((1 - no_share) / (1 - tuning.TERM_ERRORS * no_share))
     no_bits = -np.log2(tuning.TERM_ERRORS)
 
     for i in range(len(states)):
         for w in range(n_words):
-            cells[1, w] = np.uint64(0) if shape == PARITY else everyone[w]
+            cells[1, w] = np.uint64(0) if shape == PARITY else all_rows[w]
         for k in range(length):
             j, flip = states[i, k] >> 1, np.uint64(0) - np.uint64(states[i, k] & 1)
             for w in range(n_words):
@@ -118,7 +122,7 @@ def _gate_bits(
 def _keep_best(
     states: Integers,
     bits: Floats,
-    prices: Floats,
+    item_bits: Floats,
     keys: Integers,
     best_states: Integers,
     best_bits: Floats,
@@ -130,12 +134,12 @@ def _keep_best(
     """
     length, width = states.shape[1], len(best_bits)
     for i in range(len(states)):
-        price, key_sum = 0.0, 0
+        cost_bits, key_sum = 0.0, 0
         for k in range(length):
-            price += prices[states[i, k]]
+            cost_bits += item_bits[states[i, k]]
             key_sum += keys[states[i, k]]
         for item in range(bits.shape[1]):
-            cost = bits[i, item] + price + prices[item]
+            cost = bits[i, item] + cost_bits + item_bits[item]
             if cost >= best_bits[width - 1]:
                 continue
             key, is_new = abs(key_sum + keys[item]), True

@@ -74,13 +74,13 @@ def state_of(condition: Condition) -> tuple[str, State]:
 def _one_more(
     families: Families, condition: Condition, shape: str, family: str, target: Target
 ) -> list[Condition]:
-    holds, everyone = condition.holds, condition.sample.everyone
+    holds, all_rows = condition.holds, condition.sample.all_rows
     if shape == "and":
         wanted = target.within(holds)
     elif shape == "or":
         wanted = target.within(~holds)
     else:
-        wanted = target.through(everyone ^ holds, holds)
+        wanted = target.through(all_rows ^ holds, holds)
     proposals = islice(families.propose(family, wanted), 2)
     return [refit_lookups(_paired(shape, condition, new), target).plain() for new in proposals]
 

@@ -31,7 +31,7 @@ def _best_solution(sample: Sample, target: Target, rng: Generator) -> Iterator[C
     places = sample.places(sample.known(sample.incomplete), tuning.MAX_ROWS_A_SIDE)
     if len(bits) not in tuning.ELIMINATION_BITS or len(bits) > len(places) - 20:
         return
-    columns = [sample.answers[question] for question in bits] + [sample.everyone]
+    columns = [sample.answers[question] for question in bits] + [sample.all_rows]
     best, least_wrong = [], sample.n_rows
     for _ in range(1 + tuning.ELIMINATION_STEPS // len(bits) ** 2):
         chosen = rng.choice(places, len(columns) + N_SPARE_ROWS, replace=False).tolist()

@@ -48,7 +48,7 @@ class Scorer(NamedTuple):
 
     score: Callable[..., Floats]  # (states, onward) -> [state, item]: bits with that item added
     work: Callable[[int], float]  # word operations to score one state of this size
-    prices: Floats  # by item
+    item_bits: Floats  # by item
     n_choices: int  # attributes or questions
 
 
@@ -87,8 +87,8 @@ class Families:
         self._keys = np.random.default_rng(0).integers(1 << 56, size=2 * len(sample.questions))
         # Counting the literals that fail is the same as counting those that hold.
         self._count_keys = np.outer(self._keys[::2], [1, -1]).ravel()
-        self._prices = np.repeat([question.detail_bits for question in sample.questions], 2)
-        self._prices[2 * sample.n_plain_questions :] += sample.naming_bits(1) - 1
+        self._item_bits = np.repeat([question.detail_bits for question in sample.questions], 2)
+        self._item_bits[2 * sample.n_plain_questions :] += sample.naming_bits(1) - 1
         self.propose = lru_cache(maxsize=512)(self._propose)
         self._cells = lru_cache(maxsize=128)(partial(cells_of, sample))
 
@@ -122,9 +122,9 @@ class Families:
     def table_for(self, target: Target, max_rows: int = tuning.MAX_ROWS_A_SIDE) -> PackedTable:
         """The attributes' values on the target's rows alone."""
         whole, layout = self.sample.table, self._layout(target, max_rows)
-        columns = aligned_zeros(len(layout.everyone), whole.columns.shape[1])
+        columns = aligned_zeros(len(layout.all_rows), whole.columns.shape[1])
         gather(whole.columns, layout.slots, columns)
-        return PackedTable(columns, whole.starts, layout.edges, layout.everyone)
+        return PackedTable(columns, whole.starts, layout.edges, layout.all_rows)
 
     def scorer(self, family: str, target: Target) -> Scorer:
         shape, code = FAMILIES[family].shape, self.sample.proposal_code
@@ -135,12 +135,12 @@ class Families:
         if family == "clause":
             target = Target(target.no, target.yes)
         layout = self._layout(target, tuning.MAX_ROWS_A_SIDE)
-        columns = np.zeros((len(layout.everyone), len(self.sample.questions)), np.uint64)
+        columns = np.zeros((len(layout.all_rows), len(self.sample.questions)), np.uint64)
         gather(self.sample.question_columns, layout.slots, columns)
         return Scorer(
             partial(beam.gate_bits, shape, columns, layout, code.part),
             lambda size: (len(columns) + 16) * (2 * size if family == "count" else 1),
-            self._prices,
+            self._item_bits,
             columns.shape[1],
         )
 
@@ -148,7 +148,7 @@ class Families:
         self, family: str, target: Target, near: State, budget: float
     ) -> Iterator[tuple[float, State]]:
         """The best few states of each size, with an estimate of their cost in bits."""
-        score, work, prices, n_choices = self.scorer(family, target)
+        score, work, item_bits, n_choices = self.scorer(family, target)
         keys = self._count_keys if family == "count" else self._keys
         states = np.array([near[:k] + near[k + 1 :] for k in range(len(near))] or [()], np.int64)
         best, best_size = np.inf, states.shape[1]
@@ -167,7 +167,7 @@ class Families:
             widest = tuning.NEAR_BEAM_WIDTH if near else tuning.MAX_BEAM_WIDTH
             width = int(min(max(n_affordable / n_choices, 1), widest))
             scored = ((block, score(block, onward=exhaustive)) for block in blocks)
-            states, bits = beam.best_extensions(scored, size, width, prices, keys)
+            states, bits = beam.best_extensions(scored, size, width, item_bits, keys)
             if not len(states):
                 return
             costs = (bits[:6] + self._overhead(family, size)).tolist()
@@ -177,7 +177,7 @@ class Families:
                 yield from zip(costs, map(tuple, states[:6].tolist()), strict=True)
 
     def _overhead(self, family: str, size: int) -> float:
-        """Roughly the part of a condition's price that depends only on its family and size."""
+        """Roughly the part of a condition's cost that depends only on its family and size."""
         n_attributes = len(self.sample.attributes)
         naming = size * log2(n_attributes) - log2(factorial(size))
         if 2 * size <= n_attributes + 2 or family in ("parity", "table"):

@@ -32,9 +32,9 @@ def _paths(families: Families, target: Target) -> Iterator[list[Condition] | Non
     sample = families.sample
     if sample.table.work(2) * len(sample.attributes) ** 2 / 2 > tuning.LOOKAHEAD_WORK:
         return
-    n_yes, n_no = target.sizes(sample.everyone)
+    n_yes, n_no = target.sizes(sample.all_rows)
     terms: list[Condition] = []
-    nodes: list[tuple[tuple[Step, ...], Rows]] = [((), sample.everyone)]
+    nodes: list[tuple[tuple[Step, ...], Rows]] = [((), sample.all_rows)]
     for path, rows in nodes:  # breadth first: the list grows as it is read
         attribute = (
             _best_attribute(families, target.within(rows))
@@ -59,7 +59,7 @@ def _best_attribute(families: Families, target: Target) -> int | None:
     sample, code = families.sample, families.sample.proposal_code
     table = families.table_for(target, max_rows=sample.n_rows)
     n = table.n_attributes
-    unsplit = code.bits(target.sizes(sample.everyone))
+    unsplit = code.bits(target.sizes(sample.all_rows))
     alone = table.extension_bits(np.empty((1, 0), np.int64), code, onward=True)[0]
     paired = table.extension_bits(np.arange(n)[:, None], code, onward=True)
     paired = np.minimum(paired, paired.T)

@@ -1,4 +1,4 @@
-"""How much a column tells about the class."""
+"""Entropy, gain and code lengths: how much a column tells about the class."""
 
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ def information_gain(codes: NDArray[Any], y: NDArray[Any]) -> float:
 
 def label_bits(counts: NDArray[Any]) -> NDArray[np.float64]:
     """Rows times entropy, for rows counted along the last axis."""
-    return _n_log_n(counts.sum(axis=-1)) - _n_log_n(counts).sum(axis=-1)
+    return n_log_n(counts.sum(axis=-1)) - n_log_n(counts).sum(axis=-1)
 
 
 def coded_bits(counts: NDArray[Any], prior: float = 0.5) -> NDArray[np.float64]:
@@ -33,7 +33,8 @@ def coded_bits(counts: NDArray[Any], prior: float = 0.5) -> NDArray[np.float64]:
     return (nats - (gammaln(counts + prior) - gammaln(prior)).sum(axis=-1)) / np.log(2)
 
 
-def _n_log_n(n: NDArray[Any]) -> NDArray[np.float64]:
+def n_log_n(n: NDArray[Any]) -> NDArray[np.float64]:
+    """For whole numbers, in bits."""
     return n * np.log2(np.maximum(n, 1))
 
 
