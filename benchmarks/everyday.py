@@ -93,6 +93,17 @@ def summary(results):
     return by_table[["accuracy", "AUC", "over 12 tests, %"]].mean().join(medians).round(2)
 
 
+def times_beside_lightgbm(results):
+    seconds = results.pivot_table("seconds", "table", "model", sort=False)
+    ratios = seconds.filter(like="features and").div(seconds["LightGBM"], axis="index")
+    columns = {
+        "times LightGBM's time, geometric mean": np.exp(np.log(ratios).mean()),
+        "at worst": ratios.max(),
+        "on": ratios.idxmax(),
+    }
+    return pd.DataFrame(columns).round(1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -117,6 +128,8 @@ def main():
     results = pd.DataFrame(rows)
     print(results.pivot_table("AUC", "table", "model", sort=False).round(1).to_string(na_rep=""))
     print(summary(results[results["model"] != "EBM"]).to_string(na_rep=""))
+    if not options.no_peers:
+        print(times_beside_lightgbm(results).to_string())
     print("On the tables that the EBM meets:")
     print(summary(results[results["table"].isin(EBM_TABLES)]).to_string(na_rep=""))
 
