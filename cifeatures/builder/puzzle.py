@@ -1,4 +1,9 @@
-"""A concept in disguise: a table that shows its answer only to someone who learns it."""
+"""A concept in disguise: a table that shows its answer only to someone who learns it.
+
+Named values get random codes, but bits and values compared with `<` keep their order. Every number
+runs from 0 to 100, with its thresholds at random places. Each set of values also occurs in an
+irrelevant column, and more of those are added if need be, unless the recipe has none.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

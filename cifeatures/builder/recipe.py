@@ -1,4 +1,8 @@
-"""A formula and a few numbers, from which a sample is made."""
+"""A formula and a few numbers, from which a sample is made.
+
+Rows are drawn evenly and independently, so some may repeat. The irrelevant columns x1, x2, ... copy
+the relevant ones' sets of values in turn. Noise flips exactly its share of the classes.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,11 @@
 """Rows that are not independent of each other: copies of one row, and rows of one subject.
 
 Such rows form a group. A group stays on one side of every split, and is less evidence than as
-many separate rows. docs/evaluation.md gives the rules with examples.
+many separate rows.
+
+Repeats are copies if shuffling each column would give clearly more distinct rows, and most rows do
+not share their attributes with another class; or if the classes are noisy, and every row occurs a
+multiple of some number of times. Among few combinations, a few copies cannot be told from chance.
 """
 
 from collections.abc import Iterable

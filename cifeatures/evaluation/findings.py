@@ -1,4 +1,10 @@
-"""What the training rows show, as sentences with rates and the maps that go with them."""
+"""What the training rows show, as sentences with rates and the maps that go with them.
+
+An interaction's sentence is about the rows furthest from both the overall rate and what adding up
+predicts, which is the plain scorecard's mean probability for them. A column's is about its highest
+and lowest levels, and is skipped if those could be chance. Of several classes, the rate shown is
+of the one that the map tells most about.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""The final learners of a race. Each takes a table as it comes, with names and gaps in it."""
+"""The final learners of a race. Each takes a table as it comes, with names and gaps in it.
+
+None is tuned, and whatever turns the table into numbers is fitted on the fold's training rows.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self

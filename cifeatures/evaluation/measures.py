@@ -2,6 +2,9 @@
 
 Each measure comes with every row's influence on it. The spread of the influences gives its
 standard error, and subtracting them row by row gives a difference's (DeLong and others, 1988).
+
+Influences are summed over a row's group, and one imagined row disagrees, so that a few lucky rows
+prove nothing. Over folds, intervals are widened to Nadeau and Bengio's corrected t interval.
 """
 
 from collections.abc import Sequence

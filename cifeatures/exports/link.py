@@ -1,4 +1,4 @@
-"""A run on a sample or a built concept, as text for a URL. docs/concepts.md has the format.
+"""A run on a sample or a built concept, as text for a URL. See docs/saved-format.md.
 
 Anyone can write a link, so nothing in one may ask for more than the dashboard's controls allow.
 """

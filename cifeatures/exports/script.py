@@ -1,4 +1,7 @@
-"""A run as a script that repeats it."""
+"""A run as a script that repeats it.
+
+A search that its time budget cut short may stop at another generation.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict

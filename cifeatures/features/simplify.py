@@ -5,6 +5,10 @@ output (pruning.py). It then words each small part afresh from its truth table, 
 
 A truth table is taken apart into independent pieces for as long as that works. Each piece is then
 a test, a comparison, a count or, failing those, a minimised "or" of "and"s.
+
+The pieces tried, in order, are an "and" or "or" of parts that share no attribute, a comparison, a
+parity of such parts, a count, and two attributes that matter only through one question. The result
+is short if it has at most 16 tests, or three an attribute; a list of n values counts as √n.
 """
 
 from collections.abc import Sequence

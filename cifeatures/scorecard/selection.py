@@ -2,7 +2,7 @@
 
 A term pays if it lowers the loss by more than its cost, which grows with the number of terms that
 it was picked from. The costs are lower than a significance test would ask, since a weak term
-predicts better shrunk than left out. They were tuned on the tables of docs/scorecard.md.
+predicts better shrunk than left out. They were tuned on the tables of `benchmarks.everyday`.
 """
 
 from dataclasses import replace

@@ -1,4 +1,10 @@
-"""Searching for groups of cuts that together shorten the description of the classes."""
+"""Searching for groups of cuts that together shorten the description of the classes.
+
+Seed with rough splits, and their pairs and triples. Climb from the best seed, by moving, dropping
+and adding cuts. Repeat on what the best group leaves unexplained. Thresholds fitted to random
+labels would look like signal to the search that follows, so a cut's cost grows with the columns
+and positions tried.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,9 @@
-"""Matching a new file to a fitted model: which column is which, and what its cells mean."""
+"""Matching a new file to a fitted model: which column is which, and what its cells mean.
+
+Without a header, a file whose lines all end in a separator may lack the target, or have an empty
+last column. The cells decide if only one reading fits training's columns, and so does a training
+file whose lines ended that way. Otherwise the file is refused.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,8 @@
-"""The columns that a formula implies, when there is no table to say what they hold."""
+"""The columns that a formula implies, when there is no table to say what they hold.
+
+docs/teaching.md has the main rules. Beyond those, a test such as `k = -5` gets one more value above
+the greatest, and two compared columns share every value that is named for either.
+"""
 
 from dataclasses import dataclass, field
 from itertools import count
@@ -32,7 +36,7 @@ class _Uses:
 
 
 def infer_attributes(syntax: Syntax) -> list[Discrete]:
-    """In order of first mention. docs/concepts.md lists the rules."""
+    """In order of first mention."""
     uses: dict[str, _Uses] = {}
     for token in syntax.scan_values(_is_column):
         uses.setdefault(column_name(token), _Uses(token))

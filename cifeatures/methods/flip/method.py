@@ -1,4 +1,8 @@
-"""FLIP: a beam search for the conjunctions with most information gain."""
+"""FLIP: a beam search for the conjunctions with most information gain.
+
+On a large table, the first iteration starts from only as many of the best literals as
+`FIRST_ITERATION_WORK` allows, and at least `beam_width`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

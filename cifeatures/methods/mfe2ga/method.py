@@ -1,4 +1,9 @@
-"""MFE2/GA: a genetic algorithm over sets of attribute subsets, with a table over each."""
+"""MFE2/GA: a genetic algorithm over sets of attribute subsets, with a table over each.
+
+An individual keeps the tables that it was scored with. So the best never gets worse, and the
+features reported are those that earned its fitness. A child with its parent's subsets draws again,
+and a luckier best restarts `patience`.
+"""
 
 from collections.abc import Iterator
 from functools import partial

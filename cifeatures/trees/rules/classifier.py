@@ -1,4 +1,10 @@
-"""C4.5Rules as a scikit-learn classifier."""
+"""C4.5Rules as a scikit-learn classifier.
+
+Each leaf of the unpruned tree gives a rule, which loses its needless conditions (simplifying.py).
+Each class keeps the subset of its rules with the shortest description (selecting.py). The classes
+are then ordered, a default is chosen, and harmful rules are dropped (ordering.py). A rule's
+`covered` counts every training row that meets it, even if an earlier rule takes that row.
+"""
 
 from collections import defaultdict
 from typing import Any, Self
