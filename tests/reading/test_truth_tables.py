@@ -227,6 +227,7 @@ def test_a_wide_pla_of_examples_is_not_filled_in():
         ("A B | F\n0 x | 0\n0 1 | 1\n", "'F' two values for the inputs 0 1"),
         ("A B | F\n0 0 | 0\n0 1 1 | 1\n", "does not fit the header"),
         (table("ABC F", "{}{}{} {}").replace("010", "01"), "'01' in column 'ABC' should have 3"),
+        (table("ABC F", "{}{}{} {}").replace("010", "01O"), "'01O' in column 'ABC'"),
         (".i 40\n.o 1\n" + "1" * 40 + " 1\n", "limit"),
         (".i 2\n.o 1\n101 1\n", "2 inputs and 1 outputs"),
         (".mv 3 1 4 2\n", r"not \.mv"),

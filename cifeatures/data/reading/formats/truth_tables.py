@@ -128,7 +128,7 @@ def _split_joined_bits(cells: Cells, expected: Collection[str], has_bar: bool) -
         is_joined = not _BUS.fullmatch(name) and _joined_width(name, texts_of(column[:32])) > 1
         widths.append(_joined_width(name, texts_of(column)) if is_joined else _bus_width(name))
         n_others += widths[-1] == 1 and not (_holds_bits(column) or is_empty(column))
-    are_codes = not expected and len(cells.columns[0]) > 2 ** (sum(widths) - 1)  # rows repeat
+    are_codes = not expected and len(cells.columns[0]) > 2 ** sum(widths)  # whole rows repeat
     if max(widths) < 2 or (not has_bar and (n_others > 1 or are_codes)):
         return
     names = [*chain(*map(_bit_names, cells.names, widths))]
@@ -144,8 +144,8 @@ def _split_joined_bits(cells: Cells, expected: Collection[str], has_bar: bool) -
 def _joined_width(name: str, texts: set[str]) -> int:
     """How many bits each text joins, or else 1. Under a name such as ABC, 110 is not a number."""
     width = mode(map(len, texts or {""}))
-    fitting = {text for text in texts if len(text) == width}
-    are_bits = all(map(_JOINED.fullmatch, fitting)) and len(texts - fitting) <= (len(texts) > 3)
+    fitting = {text for text in texts if len(text) == width and _JOINED.fullmatch(text)}
+    are_bits = len(texts - fitting) <= (len(texts) > 5)  # among many, one may be mistyped
     are_padded = {text.lstrip("0") for text in fitting} <= {"", "1"}
     are_plain = are_padded or all(re.fullmatch(r"-?1\d*|\D*", text) for text in fitting)
     is_spelled_out = name.isupper() and len(name) >= width > 2
@@ -169,7 +169,7 @@ def _bit_columns(name: str, column: pa.ChunkedArray, width: int) -> Grid:
     def bits(cell: str) -> str:
         if len(cell) < width and _BUS.fullmatch(name):  # then it is in hexadecimal
             cell = "".join(f"{int(c, 16):04b}" if c in hexdigits else c * 4 for c in cell)[-width:]
-        if cell and len(cell) != width:
+        if cell and (len(cell) != width or not _JOINED.fullmatch(cell)):
             raise DataError(f"{cell[:80]!r} in column {name!r} should have {width} bits.")
         return cell or " " * width
 
@@ -292,7 +292,7 @@ def read_pla(text: bytes) -> Cells | None:
     dont_cares = (marks[:, n_inputs:] == b"-") & ("d" in kind)
     rows, merged = _covered(lines[:, :n_inputs], np.c_[listed, dont_cares + np.int8(FREE)], names)
     outputs, is_free = merged[:, :n_outputs], merged[:, n_outputs:] != FREE
-    outputs = np.select([is_free, outputs == FREE], [FREE, rest], outputs)
+    outputs = np.where(is_free, FREE, np.where(outputs == FREE, rest, outputs))
     cells = Cells("pla", names, [_as_text(codes, "01") for codes in (*rows.T, *outputs.T)])
     _mark_outputs(cells, range(n_inputs, width))
     return cells
