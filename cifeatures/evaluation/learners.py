@@ -34,7 +34,7 @@ class AsNumbers(TransformerMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self.numeric_ = [Numeric(name) for name in X.columns if is_numeric(X[name])]
         self.nominal_ = []
-        names = X.columns.drop([one.name for one in self.numeric_])
+        names = X.columns.drop([attribute.name for attribute in self.numeric_])
         most = int(np.clip(MAX_INDICATOR_CELLS // max(len(X) * len(names), 1), 1, MAX_INDICATORS))
         for name in names:
             checkpoint()
@@ -47,13 +47,18 @@ class AsNumbers(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
-        blocks = [one.encode(X[one.name])[:, None] == codes for one, codes in self.nominal_]
+        blocks = [
+            attribute.encode(X[attribute.name])[:, None] == codes
+            for attribute, codes in self.nominal_
+        ]
         if self.numeric_:
             blocks.append(self.scaler_.transform(self._numbers(X)))
         return np.hstack(blocks, dtype=float)
 
     def _numbers(self, X: pd.DataFrame) -> np.ndarray:
-        numbers = np.column_stack([one.encode(X[one.name]) for one in self.numeric_])
+        numbers = np.column_stack(
+            [attribute.encode(X[attribute.name]) for attribute in self.numeric_]
+        )
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -62,7 +67,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
         self.attributes_ = [_in_levels(X[name]) for name in X.columns]
-        n_levels = [one.n_levels + 1 for one in self.attributes_]
+        n_levels = [attribute.n_levels + 1 for attribute in self.attributes_]
         self.counts_ = CategoricalNB(min_categories=n_levels).fit(self._codes(X), y)
         self.classes_ = self.counts_.classes_
         self.n_probabilities_ = sum(table.size for table in self.counts_.feature_log_prob_)
@@ -75,7 +80,10 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         return self.counts_.predict(self._codes(X))
 
     def _codes(self, X: pd.DataFrame) -> np.ndarray:
-        return np.column_stack([one.encode(X[one.name]) for one in self.attributes_]) - MISSING
+        return (
+            np.column_stack([attribute.encode(X[attribute.name]) for attribute in self.attributes_])
+            - MISSING
+        )
 
 
 def _in_levels(column: pd.Series) -> Discrete:
@@ -144,7 +152,7 @@ LEARNERS = {
     ),
     "logistic": _on_numbers(
         "Logistic regression",
-        lambda _: Logistic(solver="lbfgs", max_iter=300),  # no other solver can be stopped
+        lambda _: Logistic(solver="lbfgs", max_iter=300),
         lambda model: model.coef_.size + model.intercept_.size,
         "weights",
     ),
@@ -162,7 +170,7 @@ LEARNERS = {
     ),
     "boosting": _on_numbers(
         "Boosting",
-        lambda seed: Boosting(min_samples_leaf=5, early_stopping=False, random_state=seed),
+        lambda seed: Boosting(min_samples_leaf=5, random_state=seed),
         lambda boosted: boosted.n_iter_ * boosted.n_trees_per_iteration_,
         "trees",
     ),

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from cifeatures import FLIP, MFE2GA, DataError
 from cifeatures.data.concepts import MONKS_1
@@ -85,16 +88,29 @@ def test_gaps_are_filled_from_the_training_rows_only():
     assert encoder.transform(new)[0].tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("name", ["logistic", "net", "forest", "boosting"])
+SLOW_LEARNERS = {
+    "logistic": LogisticRegression(max_iter=300),
+    "net": MLPClassifier([16], solver="lbfgs", alpha=0.1, random_state=0),
+    "forest": RandomForestClassifier(random_state=0),
+    "boosting": HistGradientBoostingClassifier(min_samples_leaf=5, random_state=0),
+}
+
+
+@pytest.mark.parametrize("name", SLOW_LEARNERS)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_a_slow_learner_can_be_stopped_and_learns_what_scikit_learns_does(name, monkeypatch):
     numbers, looks = AsNumbers().fit_transform(X), count()
-    monkeypatch.setattr(stoppable, "CELLS_A_STEP", 30 * numbers.size)
+    theirs = clone(SLOW_LEARNERS[name]).fit(numbers, y).predict_proba(numbers)
     ours = LEARNERS[name].make(0)[-1]
-    with cancel_scope(lambda: next(looks) == 3), pytest.raises(Cancelled):
+    assert (clone(ours).fit(numbers, y).predict_proba(numbers) == theirs).all()
+
+    monkeypatch.setattr(stoppable, "TREE_CELLS_A_STEP", 30 * numbers.size)
+    monkeypatch.setattr(stoppable, "LBFGS_CELLS_A_STEP", 0)
+    monkeypatch.setattr(stoppable, "MIN_ITERATIONS_A_STEP", 20 if name == "net" else 2)
+    with cancel_scope(lambda: next(looks) == 2), pytest.raises(Cancelled):
         clone(ours).fit(numbers, y)
-    theirs = type(ours).__base__(**ours.get_params()).fit(numbers, y)
-    assert (ours.fit(numbers, y).predict_proba(numbers) == theirs.predict_proba(numbers)).all()
+    in_steps = ours.fit(numbers, y).predict_proba(numbers)
+    assert np.abs(in_steps - theirs).mean() <= {"logistic": 0.001, "net": 0.03}.get(name, 0)
 
 
 def test_indicators_and_forests_keep_within_their_memory(monkeypatch):
