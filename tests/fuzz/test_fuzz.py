@@ -6,12 +6,14 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from cifeatures import DataError
+from cifeatures.data import values
 from cifeatures.data.reading import limits, read_table
 from tests.fuzz.examples import PARQUET, WORKBOOK
 from tests.fuzz.targets import TARGETS, use_file, use_recipe
@@ -91,9 +93,15 @@ def test_a_long_text_counts_once_for_each_cell_that_shares_it(monkeypatch):
             read_table(source)
 
 
-def test_long_runs_in_a_cell_are_read():
-    """Work that grew with the square of these lengths would take many minutes."""
-    use_file(b"a,class\n1" + b" " * 500_000 + b"2x,p\n" + b"1a" * 250_000 + b" x,q\n", {})
+def test_long_cells_are_read_whole_and_never_matched_as_numbers(monkeypatch):
+    """The pattern for a unit backtracks, so its work grows with the square of a cell's length."""
+    spy = Mock(wraps=values._WITH_UNIT)
+    monkeypatch.setattr(values, "_WITH_UNIT", spy)
+    cells = ["1" + " " * 5000 + "2x", "1a" * 2500 + " x", "3 kg"]
+    content = "".join(f"{cell},{label}\n" for cell, label in zip(cells, "pqp", strict=True))
+    use_file(f"a,class\n{content}".encode(), {})
+    assert list(read_table(f"a,class\n{content}".encode()).to_frame()["a"]) == cells
+    assert max(len(call.args[0]) for call in spy.fullmatch.call_args_list) <= 200
 
 
 def test_a_concept_cannot_hide_a_value_that_is_not_text():
