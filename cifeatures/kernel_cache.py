@@ -71,5 +71,5 @@ def _sources(module: str) -> list[str]:
         if STARTED < max(status.st_mtime, status.st_ctime) <= time():
             raise OSError(f"{path} has changed, so it may not be the code that is running.")
         for parent, members in _IMPORT.findall("\n" + sources[name]):
-            waiting += [parent, *(f"{parent}.{one}" for one in re.findall(r"\w+", members))]
+            waiting += [parent, *(f"{parent}.{member}" for member in re.findall(r"\w+", members))]
     return list(sources.values())

@@ -37,23 +37,23 @@ def make_puzzle(recipe: Recipe) -> Puzzle:
     attributes = [*relevant, *look_alikes(relevant, n_irrelevant)]
     ordered = _ordered_values(recipe.expression)
     codes = {  # shared by columns with the same values, which the formula may compare
-        one.labels: np.arange(one.n_levels)
-        if is_bit(one) or one.labels in ordered
-        else rng.permutation(one.n_levels)
-        for one in kinds_of(relevant)
+        attribute.labels: np.arange(attribute.n_levels)
+        if is_bit(attribute) or attribute.labels in ordered
+        else rng.permutation(attribute.n_levels)
+        for attribute in kinds_of(relevant)
     }
     disguises: dict[str, Discrete] = {}
     for number, position in enumerate(rng.permutation(len(attributes)), start=1):
-        one, name = attributes[position], f"a{number}"
-        disguises[one.name] = (
-            Nominal(name, tuple(codes[one.labels].tolist()))
-            if isinstance(one, Nominal)
-            else Binned(name, _random_thresholds(one.n_levels, rng))
+        attribute, name = attributes[position], f"a{number}"
+        disguises[attribute.name] = (
+            Nominal(name, tuple(codes[attribute.labels].tolist()))
+            if isinstance(attribute, Nominal)
+            else Binned(name, _random_thresholds(attribute.n_levels, rng))
         )
     answer = recipe.expression.with_tests(lambda test: _in_disguise(test, disguises))
     space = {
-        one.name: range(one.n_levels) if isinstance(one, Nominal) else SCALE
-        for one in disguises.values()
+        disguise.name: range(disguise.n_levels) if isinstance(disguise, Nominal) else SCALE
+        for disguise in disguises.values()
     }
     table = with_label_noise(draw(answer, space, recipe.n_rows, rng), recipe.noise, rng)
     return Puzzle(table, answer, _key(recipe, answer, disguises, table))
@@ -83,8 +83,8 @@ def _in_disguise(test: Is | IsMissing | Compare, disguises: Mapping) -> Expressi
 def _key(
     recipe: Recipe, answer: Expression, disguises: Mapping[str, Discrete], table: pd.DataFrame
 ) -> str:
-    relevant = {one.name for one in answer.inputs}
-    irrelevant = [one.name for one in disguises.values() if one.name not in relevant]
+    relevant = {attribute.name for attribute in answer.inputs}
+    irrelevant = [disguise.name for disguise in disguises.values() if disguise.name not in relevant]
     lines = [
         "Answer key",
         f"For the puzzle whose first row is {table[:1].to_csv(header=False, index=False).strip()}",
@@ -96,10 +96,10 @@ def _key(
         "",
         f"As you wrote it: {recipe.expression}",
     ]
-    for one in recipe.expression.inputs:
-        disguise = disguises[one.name]
-        text = value_text if isinstance(one, Nominal) else str
-        pairs = zip(one.labels, disguise.labels, strict=True)
+    for attribute in recipe.expression.inputs:
+        disguise = disguises[attribute.name]
+        text = value_text if isinstance(attribute, Nominal) else str
+        pairs = zip(attribute.labels, disguise.labels, strict=True)
         meanings = ", ".join(f"{text(old)} as {new}" for old, new in pairs)
-        lines.append(f"  {column_text(one.name)} is {disguise.name}, with {meanings}")
+        lines.append(f"  {column_text(attribute.name)} is {disguise.name}, with {meanings}")
     return "\n".join(lines) + "\n"

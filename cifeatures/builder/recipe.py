@@ -60,14 +60,16 @@ class Recipe:
     @cached
     def expression(self) -> Expression:
         expression = parse_condition(self.formula)
-        texts = (text for one in expression.inputs for text in (one.name, *one.labels))
+        texts = (
+            text for attribute in expression.inputs for text in (attribute.name, *attribute.labels)
+        )
         if not all(str(text).isprintable() for text in texts):
             raise DataError("A name or value has a character that cannot be shown. Retype it.")
         if len(expression.inputs) > MAX_COLUMNS:
             raise DataError(
                 f"The formula names {len(expression.inputs)} columns; the limit is {MAX_COLUMNS}."
             )
-        if any(one.name.strip().lower() == "class" for one in expression.inputs):
+        if any(attribute.name.strip().lower() == "class" for attribute in expression.inputs):
             raise DataError("'class' is the name of the column to predict. Choose another name.")
         return expression
 
@@ -80,7 +82,7 @@ class Recipe:
         """The formula's columns, the irrelevant ones, and `class`."""
         relevant = self.expression.inputs
         attributes = [*relevant, *look_alikes(relevant, self.n_irrelevant)]
-        space = {one.name: possible_values(one) for one in attributes}
+        space = {attribute.name: possible_values(attribute) for attribute in attributes}
         return with_label_noise(draw(self.expression, space, self.n_rows, rng), self.noise, rng)
 
     def sample(self) -> "BuiltSample":
@@ -108,10 +110,16 @@ class BuiltSample(Sample):
         table = read_table(content, name=self.file_name, header=True, separator=",", missing=())
         drawn = self.generate(np.random.default_rng(0))
         X = make_dataset(table).X
-        for one in self.recipe.expression.inputs:
-            if one.name not in X or (one.encode(X[one.name]) != one.encode(drawn[one.name])).any():
+        for attribute in self.recipe.expression.inputs:
+            if (
+                attribute.name not in X
+                or (
+                    attribute.encode(X[attribute.name]) != attribute.encode(drawn[attribute.name])
+                ).any()
+            ):
                 raise DataError(
-                    f"The column {one.name!r} would not read back from a file as it was written. "
+                    f"The column {attribute.name!r} would not read back from a file as it was "
+                    "written. "
                     "Give it a plainer name, and values that differ by more than spacing or case."
                 )
         return table
@@ -119,14 +127,14 @@ class BuiltSample(Sample):
 
 def look_alikes(relevant: Sequence[Discrete], n: int) -> list[Discrete]:
     """Columns x1, x2, ... with the values of the relevant ones, each set of values in turn."""
-    taken = {one.name for one in relevant}
+    taken = {attribute.name for attribute in relevant}
     names = (name for number in count(1) if (name := f"x{number}") not in taken)
     models = islice(cycle(kinds_of(relevant)), n)
     return [replace(model, name=name) for model, name in zip(models, names, strict=False)]
 
 
 def kinds_of(attributes: Sequence[Discrete]) -> list[Discrete]:
-    return list({one.labels: one for one in attributes}.values())
+    return list({attribute.labels: attribute for attribute in attributes}.values())
 
 
 def possible_values(attribute: Discrete) -> list:
@@ -146,13 +154,16 @@ def draw(
     The columns that are tested with `is missing` get gaps, and then so do the irrelevant ones.
     Other tests of a column go by the value that its gap hides.
     """
-    names = {one.name for one in expression.inputs}
+    names = {attribute.name for attribute in expression.inputs}
     tested = tested_for_gaps(expression)
     gappy = [name for name in space if name in tested or (tested and name not in names)]
     gaps = {name: rng.random(n_rows) < GAP_SHARE for name in gappy}
 
     def rule(rows: pd.DataFrame) -> pd.Series:
-        codes = {one.name: one.encode(rows[one.name]) for one in expression.inputs}
+        codes = {
+            attribute.name: attribute.encode(rows[attribute.name])
+            for attribute in expression.inputs
+        }
         codes |= {gap_flag(name).attribute.name: gaps[name].astype(np.int32) for name in tested}
         return pd.Series(with_gap_flags(expression).evaluate(codes))
 

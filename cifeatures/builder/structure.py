@@ -17,7 +17,10 @@ from cifeatures.features.simplify import simplify
 def true_subsets(expression: Expression) -> tuple[Subset, ...]:
     """The groups that the formula is written in, less columns that never change its answer."""
     needed = simplify(expression).mentions
-    groups = ([one.name for one in group if one.name in needed] for group in _groups(expression))
+    groups = (
+        [attribute.name for attribute in group if attribute.name in needed]
+        for group in _groups(expression)
+    )
     return tuple({frozenset(names): tuple(names) for names in groups if names}.values())
 
 
@@ -35,9 +38,11 @@ def formula_of_cells(names: Sequence[str], true_cells: Sequence[Sequence[int]]) 
 def as_feature(expression: Expression, X: pd.DataFrame, y: pd.Series) -> DiscreteFeature:
     """The concept as a feature, with these rows counted into its cells."""
     if count_cells(expression.inputs) <= MAX_FULL_TABLE and not tested_for_gaps(expression):
-        by_name = sorted(expression.inputs, key=lambda one: one.name)  # as its map is laid out
+        by_name = sorted(
+            expression.inputs, key=lambda attribute: attribute.name
+        )  # as its map is laid out
         expression = Table.of(expression, by_name)
-    rows = np.column_stack([one.encode(X[one.name]) for one in expression.inputs])
+    rows = np.column_stack([attribute.encode(X[attribute.name]) for attribute in expression.inputs])
     classes, codes = Nominal.with_codes(y)
     counted = tally_cells(rows, codes, classes.n_levels, gaps=True)
     return DiscreteFeature("concept", expression, classes.values, *counted)

@@ -101,7 +101,9 @@ def _compare(arguments: Namespace, n_jobs: int) -> None:
         return
     show(*feature_lines(features), "", *_score_lines(evaluation, bool(repeats)), "")
     if len(folds) > 1:
-        show(*(f"{one.name}: {describe_recurrence(evaluation, one)}" for one in features))
+        show(
+            *(f"{feature.name}: {describe_recurrence(evaluation, feature)}" for feature in features)
+        )
     show(found_out.sentence, *(f"  {line}" for line in _details(found_out)), "")
     worth = filter(None, [describe_worth(evaluation)])
     show(found_out.evidence, describe_verdict(evaluation), *worth)
@@ -139,7 +141,9 @@ def _answer(found: Answer) -> dict[str, Any]:
 
 
 def _details(found: Answer) -> list[str]:
-    return [f"{one.sentence} {describe_gaps(one.rates)}".strip() for one in found.findings]
+    return [
+        f"{finding.sentence} {describe_gaps(finding.rates)}".strip() for finding in found.findings
+    ]
 
 
 def _features(method: Method, evaluation: Evaluation) -> dict[str, Any]:
@@ -155,12 +159,12 @@ def _scores(evaluation: Evaluation) -> dict[str, Any]:
     folds, models, sizes = evaluation.folds, evaluation.predictions, evaluation.sizes()
 
     def measured(model: str, size_unit: str) -> dict[str, Any]:
-        one = models[model]
+        predictions = models[model]
         return {
-            "accuracy": one.score(ACCURACY),
-            "balanced_accuracy": one.score(BALANCED_ACCURACY),
-            "auc": None if np.isnan(one.score(AUC)) else one.score(AUC),
-            "recall": {str(label): recall for label, recall in one.recalls.items()},
+            "accuracy": predictions.score(ACCURACY),
+            "balanced_accuracy": predictions.score(BALANCED_ACCURACY),
+            "auc": None if np.isnan(predictions.score(AUC)) else predictions.score(AUC),
+            "recall": {str(label): recall for label, recall in predictions.recalls.items()},
             size_unit: sizes[model],
         }
 

@@ -30,7 +30,10 @@ def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, i
     if file_identity(arguments.test) == file_identity(arguments.file):
         raise same
     training = pd.concat([data.X, data.y], axis="columns")
-    like = [Numeric(str(n)) if is_numeric(one) else Nominal.of(one) for n, one in training.items()]
+    like = [
+        Numeric(str(n)) if is_numeric(column) else Nominal.of(column)
+        for n, column in training.items()
+    ]
     table = read_file(arguments.test, arguments, like=Schema(like, data.target, data.reading))
     rows = table.to_frame(like).dropna(subset=data.target)
     if rows.empty:
@@ -65,5 +68,7 @@ def read_test_file(data: Dataset, arguments: Namespace) -> tuple[pd.DataFrame, i
 
 
 def _row_hashes(rows: pd.DataFrame, like: list[Nominal | Numeric]) -> NDArray[np.integer]:
-    codes = pd.DataFrame({one.name: one.encode(rows[one.name]) for one in like})
+    codes = pd.DataFrame(
+        {attribute.name: attribute.encode(rows[attribute.name]) for attribute in like}
+    )
     return pd.util.hash_pandas_object(codes, index=False).to_numpy()

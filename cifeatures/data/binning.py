@@ -61,11 +61,14 @@ def discretise_and_encode(
         columns = [numbers[i] if i in numbers else _partner(codes[i]) for i in range(len(codes))]
         is_nominal = np.array([i not in numbers for i in range(len(codes))])
         cuts = [
-            _supervised_cuts([one[rows] for one in columns], is_nominal, y[rows]) for y in targets
+            _supervised_cuts([column[rows] for column in columns], is_nominal, y[rows])
+            for y in targets
         ]
         names = X.columns.tolist()
         for position, values in stoppable(numbers.items()):
-            thresholds = {one for found in cuts for one in _thresholds(values, found[position])}
+            thresholds = {
+                threshold for found in cuts for threshold in _thresholds(values, found[position])
+            }
             binned = attributes[position] = Binned(str(names[position]), tuple(sorted(thresholds)))
             codes[position] = binned.codes_of(values)
     return tuple(attributes[i] for i in range(len(codes))), codes

@@ -25,30 +25,41 @@ class Reading:
 class Dataset:
     """Attributes `X` and classes `y`, with what a person should know about how they were read.
 
-    Attributes
+    Parameters
     ----------
     X : DataFrame
     y : Series
     name : str
-    set_aside : dict
+    set_aside : dict, optional
         The columns that are not in `X`, each with the reason.
-    notes : tuple of str
+    notes : tuple of str, optional
         What the reader guessed or changed.
-    groups : Series or None
-        Equal for rows that must stay on one side of a split.
+    target_reason : str, optional
+        Completes "... is the target because".
+    reading : Reading, optional
+        How its file was read, if it came from one.
+    groups : Series, optional
+        Equal for rows that must stay on one side of a split: those of one subject, and then named
+        after that column; or, with no name, copies.
+    is_exhaustive : bool, default False
+        Whether it lists every combination of its attributes once, as a truth table does. Some may
+        have had no class ("don't care"). Such a table defines its concept: nothing is held out.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"dose": [1, 2], "healed": ["no", "yes"]})
+    >>> Dataset(table[["dose"]], table["healed"], "trial").target
+    'healed'
     """
 
     X: pd.DataFrame
     y: pd.Series
     name: str
-    set_aside: dict[str, str] = field(default_factory=dict)  # column -> why it is not in X
+    set_aside: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    target_reason: str = ""  # completes "... is the target because"
-    reading: Reading | None = None  # None unless it came from a file
-    # Equal for rows of one subject, and named after that column; or, with no name, for copies.
+    target_reason: str = ""
+    reading: Reading | None = None
     groups: pd.Series | None = None
-    # The file lists every combination of its attributes once, as a truth table does. Some may
-    # have had no class ("don't care"). Such a table defines its concept: nothing need be held out.
     is_exhaustive: bool = False
 
     def only(self, rows: NDArray[np.intp]) -> "Dataset":

@@ -65,7 +65,10 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
     """
     models, target = evaluation.predictions, rates.rows.target
     target = "the class" if target.lower() == "class" else target
-    if not any(one.gain_over(one.guessed(), AUC, ALPHA / 2).low > 0 for one in models.values()):
+    if not any(
+        predictions.gain_over(predictions.guessed(), AUC, ALPHA / 2).low > 0
+        for predictions in models.values()
+    ):
         n_rows = evaluation.n_test_rows
         limit = f", as far as {counted(n_rows, 'test row')} can show" * (n_rows < FEW_ROWS)
         evidence = f"No model is clearly better than guessing {_basis(evaluation)}."
@@ -91,7 +94,7 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
         each = (
             column_finding(name, rates) for name in strongest_columns(rates) if name not in told
         )
-        return tuple(islice((one for one in each if bits_saved(one.rates) > 0), n))
+        return tuple(islice((finding for finding in each if bits_saved(finding.rates) > 0), n))
 
     found = [feature for feature in features if feature.is_interaction]
     if not found and beats_adding_up(TREE_WITH_FEATURES) and not beats_adding_up(TREE):
@@ -100,7 +103,9 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
         groups = group_features(found, rates.rows.X)
         joint = [joint_finding(group, rates) for group in groups[:MAX_SETS]]
         more = [f"and {counted(len(groups) - MAX_SETS, 'more set')}"] * (len(groups) > MAX_SETS)
-        sets = [crossed(one.columns) for one in joint] if len(joint) > 1 else [joint[0].title]
+        sets = (
+            [crossed(finding.columns) for finding in joint] if len(joint) > 1 else [joint[0].title]
+        )
         sentence = f"These columns interact: {'; '.join([*sets, *more])}."
         evidence = scores(CARD_WITH_FEATURES, "A scorecard with the features")
         findings = (*joint, *own_effects(MAX_SETS - len(joint), but=joint))
@@ -113,7 +118,7 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
     sentence = "The effects simply add."
     if findings:
         subject = "These matter" if len(findings) > 1 else "This matters"
-        sentence += f" {subject} most: {joined([one.title for one in findings])}."
+        sentence += f" {subject} most: {joined([finding.title for finding in findings])}."
     return Answer(Kind.ADDITION, sentence, scores(CARD, "A scorecard"), findings)
 
 

@@ -118,11 +118,13 @@ def column_axis(column: pd.Series, tests: Sequence[Expression], is_alone: bool) 
         ]
         pools: dict[tuple[bool, ...], list[int]] = {}
         for code in by_size[MAX_VALUES:]:
-            pools.setdefault(tuple(attribute.values[code] in one for one in sets), []).append(code)
+            pools.setdefault(tuple(attribute.values[code] in values for values in sets), []).append(
+                code
+            )
         common = [(code,) for code in sorted(by_size[:MAX_VALUES])]
         return Axis(attribute, (*common, *map(tuple, pools.values())))
-    read = (one for test in tests for one in test.inputs if one.name == name)
-    cuts = {cut for one in read if isinstance(one, Binned) for cut in one.thresholds}
+    read = (source for test in tests for source in test.inputs if source.name == name)
+    cuts = {cut for source in read if isinstance(source, Binned) for cut in source.thresholds}
     if (is_alone or not cuts) and len(numbers := _finite(column)):
         ends = np.quantile(numbers, (np.arange(N_BANDS) + 0.5) / N_BANDS, method="lower")
         cuts |= {round_between(*pair) for pair in pairwise(np.unique(ends).tolist())}
@@ -133,7 +135,9 @@ def input_axes(feature: DiscreteFeature, X: pd.DataFrame) -> list[Axis]:
     """An axis for each of its columns, in which values that all its tests treat alike are one."""
     tests, axes = feature.simplified.tests, []
     for attribute in feature.inputs:
-        reading = [test for test in tests if attribute.name in (one.name for one in test.inputs)]
+        reading = [
+            test for test in tests if attribute.name in (source.name for source in test.inputs)
+        ]
         kinds = _kinds(attribute, reading)
         if is_cut := isinstance(attribute, Binned):  # bands merge only with their neighbours
             kinds = np.cumsum(np.diff(kinds, prepend=kinds[0]) != 0)
@@ -177,7 +181,7 @@ def _kinds(attribute: Discrete, tests: Sequence[Expression]) -> Codes:
     """A number for each code, equal for two codes if swapping them never changes a test."""
     slices = [np.zeros((attribute.n_levels, 1))]
     for test in tests:
-        others = [one for one in test.inputs if one.name != attribute.name]
+        others = [source for source in test.inputs if source.name != attribute.name]
         if others and count_cells(test.inputs) > MAX_FULL_TABLE:
             return np.arange(attribute.n_levels, dtype=np.int32)
         slices.append(Table.of(test, [attribute, *others]).outputs.reshape(attribute.n_levels, -1))

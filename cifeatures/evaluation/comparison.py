@@ -95,8 +95,10 @@ class Evaluation:
         """A column for each model and for guessing; a row for each measure, from 0 to 1."""
         models = self.predictions | {GUESSING: self.predictions[TREE].guessed()}
         measures = ACCURACY, BALANCED_ACCURACY, AUC
-        overall = {name: [one.score(m) for m in measures] for name, one in models.items()}
-        recalls = pd.DataFrame({name: one.recalls for name, one in models.items()})
+        overall = {
+            name: [predictions.score(m) for m in measures] for name, predictions in models.items()
+        }
+        recalls = pd.DataFrame({name: predictions.recalls for name, predictions in models.items()})
         return pd.concat(
             [pd.DataFrame(overall, measures), recalls.add_prefix("recall of ", axis=0)]
         )
@@ -113,7 +115,9 @@ class Evaluation:
     def recurrence(self, feature: Feature) -> int:
         """In how many folds the search made a feature of exactly this one's attributes."""
         wanted = set(feature.attributes)
-        return sum(any(set(one.attributes) == wanted for one in f.features) for f in self.folds)
+        return sum(
+            any(set(feature.attributes) == wanted for feature in f.features) for f in self.folds
+        )
 
 
 def score_on(

@@ -47,11 +47,13 @@ class Finding(NamedTuple):
 
 def group_features(features: Sequence[Feature], X: pd.DataFrame) -> list[list[Feature]]:
     """Features go together if one has all the columns of another. The widest leads its group."""
-    twin = _twins(X[list({name: 0 for one in features for name in one.attributes})])
-    columns = {one: {twin.get(name, name) for name in one.attributes} for one in features}
+    twin = _twins(X[list({name: 0 for feature in features for name in feature.attributes})])
+    columns = {
+        feature: {twin.get(name, name) for name in feature.attributes} for feature in features
+    }
     groups: list[list[Feature]] = []
-    for feature in sorted(features, key=lambda one: -len(columns[one])):
-        home = next((one for one in groups if columns[feature] <= columns[one[0]]), None)
+    for feature in sorted(features, key=lambda feature: -len(columns[feature])):
+        home = next((group for group in groups if columns[feature] <= columns[group[0]]), None)
         if home is None:
             groups.append(home := [])
         home.append(feature)
@@ -62,15 +64,21 @@ def joint_finding(group: Sequence[Feature], rates: Rates) -> Finding:
     """Of the features' own maps and one over all their thresholds, the one that tells most."""
     columns = group[0].attributes
     maps: dict[RateMap, Feature | None] = {
-        next(rates.of_feature(one, adds=True)): one for one in group[:MAX_RIVALS]
+        next(rates.of_feature(member, adds=True)): member for member in group[:MAX_RIVALS]
     }
     names = {feature.name for feature in group}
-    awkward = [one for one in maps if one.sizes.size > MAX_CELLS or one.axes[0].name in names]
+    awkward = [
+        candidate
+        for candidate in maps
+        if candidate.sizes.size > MAX_CELLS or candidate.axes[0].name in names
+    ]
     if len(group) > 1 or awkward:
-        discrete = (one for one in group if isinstance(one, DiscreteFeature))
+        discrete = (member for member in group if isinstance(member, DiscreteFeature))
         tests = [test for feature in discrete for test in feature.simplified.tests]
         maps[rates.of_columns(columns, tests, adds=True)] = None
-    best = max(maps, key=lambda one: bits_saved(one) * (AWKWARD if one in awkward else 1))
+    best = max(
+        maps, key=lambda candidate: bits_saved(candidate) * (AWKWARD if candidate in awkward else 1)
+    )
     places = _single_cells(best) if not best.axes[0].derive or best.marked is None else {}
     if (feature := maps[best]) and best.marked is not None:
         places.setdefault(_condition(feature), best.marked)

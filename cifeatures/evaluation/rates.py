@@ -159,7 +159,7 @@ class Rates:
             axis = column_axis(self.rows.X[name], tests, is_alone=len(names) == 1)
             if len(names) == 1 and (axis.levels_of(self.rows.X) == MISSING).mean() > MANY_GAPS:
                 axis = replace(axis, levels=(*axis.levels, (MISSING,)))
-            if 0 < prod(len(one.levels) for one in [*axes, axis]) <= MAX_FINE_CELLS:
+            if 0 < prod(len(each_axis.levels) for each_axis in [*axes, axis]) <= MAX_FINE_CELLS:
                 axes.append(axis)
         fine = self.count(axes)
         axes = _merged(axes, fine.against_rest)
@@ -207,10 +207,14 @@ def axes_across(axes: Sequence[Axis]) -> tuple[int, ...]:
     The widest choice is taken, but the limit only if need be, since it is tight on a phone.
     """
     sizes = [len(axis.levels) for axis in axes]
-    choices = (one for n in range(1, len(axes)) for one in combinations(range(len(axes)), n))
-    widths = {one: prod(sizes[axis] for axis in one) for one in choices}
-    fitting = [one for one, n in widths.items() if prod(sizes) / MAX_DOWN <= n <= MAX_ACROSS]
-    return max(fitting, key=lambda one: (widths[one] < MAX_ACROSS, widths[one], one), default=())
+    choices = (choice for n in range(1, len(axes)) for choice in combinations(range(len(axes)), n))
+    widths = {choice: prod(sizes[axis] for axis in choice) for choice in choices}
+    fitting = [choice for choice, n in widths.items() if prod(sizes) / MAX_DOWN <= n <= MAX_ACROSS]
+    return max(
+        fitting,
+        key=lambda choice: (widths[choice] < MAX_ACROSS, widths[choice], choice),
+        default=(),
+    )
 
 
 def _varying(axes: list[Axis]) -> list[Axis]:
@@ -233,7 +237,9 @@ def _merged(axes: list[Axis], counts: NDArray[np.int64]) -> list[Axis]:
         left = _varying(axes)
         is_long = [len(left) > 1 and len(axis.levels) > FEW_LEVELS for axis in axes]
         is_small = fits(left) and counts[..., 0].size <= FEW_CELLS.get(len(left), 0)
-        loss, place, first, second = min(merges, key=lambda one: (is_small > is_long[one[1]], one))
+        loss, place, first, second = min(
+            merges, key=lambda merge: (is_small > is_long[merge[1]], merge)
+        )
         if is_small and not any(is_long):
             is_noise = loss < CHANCE_BITS and (axes[place].is_ordered or len(left) > 1)
             if not is_noise or len(axes[place].levels) == 2:

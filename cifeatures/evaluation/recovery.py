@@ -82,7 +82,7 @@ def equivalent_features(sample: Sample, features: Sequence[Feature]) -> list[Fea
     if not settle(kept):
         return []
     for feature in sorted(kept, key=lambda feature: len(feature.attributes)):
-        if settle(others := [one for one in kept if one is not feature]):
+        if settle(others := [other for other in kept if other is not feature]):
             kept = others
     return kept
 
@@ -105,13 +105,23 @@ def _cases(sample: Sample, features: Sequence[Feature]) -> pd.DataFrame | None:
 
 def _concept_of_formula(sample: Sample, features: Sequence[Feature]) -> Concept:
     inferred, X = parse_condition(sample.answer).inputs, make_dataset(sample.read()).X
-    attributes = [one if is_numeric(X[one.name]) else Nominal.of(X[one.name]) for one in inferred]
+    attributes = [
+        attribute if is_numeric(X[attribute.name]) else Nominal.of(X[attribute.name])
+        for attribute in inferred
+    ]
     rule = parse_condition(sample.answer, attributes)
-    cuts = [one for feature in features for one in feature.inputs if isinstance(one, Binned)]
+    cuts = [
+        attribute
+        for feature in features
+        for attribute in feature.inputs
+        if isinstance(attribute, Binned)
+    ]
     space = {
-        one.name: _telling_values(X[one.name], one, [cut for cut in cuts if cut.name == one.name])
-        + [None] * (one.name in tested_for_gaps(rule))
-        for one in attributes
+        attribute.name: _telling_values(
+            X[attribute.name], attribute, [cut for cut in cuts if cut.name == attribute.name]
+        )
+        + [None] * (attribute.name in tested_for_gaps(rule))
+        for attribute in attributes
     }
     return Concept(space, lambda rows: pd.Series(settled_codes(rule, encoded(rule, rows))), "", ())
 
@@ -119,7 +129,9 @@ def _concept_of_formula(sample: Sample, features: Sequence[Feature]) -> Concept:
 def _telling_values(column: pd.Series, true: Discrete, found: Sequence[Binned]) -> list[Any]:
     """A value from each range that the thresholds leave, but for slivers of a true range."""
     column = column.dropna()
-    ranges = column.groupby([one.encode(column) for one in (true, *found)]).agg(["first", "size"])
+    ranges = column.groupby([attribute.encode(column) for attribute in (true, *found)]).agg(
+        ["first", "size"]
+    )
     widest = ranges["size"].groupby(level=0).transform("max")
     return ranges["first"][ranges["size"] >= widest.clip(upper=SLIVER * len(column))].tolist()
 
@@ -137,11 +149,16 @@ def decompositions(concept: Concept) -> list[tuple[Subset, ...]]:
         The concept's own subsets; and if several have no pure cell, the same with those joined.
     """
     rows = concept.all_rows()
-    mixed = [one for one in concept.subsets if rows.groupby([*one])["class"].nunique().min() > 1]
+    mixed = [
+        subset for subset in concept.subsets if rows.groupby([*subset])["class"].nunique().min() > 1
+    ]
     if len(mixed) < 2:
         return [concept.subsets]
-    joined = tuple(name for name in concept.space if any(name in one for one in mixed))
-    return [concept.subsets, (*(one for one in concept.subsets if one not in mixed), joined)]
+    joined = tuple(name for name in concept.space if any(name in subset for subset in mixed))
+    return [
+        concept.subsets,
+        (*(subset for subset in concept.subsets if subset not in mixed), joined),
+    ]
 
 
 def _closest(subset: Subset, features: Sequence[Feature]) -> Match:

@@ -44,7 +44,7 @@ def summary(table: pd.DataFrame) -> str:
     text = f"Best {measure}: {best['method']} with {best['learner']}, {best[measure]:.1%}{ties}."
     if n_pairs := table["gain"].count():
         n_better, n_worse = (
-            (table["verdict"] == one).sum() for one in (Outcome.HELP, Outcome.HURT)
+            (table["verdict"] == outcome).sum() for outcome in (Outcome.HELP, Outcome.HURT)
         )
         text += (
             f" The features help in {n_better or 'none'} of {n_pairs} pairings of method and "

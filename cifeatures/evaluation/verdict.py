@@ -22,7 +22,7 @@ class Verdict(NamedTuple):
     over_guessing: Interval
 
     def __str__(self) -> str:
-        gain, low, high = (100 * one for one in self.gain)
+        gain, low, high = (100 * share for share in self.gain)
         interval = f"interval {low:+.1f} to {high:+.1f}"
         if self.outcome is not Outcome.NO_DIFFERENCE:
             change = f"{'rises' if gain > 0 else 'falls'} by {abs(gain):.1f} points"

@@ -23,7 +23,7 @@ CELLS_AT_ONCE = 5_000_000  # predicting makes a double of each
 
 def with_features(table: RawTable, features: Sequence[Feature]) -> pd.DataFrame:
     """Every row and column of the file, then a column for each feature."""
-    rows = table.rows_like([one for feature in features for one in feature.inputs])
+    rows = table.rows_like([attribute for feature in features for attribute in feature.inputs])
     return _extended(table.to_frame(), [feature.evaluate(rows) for feature in features])
 
 

@@ -50,16 +50,24 @@ def pandas_function(
     target : str
         The column that a file without a header may lack.
     """
-    attributes = list(dict.fromkeys(one for feature in features for one in feature.inputs))
+    attributes = list(
+        dict.fromkeys(attribute for feature in features for attribute in feature.inputs)
+    )
     training = Schema(attributes, target, reading, features[0].classes if features else ())
-    variables = {one: f"x{number}" for number, one in enumerate(attributes, start=1)}
+    variables = {attribute: f"x{number}" for number, attribute in enumerate(attributes, start=1)}
     lines = []
     if training.record.columns:
         lines = [f"named = by_position(table, {_listed(*training.layouts().values())})"]
-    elif any(re.match(rf"\d+$|{values.FORMULA_START}", one.name) for one in attributes):
+    elif any(re.match(rf"\d+$|{values.FORMULA_START}", attribute.name) for attribute in attributes):
         lines = ["named = by_name(table)"]
-    columns = {one: f"{'named' if lines else 'table'}[{literal(one.name)}]" for one in attributes}
-    lines += [f"{variables[one]} = {_reading(one, columns[one], training)}" for one in attributes]
+    columns = {
+        attribute: f"{'named' if lines else 'table'}[{literal(attribute.name)}]"
+        for attribute in attributes
+    }
+    lines += [
+        f"{variables[attribute]} = {_reading(attribute, columns[attribute], training)}"
+        for attribute in attributes
+    ]
     for feature in features:
         lines.append(printable(f"# {feature.name}: {feature.formula}"))
         lines += _computing(feature, variables, columns, training)
@@ -84,7 +92,7 @@ def _reading(attribute: Attribute, column: str, training: Schema) -> str:
         return f"read_ticks({column})"
     if values.are_digits(known):
         return f"match_digits({column}, {literal(known)})"
-    if all(isinstance(one, str) and not values.is_number(one) for one in known):
+    if all(isinstance(value, str) and not values.is_number(value) for value in known):
         return f"read_words({column}, {_listed(known, values.other_spellings(known), marks)})"
     return f"read_codes({column}, {_listed(known, marks)}, decimal, {usual})"
 
@@ -102,7 +110,7 @@ def _computing(
         lines, output = _by_rule(feature, variables, columns, training)
         gap = "-1"
     if feature.needs_every_attribute:  # which is how this feature was trained
-        gaps = " | ".join(f"{variables[one]}.isna()" for one in feature.inputs)
+        gaps = " | ".join(f"{variables[attribute]}.isna()" for attribute in feature.inputs)
         output = f"np.where({gaps}, {gap}, {output})"
     start = f"table, {literal(feature.name)}, {output}"
     if isinstance(feature, NumericFeature):
@@ -156,15 +164,18 @@ def _by_rule(
     feature: DiscreteFeature, variables: Variables, columns: Variables, training: Schema
 ) -> tuple[list[str], str]:
     """Lines that prepare the library's three-valued logic, and the call that gives the outputs."""
-    rule, levels = as_rule(feature.simplified), {one.name: one.labels for one in feature.inputs}
+    rule, levels = (
+        as_rule(feature.simplified),
+        {attribute.name: attribute.labels for attribute in feature.inputs},
+    )
     cases, tested = [], tested_for_gaps(feature.simplified)
-    for one in feature.inputs:
-        cases.append(f"{literal(one.name)}: {_codes(one, variables)}")
-        if one.name in tested:
-            gaps = f"{variables[one]}.isna()"
-            if isinstance(one, Nominal):
-                gaps += f" & is_gap({columns[one]}, {literal(training.record.missing or ())})"
-            cases.append(f"('missing', {literal(one.name)}): ({gaps}).astype(int)")
+    for attribute in feature.inputs:
+        cases.append(f"{literal(attribute.name)}: {_codes(attribute, variables)}")
+        if attribute.name in tested:
+            gaps = f"{variables[attribute]}.isna()"
+            if isinstance(attribute, Nominal):
+                gaps += f" & is_gap({columns[attribute]}, {literal(training.record.missing or ())})"
+            cases.append(f"('missing', {literal(attribute.name)}): ({gaps}).astype(int)")
     lines = [f"cases = {{{', '.join(cases)}}}", f"rule = {_evaluator(rule, levels)}"]
     trials = levels_to_try(rule, levels)
     return lines, f"settled(rule, cases, {literal(trials)})" if trials else "rule(cases)"

@@ -120,7 +120,7 @@ def read_link(text: str) -> Link:
 
 def fingerprint(representation: Representation, X: pd.DataFrame) -> str:
     """It follows the kept columns and the features' outputs, not how their formulas print."""
-    outputs = {place: one.evaluate(X) for place, one in enumerate(representation.features)}
+    outputs = {place: feature.evaluate(X) for place, feature in enumerate(representation.features)}
     text = pd.DataFrame(outputs).to_csv(index=False, float_format="%.6g", lineterminator="\n")
     return sha256(f"{list(representation.kept)}{text}".encode()).hexdigest()[:12]
 

@@ -37,16 +37,39 @@ class Model:
     """Constructed features, a tree or a scorecard or both on them, and a record of what made them.
 
     It predicts with its tree if it has one. `using("scorecard")` gives one that uses the card.
+    Get one from `load_model`, `Model.from_pipeline` or `Model.exact`.
+
+    Attributes
+    ----------
+    representation : Representation
+        The `features`, and the names of the columns that are `kept` beside them.
+    tree : Tree or None
+    card : Scorecard or None
+    method : str
+        The search's class name, such as "MFE2GA".
+    settings, tree_settings : dict
+        The parameters of the search and of C4.5. The seed is "random_state".
+    data_name, target : str
+    reading : Reading or None
+        How the training file was read, if that is known.
+
+    Examples
+    --------
+    >>> model = Model.exact(read_dataset(b"a,b,y\\n0,0,0\\n0,1,1\\n1,0,1\\n1,1,0"))
+    >>> model.formulas
+    {'F1': 'odd(a, b)'}
+    >>> model.predict(pd.DataFrame({"a": [1, 1], "b": [0, 1]})).tolist()
+    [1, 0]
     """
 
     representation: Representation
     tree: Tree | None
-    method: str  # its class name, such as "MFE2GA"
-    settings: Settings  # the method's parameters; the seed is "random_state"
+    method: str
+    settings: Settings
     tree_settings: Settings = field(default_factory=dict)
     data_name: str = ""
     target: str = ""
-    reading: Reading | None = None  # of the training file, if it is known
+    reading: Reading | None = None
     card: Scorecard | None = None
 
     @classmethod
@@ -66,7 +89,10 @@ class Model:
             if isinstance(learner, ScorecardClassifier):
                 model = replace(model, card=learner.card_.renamed(names))
             else:
-                named = (replace(one, name=names[one.name]) for one in learner.tree_.attributes)
+                named = (
+                    replace(attribute, name=names[attribute.name])
+                    for attribute in learner.tree_.attributes
+                )
                 tree = replace(learner.tree_, attributes=tuple(named))
                 model = replace(model, tree=tree, tree_settings=settings_of(learner))
         return replace(model, data_name=data_name, target=target or getattr(method, "target_", ""))
@@ -111,7 +137,10 @@ class Model:
 
     def trained_on(self, data: Dataset) -> "Model":
         """With a record of `data`, so that new files are read as it was."""
-        reading, names = data.reading, {*self.kept, *(one.name for one in self.attributes)}
+        reading, names = (
+            data.reading,
+            {*self.kept, *(attribute.name for attribute in self.attributes)},
+        )
         if reading and (added := sorted(names.difference(data.X.columns))):
             # The file says nothing of these columns' units, or of where they stand in a new one.
             reading = replace(reading, units={**reading.units, **dict.fromkeys(added)}, columns=())
@@ -132,15 +161,23 @@ class Model:
     @property
     def classes(self) -> tuple[Value, ...]:
         """Sorted, as scikit-learn has them."""
-        return tuple(sorted(self._learner.classes, key=lambda one: (isinstance(one, str), one)))
+        return tuple(
+            sorted(self._learner.classes, key=lambda label: (isinstance(label, str), label))
+        )
 
     @property
     def attributes(self) -> tuple[Nominal | Numeric | Binned, ...]:
         """The original columns that the features and the predictions read, each once."""
         tested = set(self._learner.tested_columns) & set(self.representation.kept)
         read: dict[str, Nominal | Numeric | Binned] = {}
-        read |= {one.name: one for feature in self.features for one in feature.inputs}
-        read |= {one.name: one for one in self._learner.attributes if one.name in tested}
+        read |= {
+            attribute.name: attribute for feature in self.features for attribute in feature.inputs
+        }
+        read |= {
+            attribute.name: attribute
+            for attribute in self._learner.attributes
+            if attribute.name in tested
+        }
         return tuple(read.values())
 
     def transform(self, X: Any) -> Any:

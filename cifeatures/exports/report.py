@@ -65,10 +65,10 @@ def report_html(
     evaluation, training = cross_validation or split, training or data
     assert model.tree
     if split:
-        plain, plain_card = (one.before.classifier for one in split.folds[0][1:])
+        plain, plain_card = (fold.before.classifier for fold in split.folds[0][1:])
     else:
         learners = C45Classifier(**model.tree_settings), ScorecardClassifier()  # type: ignore[arg-type]
-        plain, plain_card = (one.fit(training.X, training.y) for one in learners)
+        plain, plain_card = (learner.fit(training.X, training.y) for learner in learners)
     rates = Rates(training, plain_card.card_)
     colours = {
         **class_colours(model.tree.classes),
@@ -85,9 +85,9 @@ def report_html(
         "grouped": "{:,.0f}".format,
         "counted": counted,
         "data_url": data_url,
-        "map_svg": lambda one: map_svg(one, colours),
-        "tree_svg": lambda one: tree_svg(one, model.formulas, colours, room=SLIDE),
-        "card_svg": lambda one: card_svg(one, data.target, model.formulas),
+        "map_svg": lambda rates: map_svg(rates, colours),
+        "tree_svg": lambda tree: tree_svg(tree, model.formulas, colours, room=SLIDE),
+        "card_svg": lambda card: card_svg(card, data.target, model.formulas),
         "scores_html": scores_html,
     }
     template = files(__package__).joinpath("templates/report.html").read_text("utf-8")
@@ -107,8 +107,12 @@ def report_html(
         split=split,
         cross_validation=cross_validation,
         features=[
-            (one, list(islice(rates.of_feature(one), MAX_PIECES_SHOWN)), _shown_cells(one))
-            for one in model.features
+            (
+                feature,
+                list(islice(rates.of_feature(feature), MAX_PIECES_SHOWN)),
+                _shown_cells(feature),
+            )
+            for feature in model.features
         ],
         sides=[
             ("Without the features", plain.tree_, plain_card.card_),

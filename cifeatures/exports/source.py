@@ -30,7 +30,7 @@ def literal(value: Any) -> str:
 
 def with_definitions(code: str, libraries: Iterable[str]) -> str:
     """`code`, with the imports and definitions that it needs from the source of these modules."""
-    definitions = [one for library in libraries for one in _definitions(library)]
+    definitions = [definition for library in libraries for definition in _definitions(library)]
     wanted, n_found = _names_in(ast.parse(code)), 0
     while n_found < len(wanted):
         n_found = len(wanted)

@@ -192,11 +192,11 @@ def folded(
 
 def _only_output(operation: Operation) -> float | None:
     """The one number that it gives, if it reads no numbers and no cell makes it another."""
-    nominals = [one for one in operation.inputs if isinstance(one, Nominal)]
+    nominals = [attribute for attribute in operation.inputs if isinstance(attribute, Nominal)]
     if len(nominals) < len(operation.inputs) or count_cells(nominals) > MAX_FULL_TABLE:
         return None
     columns = zip(nominals, all_cells(nominals).T, strict=True)
-    outputs = np.unique(operation.evaluate({one.name: codes for one, codes in columns}))
+    outputs = np.unique(operation.evaluate({attribute.name: codes for attribute, codes in columns}))
     return float(outputs[0]) + 0.0 if len(outputs) == 1 else None
 
 

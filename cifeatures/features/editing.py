@@ -65,7 +65,7 @@ class Draft:
     ) -> "Draft":
         """`reserved` names the user's further columns, such as those set aside."""
         names = (*X.columns, str(y.name), *reserved)
-        return cls(found, X, y, names, tuple(Entry(one, one) for one in found.features))
+        return cls(found, X, y, names, tuple(Entry(feature, feature) for feature in found.features))
 
     @cached
     def representation(self) -> Representation:
@@ -105,7 +105,7 @@ class Draft:
         feature: Feature = self.entries[position].feature
         if set(attributes) == set(feature.attributes):
             return self
-        known = [one for one in feature.inputs if not isinstance(one, Numeric)]
+        known = [attribute for attribute in feature.inputs if not isinstance(attribute, Numeric)]
         table = filled_table(feature.name, list(dict.fromkeys(attributes)), self.X, self.y, known)
         return self._with(position, feature=table)
 
@@ -137,6 +137,6 @@ class Draft:
         return {name.casefold() for name in (*self.reserved, *others)}
 
 
-def _same_table(one: DiscreteFeature, other: DiscreteFeature) -> bool:
-    is_alike = (one.inputs, one.outputs) == (other.inputs, other.outputs)
-    return is_alike and np.array_equal(one.cell_counts()[1], other.cell_counts()[1])
+def _same_table(feature: DiscreteFeature, other: DiscreteFeature) -> bool:
+    is_alike = (feature.inputs, feature.outputs) == (other.inputs, other.outputs)
+    return is_alike and np.array_equal(feature.cell_counts()[1], other.cell_counts()[1])

@@ -28,6 +28,11 @@ def exact_feature(data: Dataset) -> DiscreteFeature:
     -------
     DiscreteFeature
         Of two classes, it is 1 for the last. Otherwise it gives the class itself.
+
+    Examples
+    --------
+    >>> exact_feature(read_dataset(b"a,b,y\\n0,0,0\\n0,1,1\\n1,0,1\\n1,1,0")).formula
+    'odd(a, b)'
     """
     if not data.is_exhaustive or data.target_is_numeric:
         raise DataError(
@@ -52,7 +57,10 @@ def exact_feature(data: Dataset) -> DiscreteFeature:
         candidates.append(
             replace(feature, expression=Table(feature.inputs, cells, np.copy(outputs)))
         )
-    return min(candidates, key=lambda one: (isinstance(one.simplified, Table), len(one.formula)))
+    return min(
+        candidates,
+        key=lambda candidate: (isinstance(candidate.simplified, Table), len(candidate.formula)),
+    )
 
 
 def has_short_formula(feature: Feature) -> bool:

@@ -100,8 +100,8 @@ class IsMissing(Expression):
 
     @property
     def inputs(self) -> tuple[Discrete, ...]:
-        one = self.attribute
-        return (Binned(one.name, ()) if isinstance(one, Numeric) else one,)
+        attribute = self.attribute
+        return (Binned(attribute.name, ()) if isinstance(attribute, Numeric) else attribute,)
 
     def evaluate(self, columns: Columns) -> Truths:
         return columns[self.attribute.name] == MISSING
@@ -148,9 +148,11 @@ class Compound(Expression):
     @property
     def inputs(self) -> tuple[Discrete, ...]:
         found: dict[str, Discrete] = {}
-        for one in (one for test in self.tests for one in test.inputs):
-            if one.name not in found or found[one.name].n_levels == 1:  # as IsMissing may have
-                found[one.name] = one
+        for attribute in (attribute for test in self.tests for attribute in test.inputs):
+            if (
+                attribute.name not in found or found[attribute.name].n_levels == 1
+            ):  # as IsMissing may have
+                found[attribute.name] = attribute
         return tuple(found.values())
 
     @abstractmethod
@@ -285,7 +287,9 @@ class Table(Expression):
         """The expression's output on every cell. `order` rearranges its attributes."""
         attributes = tuple(order) or expression.inputs
         cells = all_cells(attributes)
-        columns = {one.name: codes for one, codes in zip(attributes, cells.T, strict=True)}
+        columns = {
+            attribute.name: codes for attribute, codes in zip(attributes, cells.T, strict=True)
+        }
         return cls(attributes, cells, expression.evaluate(columns))
 
     @property
@@ -302,7 +306,7 @@ class Table(Expression):
         return outputs[find_cells(self.cells, rows)]
 
     def __str__(self) -> str:
-        return f"table over {_listed(column_text(one.name) for one in self.attributes)}"
+        return f"table over {_listed(column_text(attribute.name) for attribute in self.attributes)}"
 
 
 def _listed(items: Iterable[object]) -> str:

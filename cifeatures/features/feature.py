@@ -125,7 +125,7 @@ class Feature(ABC):
     @property
     def n_cells(self) -> float:
         """How many combinations of values it can be given: infinity, if it reads numbers."""
-        discrete = [one for one in self.inputs if not isinstance(one, Numeric)]
+        discrete = [attribute for attribute in self.inputs if not isinstance(attribute, Numeric)]
         return count_cells(discrete) if len(discrete) == len(self.inputs) else inf
 
     def evaluate(self, X: pd.DataFrame) -> pd.Series:
@@ -158,8 +158,8 @@ class Feature(ABC):
         saved = f" ({self.facts})" if self.facts else ""
         whole = _html(self.name, self.formula, self.truth_table(), saved)
         if pieces := self.pieces():
-            shown = (_html(*one[:2], one.truth_table()) for one in pieces[:MAX_PIECES_SHOWN])
-            others = (_html(*one[:2]) for one in pieces[MAX_PIECES_SHOWN:])
+            shown = (_html(*piece[:2], piece.truth_table()) for piece in pieces[:MAX_PIECES_SHOWN])
+            others = (_html(*piece[:2]) for piece in pieces[MAX_PIECES_SHOWN:])
             whole = f"<details><summary>As one formula{saved}</summary>{whole}</details>"
             whole = "".join([*shown, *others, whole])
         return f'<div class="tex2jax_ignore mathjax_ignore">{whole}</div>'
@@ -202,7 +202,10 @@ class DiscreteFeature(Feature):
         if self.n_tests <= MAX_TESTS and not even_if_short:
             return []
         found = layers(self.name, self.simplified, self.attributes)
-        return [Piece(one.name, str(one.formula), partial(self._over_parts, one)) for one in found]
+        return [
+            Piece(layer.name, str(layer.formula), partial(self._over_parts, layer))
+            for layer in found
+        ]
 
     def levels(self, attribute: Discrete) -> list[int]:
         """The codes that its cells have for an input, ending in MISSING if it tests for that."""
@@ -247,7 +250,9 @@ class DiscreteFeature(Feature):
         place = {name: position for position, name in enumerate(self.attributes)}
         rows = np.array(
             [
-                settled_codes(part, self.seen_cells[:, [place[one.name] for one in part.inputs]])
+                settled_codes(
+                    part, self.seen_cells[:, [place[attribute.name] for attribute in part.inputs]]
+                )
                 for part in layer.parts.values()
             ]
         ).T
@@ -269,7 +274,10 @@ class DiscreteFeature(Feature):
 
     def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
         cells, outputs, counts = self.cell_counts()
-        values = [labelled(one, codes) for one, codes in zip(self.inputs, cells.T, strict=True)]
+        values = [
+            labelled(attribute, codes)
+            for attribute, codes in zip(self.inputs, cells.T, strict=True)
+        ]
         return values, pd.Index(self.outputs)[outputs], counts
 
 

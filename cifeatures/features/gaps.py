@@ -56,8 +56,10 @@ def settled_codes(expression: Expression, rows: Codes) -> Codes:
         cells, places = rows.T.take(gappy, axis=1).T, np.arange(len(gappy))
         if len(inputs) <= FEW_INPUTS:
             cells, places = group_cells(cells)
-        columns = {one.name: column for one, column in zip(inputs, cells.T, strict=True)}
-        levels = {one.name: one.labels for one in inputs}
+        columns = {
+            attribute.name: column for attribute, column in zip(inputs, cells.T, strict=True)
+        }
+        levels = {attribute.name: attribute.labels for attribute in inputs}
         codes[gappy] = settled_outputs(as_rule(expression), columns, levels)[places]
     return codes
 
@@ -105,7 +107,7 @@ def as_rule(expression: Expression) -> Rule:
             return ["compare", left.name, operator, right.name]
         case Table(attributes, cells, outputs, default):
             lines = np.column_stack([cells, outputs])[outputs != default]
-            return ["table", [one.name for one in attributes], int(default), lines]
+            return ["table", [attribute.name for attribute in attributes], int(default), lines]
         case Count(_, counts):
             return ["count in", sorted(counts), *parts]
     return [_GATES[type(expression)], *parts]

@@ -60,7 +60,7 @@ def negation(expression: Expression) -> Expression:
 
 def joined(kind: type[And] | type[Or], parts: Iterable[Expression]) -> Expression:
     """An "and" or an "or"."""
-    flat = [one for part in parts for one in (part.parts if isinstance(part, kind) else [part])]
+    flat = [inner for part in parts for inner in (part.parts if isinstance(part, kind) else [part])]
     merged = []
     for part in _by_column(dict.fromkeys(flat)):
         if isinstance(part, list):
@@ -81,12 +81,12 @@ def parity(parts: Iterable[Expression], odd: bool) -> Expression:
         else:
             flat.append(part)
     plain = []
-    for one in _by_column(part for part, n in Counter(flat).items() if n % 2):
-        if isinstance(one, list):
-            one = one_of(one[0].attribute, (level for level, n in _times(one).items() if n % 2))
-        if one == TRUE or size(negation(one)) < size(one):
-            one, odd = negation(one), not odd
-        plain += [one] * (one != FALSE)
+    for term in _by_column(part for part, n in Counter(flat).items() if n % 2):
+        if isinstance(term, list):
+            term = one_of(term[0].attribute, (level for level, n in _times(term).items() if n % 2))
+        if term == TRUE or size(negation(term)) < size(term):
+            term, odd = negation(term), not odd
+        plain += [term] * (term != FALSE)
     if len(plain) > 1:
         return Count(tuple(plain), frozenset(range(odd, len(plain) + 1, 2)))
     return joined(Or, plain) if odd else negation(joined(Or, plain))

@@ -73,7 +73,7 @@ def _independent_parts(
             for group in groups
             if (view == join(forget(view, group), forget(view, _others(view, group)))).all()
         ]
-        merged = (one for group in groups if group not in apart for one in group)
+        merged = (member for group in groups if group not in apart for member in group)
         groups = [*apart, (*sorted(merged), axis)]
     return [_part(grid, group, forget) for group in sorted(groups)]
 

@@ -33,7 +33,7 @@ def layers(name: str, expression: Expression, taken: Collection[str]) -> list[La
     if len(expression.tests) == 1:
         return []
     words = ("".join(word) for n in count(1) for word in product(ascii_uppercase, repeat=n))
-    unusable = KEYWORDS | {one.lower() for one in (name, *taken)}
+    unusable = KEYWORDS | {used.lower() for used in (name, *taken)}
     free = (word for word in words if word.lower() not in unusable)
     pieces = [(name, expression)]
     names: dict[Expression, str] = {}

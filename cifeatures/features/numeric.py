@@ -43,7 +43,9 @@ class NumericFeature(Feature):
         evidence: float | None = None,
     ) -> "NumericFeature":
         """`y` holds the training rows' positions in `classes`."""
-        reads = tuple(sorted(expression.inputs, key=lambda one: list(X.columns).index(one.name)))
+        reads = tuple(
+            sorted(expression.inputs, key=lambda attribute: list(X.columns).index(attribute.name))
+        )
         rows = numbers_over(reads, X)
         outputs = output_numbers(expression, reads, rows)
         settled = np.flatnonzero(~np.isnan(outputs))
@@ -87,10 +89,10 @@ class NumericFeature(Feature):
     def _cells(self) -> tuple[list[Any], Any, NDArray[np.int64]]:
         codes = np.nan_to_num(self.seen_cells, nan=MISSING)
         columns = [
-            labelled(one, codes[:, place].astype(np.int32))
-            if isinstance(one, Nominal)
+            labelled(attribute, codes[:, place].astype(np.int32))
+            if isinstance(attribute, Nominal)
             else self.seen_cells[:, place]
-            for place, one in enumerate(self.inputs)
+            for place, attribute in enumerate(self.inputs)
         ]
         outputs = output_numbers(self.expression, self.reads, self.seen_cells)
         return columns, outputs, self.seen_counts

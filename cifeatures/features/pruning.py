@@ -28,7 +28,7 @@ def pruned(expression: Expression) -> Expression:
         return expression
     # A diagram is usually smallest if it asks first about what is mentioned most.
     as_written = expression.inputs
-    for order in sorted(as_written, key=lambda one: -mentions[one.name]), as_written:
+    for order in sorted(as_written, key=lambda attribute: -mentions[attribute.name]), as_written:
         with suppress(TooLargeError):
             diagrams = Diagrams(order)
             needless = mentions.keys() - diagrams.asked(diagrams.of(expression))
@@ -85,7 +85,11 @@ def _pruned_part_by_part(gate: Compound | Not) -> Expression:
     parts = [pruned(part) for part in gate.parts]
     columns = [part.mentions.keys() for part in parts]
     for place, part in enumerate(parts if isinstance(gate, And | Or) else ()):
-        near = (one for i, one in enumerate(parts) if i != place and columns[i] <= columns[place])
+        near = (
+            sibling
+            for i, sibling in enumerate(parts)
+            if i != place and columns[i] <= columns[place]
+        )
         others = rebuilt(gate, list(near))
         with suppress(TooLargeError):
             diagrams = Diagrams(part.inputs)

@@ -82,10 +82,10 @@ def simplify(expression: Expression) -> Expression:
         return Is(first, frozenset(range(first.n_levels) if plain == TRUE else ()))
 
     gap_tests: dict[Expression, Expression] = {}
-    for one in expression.inputs if tested_for_gaps(expression) else ():
+    for attribute in expression.inputs if tested_for_gaps(expression) else ():
         # Thresholds that no test uses would only lengthen the truth table.
-        test = IsMissing(Binned(one.name, ()) if isinstance(one, Binned) else one)
-        gap_tests |= {gap_flag(one.name): test, gap_flag(one.name).negated(): Not(test)}
+        test = IsMissing(Binned(attribute.name, ()) if isinstance(attribute, Binned) else attribute)
+        gap_tests |= {gap_flag(attribute.name): test, gap_flag(attribute.name).negated(): Not(test)}
     return plain.with_tests(lambda test: gap_tests.get(test, test)) if gap_tests else plain
 
 
@@ -112,7 +112,11 @@ def _reworded(expression: Expression) -> Expression:
     is_worth_trying = share_a_column and not isinstance(expression, XOfN)
     found = _from_truth_table(expression) if is_worth_trying else None
     # Of two as short, an "or" of "and"s is the easier to read.
-    return min(by_parts, found or by_parts, key=lambda one: (size(one), isinstance(one, And)))
+    return min(
+        by_parts,
+        found or by_parts,
+        key=lambda candidate: (size(candidate), isinstance(candidate, And)),
+    )
 
 
 def _from_truth_table(expression: Expression) -> Expression | None:
@@ -148,10 +152,10 @@ def _express(variables: Sequence[Variable], grid: Grid, limit: int) -> Expressio
     if len(parts := grids.odd_parts(grid)) > 1:
         return parity(map(express, parts), odd=not grid.flat[0])
     if counted := grids.counted_levels(grid):
-        return count([express(((axis,), one)) for axis, one in enumerate(counted[0])], counted[1])
+        return count([express(((axis,), part)) for axis, part in enumerate(counted[0])], counted[1])
     if len(variables) > 2 and (found := grids.pair_acting_as_one(grid)):
         pair, question, rest = found
-        others = [one for axis, one in enumerate(variables) if axis not in pair]
+        others = [variable for axis, variable in enumerate(variables) if axis not in pair]
         others.insert(pair[0], express((pair, question)))
         return _express(others, np.moveaxis(rest, 0, pair[0]), limit)
     return _two_level(variables, grid, limit)
@@ -167,7 +171,7 @@ def _comparison(variables: Sequence[Variable], grid: Grid) -> Compare | None:
     nominals = [variable for variable in variables if isinstance(variable, Nominal)]
     if not len(variables) == len(nominals) == 2 or all(map(is_bit, nominals)):
         return None
-    has_text = any(isinstance(value, str) for one in nominals for value in one.values)
+    has_text = any(isinstance(value, str) for attribute in nominals for value in attribute.values)
     for left, right in permutations(nominals):
         for operator in ("=", "!=") if has_text else ("=", "!=", "<", "<="):
             comparison = Compare(left, operator, right)
@@ -184,7 +188,9 @@ def _two_level(variables: Sequence[Variable], grid: Grid, limit: int) -> Express
             terms = []
             for box in sorted(boxes, key=lambda box: [*map(len, box), *box]):
                 sides = zip(variables, box, grid.shape, strict=True)
-                tests = (_test(one, levels) for one, levels, n in sides if len(levels) < n)
+                tests = (
+                    _test(variable, levels) for variable, levels, n in sides if len(levels) < n
+                )
                 terms.append(joined(And, tests))
             either = joined(Or, terms)
             options.append(either if wanted else negation(either))

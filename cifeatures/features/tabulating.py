@@ -31,9 +31,9 @@ def filled_table(
     require_columns(X, columns)
     rows, labels, sorted_classes = check_examples(BaseEstimator(), X[list(columns)], y)
     classes = tuple(map(plain_value, sorted_classes))
-    by_name = {one.name: one for one in (*discretise(rows, labels), *known)}
+    by_name = {attribute.name: attribute for attribute in (*discretise(rows, labels), *known)}
     inputs = tuple(by_name[column] for column in columns)
-    codes = np.column_stack([one.encode(rows[one.name]) for one in inputs])
+    codes = np.column_stack([attribute.encode(rows[attribute.name]) for attribute in inputs])
     cells, counts = tally_cells(codes, labels, len(classes))
     seen = (
         tally_cells(codes, labels, len(classes), gaps=True) if codes.min() < 0 else (cells, counts)

@@ -217,10 +217,14 @@ def _record(
 ) -> Reading:
     """How `table` was read, with the `used` columns as attributes."""
     numbers = [table.cells[n] for n, kind in used.items() if table.cells[n].holds_numbers(kind)]
-    marks = {one.decimal for one in numbers if one.numerals.doubtful and not one.numerals.shown}
-    shown = {one.numerals.shown for one in numbers if one.numerals.shown}
+    marks = {
+        column.decimal
+        for column in numbers
+        if column.numerals.doubtful and not column.numerals.shown
+    }
+    shown = {column.numerals.shown for column in numbers if column.numerals.shown}
     marks = marks or (shown if table.separator else shown - {"."})  # a program's point is no habit
-    units = {one.name: _unit_of(one) for one in numbers if used[one.name] == "numeric"}
+    units = {column.name: _unit_of(column) for column in numbers if used[column.name] == "numeric"}
     columns = list(table.columns)
     for position in table.empty_columns:
         columns.insert(position, "")

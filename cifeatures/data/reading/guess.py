@@ -54,7 +54,7 @@ def guess_type(column: Column) -> tuple[ColumnType, str]:
     """A column's type and, if that is "ignore", why."""
     if column.declared.reason:
         return "ignore", column.declared.reason
-    named_id = any(one.fullmatch(column.name) for one in (_ID_NAME, _SUBJECT_NAME))
+    named_id = any(pattern.fullmatch(column.name) for pattern in (_ID_NAME, _SUBJECT_NAME))
     if column.declared.type == "numeric" or (not column.declared.type and _is_measured(column)):
         reason = _why_not_numeric(column, named_id)
         return ("ignore" if reason else "numeric"), reason

@@ -29,7 +29,35 @@ def read_dataset(
     group: Group = None,
     **options: Any,
 ) -> Dataset:
-    """Attributes `X` and classes `y`: `read_table(source, **options)`, then `make_dataset`."""
+    """Read a file as attributes `X` and classes `y`. Whatever is not given is guessed.
+
+    Parameters
+    ----------
+    source : path, bytes or open file
+    target : str, optional
+        The column to predict.
+    types : dict, optional
+        Column -> "nominal", "numeric" or "ignore".
+    cut : int or sequence of float, optional
+        For a numeric target: a number of equal classes, or the thresholds between them.
+    positive : optional
+        One class to set against all the others.
+    group : str or False, optional
+        The column whose rows stay on one side of a split, or False for none.
+    **options
+        Those of `cifeatures.data.reading.read_table`, such as `separator`, `decimal` or `missing`.
+
+    Returns
+    -------
+    Dataset
+        Its `notes` tell what was guessed.
+
+    Examples
+    --------
+    >>> data = read_dataset(b"dose;healed\\n0,5;no\\n1,5;yes\\n", "healed")
+    >>> data.X["dose"].tolist(), data.y.tolist()
+    ([0.5, 1.5], ['no', 'yes'])
+    """
     data = make_dataset(
         read_table(source, **options), target, types=types, cut=cut, positive=positive, group=group
     )
@@ -38,7 +66,26 @@ def read_dataset(
 
 
 def read_rows(source: Source, like: Any, **options: Any) -> pd.DataFrame:
-    """All rows and columns of a new file, read as the model `like` read its training file."""
+    """Read a new file as a model's training file was read.
+
+    Parameters
+    ----------
+    source : path, bytes or open file
+    like : Model
+    **options
+        Those of `cifeatures.data.reading.read_table`.
+
+    Returns
+    -------
+    DataFrame
+        All the file's rows and columns.
+
+    Examples
+    --------
+    >>> model = Model.exact(read_dataset(b"a,b,y\\nno,no,0\\nno,yes,1\\nyes,no,1\\nyes,yes,0"))
+    >>> model.predict(read_rows(b"b,a\\nYES,No\\n", model)).tolist()
+    [1]
+    """
     return read_table(source, like=like, **options).to_frame(Schema.of(like).attributes)
 
 
@@ -71,6 +118,11 @@ def read_table(
     Returns
     -------
     RawTable
+
+    Examples
+    --------
+    >>> read_table(b"dose;healed\\n0,5;no\\n1,5;yes\\n").n_rows
+    2
     """
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")

@@ -67,7 +67,9 @@ class Schema:
         whole = list(self.record.columns)
         while whole and not whole[-1]:
             whole.pop()
-        known = {one.name: getattr(one, "values", None) for one in self.attributes}
+        known = {
+            attribute.name: getattr(attribute, "values", None) for attribute in self.attributes
+        }
         layouts = [whole, [name for name in whole if name != self.target or name in known]]
         if self.record.classes_as_written:
             known[self.target] = self.classes
@@ -92,7 +94,7 @@ class Schema:
             targets = [self.target] if self.target in names else set(names) - had
             shifted = ([name for name in names if name != target] for target in targets)
             layouts = [names[:-1], *shifted]
-            options["layouts"] = [one for one in layouts if had <= set(one)] or layouts[:1]
+            options["layouts"] = [layout for layout in layouts if had <= set(layout)] or layouts[:1]
         advice = "" if self.reading else " Or save the model with data=; it has no record."
         with as_data_error(advice):
             layout = choose_layout([texts_of(column) for column in columns], **options)
@@ -140,18 +142,22 @@ def choose_layout(
         return not cells or max(match_values(name, cells, known[name])) >= 0
 
     n_filled = max((place for place, texts in enumerate(columns, 1) if texts), default=0)
-    wide = [one for one in layouts if n_filled <= len(one) <= len(columns)]
+    wide = [layout for layout in layouts if n_filled <= len(layout) <= len(columns)]
     if not wide:
         raise ValueError(
             f"The file has no header, and its {n_filled} columns cannot be matched with training's "
             f"{len(layouts[0])}. Give all of those in the same order, with or without the target."
         )
-    pairs = ((one, zip(one, columns, strict=False)) for one in wide)
-    fitting = [one for one, each in pairs if all(could_hold(*p) for p in each if p[0] in known)]
+    pairs = ((layout, zip(layout, columns, strict=False)) for layout in wide)
+    fitting = [
+        layout for layout, each in pairs if all(could_hold(*p) for p in each if p[0] in known)
+    ]
     fitting = fitting or wide
-    fitting = [one for one in fitting if n_spare and len(one) + n_spare == len(columns)] or fitting
+    fitting = [
+        layout for layout in fitting if n_spare and len(layout) + n_spare == len(columns)
+    ] or fitting
     needed = set(known).intersection(*fitting)
-    if len({tuple(one.index(name) for name in needed) for one in fitting}) > 1:
+    if len({tuple(layout.index(name) for name in needed) for layout in fitting}) > 1:
         raise ValueError(
             "The file has no header, and it is unclear whether it lacks the target or has an empty "
             "last column. Add a header with training's names: col1, col2, ... by position."

@@ -82,7 +82,9 @@ class RawTable:
                 f"{self.name} lacks columns that training had: {quoted(absent, 20)}. "
                 f"Its columns are {quoted(self.columns)}."
             )
-        columns = {name: as_in_training(self.cells[name], one) for name, one in trained.items()}
+        columns = {
+            name: as_in_training(self.cells[name], attribute) for name, attribute in trained.items()
+        }
         return pd.DataFrame(columns, index=pd.RangeIndex(self.n_rows), copy=False)
 
 
@@ -103,9 +105,9 @@ def build_table(
         name: Column(name, column, cells.declared.get(i, Declared()), style)
         for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
     }
-    for one in schema.attributes:
-        if one.name in columns:
-            columns[one.name] = schema.checked(columns[one.name], one, cells)
+    for attribute in schema.attributes:
+        if attribute.name in columns:
+            columns[attribute.name] = schema.checked(columns[attribute.name], attribute, cells)
     usual |= _usual_decimals(cells, columns.values())
     guesses = {name: guess_type(column) for name, column in columns.items()}
     types = {name: kind for name, (kind, _) in guesses.items()}
@@ -128,8 +130,8 @@ def _usual_decimals(cells: Cells, columns: Iterable[Column]) -> dict[str, str]:
     """A first file has no training, so its own habit stands in. See `Style.usual`."""
     if cells.has_points:
         return dict.fromkeys(".,", ".")
-    marked = (one for one in columns if {".", ","} & set("".join(one.sample)))
-    shown = {one.numerals.shown for one in marked if one.mostly_numbers} - {None}
+    marked = (column for column in columns if {".", ","} & set("".join(column.sample)))
+    shown = {column.numerals.shown for column in marked if column.mostly_numbers} - {None}
     if len(shown) == 1 or cells.separator == ",":
         return dict.fromkeys(".,", str(shown.pop()) if len(shown) == 1 else ".")
     mark = DECIMAL_BESIDE.get(cells.separator or "", ".")

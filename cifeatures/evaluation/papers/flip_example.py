@@ -34,9 +34,9 @@ class ExampleRun:
             beams = {step.step: step.beam for step in FLIP(len(FIRST_BEAM)).search(X, y)}
         else:
             features = METHODS[RECOMMENDED]().set_params(random_state=0).fit(X, y).features_
-            codes = [one.evaluate(X).cat.codes.to_numpy() for one in features]
+            codes = [feature.evaluate(X).cat.codes.to_numpy() for feature in features]
             gains = [information_gain(column, y.to_numpy()) for column in codes]
-            beams = {0: tuple(zip((one.formula for one in features), gains, strict=True))}
+            beams = {0: tuple(zip((feature.formula for feature in features), gains, strict=True))}
         return [
             {"system": self.system, "iteration": step, "last": step == max(beams), "gain": gain}
             | {"feature": formula.replace(" and ", "^").replace("not ", "~")}

@@ -74,8 +74,8 @@ def _agrees(systems: Sequence[str], records: pd.DataFrame) -> Finding:
 def _beats_mrp(records: pd.DataFrame) -> Finding:
     fresh, n = _summaries(records), len(TABLE_2_CONCEPTS)
     theirs = {at: (mean, deviation, N_RUNS) for at, (mean, deviation) in ACCURACY.items()}
-    wins = sum(_beats(fresh[one, GA], theirs[one, MRP]) for one in TABLE_2_CONCEPTS)
-    claimed = sum(_beats(theirs[one, GA], theirs[one, MRP]) for one in TABLE_2_CONCEPTS)
+    wins = sum(_beats(fresh[concept, GA], theirs[concept, MRP]) for concept in TABLE_2_CONCEPTS)
+    claimed = sum(_beats(theirs[concept, GA], theirs[concept, MRP]) for concept in TABLE_2_CONCEPTS)
     return Finding(
         REPRODUCED if wins > n / 2 else NOT_REPRODUCED,
         f"Our MFE2/GA beats MRP's published accuracy on {wins} of {n} concepts (Welch's test at "

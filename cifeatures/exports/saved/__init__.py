@@ -34,6 +34,11 @@ def save_model(
         What it was fitted on. The model will then read new files as that file was read. Without
         this record, it refuses numbers that have a unit or a doubtful decimal mark.
     overwrite : bool, default False
+
+    Examples
+    --------
+    >>> data = read_dataset(b"a,b,y\\n0,0,0\\n0,1,1\\n1,0,1\\n1,1,0")
+    >>> save_model(Model.exact(data), "xor.json", data=data)
     """
     if Path(path).is_file() and not overwrite:
         raise DataError(f"{path} already exists. Choose another name, or pass overwrite=True.")
@@ -53,6 +58,12 @@ def load_model(path: str | PathLike[str]) -> Model:
     Returns
     -------
     Model
+
+    Examples
+    --------
+    >>> save_model(Model.exact(read_dataset(b"a,b,y\\n0,0,0\\n0,1,1\\n1,0,1\\n1,1,0")), "xor.json")
+    >>> load_model("xor.json").formulas
+    {'F1': 'odd(a, b)'}
     """
     try:
         with Path(path).open("rb") as file:

@@ -42,8 +42,8 @@ from cifeatures.features.numeric import NumericFeature
 
 def read_feature(saved: schema.Feature) -> Feature:
     name, training = saved.name, saved.training
-    require_distinct([one.name for one in saved.attributes], f"attributes of {name}")
-    attributes = {one.name: read_attribute(one) for one in saved.attributes}
+    require_distinct([attribute.name for attribute in saved.attributes], f"attributes of {name}")
+    attributes = {attribute.name: read_attribute(attribute) for attribute in saved.attributes}
     classes = read_values(training.classes)
     rest = saved.evidence, saved.needs_every_attribute, saved.is_interaction
 
@@ -59,7 +59,7 @@ def read_feature(saved: schema.Feature) -> Feature:
         by_band = _counts(training.bands.counts, bands.n_levels, len(classes))
         return NumericFeature(name, arithmetic, reads, classes, rows, counts, bands, by_band, *rest)
 
-    reads_numbers = any(isinstance(one, Numeric) for one in attributes.values())
+    reads_numbers = any(isinstance(attribute, Numeric) for attribute in attributes.values())
     require(not reads_numbers, f"{name} reads a number that has no thresholds")
     outputs = read_values(saved.outputs or [])
     may_have_more = isinstance(saved.expression, schema.Table | schema.XOfN)
@@ -95,8 +95,9 @@ def _expression(
 ) -> Expression:
     have_text = {
         name
-        for name, one in attributes.items()
-        if isinstance(one, Nominal) and any(isinstance(value, str) for value in one.values)
+        for name, attribute in attributes.items()
+        if isinstance(attribute, Nominal)
+        and any(isinstance(value, str) for value in attribute.values)
     }
 
     def named(name: str) -> Any:

@@ -56,7 +56,7 @@ def _migrated(saved: schema.Model) -> schema.Model:
         feature.needs_every_attribute |= saved.version == 1
     if saved.version < 3 and saved.data.reading and (learner := saved.tree or saved.scorecard):
         # Only the labels can tell whether `cut` or `positive` made the classes.
-        made = (str(one).startswith(("<= ", "> ", "not ")) for one in learner.classes)
+        made = (str(label).startswith(("<= ", "> ", "not ")) for label in learner.classes)
         saved.data.reading.classes_as_written = not any(made)
     return saved
 
@@ -68,7 +68,9 @@ def _model(saved: schema.Model) -> Model:
     tree = _tree(saved.tree) if saved.tree else None
     card = read_scorecard(saved.scorecard) if saved.scorecard else None
     require(bool(tree or card), "it has neither a tree nor a scorecard")
-    tested = {one.name for learner in (tree, card) if learner for one in learner.attributes}
+    tested = {
+        attribute.name for learner in (tree, card) if learner for attribute in learner.attributes
+    }
     require(tested <= set(representation.names), "it tests a column that is not kept")
     settings = (
         _settings(saved.method.settings),
@@ -82,7 +84,7 @@ def _model(saved: schema.Model) -> Model:
 
 
 def _tree(saved: schema.Tree) -> Tree:
-    require_distinct([one.name for one in saved.attributes], "attributes of the tree")
+    require_distinct([attribute.name for attribute in saved.attributes], "attributes of the tree")
     attributes, classes = tuple(map(read_attribute, saved.attributes)), read_values(saved.classes)
     position = {attribute.name: place for place, attribute in enumerate(attributes)}
     rows = []

@@ -19,7 +19,7 @@ def read_scorecard(saved: schema.Scorecard) -> Scorecard:
         require(max(map(abs, numbers)) < 1e250, "the scorecard's points are too large to add")
         return as_points(numbers)
 
-    terms = tuple(Term(_variable(one), points(one.points), one.mean) for one in saved.terms)
+    terms = tuple(Term(_variable(term), points(term.points), term.mean) for term in saved.terms)
     require(all(abs(term.mean) <= 2 * LARGEST for term in terms), "a term's mean is too large")
     return Scorecard(classes, points(saved.base), terms)
 

@@ -13,8 +13,8 @@ TRAINING_NUMBERS = 100_000  # that the wide features of one model may list betwe
 def count_numbers(features: Sequence[Feature]) -> int:
     """About how many numbers it takes to list the features' cells."""
     discrete = [feature for feature in features if isinstance(feature, DiscreteFeature)]
-    tables = [one.expression for one in discrete if isinstance(one.expression, Table)]
-    n_training = sum(one.seen_cells.size + one.seen_counts.size for one in discrete)
+    tables = [feature.expression for feature in discrete if isinstance(feature.expression, Table)]
+    n_training = sum(feature.seen_cells.size + feature.seen_counts.size for feature in discrete)
     return n_training + sum(table.cells.size + table.outputs.size for table in tables)
 
 
@@ -23,8 +23,8 @@ def shrunk(features: Sequence[Feature]) -> list[Feature]:
     wide = [f for f in features if isinstance(f, DiscreteFeature) and f.n_cells > MAX_FULL_TABLE]
     if count_numbers(wide) <= TRAINING_NUMBERS:
         return list(features)
-    smaller = {one.name: _shrunk(one, TRAINING_NUMBERS // len(wide)) for one in wide}
-    return [smaller.get(one.name, one) for one in features]
+    smaller = {feature.name: _shrunk(feature, TRAINING_NUMBERS // len(wide)) for feature in wide}
+    return [smaller.get(feature.name, feature) for feature in features]
 
 
 def _shrunk(feature: DiscreteFeature, n_numbers: int) -> DiscreteFeature:

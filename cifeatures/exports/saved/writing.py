@@ -160,23 +160,25 @@ def _tree(tree: Tree, settings: Settings) -> schema.Tree:
             )
         )
     if len(nodes) > MAX_NAMED_NODES:
-        nodes = [[one for one in astuple(node) if one is not msgspec.UNSET] for node in nodes]
+        nodes = [[field for field in astuple(node) if field is not msgspec.UNSET] for node in nodes]
     tested = set(tree.tested_columns)  # the values of the other columns need not be given away
-    attributes = [_attribute(one) for one in tree.attributes if one.name in tested]
+    attributes = [
+        _attribute(attribute) for attribute in tree.attributes if attribute.name in tested
+    ]
     return schema.Tree(_settings(settings), _values(tree.classes), attributes, nodes)
 
 
 def _scorecard(card: Scorecard) -> schema.Scorecard:
     terms = []
     for term in card.terms:
-        one: Any = term.variable
+        tested: Any = term.variable
         variable: Any = (
-            schema.Slope(term.column, one.low, one.high)
-            if isinstance(one, Slope)
-            else _expression(one)
+            schema.Slope(term.column, tested.low, tested.high)
+            if isinstance(tested, Slope)
+            else _expression(tested)
         )
         points = np.atleast_1d(term.points).tolist()
-        terms.append(schema.Term(_attribute(one.attribute), variable, points, term.mean))
+        terms.append(schema.Term(_attribute(tested.attribute), variable, points, term.mean))
     return schema.Scorecard(_values(card.classes), np.atleast_1d(card.base).tolist(), terms)
 
 
@@ -206,10 +208,10 @@ def _laid_out(item: Any, indent: str = "") -> str:
     """Indented JSON, except that a list of plain values, or a small object, takes one line."""
     inner = indent + "  "
     if isinstance(item, dict):
-        parts = [f"{json.dumps(key)}: {_laid_out(one, inner)}" for key, one in item.items()]
+        parts = [f"{json.dumps(key)}: {_laid_out(value, inner)}" for key, value in item.items()]
         opening, closing = "{", "}"
     elif isinstance(item, list) and item and isinstance(item[0], dict):
-        parts, opening, closing = [_laid_out(one, inner) for one in item], "[", "]"
+        parts, opening, closing = [_laid_out(element, inner) for element in item], "[", "]"
     elif isinstance(item, list) and len(item) > MAX_NAMED_NODES and not isinstance(item[0], str):
         return msgspec.json.encode(item).decode()  # with no spaces
     else:

@@ -142,7 +142,7 @@ class _Reader:
         if isinstance(attribute, Nominal) and str not in map(type, attribute.values):
             passes, bound = {"<": lt, "<=": le, ">": gt, ">=": ge}[sign], literal_value(limit)
             values = enumerate(attribute.values)
-            return Is(attribute, frozenset(code for code, one in values if passes(one, bound)))
+            return Is(attribute, frozenset(code for code, value in values if passes(value, bound)))
         if not isinstance(attribute, Binned):
             raise error_at(column, f"{column} is not a column that is cut at thresholds.")
         if (threshold := threshold_of(sign, number)) not in attribute.thresholds:
@@ -186,7 +186,7 @@ class _Reader:
 def _as_typed(test: Is, *parts: Syntax | str) -> Is:
     if not isinstance(test.attribute, TypedCuts):
         return test
-    words = (value_text(literal_value(one)) if isinstance(one, Tree) else one for one in parts)
+    words = (value_text(literal_value(part)) if isinstance(part, Tree) else part for part in parts)
     return TypedRange(test.attribute, test.codes, wording=" ".join(words))
 
 

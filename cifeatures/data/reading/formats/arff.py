@@ -96,7 +96,10 @@ def _read_rows(
 
 def _fill_sparse(tokens: list[str], zeros: list[str], number: int) -> list[str]:
     row, positions, values = zeros.copy(), tokens[1:-1:2], tokens[2:-1:2]
-    valid = all(one.isdecimal() and len(one) < 10 and int(one) < len(row) for one in positions)
+    valid = all(
+        position.isdecimal() and len(position) < 10 and int(position) < len(row)
+        for position in positions
+    )
     if not valid or tokens[-1] != "}" or len(positions) != len(values):
         raise DataError(
             f"Line {number} should be {{position value, ...}}, with positions 0 to {len(row) - 1}."

@@ -50,7 +50,9 @@ def read_c45(text: bytes, described: bytes, separator: str | None, header: bool)
     if not cells.missing:  # an escaped ? is a value
         cells.columns = [pc.replace_substring_regex(c, r"^\s*\?\s*$", "") for c in cells.columns]
     for mark in (mark for mark, hidden in _HIDDEN.items() if hidden in rows):
-        cells.columns = [pc.replace_substring(one, _HIDDEN[mark], mark) for one in cells.columns]
+        cells.columns = [
+            pc.replace_substring(column, _HIDDEN[mark], mark) for column in cells.columns
+        ]
     cells.names, cells.declared = names, dict(enumerate(declared))
     cells.target, cells.separator, cells.has_points = target, separator, True
     return cells

@@ -49,7 +49,9 @@ def _read_within_limits(content: bytes) -> pa.Table:
         n_rows, n_bytes = n_rows + len(batch), n_bytes + sum(map(_unpacked_bytes, batch.columns))
         limits.check_shape(n_rows, len(schema))
         limits.check_bytes(n_bytes, "Unpacked, the file")
-        columns = [one.cast(kind) for one, kind in zip(batch.columns, schema.types, strict=True)]
+        columns = [
+            array.cast(kind) for array, kind in zip(batch.columns, schema.types, strict=True)
+        ]
         batches.append(pa.record_batch(columns, schema=schema))
     return pa.Table.from_batches(batches, schema)
 

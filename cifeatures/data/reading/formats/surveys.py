@@ -36,7 +36,7 @@ def read_survey(format: str, grid: Grid, start: int) -> Cells | None:
         names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
         questions = [re.sub(r"_\d+$", "", name) for name in names]
         asked = (f"{name} is {text[:80]!r}" for name, text in pairs if name[1:2].isdigit())
-        if told := listed(one for one in asked if one[0] != "V"):
+        if told := listed(question for question in asked if question[0] != "V"):
             notes.append(f"The second row has the questions: {told}.")
     elif _has_options(first, second, grid):
         questions = []
