@@ -28,6 +28,8 @@ def _numpy_times(column: pd.Series) -> NDArray[Any]:
             return pd.to_timedelta(column).to_numpy()
         case "time":  # of day
             return pd.to_timedelta(column.astype(object).map(str, na_action="ignore")).to_numpy()
+        case "date":  # such as 9999-12-31, which is too late for nanoseconds
+            return np.array(column.astype(object).where(column.notna(), None), "datetime64[us]")
         case "period":
             return pd.PeriodIndex(column).to_timestamp().to_numpy()
     return pd.to_datetime(column, utc=True, cache=False).dt.tz_localize(None).to_numpy()

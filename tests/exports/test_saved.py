@@ -63,7 +63,7 @@ def test_a_version_1_file_keeps_its_gaps_when_saved_again_or_exported(name):
     assert json.loads(model_to_json(model))["version"] == 3
 
     as_new = model_from_json(edited(["version"], 2, name)).transform(X)
-    assert as_new.isna().sum(axis=None) < expected.isna().sum(axis=None)
+    assert as_new.isna().sum().sum() < expected.isna().sum().sum()
 
 
 @pytest.mark.parametrize("name", ["version_2_tree", "version_2_scorecard", "version_3"])

@@ -48,7 +48,7 @@ def make_dataset(
         reasons.setdefault(group, "it groups the rows")
     used = {name: kind for name, kind in kinds.items() if name != target and kind != "ignore"}
     values = {name: _values(table.cells[name], kind) for name, kind in used.items()}
-    X = pd.DataFrame(values, index=y.index, copy=False)
+    X = pd.DataFrame(values, copy=False).reindex(y.index)  # a copy, which pandas 3 defers
     is_exhaustive = set(used.values()) == {"nominal"} and _lists_every_combination(X)
 
     notes = list(table.notes_for(kinds))

@@ -103,7 +103,7 @@ class Column:
         if any(text != text.strip() for text in first):
             cells = pc.utf8_trim_whitespace(cells)
         if (is_gap := pc.is_in(cells, pa.array(self.not_numbers))).to_numpy().any():
-            cells = pc.if_else(is_gap, None, cells)
+            cells = with_gaps(cells, is_gap)
         if decimal == ",":
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         with suppress(pa.ArrowInvalid):
@@ -312,3 +312,8 @@ def categorical(
 @lru_cache(maxsize=64, typed=True)  # thousands of columns may have the same few labels
 def _shared_dtype(*labels: Value) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(list(labels))
+
+
+def with_gaps(cells: pa.ChunkedArray, is_gap: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Given one null in place of an array of them, pyarrow before 24 garbles sliced text."""
+    return pc.if_else(is_gap, pa.nulls(len(cells), cells.type), cells)

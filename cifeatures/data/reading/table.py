@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from cifeatures.data.attributes import plain_value
 from cifeatures.data.reading.cells import Cells, Declared
-from cifeatures.data.reading.column import Column, ColumnType, Style
+from cifeatures.data.reading.column import Column, ColumnType, Style, with_gaps
 from cifeatures.data.reading.guess import guess_target, guess_type, row_names
 from cifeatures.data.reading.schema import DECIMAL_BESIDE, Attribute, Schema, as_in_training
 from cifeatures.errors import DataError
@@ -158,9 +158,7 @@ def _distinct_names(written: Sequence[str], notes: list[str]) -> list[str]:
 def _text(column: Column) -> pd.Series:
     is_empty = pc.equal(column.cells, "")
     has_gaps = pc.any(is_empty).as_py()
-    return pd.Series(
-        pc.if_else(is_empty, None, column.cells) if has_gaps else column.cells, dtype="str"
-    )
+    return (with_gaps(column.cells, is_empty) if has_gaps else column.cells).to_pandas()
 
 
 def _as_written(column: Column, kind: ColumnType) -> Any:
