@@ -8,10 +8,13 @@ import pandas as pd
 import pytest
 
 import cifeatures
-from cifeatures.data.reading import read_table
+from cifeatures.builder import Recipe, make_puzzle
+from cifeatures.data.reading import make_dataset, read_table
+from cifeatures.features.parsing import parse_condition, parse_feature
 
 PUBLIC = {name: getattr(cifeatures, name) for name in cifeatures.__all__}
-PUBLIC |= {"read_table": read_table}
+FURTHER = read_table, make_dataset, parse_feature, parse_condition, Recipe, make_puzzle
+PUBLIC |= {it.__name__: it for it in FURTHER}
 
 
 @pytest.mark.parametrize("name", [name for name in PUBLIC if name != "DataError"])

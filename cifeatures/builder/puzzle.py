@@ -29,7 +29,22 @@ class Puzzle:
 
 
 def make_puzzle(recipe: Recipe) -> Puzzle:
-    """Columns get neutral names and values and a random order. The rows are drawn afresh."""
+    """Disguise a concept: columns get neutral names and values, in a random order.
+
+    Parameters
+    ----------
+    recipe : Recipe
+
+    Returns
+    -------
+    Puzzle
+        A `table` of rows drawn afresh, the `answer` over its columns, and the teacher's `key`.
+
+    Examples
+    --------
+    >>> list(make_puzzle(Recipe("rain and wind", n_irrelevant=1)).table)
+    ['a1', 'a2', 'a3', 'class']
+    """
     rng = np.random.default_rng(list(recipe.digest))
     relevant = recipe.expression.inputs
     # A set of values that only a relevant column had would single it out.

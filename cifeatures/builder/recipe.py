@@ -46,7 +46,23 @@ LIMITS = (
 
 @dataclass(frozen=True)
 class Recipe:
-    """The class is 1 where `formula` holds. The same recipe always gives the same rows."""
+    """A table to generate from a concept. The same recipe always gives the same rows.
+
+    Parameters
+    ----------
+    formula : str
+        The class is 1 where it holds.
+    n_irrelevant : int, default 8
+        Further columns, which say nothing about the class.
+    n_rows : int, default 1000
+    noise : float, default 0
+        The share of rows whose class is flipped.
+
+    Examples
+    --------
+    >>> Recipe("odd(a, b)", n_irrelevant=1, n_rows=100).sample().read().columns
+    ('a', 'b', 'x1', 'class')
+    """
 
     formula: str
     n_irrelevant: int = 8

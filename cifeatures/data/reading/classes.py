@@ -35,10 +35,20 @@ def make_dataset(
 ) -> Dataset:
     """The rows of `table` that have a class, indexed by their position in it.
 
-    `types` maps columns to "nominal", "numeric" or "ignore". `cut` turns a numeric target into
-    that many classes of about equal size, or cuts it at the given thresholds. `positive` names
-    the class to tell from the rest; it comes last in `y.cat.categories`. `group` names the
-    column that says whose row each is: by default an id that recurs, and none if it is False.
+    Parameters
+    ----------
+    table : RawTable
+    target, types, cut, positive, group : optional
+        As for `read_dataset`.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> make_dataset(read_table(b"dose,age\\n1,20\\n2,70\\n"), "age", cut=[40]).y.tolist()
+    ['<= 40', '> 40']
     """
     y, kinds, reason = _choose_target(table, target, types or {}, cut, positive)
     target = str(y.name)

@@ -41,9 +41,10 @@ def read_dataset(
     cut : int or sequence of float, optional
         For a numeric target: a number of equal classes, or the thresholds between them.
     positive : optional
-        One class to set against all the others.
+        One class to set against all the others. It comes last in `y.cat.categories`.
     group : str or False, optional
-        The column whose rows stay on one side of a split, or False for none.
+        The column whose rows stay on one side of a split, by default an id that recurs.
+        False is for none.
     **options
         Those of `cifeatures.data.reading.read_table`, such as `separator`, `decimal` or `missing`.
 

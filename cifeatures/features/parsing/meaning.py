@@ -36,14 +36,38 @@ Attribute = Discrete | Numeric
 
 
 def parse_feature(text: str, attributes: Sequence[Attribute]) -> Expression | Arithmetic:
-    """Any formula that a feature prints, over these attributes. Raises FormulaError."""
+    """Any formula that a feature prints, read back. Anything else raises `FormulaError`.
+
+    Parameters
+    ----------
+    text : str
+    attributes : sequence of attributes
+        Those that it may name, such as a feature's `inputs`.
+
+    Examples
+    --------
+    >>> print(parse_feature("[a] + [b]", parse_condition("a and b").inputs))
+    [a] + [b]
+    """
     return _Reader(attributes).read(
         read_syntax(text, may_be_a_sum=True, max_length=MAX_FEATURE_LENGTH)
     )
 
 
 def parse_condition(text: str, attributes: Sequence[Attribute] | None = None) -> Expression:
-    """A formula that is true or false. Without `attributes`, they are inferred from it."""
+    """A formula that is true or false. Anything else raises `FormulaError`.
+
+    Parameters
+    ----------
+    text : str
+    attributes : sequence of attributes, optional
+        Those that it may name. By default they are inferred from it.
+
+    Examples
+    --------
+    >>> parse_condition("odd(a, b) and age > 40").n_tests
+    3
+    """
     syntax = read_syntax(text, may_be_a_sum=False)
     if syntax.data == "count":
         problem = "count gives a number, not true or false. Try: at least 2 of (a, b, c)."
