@@ -1,4 +1,13 @@
-"""Sets of rows as bits, 64 to a word. `&`, `|` and `& ~` are the set operations."""
+"""Sets of rows as bits, so that one `&` and one popcount count 64 rows.
+
+A set of rows is an array of 64-bit words, a `RowSet`. Many can be stacked, and kernels can read
+them. The default search also holds the same bits as one Python integer, a `RowInt`, because it
+combines small sets one at a time and uses them as keys: numpy's overhead would dominate that.
+In both forms `&`, `|` and `& ~` are intersection, union and difference.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +15,12 @@ from numpy.typing import NDArray
 from cifeatures.jit import kernel, popcount, subroutine
 
 RowSet = NDArray[np.uint64]  # (..., n_words)
+RowColumns = NDArray[np.uint64]  # (n_words, n_sets): sets side by side, as kernels read them
+RowInt = int
 Counts = NDArray[np.int32]
+Integers = NDArray[np.int64]
+
+STRIDE = 8  # columns that one vector instruction may handle
 
 
 def pack(truths: NDArray[np.bool_]) -> RowSet:
@@ -17,59 +31,130 @@ def pack(truths: NDArray[np.bool_]) -> RowSet:
     return words
 
 
-def unpack(rows: RowSet, n_rows: int) -> NDArray[np.bool_]:
+def unpack(rows: RowSet, n_rows: int | None = None) -> NDArray[np.bool_]:
     return np.unpackbits(rows.view(np.uint8), count=n_rows, bitorder="little").view(bool)
+
+
+def to_int(rows: RowSet) -> RowInt:
+    return int.from_bytes(rows.tobytes(), "little")
+
+
+def from_ints(sets: Sequence[RowInt], n_words: int) -> RowSet:
+    """(n_sets, n_words)"""
+    octets = b"".join([rows.to_bytes(8 * n_words, "little") for rows in sets])
+    return np.frombuffer(octets, np.uint64).reshape(-1, n_words)
 
 
 def count(rows: RowSet) -> NDArray[np.int64]:
     return np.bitwise_count(rows).sum(axis=-1, dtype=np.int64)
 
 
-def count_pairs(sets: RowSet, others: RowSet) -> NDArray[np.int64]:
+def count_pairs(sets: RowSet, others: RowSet) -> Integers:
     """(..., n_others): the rows that each of `sets` (..., n_words) shares with each of `others`.
 
     `others` is copied unless it is in Fortran order.
     """
-    n_words = sets.shape[-1]
-    flat, columns = (np.require(one, requirements=["C", "W"]) for one in (sets, others.T))
+    flat, columns = (np.require(words, requirements=["C", "W"]) for words in (sets, others.T))
     counts = np.empty((*sets.shape[:-1], len(others)), np.int32)
-    lines = counts.reshape(-1, len(others))
-    _count_pairs(flat.reshape(-1, n_words), columns, np.empty(n_words, np.int64), lines)
+    _count_pairs(flat.reshape(-1, sets.shape[-1]), columns, counts.reshape(-1, len(others)))
     return counts.astype(np.int64)
 
 
+class ClassLayout(NamedTuple):
+    """An order of the bits in which rows are grouped by class, and each class starts a new word.
+
+    A word's class is then known from its position, so counting by class costs nothing extra.
+    """
+
+    slots: Integers  # (64 * n_words,): the row at each bit, or -1 for padding
+    edges: Integers  # (n_classes + 1,): class c has the words from edges[c] up to edges[c + 1]
+    all_rows: RowSet  # the bits that are not padding
+
+    @classmethod
+    def of(cls, rows_by_class: list[Integers]) -> "ClassLayout":
+        edges = np.cumsum([0] + [-(-len(rows) // 64) for rows in rows_by_class], dtype=np.int64)
+        slots = np.full(64 * edges[-1], -1, dtype=np.int64)
+        for rows, edge in zip(rows_by_class, edges, strict=False):
+            slots[64 * edge : 64 * edge + len(rows)] = rows
+        return cls(slots, edges, pack(slots >= 0))
+
+    def arrange(self, column: NDArray[Any]) -> NDArray[Any]:
+        """A column's values in bit order. What lands on padding is arbitrary."""
+        return column[self.slots]
+
+    def pack(self, arranged: NDArray[np.bool_]) -> RowSet:
+        return pack(arranged) & self.all_rows
+
+
+def aligned_zeros(n_lines: int, n_columns: int) -> RowColumns:
+    """Zeros, padded so that each line starts a cache line and is a whole number of strides.
+
+    Vector loads then never straddle two cache lines, and loops leave no scalar remainder.
+    """
+    n_columns += -n_columns % STRIDE
+    words = np.zeros(n_lines * n_columns + 8, np.uint64)
+    start = -words.ctypes.data % 64 // 8
+    return words[start : start + n_lines * n_columns].reshape(n_lines, n_columns)
+
+
 @kernel
-def _count_pairs(sets: RowSet, columns: RowSet, busy: NDArray[np.int64], counts: Counts) -> None:
-    for i in range(len(sets)):
-        count_shared(sets[i], columns, 0, len(columns), busy, counts[i])
+def gather(columns: RowColumns, slots: Integers, gathered: RowColumns) -> None:
+    """Repack some rows into the zeroed `gathered`: its bit i is bit slots[i] of `columns`."""
+    for i in range(len(slots)):
+        if slots[i] >= 0:
+            source, source_bit = np.uint64(slots[i] >> 6), np.uint64(slots[i] & 63)
+            word, bit = np.uint64(i >> 6), np.uint64(i & 63)
+            for j in range(columns.shape[1]):
+                gathered[word, j] |= ((columns[source, j] >> source_bit) & np.uint64(1)) << bit
+
+
+@subroutine
+def count_in_words(rows: RowSet, first_word: int, last_word: int) -> int:
+    n_rows = 0
+    for w in range(first_word, last_word):
+        n_rows += popcount(rows[w])
+    return n_rows
+
+
+@subroutine
+def count_by_class(
+    rows: RowSet, columns: RowColumns, edges: Integers, first: int, last: int, counts: Integers
+) -> None:
+    """counts[c, j]: the rows of class c that `rows` and column j share, for first <= j < last."""
+    for c in range(len(edges) - 1):
+        count_shared(rows, columns, edges[c], edges[c + 1], first, last, counts[c])
 
 
 @subroutine
 def count_shared(
-    mask: RowSet, columns: RowSet, first: int, last: int, busy: NDArray[np.int64], counts: Counts
+    rows: RowSet, columns: RowColumns, low: int, high: int, first: int, last: int, counts: Counts
 ) -> None:
-    """Set counts[j] to the rows in both `mask` and column j, from word `first` up to `last`.
+    """Set counts[j] to the rows in both `rows` and column j, in the words from `low` up to `high`.
 
-    `columns` is (n_words, n_columns). Most words of a small set are empty, so the others are
-    listed first, in `busy`.
+    The inner loops run across columns with unsigned indices, which lets them be vectorised.
     """
-    n_busy = 0
-    for w in range(first, last):
-        busy[n_busy] = w
-        n_busy += mask[w] != 0
-    for j in range(len(counts)):
+    start, stop = np.uint64(first), np.uint64(last)
+    for j in range(start, stop):
         counts[j] = 0
-    for i in range(0, n_busy - 3, 4):  # four words at a time: a quarter of the writes
-        w0, w1, w2, w3 = busy[i], busy[i + 1], busy[i + 2], busy[i + 3]
-        m0, m1, m2, m3 = mask[w0], mask[w1], mask[w2], mask[w3]
-        for j in range(len(counts)):
-            counts[j] += (
-                popcount(m0 & columns[w0, j])
-                + popcount(m1 & columns[w1, j])
-                + popcount(m2 & columns[w2, j])
-                + popcount(m3 & columns[w3, j])
-            )
-    for i in range(n_busy - n_busy % 4, n_busy):
-        w0, m0 = busy[i], mask[busy[i]]
-        for j in range(len(counts)):
-            counts[j] += popcount(m0 & columns[w0, j])
+    rest = high - (high - low) % 4
+    for w in range(low, rest, 4):  # four words at a time: a quarter of the writes
+        r0, r1, r2, r3 = rows[w], rows[w + 1], rows[w + 2], rows[w + 3]
+        if r0 | r1 | r2 | r3:
+            for j in range(start, stop):
+                counts[j] += (
+                    popcount(r0 & columns[w, j])
+                    + popcount(r1 & columns[w + 1, j])
+                    + popcount(r2 & columns[w + 2, j])
+                    + popcount(r3 & columns[w + 3, j])
+                )
+    for w in range(rest, high):
+        word = rows[w]
+        if word:
+            for j in range(start, stop):
+                counts[j] += popcount(word & columns[w, j])
+
+
+@kernel
+def _count_pairs(sets: RowSet, columns: RowColumns, counts: Counts) -> None:
+    for i in range(len(sets)):
+        count_shared(sets[i], columns, 0, len(columns), 0, columns.shape[1], counts[i])

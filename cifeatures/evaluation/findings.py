@@ -20,7 +20,7 @@ from cifeatures.evaluation.axes import Axis
 from cifeatures.evaluation.rates import RateMap, Rates
 from cifeatures.features.expressions import And, Count, Expression, Is, Or, Table
 from cifeatures.features.feature import DiscreteFeature, Feature
-from cifeatures.information import coded_bits
+from cifeatures.information import adaptive_bits
 from cifeatures.wording import counted, listed
 
 MAX_COLUMNS, MAX_TESTS = 6, 5  # that one sentence names
@@ -154,7 +154,7 @@ def describe_gaps(rates: RateMap) -> str:
 def bits_saved(rates: RateMap) -> float:
     """In saying which rows have the shown class. Below 0, the map could be chance."""
     cells = rates.against_rest.reshape(-1, 2)
-    return float(coded_bits(cells.sum(axis=0)) - coded_bits(cells).sum())
+    return float(adaptive_bits(cells.sum(axis=0)) - adaptive_bits(cells).sum())
 
 
 def crossed(names: Sequence[str]) -> str:

@@ -22,10 +22,11 @@ from cifeatures.features.expressions import And, Count, Expression, Is, Or, Tabl
 from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.gaps import encoded, settled_codes
 from cifeatures.features.representation import Representation
+from cifeatures.information import Floats
 from cifeatures.interactions.search_cost import naming_cost, search_cost
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.classifier import telling_rows
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 from cifeatures.scorecard.selection import select_terms
 
 ALPHA = 0.05

@@ -8,15 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import gammaln, logit, xlogy
 
+from cifeatures.bitsets import (
+    ClassLayout,
+)
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Codes, Discrete, Nominal, is_numeric
 from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import check_evidence
 from cifeatures.errors import DataError
 from cifeatures.features.cells import group_cells
-from cifeatures.interactions.bits import Floats, Layout
+from cifeatures.information import CellCode, Floats
 from cifeatures.interactions.screen import Subset, splits
-from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.interactions.tables import PackedTable
 from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.scorecard.classifier import fit_card
@@ -128,7 +131,7 @@ class LabelledTable:
 
     def _pack(self, codes: Codes, rows: NDArray[np.intp]) -> PackedTable:
         by_class = [rows[self.y[rows] == c] for c in range(self.expected.shape[1])]
-        return PackedTable.of(codes, Layout.of(by_class))
+        return PackedTable.of(codes, ClassLayout.of(by_class))
 
 
 @kernel

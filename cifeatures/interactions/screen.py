@@ -8,8 +8,11 @@ from math import comb
 
 import numpy as np
 
-from cifeatures.interactions.bits import Floats, Integers
-from cifeatures.interactions.tables import CellCode, PackedTable, lowest, prefix_blocks
+from cifeatures.bitsets import (
+    Integers,
+)
+from cifeatures.information import CellCode, Floats
+from cifeatures.interactions.tables import PackedTable, lowest, prefix_blocks
 from cifeatures.parallel.mapping import parallel_map
 from cifeatures.parallel.stopping import checkpoint
 

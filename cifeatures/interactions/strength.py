@@ -7,7 +7,7 @@ import pandas as pd
 
 from cifeatures.data.attributes import pooled
 from cifeatures.data.validation import check_evidence
-from cifeatures.interactions.tables import CellCode
+from cifeatures.information import adaptive_bits
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.columns import Column
 from cifeatures.scorecard.logistic import Regression
@@ -27,10 +27,9 @@ def column_strengths(X: Any, y: Any) -> pd.Series:
     y = pooled(y, MAX_CLASSES)
     n_classes = max(int(y.max()) + 1, 2)
     residuals = Regression.on_constant(y, n_classes, np.ones(len(y))).residuals
-    code = CellCode.adaptive(len(y), n_classes)
 
     def bits(counts: np.ndarray) -> np.ndarray:
-        return (code.whole[counts.sum(axis=-1)] - code.part[counts].sum(axis=-1)).sum(axis=-1)
+        return adaptive_bits(counts, prior=1 / n_classes).sum(axis=-1)
 
     unsplit, strengths = bits(np.bincount(y, minlength=n_classes)[None]), {}
     for name, values in stoppable(X.items()):

@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cifeatures.bitsets import (
+    Integers,
+)
 from cifeatures.caching import cached
 from cifeatures.errors import DataError
-from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.information import Floats
 from cifeatures.interactions.labelled import MAX_LEVELS, LabelledTable
 from cifeatures.interactions.scan import shortlist_size
 from cifeatures.interactions.screen import BLOCK_WORK, MAX_BLOCK_SCORES

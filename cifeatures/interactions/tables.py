@@ -5,60 +5,33 @@ from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
-from cifeatures.bitsets import count
-from cifeatures.data.attributes import Codes
-from cifeatures.information import n_log_n
-from cifeatures.interactions.bits import (
+from cifeatures.bitsets import (
     STRIDE,
-    Floats,
+    ClassLayout,
     Integers,
-    Layout,
-    Words,
+    RowColumns,
+    RowSet,
     aligned_zeros,
-    size,
-    tally,
+    count,
+    count_by_class,
+    count_in_words,
 )
+from cifeatures.data.attributes import Codes
+from cifeatures.information import CellCode, Floats
 from cifeatures.jit import kernel, subroutine
-
-
-class CellCode(NamedTuple):
-    """A cell of n rows, n_c of them in class c, costs whole[n] - sum(part[n_c]) bits."""
-
-    whole: Floats
-    part: Floats
-
-    @classmethod
-    def entropy(cls, n_rows: int, penalty: float | Floats) -> "CellCode":
-        """n times the cell's entropy, plus a `penalty` if it has any rows."""
-        n = np.arange(n_rows + 1)
-        return cls(n_log_n(n) + penalty * (n > 0), n_log_n(n))
-
-    @classmethod
-    def adaptive(cls, n_rows: int, n_classes: int) -> "CellCode":
-        """Each label is coded by the class shares of the labels before it in its cell.
-
-        Learning the shares is thus paid for. With two classes this is Krichevsky-Trofimov's code.
-        """
-        n, prior = np.arange(n_rows + 1), 1 / n_classes
-        return cls(gammaln(n + 1) / np.log(2), (gammaln(n + prior) - gammaln(prior)) / np.log(2))
-
-    def bits(self, class_sizes: Iterable[int]) -> float:
-        sizes = list(class_sizes)
-        return float(self.whole[sum(sizes)] - sum(self.part[n] for n in sizes))
 
 
 class PackedTable(NamedTuple):
     """A yes/no column for each value of each attribute but its last, which is what is left."""
 
-    columns: Words  # (n_words, n_columns), from `aligned_zeros`
+    columns: RowColumns  # (n_words, n_columns), from `aligned_zeros`
     starts: Integers  # attribute a has the columns from starts[a] up to starts[a + 1]
     edges: Integers
-    all_rows: Words
+    all_rows: RowSet
 
     @classmethod
-    def of(cls, codes: Iterable[Codes], layout: Layout) -> "PackedTable":
+    def of(cls, codes: Iterable[Codes], layout: ClassLayout) -> "PackedTable":
         """Pack each attribute's codes. Only values that occur count, and missing is one of them."""
         blocks = []
         for column in map(layout.arrange, codes):
@@ -140,13 +113,13 @@ def _table_bits(
     prefixes: Integers,
     firsts: Integers,
     span: int,
-    columns: Words,
+    columns: RowColumns,
     starts: Integers,
     edges: Integers,
-    all_rows: Words,
+    all_rows: RowSet,
     whole: Floats,
     part: Floats,
-    masks: Words,
+    masks: RowSet,
     cursor: Integers,
     counts: Integers,
     bits: Floats,
@@ -183,14 +156,14 @@ def _table_bits(
                     depth -= 1
                 continue
 
-            tally(masks[depth], columns, edges, low, high, counts)
+            count_by_class(masks[depth], columns, edges, low, high, counts)
             n_rows = 0
             totals = counts[n_classes]
             line = bits[i][first - offset : last - offset]
             for j in range(np.uint64(low), np.uint64(high)):
                 totals[j] = 0
             for c in range(n_classes):
-                in_class = size(masks[depth], edges[c], edges[c + 1])
+                in_class = count_in_words(masks[depth], edges[c], edges[c + 1])
                 if in_class:
                     n_rows += in_class
                     for j in range(np.uint64(low), np.uint64(high)):

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from cifeatures.information import Floats
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.card import Variable
 from cifeatures.scorecard.columns import SURCHARGE, Column
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 
 MAX_BINS = 2000  # in all the columns; past this, those that tell least alone are left out
 

@@ -20,7 +20,8 @@ from cifeatures.data.validation import require_columns
 from cifeatures.features.expressions import Is, IsMissing
 from cifeatures.features.gaps import encoded
 from cifeatures.features.notation import column_text, value_text
-from cifeatures.scorecard.logistic import Floats, by_class, probabilities
+from cifeatures.information import Floats
+from cifeatures.scorecard.logistic import by_class, probabilities
 
 Points = float | tuple[float, ...]  # a number for each class, if there are more than two
 

@@ -17,8 +17,9 @@ from cifeatures.data.binning import rows_by_turns
 from cifeatures.data.groups import find_copies
 from cifeatures.data.validation import check_examples, check_row_weights, check_rows
 from cifeatures.errors import DataError
+from cifeatures.information import Floats
 from cifeatures.scorecard.card import Scorecard, Slope, Term, Variable, as_points, values_of
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 from cifeatures.scorecard.selection import MAX_TERMS, select_terms
 
 MAX_ROWS, MAX_ROWS_TIMES_CLASSES = 20_000, 200_000  # that the choice of terms looks at

@@ -17,8 +17,9 @@ from cifeatures.data.attributes import MAX_CODES, MISSING, Binned, Codes, Nomina
 from cifeatures.data.binning import numbers_or_codes, round_between
 from cifeatures.features.arithmetic import held
 from cifeatures.features.expressions import Is, IsMissing
+from cifeatures.information import Floats
 from cifeatures.scorecard.card import Slope, Variable
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 
 # Numbers are cut at about these quantiles, and where one cut tells the classes apart best.
 QUANTILES = np.array([0.02, *np.arange(1, 16) / 16, 0.98])

@@ -7,14 +7,12 @@ turns those into probabilities. Losses are in nats.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Codes
+from cifeatures.information import Floats
 from cifeatures.parallel.stopping import checkpoint
-
-Floats = NDArray[np.float64]
 
 NO_PENALTY = 1e-4  # as good as none, but the weights stay finite when the classes are separable
 TOLERANCE = 0.02  # nats an output that a further step of Newton's method would gain

@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc, chdtri
 
+from cifeatures.information import Floats
 from cifeatures.scorecard.candidates import Candidates
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 
 MAX_TERMS = 40
 COST_A_WEIGHT = 0.3  # nats

@@ -8,10 +8,11 @@ import pandas as pd
 
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric, Value, is_numeric
 from cifeatures.errors import DataError
+from cifeatures.information import Floats
 from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.grow import grow
-from cifeatures.trees.kernels.table import TOLERANCE, Floats, Table
+from cifeatures.trees.kernels.table import TOLERANCE, Table
 from cifeatures.trees.kernels.walk import (
     LEAF,
     ROOT,

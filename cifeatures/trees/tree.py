@@ -13,8 +13,8 @@ from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
 from cifeatures.data.frames import to_pandas
 from cifeatures.data.validation import require_columns
 from cifeatures.errors import DataError
+from cifeatures.information import Floats
 from cifeatures.trees.kernels.predict import first_best, mix_leaves
-from cifeatures.trees.kernels.table import Floats
 from cifeatures.trees.kernels.walk import LEAF
 
 PROBABILITIES_AT_ONCE = 1_000_000

@@ -10,6 +10,7 @@ import pytest
 
 from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
+from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor.cells import NumberedCells, cell_sizes, cells_of, rows_in
 from cifeatures.methods.constructor.conditions import Choice, Literal, Lookup, gate, join
 from cifeatures.methods.constructor.expressing import express
@@ -20,7 +21,7 @@ from cifeatures.methods.constructor.result import Find, represent
 from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
-from cifeatures.methods.constructor.targets import Target, entropy, target_at
+from cifeatures.methods.constructor.targets import Target, target_at
 from cifeatures.methods.problem import Problem
 
 
@@ -89,7 +90,7 @@ def test_beam_scores_equal_the_entropy_of_the_split(sample, family):
             cells = rows_by_count([one.holds for one in literals], sample.all_rows)
             if family != "count":
                 cells = [join(family, literals).holds, ~join(family, literals).holds]
-            assert bits[item] == pytest.approx(sum(entropy(*target.sizes(c)) for c in cells))
+            assert bits[item] == pytest.approx(sum(two_class_bits(*target.sizes(c)) for c in cells))
 
 
 def test_the_first_parity_proposed_is_the_cheapest_of_all():

@@ -14,10 +14,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from cifeatures import DataError, scan_interactions
+from cifeatures.bitsets import (
+    ClassLayout,
+)
+from cifeatures.information import CellCode
 from cifeatures.interactions import screen
-from cifeatures.interactions.bits import Layout
 from cifeatures.interactions.labelled import LabelledTable, bits_by_chance
-from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.interactions.tables import PackedTable
 
 
 def naive_bits(codes, y, subset, code):
@@ -45,7 +48,9 @@ def planted(n_rows=600, n_columns=12, seed=0):
 @pytest.mark.parametrize(("n_rows", "n_classes"), [(20, 2), (128, 3), (700, 2), (900, 3)])
 def test_packed_counting_equals_counting_rows(n_rows, n_classes):
     codes, y = random_codes(n_rows, n_rows, n_classes)
-    table = PackedTable.of(codes, Layout.of([np.flatnonzero(y == c) for c in range(n_classes)]))
+    table = PackedTable.of(
+        codes, ClassLayout.of([np.flatnonzero(y == c) for c in range(n_classes)])
+    )
     code = CellCode.entropy(n_rows, penalty=0.7)
     for order in (1, 2, 4):
         subsets = list(combinations(range(7), order))
@@ -76,7 +81,7 @@ def test_the_screen_equals_scoring_every_split_of_every_subset(order, top, monke
         rests = ((part, sorted(set(subset) - set(part))) for part in parts)
         return told(subset) - max(max(told(a), 0) + max(told(b), 0) for a, b in rests)
 
-    table = PackedTable.of(codes, Layout.of([np.flatnonzero(y == c) for c in range(3)]))
+    table = PackedTable.of(codes, ClassLayout.of([np.flatnonzero(y == c) for c in range(3)]))
     *_, (_, ranking) = screen.most_interacting(table, order, code, top, 1)
     expected = sorted(map(interaction, combinations(range(7), order)), reverse=True)[:top]
     assert [-cost for cost, _ in ranking] == pytest.approx(expected)

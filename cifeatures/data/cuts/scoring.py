@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Codes
-from cifeatures.information import coded_bits
+from cifeatures.information import Floats, adaptive_bits, adaptive_steps
 from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint, stoppable
 
-Floats = NDArray[np.float64]
 Cells = NDArray[np.intp]
 Places = NDArray[np.uint32]
 CALL_WORK = 3000  # the overhead of a scan, in values
@@ -32,7 +31,7 @@ class CutScorer:
         self.numbers, self.y = numbers, y
         self.n_classes = int(y.max()) + 1
         self.work = 0  # values looked at so far
-        self._logs = np.log2(np.arange(len(y)) + np.array([[1 / self.n_classes], [1]]))
+        self._logs = adaptive_steps(len(y), self.n_classes)
         # Position i stands for the cut after the i-th smallest value.
         self._order = np.empty(numbers.shape, np.uint32)
         self._kinds = np.full(numbers.shape, NO_CUT, np.uint8)
@@ -60,7 +59,7 @@ class CutScorer:
         """Classes are coded adaptively in each cell (Krichevsky-Trofimov, for two classes)."""
         cells, n_classes = self.cells(cuts), self.n_classes
         counts = np.bincount(cells * n_classes + self.y, minlength=(cells.max() + 1) * n_classes)
-        label_bits = coded_bits(counts.reshape(-1, n_classes), prior=1 / n_classes).sum()
+        label_bits = adaptive_bits(counts.reshape(-1, n_classes), prior=1 / n_classes).sum()
         return label_bits + sum(map(self._cost_bits, cuts))
 
     def best_cuts(self, given: list[Cut], columns: slice = slice(None)) -> tuple[Floats, Floats]:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Codes
-from cifeatures.data.cuts.scoring import Cells, Cut, CutScorer, Floats
+from cifeatures.data.cuts.scoring import Cells, Cut, CutScorer
 from cifeatures.data.cuts.seeds import Matrix, Seeds
+from cifeatures.information import Floats
 
 MARGIN = 3.0  # bits that cuts must save beyond their cost
 # Where effects merely add, every further cut gains a little, and no feature needs it.

@@ -10,7 +10,8 @@ from math import nextafter
 import numpy as np
 from numpy.typing import NDArray
 
-from cifeatures.data.cuts.scoring import Cut, Floats
+from cifeatures.data.cuts.scoring import Cut
+from cifeatures.information import Floats
 from cifeatures.parallel.stopping import stoppable
 
 MAX_IN_PAIRS = 2000  # splits

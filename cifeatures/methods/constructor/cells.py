@@ -11,9 +11,9 @@ from operator import or_
 
 import numpy as np
 
-from cifeatures.bitsets import pack
+from cifeatures.bitsets import RowInt, pack, to_int
 from cifeatures.features.cells import group_cells
-from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
+from cifeatures.methods.constructor.sample import Sample
 
 MANY_CELLS = 64  # past this, a pass over the rows is quicker than an intersection for each cell
 
@@ -36,23 +36,23 @@ class NumberedCells:
     def __iter__(self) -> Iterator[Cell]:
         return iter(self._cells)
 
-    def sizes(self, rows: Rows) -> list[int]:
+    def sizes(self, rows: RowInt) -> list[int]:
         numbers = self._numbers.take(self.sample.places(rows, self.sample.n_rows))
         return np.bincount(numbers, minlength=len(self) + 1)[:-1].tolist()
 
-    def rows_in(self, chosen: frozenset[Cell]) -> Rows:
+    def rows_in(self, chosen: frozenset[Cell]) -> RowInt:
         is_chosen = np.array([*map(chosen.__contains__, self._cells), False])
-        return as_rows(pack(is_chosen.take(self._numbers)))
+        return to_int(pack(is_chosen.take(self._numbers)))
 
 
-Cells = dict[Cell, Rows] | NumberedCells
+Cells = dict[Cell, RowInt] | NumberedCells
 
 
 def cells_of(sample: Sample, subset: Cell) -> Cells:
     """In sorted order."""
     if prod(sample.attributes[attribute].n_levels for attribute in subset) > MANY_CELLS:
         return NumberedCells(sample, subset)
-    cells: dict[Cell, Rows] = {(): sample.all_rows}
+    cells: dict[Cell, RowInt] = {(): sample.all_rows}
     for attribute in subset:
         values = list(enumerate(sample.values(attribute)))
         cells = {
@@ -64,14 +64,14 @@ def cells_of(sample: Sample, subset: Cell) -> Cells:
     return cells
 
 
-def cell_sizes(cells: Cells, rows: Rows) -> list[int]:
+def cell_sizes(cells: Cells, rows: RowInt) -> list[int]:
     """How many of `rows` are in each cell."""
     if isinstance(cells, NumberedCells):
         return cells.sizes(rows)
     return [(rows & in_cell).bit_count() for in_cell in cells.values()]
 
 
-def rows_in(cells: Cells, chosen: frozenset[Cell]) -> Rows:
+def rows_in(cells: Cells, chosen: frozenset[Cell]) -> RowInt:
     if isinstance(cells, NumberedCells):
         return cells.rows_in(chosen)
     return reduce(or_, [cells[cell] for cell in chosen], 0)

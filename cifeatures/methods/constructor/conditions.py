@@ -11,10 +11,11 @@ from functools import reduce
 from math import comb, factorial, log2
 from operator import and_, or_, xor
 
+from cifeatures.bitsets import RowInt
 from cifeatures.caching import cached
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, rows_in
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import (
     counts_bits,
     counts_of,
@@ -26,7 +27,7 @@ from cifeatures.methods.constructor.shapes import (
 
 class Condition(ABC):
     sample: Sample
-    holds: Rows
+    holds: RowInt
     cost_bits: float
     attributes: frozenset[int]
     n_tests: int  # roughly how many its formula will have
@@ -42,10 +43,11 @@ class Condition(ABC):
     def key(self) -> tuple[int, float]:
         """Equal for conditions that split the rows alike at the same cost."""
         one_side = min(self.holds, self.sample.all_rows ^ self.holds)
-        return hash(self.sample.as_words(one_side).tobytes()), round(self.cost_bits, 6)
+        # Through bytes, since an integer's own hash gives rows that lie 61 apart the same weight.
+        return hash(one_side.to_bytes(8 * self.sample.n_words)), round(self.cost_bits, 6)
 
     @cached
-    def column(self) -> Rows:
+    def column(self) -> RowInt:
         """`holds` as a tree meets it: rows with a missing attribute go the way that most go."""
         known = self.sample.known(self.attributes)
         holds = self.holds & known
@@ -98,7 +100,7 @@ class Compound(Condition):
         self.n_tests = sum([part.n_tests for part in parts])
 
     @abstractmethod
-    def combine(self, holding: list[Rows]) -> Rows:
+    def combine(self, holding: list[RowInt]) -> RowInt:
         """The rows where the whole would hold if its parts held on these."""
 
     @abstractmethod
@@ -114,7 +116,7 @@ class Compound(Condition):
 class Choice(Compound):
     """If the first part holds then the second, else the third."""
 
-    def combine(self, holding: list[Rows]) -> Rows:
+    def combine(self, holding: list[RowInt]) -> RowInt:
         selector, first, second = holding
         return selector & first | ~selector & second
 
@@ -147,7 +149,7 @@ class Gate(Compound):
         nested = any(isinstance(part, Gate) and part.shape == self.shape for part in self.parts)
         return gate(self.parts, self.counts) if nested else self
 
-    def combine(self, holding: list[Rows]) -> Rows:
+    def combine(self, holding: list[RowInt]) -> RowInt:
         if self.shape == "and":
             return reduce(and_, holding)
         if self.shape == "or":

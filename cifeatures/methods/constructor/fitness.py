@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cifeatures.bitsets import count
+from cifeatures.bitsets import RowInt, count, from_ints, to_int
 from cifeatures.caching import cached
 from cifeatures.data.attributes import Binned, Numeric
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
-from cifeatures.methods.constructor.sample import Rows, Sample, as_rows
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.structure import pieces
 from cifeatures.methods.constructor.targets import Target
 from cifeatures.parallel.stopping import stoppable
@@ -30,7 +30,7 @@ Features = tuple[Condition, ...]
 class Original(NamedTuple):
     """A test that a tree can make without any feature."""
 
-    holds: Rows
+    holds: RowInt
     cost_bits: float
     column: int  # its position in the user's table
     question: int | None  # None for "is missing", and for a threshold between the bins
@@ -81,7 +81,7 @@ class Individual:
     def without(self, feature: Condition) -> Features:
         return tuple(one for one in self.features if one is not feature)
 
-    def holds(self, test: int) -> Rows:
+    def holds(self, test: int) -> RowInt:
         if test < len(self.features):
             return self.features[test].column
         if original := self._original(test):
@@ -102,7 +102,7 @@ class Individual:
         return self._originals[position] if 0 <= position < len(self._originals) else None
 
     @cached
-    def node_rows(self) -> dict[int, Rows]:
+    def node_rows(self) -> dict[int, RowInt]:
         rows = {0: self.sample.all_rows}
         for node in self.tree.nodes:
             if (test := self.tree.test[node]) != LEAF:
@@ -131,19 +131,19 @@ class Individual:
         shares = self.tree.class_shares
         changes = shares.take(if_true, axis=0) - shares.take(if_false, axis=0)
         gaps = np.abs(changes).cumsum(axis=1)[:, -1]  # in order, so that rounding never varies
-        words = self.sample.as_lines(groups)
+        words = from_ints(groups, self.sample.n_words)
         # Rows whose two leaves hardly differ would only blur the target.
         weights = count(words) * gaps
         typical = sum((weights * gaps).tolist()) / (sum(weights.tolist()) or 1)
         changes[gaps < typical / 2] = 0
         classes = self.sample.class_of_word
         yes, no = (
-            as_rows(np.bitwise_or.reduce(words * side.take(classes, axis=1)))
+            to_int(np.bitwise_or.reduce(words * side.take(classes, axis=1)))
             for side in (changes > 0, changes < 0)
         )
         return Target(yes, no).within(self.sample.known(self.features[feature].attributes))
 
-    def _forks(self, feature: int) -> list[tuple[int, int, Rows]]:
+    def _forks(self, feature: int) -> list[tuple[int, int, RowInt]]:
         """The pairs of leaves that rows reach with the feature true and false, and those rows."""
         test, child = self.tree.test, self.tree.child
         holds = {one: self.holds(one) for one in {test[node] for node in self.tree.nodes} - {LEAF}}
@@ -178,7 +178,7 @@ class Fitness:
         self.originals = _originals(sample)
         self._columns = sample.as_columns([original.holds for original in self.originals])
         self._test_bits = np.array([original.cost_bits for original in self.originals])
-        self._grower = TreeGrower(sample.layout.edges, sample.layout.all_rows, sample.label_code)
+        self._grower = TreeGrower(sample.layout, sample.label_code)
         self._met: set[frozenset[tuple[int, float]]] = set()
         self.plain_bits = self.exactly(()).bits
         self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
@@ -236,7 +236,7 @@ def _originals(sample: Sample) -> list[Original]:
             ranks = np.arange(1, tuning.N_QUANTILES) * len(known) // tuning.N_QUANTILES
             cuts = np.unique(known[ranks]) if len(known) else known
             for words in sample.layout.pack(numbers > cuts[:, None]):
-                finer.append(Original(as_rows(words), naming + log2(len(cuts)), column, None))
+                finer.append(Original(to_int(words), naming + log2(len(cuts)), column, None))
     n_finer = min(tuning.MAX_ORIGINAL_TESTS // 2, tuning.QUANTILE_WORDS // sample.n_words)
     return _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS) + _most_telling(
         sample, finer, n_finer

@@ -12,15 +12,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from cifeatures.bitsets import (
+    ClassLayout,
+    Integers,
+    RowColumns,
+    RowInt,
+    from_ints,
+    to_int,
+    unpack,
+)
 from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, pooled
 from cifeatures.features.expressions import Compare, Is
-from cifeatures.interactions.bits import Integers, Layout, Words
-from cifeatures.interactions.tables import CellCode, PackedTable
+from cifeatures.information import CellCode
+from cifeatures.interactions.tables import PackedTable
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.problem import Problem
 from cifeatures.parallel.stopping import stoppable
-
-Rows = int
 
 
 class Question(NamedTuple):
@@ -44,11 +51,11 @@ class Sample:
             max_rows or tuning.MAX_ROWS, max(tuning.MAX_BITS // (n_values or 1), tuning.MIN_ROWS)
         )
 
-        self.layout = Layout.of(
+        self.layout = ClassLayout.of(
             _rows_by_class(pooled(problem.y, tuning.MAX_CLASSES), max_rows, rng)
         )
         self.n_words = len(self.layout.all_rows)
-        self.all_rows = as_rows(self.layout.all_rows)
+        self.all_rows = to_int(self.layout.all_rows)
         self.n_rows = self.all_rows.bit_count()
         edges = (64 * self.layout.edges).tolist()
         self.classes = [self.all_rows & (1 << b) - (1 << a) for a, b in pairwise(edges)]
@@ -59,8 +66,8 @@ class Sample:
 
         has_gaps = problem.codes.min(axis=1) == MISSING
         self.incomplete = frozenset(np.flatnonzero(has_gaps[self.columns]).tolist())
-        self._values: dict[int, list[Rows]] = {}
-        self._known: dict[int, Rows] = {}
+        self._values: dict[int, list[RowInt]] = {}
+        self._known: dict[int, RowInt] = {}
 
     def pack(self) -> Iterator[None]:
         """Pack the attributes, pausing now and then so that a caller can stop."""
@@ -87,15 +94,15 @@ class Sample:
         self.question_columns = self.as_columns(answers)
         yield
 
-    def values(self, attribute: int) -> list[Rows]:
+    def values(self, attribute: int) -> list[RowInt]:
         """The rows that have each value of an attribute."""
         if attribute not in self._values:
             levels = np.arange(self.attributes[attribute].n_levels, dtype=np.int32)
             words = self.layout.pack(self.codes(attribute) == levels[:, None])
-            self._values[attribute] = [as_rows(one) for one in words]
+            self._values[attribute] = [to_int(one) for one in words]
         return self._values[attribute]
 
-    def known(self, attributes: frozenset[int]) -> Rows:
+    def known(self, attributes: frozenset[int]) -> RowInt:
         """The rows on which none of `attributes` is missing."""
         rows = self.all_rows
         for attribute in attributes & self.incomplete:
@@ -108,31 +115,22 @@ class Sample:
         """What it costs to say which of the attributes are meant."""
         return log2(comb(len(self.attributes), n_named))
 
-    def as_words(self, rows: Rows) -> Words:
-        return np.frombuffer(rows.to_bytes(8 * self.n_words, "little"), np.uint64)
-
-    def places(self, rows: Rows, max_rows: int) -> Integers:
+    def places(self, rows: RowInt, max_rows: int) -> Integers:
         """The bit positions of `rows`, thinned evenly to at most `max_rows`."""
-        bits = np.unpackbits(self.as_words(rows).view(np.uint8), bitorder="little")
-        places = bits.view(bool).nonzero()[0]
+        places = unpack(from_ints([rows], self.n_words)).nonzero()[0]
         if len(places) <= max_rows:
             return places
         return places[np.arange(max_rows) * len(places) // max_rows]
 
-    def as_lines(self, row_sets: Sequence[Rows]) -> Words:
-        """(n_row_sets, n_words)"""
-        packed = b"".join([rows.to_bytes(8 * self.n_words, "little") for rows in row_sets])
-        return np.frombuffer(packed, np.uint64).reshape(-1, self.n_words)
-
-    def as_columns(self, row_sets: Sequence[Rows]) -> Words:
+    def as_columns(self, row_sets: Sequence[RowInt]) -> RowColumns:
         """Row sets side by side, as kernels read them: (n_words, n_row_sets)."""
-        return self.as_lines(row_sets).T.copy()
+        return from_ints(row_sets, self.n_words).T.copy()
 
-    def label_bits(self, rows: Rows) -> float:
+    def label_bits(self, rows: RowInt) -> float:
         """What the labels of `rows` cost as one leaf."""
         return self.label_code.bits((rows & one).bit_count() for one in self.classes)
 
-    def split_bits(self, rows: Rows) -> float:
+    def split_bits(self, rows: RowInt) -> float:
         return self.label_bits(rows) + self.label_bits(self.all_rows ^ rows)
 
     def expression(self, question: Question) -> Is | Compare:
@@ -161,7 +159,7 @@ class Sample:
             sets += [frozenset(range(code, n_levels)) for code in range(2, n_levels - 1)]
         return [Question((attribute,), codes, "", log2(len(sets))) for codes in sets]
 
-    def _comparisons(self) -> list[tuple[Question, Rows]]:
+    def _comparisons(self) -> list[tuple[Question, RowInt]]:
         """Comparisons between attributes that have the same values: those that say most alone."""
         alike: dict[tuple[object, ...], list[int]] = {}
         for position, one in enumerate(self.attributes):
@@ -195,10 +193,6 @@ def searchable_columns(problem: Problem) -> list[int]:
         if one.n_levels > limit:
             problem.left_out[one.name] = f"with {one.n_levels:,} values, it was tried only in pairs"
     return [i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= limit]
-
-
-def as_rows(words: Words) -> Rows:
-    return int.from_bytes(words.tobytes(), "little")
 
 
 def _rows_by_class(y: Codes, max_rows: int, rng: Generator) -> list[Integers]:

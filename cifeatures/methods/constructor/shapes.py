@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from math import comb, log2
 
-from cifeatures.methods.constructor.sample import Rows
+from cifeatures.bitsets import RowInt
 
 
 @cache
@@ -41,7 +41,7 @@ def size_bits(n_parts: int) -> float:
     return 1.5 * log2(max(n_parts - 1, 1))
 
 
-def rows_by_count(holding: Iterable[Rows], all_rows: Rows) -> list[Rows]:
+def rows_by_count(holding: Iterable[RowInt], all_rows: RowInt) -> list[RowInt]:
     """[k]: the rows on which exactly k of the conditions hold."""
     exactly = [all_rows]
     for holds in holding:

@@ -7,26 +7,28 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
+from cifeatures.bitsets import RowInt
+from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, cell_sizes
 from cifeatures.methods.constructor.conditions import Compound, Condition, Lookup, gate
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
 
 
 class Target(NamedTuple):
-    yes: Rows
-    no: Rows
+    yes: RowInt
+    no: RowInt
 
     @property
     def is_mixed(self) -> bool:
         return bool(self.yes and self.no)
 
-    def within(self, rows: Rows) -> "Target":
+    def within(self, rows: RowInt) -> "Target":
         return Target(self.yes & rows, self.no & rows)
 
-    def through(self, if_true: Rows, if_false: Rows) -> "Target":
+    def through(self, if_true: RowInt, if_false: RowInt) -> "Target":
         """The target for a part, given where the whole holds if that part is true, and if false."""
         same, opposite = if_true & ~if_false, if_false & ~if_true
         return Target(self.yes & same | self.no & opposite, self.no & same | self.yes & opposite)
@@ -42,9 +44,9 @@ class Target(NamedTuple):
         """The condition's cost, plus the bits that the target takes once it is split by it."""
         yes, no = self.sizes(condition.column)
         other_yes, other_no = self.yes.bit_count() - yes, self.no.bit_count() - no
-        return condition.cost_bits + entropy(yes, no) + entropy(other_yes, other_no)
+        return condition.cost_bits + two_class_bits(yes, no) + two_class_bits(other_yes, other_no)
 
-    def sizes(self, rows: Rows) -> tuple[int, int]:
+    def sizes(self, rows: RowInt) -> tuple[int, int]:
         return (self.yes & rows).bit_count(), (self.no & rows).bit_count()
 
     def oriented(self, condition: Condition) -> Condition:
@@ -134,10 +136,3 @@ def _best_run(gains: list[float]) -> tuple[int, int]:
         if total > best:
             best, run = total, (first, last)
     return run
-
-
-def entropy(yes: int, no: int) -> float:
-    """In bits, for all the rows together."""
-    if not (yes and no):
-        return 0.0
-    return (yes + no) * log2(yes + no) - yes * log2(yes) - no * log2(no)

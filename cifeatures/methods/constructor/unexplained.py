@@ -19,13 +19,14 @@ from scipy import sparse
 from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Binned, Nominal, Numeric
 from cifeatures.features.expressions import And, Compound, Count, Expression, Is
+from cifeatures.information import Floats
 from cifeatures.interactions.additive import WEAK_PENALTY, AdditiveModel, indicators
 from cifeatures.interactions.search_cost import THRESHOLD, search_cost
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.problem import Problem
 from cifeatures.scorecard.candidates import score_test
 from cifeatures.scorecard.columns import Column, best_cut
-from cifeatures.scorecard.logistic import Floats, Regression
+from cifeatures.scorecard.logistic import Regression
 
 Singles = NDArray[np.float32]
 

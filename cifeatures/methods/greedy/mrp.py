@@ -12,7 +12,7 @@ from cifeatures.bitsets import pack, unpack
 from cifeatures.data.attributes import MISSING, Codes
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import output_codes, tally_cells
-from cifeatures.information import coded_bits
+from cifeatures.information import adaptive_bits
 from cifeatures.methods.conditions import Condition, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
@@ -74,7 +74,7 @@ def _ever_smaller_subsets(start: list[int], codes: Codes, y: Codes) -> Iterator[
     def bits(cell_numbers: np.ndarray) -> float:
         cells, found = pd.factorize(cell_numbers)
         counts = np.bincount(cells * n_classes + y, minlength=len(found) * n_classes)
-        return float(coded_bits(counts.reshape(-1, n_classes), PURITY_PRIOR).sum().round(6))
+        return float(adaptive_bits(counts.reshape(-1, n_classes), PURITY_PRIOR).sum().round(6))
 
     subset = list(start)
     while subset:
@@ -88,9 +88,15 @@ def _projection(subset: list[int], codes: Codes, y: Codes) -> Relation:
     cells, counts = tally_cells(codes[subset].T, y, int(y.max()) + 1)
     has_class = (counts > 0).T
     total, inside, sizes = counts.sum(axis=0), has_class @ counts, has_class.sum(axis=1)
-    listing = coded_bits(np.column_stack([sizes, len(cells) - sizes]))
+    listing = adaptive_bits(np.column_stack([sizes, len(cells) - sizes]))
     naming = log2(comb(len(codes), len(subset)))
-    saved = coded_bits(total) - coded_bits(inside) - coded_bits(total - inside) - listing - naming
+    saved = (
+        adaptive_bits(total)
+        - adaptive_bits(inside)
+        - adaptive_bits(total - inside)
+        - listing
+        - naming
+    )
     return Relation(subset, cells[has_class[saved.argmax()]], float(saved.max()))
 
 

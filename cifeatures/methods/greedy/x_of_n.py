@@ -10,7 +10,7 @@ import numpy as np
 from cifeatures.bitsets import RowSet, count
 from cifeatures.caching import cached
 from cifeatures.features.expressions import XOfN
-from cifeatures.information import Splits, coded_bits
+from cifeatures.information import Splits, adaptive_bits
 from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
@@ -127,4 +127,4 @@ def _bits_saved(counted: Counted, labels: Labels, n_literals: int) -> float:
     """On the labels of the rows that it can count, less the cost of naming its conditions."""
     counts = counted.split(labels).counts[:, 0]
     naming = log2(comb(n_literals, len(counted.parts)))
-    return float(coded_bits(counts.sum(axis=0)) - coded_bits(counts).sum() - naming)
+    return float(adaptive_bits(counts.sum(axis=0)) - adaptive_bits(counts).sum() - naming)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from cifeatures.information import Floats
 from cifeatures.jit import kernel
-from cifeatures.trees.kernels.table import TOLERANCE, Floats
+from cifeatures.trees.kernels.table import TOLERANCE
 from cifeatures.trees.kernels.walk import LEAF
 
 

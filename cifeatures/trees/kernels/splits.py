@@ -1,7 +1,7 @@
 """Scoring the test that an attribute offers at a node, by its gain and gain ratio.
 
 A group of weight W whose classes weigh w1, w2, ... holds W log W - w1 log w1 - w2 log w2 - ... bits
-of class information: its weight times its entropy. So every score is a sum of `n_log_n` terms.
+of class information: its weight times its entropy. So every score is a sum of `w_log_w` terms.
 """
 
 import math
@@ -10,9 +10,10 @@ from typing import Any
 from numpy import uint32 as unsigned  # an index that needs no check for counting from the end
 
 from cifeatures.data.attributes import MISSING
+from cifeatures.information import Floats
 from cifeatures.jit import subroutine
 from cifeatures.trees.kernels.sorting import sort_by_key
-from cifeatures.trees.kernels.table import TOLERANCE, Floats, Records, Table
+from cifeatures.trees.kernels.table import TOLERANCE, Records, Table
 from cifeatures.trees.kernels.thresholds import midpoint
 from cifeatures.trees.kernels.walk import Walk, current
 
@@ -58,21 +59,21 @@ def _score_branches(
             known += by_cell[filled[j]]
             by_value[key] += by_cell[filled[j]]
             by_class[label] += by_cell[filled[j]]
-            cell_terms += n_log_n(by_cell[filled[j]], logs)
+            cell_terms += w_log_w(by_cell[filled[j]], logs)
         by_cell[filled[j]] = 0.0
 
     branch_terms, class_terms, n_large_branches = 0.0, 0.0, 0
     for j in range(n_filled):
         key, label = divmod(unsigned(filled[j]), unsigned(n_classes))
         n_large_branches += by_value[key] > min_leaf - TOLERANCE
-        branch_terms += n_log_n(by_value[key], logs)
-        class_terms += n_log_n(by_class[label], logs)
+        branch_terms += w_log_w(by_value[key], logs)
+        class_terms += w_log_w(by_class[label], logs)
         by_value[key] = by_class[label] = 0.0
 
     if n_large_branches >= 2:
-        saved_bits = (n_log_n(known, logs) - class_terms) - (branch_terms - cell_terms)
+        saved_bits = (w_log_w(known, logs) - class_terms) - (branch_terms - cell_terms)
         column.gain = saved_bits / weight
-        column.gain_ratio = gain_ratio(column.gain, branch_terms, known, weight, logs)
+        column.gain_ratio = _weighted_gain_ratio(column.gain, branch_terms, known, weight, logs)
 
 
 @subroutine
@@ -90,20 +91,20 @@ def _score_cuts(
         right[unsigned(case.label)] += case.weight * (case.key != 0)
     for label in range(len(right)):
         known += right[label]
-        cell_terms += n_log_n(right[label], logs)
-    bits_before = n_log_n(known, logs) - cell_terms
+        cell_terms += w_log_w(right[label], logs)
+    bits_before = w_log_w(known, logs) - cell_terms
     min_side = 0.1 * known / len(right)
     min_side = (min_leaf if min_side < min_leaf + TOLERANCE else min(min_side, 25.0)) - TOLERANCE
 
     n_cuts, below, best, best_bits, best_branch_terms = 0, 0.0, 0, 0.0, 0.0
     for i in range(first, len(cases) - 1):  # move one case at a time from right to left
         label, moved = cases[i].label, cases[i].weight
-        cell_terms -= n_log_n(left[label], logs) + n_log_n(right[label], logs)
+        cell_terms -= w_log_w(left[label], logs) + w_log_w(right[label], logs)
         left[label], right[label], below = left[label] + moved, right[label] - moved, below + moved
-        cell_terms += n_log_n(left[label], logs) + n_log_n(right[label], logs)
+        cell_terms += w_log_w(left[label], logs) + w_log_w(right[label], logs)
         if cases[i].key < cases[i + 1].key and min_side < below < known - min_side:
             n_cuts += 1
-            branch_terms = n_log_n(below, logs) + n_log_n(known - below, logs)
+            branch_terms = w_log_w(below, logs) + w_log_w(known - below, logs)
             bits = bits_before - (branch_terms - cell_terms)
             if bits > best_bits + TOLERANCE * weight:  # gains are per unit of weight
                 best, best_bits, best_branch_terms = i, bits, branch_terms
@@ -113,21 +114,27 @@ def _score_cuts(
     gain = (best_bits - math.log2(max(n_cuts, 1))) / weight
     if gain >= TOLERANCE:
         column.gain = gain
-        column.gain_ratio = gain_ratio(gain, best_branch_terms, known, weight, logs)
+        column.gain_ratio = _weighted_gain_ratio(gain, best_branch_terms, known, weight, logs)
         column.midpoint = midpoint(values[cases[best].row], values[cases[best + 1].row], column)
 
 
 @subroutine
-def gain_ratio(gain: float, branch_terms: float, known: float, total: float, logs: Floats) -> float:
-    """Gain over split information, in which the unknown cases count as one more branch."""
-    split_bits = n_log_n(total, logs) - branch_terms - n_log_n(total - known, logs)
+def _weighted_gain_ratio(
+    gain: float, branch_terms: float, known: float, total: float, logs: Floats
+) -> float:
+    """Gain over split information, in which the unknown cases count as one more branch.
+
+    Unlike `information.Splits.gain_ratio`, it takes fractional weights and has J48's tolerance.
+    """
+    split_bits = w_log_w(total, logs) - branch_terms - w_log_w(total - known, logs)
     if gain * total < TOLERANCE or split_bits < TOLERANCE:
         return 0.0
     return gain * total / split_bits
 
 
 @subroutine
-def n_log_n(weight: float, logs: Floats) -> float:
+def w_log_w(weight: float, logs: Floats) -> float:
+    """`information.n_log_n` for one weight, which may be fractional. `logs` has the whole ones."""
     whole = int(weight)
     if whole == weight:
         return logs[unsigned(whole)]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cifeatures.data.attributes import MISSING, Codes, Nominal, Numeric
 from cifeatures.errors import DataError
-from cifeatures.information import n_log_n
+from cifeatures.information import Floats, n_log_n
 from cifeatures.jit import kernel
 from cifeatures.trees.kernels.thresholds import rounding_error
 
@@ -16,7 +16,6 @@ TOLERANCE = 1e-6  # as in J48, weights and gains closer than this are equal
 MAX_CELLS = 50_000_000  # one column's values, times the classes
 
 Records = NDArray[Any]
-Floats = NDArray[np.float64]
 
 
 def record(integers: str, floats: str) -> np.dtype[np.void]:

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Codes
+from cifeatures.information import Floats
 from cifeatures.jit import kernel, subroutine
 from cifeatures.trees.kernels.sorting import MAX_DIGIT_BITS, sort_by_key
-from cifeatures.trees.kernels.table import Floats, Records, record
+from cifeatures.trees.kernels.table import Records, record
 
 LEAF = -1  # in place of an attribute
 NO_NODE, ROOT = 0, 1  # node 0 is a blank leaf, which also ends every list of children

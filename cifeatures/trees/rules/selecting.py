@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr, gammaln
+from scipy.special import gammaln
 
 from cifeatures.bitsets import RowSet, count, count_pairs, pack, unpack
 from cifeatures.data.attributes import MISSING, Nominal
+from cifeatures.information import entropy_of_weights
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.rules.rule import Rows, Rule
 
@@ -24,10 +25,10 @@ def condition_bits(rows: Rows) -> dict[str, float]:
     for name, attribute in rows.attributes.items():
         values = rows.encoded(name)
         if isinstance(attribute, Nominal):
-            bits[name] = _entropy(np.bincount(values[values != MISSING]))
+            bits[name] = entropy_of_weights(np.bincount(values[values != MISSING]))
         else:
             bits[name] = 1 + log2(max(len(np.unique(values[~np.isnan(values)])), 1)) / 2
-    naming = _entropy(np.array(list(bits.values())))
+    naming = entropy_of_weights(np.array(list(bits.values())))
     return {name: naming + value_bits for name, value_bits in bits.items()}
 
 
@@ -101,7 +102,3 @@ def _rule_bits(rule: Rule, bits: Mapping[str, float]) -> float:
     """Its conditions and their number, less their order, which does not matter."""
     n = len(rule.conditions)
     return sum(bits[test.column] for test in rule.conditions) + log2(n) - lgamma(n + 1) / log(2)
-
-
-def _entropy(weights: NDArray[Any]) -> float:
-    return float(entr(weights / (weights.sum() or 1)).sum() / log(2))

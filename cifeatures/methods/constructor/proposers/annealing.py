@@ -11,7 +11,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cifeatures.interactions.bits import Floats, Integers
+from cifeatures.bitsets import (
+    Integers,
+)
+from cifeatures.information import Floats
 from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, join
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.composing import extensions
 from cifeatures.methods.constructor.proposers.families import Families, Request
-from cifeatures.methods.constructor.targets import Target, entropy
+from cifeatures.methods.constructor.targets import Target
 
 Start = tuple[str, Condition]  # with its family
 
@@ -31,7 +32,9 @@ def nested_conditions(request: Request) -> Iterator[Features]:
     if starts and not other_targets:
         families, first = request.families, starts[0][1]
         sides = {"and": target.within(first.holds), "or": target.within(~first.holds)}
-        shape = max(sides, key=lambda shape: entropy(*sides[shape].sizes(first.sample.all_rows)))
+        shape = max(
+            sides, key=lambda shape: two_class_bits(*sides[shape].sizes(first.sample.all_rows))
+        )
         for rest in _joined(families, _starts(families, sides[shape]), sides[shape]):
             yield (join(shape, [first, rest]),)
 

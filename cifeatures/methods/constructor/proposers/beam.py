@@ -8,7 +8,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cifeatures.interactions.bits import Floats, Integers, Layout, Words, size, tally
+from cifeatures.bitsets import (
+    ClassLayout,
+    Integers,
+    RowColumns,
+    RowSet,
+    count_by_class,
+    count_in_words,
+)
+from cifeatures.information import Floats
 from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 
@@ -16,7 +24,12 @@ AND, TERM, PARITY, COUNT = range(4)
 
 
 def gate_bits(
-    shape: int, columns: Words, layout: Layout, n_log_n: Floats, states: Integers, onward: bool
+    shape: int,
+    columns: RowColumns,
+    layout: ClassLayout,
+    n_log_n: Floats,
+    states: Integers,
+    onward: bool,
 ) -> Floats:
     """[i, item]: the bits that the target takes once split by states[i] with that item added.
 
@@ -51,11 +64,11 @@ def _gate_bits(
     shape: int,
     states: Integers,
     onward: bool,
-    columns: Words,
+    columns: RowColumns,
     edges: Integers,
-    all_rows: Words,
+    all_rows: RowSet,
     n_log_n: Floats,
-    cells: Words,
+    cells: RowSet,
     sizes: Integers,
     counts: Integers,
     bits: Floats,
@@ -63,8 +76,11 @@ def _gate_bits(
     length, n_words, n_questions = states.shape[1], len(all_rows), columns.shape[1]
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
-    tally(all_rows, columns, edges, edges[0], n_questions, counts[0])
-    all_yes, all_no = size(all_rows, edges[0], edges[1]), size(all_rows, edges[1], edges[2])
+    count_by_class(all_rows, columns, edges, edges[0], n_questions, counts[0])
+    all_yes, all_no = (
+        count_in_words(all_rows, edges[0], edges[1]),
+        count_in_words(all_rows, edges[1], edges[2]),
+    )
     no_share = all_no / (all_yes + all_no)
     yes_bits = np.log2((1 - no_share) / (1 - tuning.TERM_ERRORS * no_share))
     no_bits = -np.log2(tuning.TERM_ERRORS)
@@ -87,9 +103,9 @@ def _gate_bits(
                     cells[1, w] &= ~holds
         first = (states[i, length - 1] >> 1) + 1 if onward and length else 0
         for n in range(1, n_cells + 1):
-            tally(cells[n], columns, edges, first, n_questions, counts[n])
+            count_by_class(cells[n], columns, edges, first, n_questions, counts[n])
             for c in range(2):
-                sizes[n, c] = size(cells[n], edges[c], edges[c + 1])
+                sizes[n, c] = count_in_words(cells[n], edges[c], edges[c + 1])
 
         for j in range(first, n_questions):
             for opposite in range(1 if shape == PARITY else 2):

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from numpy.random import Generator
 
+from cifeatures.bitsets import RowInt
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.families import Request
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target
 
 N_SPARE_ROWS = 2  # so that the equations seldom leave an attribute open
@@ -47,9 +48,9 @@ def _best_solution(sample: Sample, target: Target, rng: Generator) -> Iterator[C
         yield target.oriented(join("parity", literals))
 
 
-def _solve(columns: list[Rows], wanted: Rows) -> list[int]:
+def _solve(columns: list[RowInt], wanted: RowInt) -> list[int]:
     """Columns whose XOR is `wanted`, or none if there are no such columns."""
-    pivots: dict[int, tuple[Rows, int]] = {}  # by highest bit: a sum, and its members as bits
+    pivots: dict[int, tuple[RowInt, int]] = {}  # by highest bit: a sum, and its members as bits
     for position, rows in enumerate([*columns, wanted]):
         members = 1 << position
         while pivot := pivots.get(rows.bit_length()):

@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cifeatures.interactions.bits import Floats, Integers, Layout, aligned_zeros, gather
+from cifeatures.bitsets import (
+    ClassLayout,
+    Integers,
+    aligned_zeros,
+    gather,
+)
+from cifeatures.information import Floats
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
@@ -184,9 +190,9 @@ class Families:
             naming = self.sample.naming_bits(min(size, n_attributes))
         return naming + size_bits(size) + size * FAMILIES[family].bits_an_item
 
-    def _layout(self, target: Target, max_rows: int) -> Layout:
+    def _layout(self, target: Target, max_rows: int) -> ClassLayout:
         """Where the target's rows go when they are repacked, with `yes` as class 0."""
-        return Layout.of([self.sample.places(rows, max_rows) for rows in target])
+        return ClassLayout.of([self.sample.places(rows, max_rows) for rows in target])
 
 
 def _every_prefix(n_choices: int, size: int, as_items: bool) -> Iterable[Integers]:

@@ -9,11 +9,12 @@ from math import sqrt
 
 import numpy as np
 
+from cifeatures.bitsets import RowInt
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.families import Families, Request
-from cifeatures.methods.constructor.sample import Rows, Sample
+from cifeatures.methods.constructor.sample import Sample
 from cifeatures.methods.constructor.targets import Target
 
 Step = tuple[int, int]  # an attribute and its value
@@ -34,7 +35,7 @@ def _paths(families: Families, target: Target) -> Iterator[list[Condition] | Non
         return
     n_yes, n_no = target.sizes(sample.all_rows)
     terms: list[Condition] = []
-    nodes: list[tuple[tuple[Step, ...], Rows]] = [((), sample.all_rows)]
+    nodes: list[tuple[tuple[Step, ...], RowInt]] = [((), sample.all_rows)]
     for path, rows in nodes:  # breadth first: the list grows as it is read
         attribute = (
             _best_attribute(families, target.within(rows))
