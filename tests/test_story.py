@@ -9,7 +9,7 @@ import pytest
 from cifeatures import MFE2GA, FeatureConstructor
 from cifeatures.data.concepts import MONKS_1
 from cifeatures.lessons.puzzle import load_puzzle
-from cifeatures.methods.constructor.chronicle import RESIDUALS
+from cifeatures.methods.constructor.genealogy import RESIDUALS
 from cifeatures.methods.registry import METHODS
 from cifeatures.methods.story import birth_of, drops_the_best, improvements
 

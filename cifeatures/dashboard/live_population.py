@@ -12,7 +12,7 @@ from cifeatures.dashboard.jobs.run import Frame, Run
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.widgets.clickable import show_clickable
 from cifeatures.methods.base import Snapshot
-from cifeatures.methods.population import Member
+from cifeatures.methods.population import IndividualRecord
 from cifeatures.methods.story import birth_of
 from cifeatures.palette import FEATURE, GREEN
 from cifeatures.wording import counted
@@ -90,7 +90,7 @@ def fitness_text(value: float) -> str:
     return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3f}"
 
 
-def _features(member: Member, others: set[str] | None, mark: str) -> str:
+def _features(member: IndividualRecord, others: set[str] | None, mark: str) -> str:
     """Those that are not among the `others` get the `mark`."""
     items = "".join(
         f"<li><code>{escape(short_formula(formula))}</code>"
@@ -141,7 +141,7 @@ def _shares(shares: np.ndarray) -> str:
     return f'<tr class="shares"><th>used by</th>{"".join(bars)}</tr>'
 
 
-def _row(member: Member, columns: list[int], colours: Colours) -> list[int]:
+def _row(member: IndividualRecord, columns: list[int], colours: Colours) -> list[int]:
     """For each column, a bit for each colour, and above them one for grey."""
     bits = dict.fromkeys(columns, 0)
     for subset in member.subsets:

@@ -36,7 +36,7 @@ N_BANDS = 5  # a feature that gives a number is tested as this many ranges
 WEAK_PENALTY = 0.05
 
 
-class Test(NamedTuple):
+class LikelihoodRatio(NamedTuple):
     """What adding a feature to a regression, after its columns' own effects, came to."""
 
     gain: float  # in log-likelihood
@@ -77,7 +77,7 @@ class AdditiveModel:
     def codes_of(self, expression: Expression) -> Codes:
         return settled_codes(expression, encoded(expression, self.X))
 
-    def test(self, expression: Expression, fit: Regression) -> Test:
+    def test(self, expression: Expression, fit: Regression) -> LikelihoodRatio:
         """`fit` is this model's own, or one with further features."""
         return self._test(self.codes_of(expression), self._separate_effects(expression), fit)
 
@@ -100,7 +100,7 @@ class AdditiveModel:
 
     def _interacts(self, feature: Feature, codes: Codes, fit: Regression) -> bool:
         least_cost = naming_cost(self.n_columns, len(feature.inputs))
-        if not Test(fit.log_loss, 1).passes(least_cost):  # nothing is left to explain
+        if not LikelihoodRatio(fit.log_loss, 1).passes(least_cost):  # nothing is left to explain
             return False
         if not isinstance(feature, DiscreteFeature):
             effects = np.vstack([self._effects_of(one) for one in feature.inputs])
@@ -112,7 +112,7 @@ class AdditiveModel:
             or test.passes(search_cost(feature.simplified, self.n_columns, len(self.y)))
         )
 
-    def _test(self, codes: Codes, separate_effects: Floats, fit: Regression) -> Test:
+    def _test(self, codes: Codes, separate_effects: Floats, fit: Regression) -> LikelihoodRatio:
         """The likelihood-ratio test."""
         outputs = indicators(codes)
         additive = fit.with_variables(separate_effects, WEAK_PENALTY).fitted()
@@ -121,7 +121,7 @@ class AdditiveModel:
         gain = min(additive.log_loss - joint.log_loss, additive.loss - joint.loss)
         # With many weights for few rows, the statistic runs high (Bartlett's correction).
         gain *= max(1 - len(additive.weights) / len(self.y), 0)
-        return Test(gain, max(len(outputs), 1) * fit.degrees_of_freedom)
+        return LikelihoodRatio(gain, max(len(outputs), 1) * fit.degrees_of_freedom)
 
     def _feature_codes(self, feature: Feature) -> Codes:
         column = feature.evaluate(self.X)

@@ -9,7 +9,7 @@ from cifeatures.data.attributes import pooled
 from cifeatures.data.validation import check_evidence
 from cifeatures.information import adaptive_bits
 from cifeatures.parallel.stopping import stoppable
-from cifeatures.scorecard.columns import Column
+from cifeatures.scorecard.columns import BinnedColumn
 from cifeatures.scorecard.logistic import Regression
 
 GIVEAWAY = 0.7  # no fair column of the everyday tables comes near this
@@ -33,7 +33,7 @@ def column_strengths(X: Any, y: Any) -> pd.Series:
 
     unsplit, strengths = bits(np.bincount(y, minlength=n_classes)[None]), {}
     for name, values in stoppable(X.items()):
-        column = Column.of(values, residuals)
+        column = BinnedColumn.of(values, residuals)
         cells = column.bins * n_classes + y
         counts = np.bincount(cells, minlength=(column.n_bins + 1) * n_classes).reshape(
             -1, n_classes

@@ -11,8 +11,8 @@ import numpy as np
 from cifeatures.features.feature import DiscreteFeature, Feature, output_codes
 from cifeatures.lessons.puzzle import SEED, Puzzle, Stage, stages
 from cifeatures.methods.constructor.conditions import Lookup
-from cifeatures.methods.constructor.fitness import TERMS, Fitness
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.fitness import TERMS, MDLFitness
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.registry import PAPER
 
 
@@ -35,9 +35,9 @@ class Audit(NamedTuple):
 @cache
 def audits(puzzle: Puzzle, n_stages: int) -> tuple[Audit, ...]:
     """MFE2/GA's features at each stage of its search, put to both checks."""
-    sample = Sample(puzzle.problem, np.random.default_rng(SEED))
+    sample = StratifiedSample(puzzle.problem, np.random.default_rng(SEED))
     deque(sample.pack(), maxlen=0)
-    fitness, (X, y) = Fitness(sample), puzzle.training_rows
+    fitness, (X, y) = MDLFitness(sample), puzzle.training_rows
 
     def bits(features: Sequence[Feature]) -> dict[str, float]:
         tables = tuple(_as_lookup(feature, sample) for feature in features)
@@ -50,7 +50,7 @@ def audits(puzzle: Puzzle, n_stages: int) -> tuple[Audit, ...]:
     return tuple(map(audit, stages(puzzle, PAPER, n_stages)))
 
 
-def _as_lookup(feature: Feature, sample: Sample) -> Lookup:
+def _as_lookup(feature: Feature, sample: StratifiedSample) -> Lookup:
     """The feature in the form that the default search can score."""
     assert isinstance(feature, DiscreteFeature)
     subset = tuple(sample.attributes.index(attribute) for attribute in feature.inputs)

@@ -10,7 +10,7 @@ from cifeatures.errors import DataError
 from cifeatures.lessons.puzzle import SEED, Puzzle
 from cifeatures.methods.evolution import Generation, Scores
 from cifeatures.methods.mfe2ga import MFE2GA
-from cifeatures.methods.mfe2ga.fitness import Fitness
+from cifeatures.methods.mfe2ga.fitness import TupleFitness
 from cifeatures.methods.mfe2ga.tables import Tables, individuals
 
 ROUNDING = 1e-12  # fitnesses closer than this are equal
@@ -35,7 +35,7 @@ class RecordedRun:
         if not rows:
             raise DataError("An individual needs at least one subset with an attribute in it.")
         seed = self.generations[-1].population["seed"][0]
-        return Fitness(self.tables, len(rows))(individuals(np.array([rows]), seed))[0]
+        return TupleFitness(self.tables, len(rows))(individuals(np.array([rows]), seed))[0]
 
     def first_to_reach(self, fitness: float) -> Generation | None:
         """The first generation whose best is at least that good."""

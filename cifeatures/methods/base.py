@@ -22,7 +22,7 @@ from cifeatures.errors import DataError
 from cifeatures.features.feature import Feature
 from cifeatures.features.representation import Representation
 from cifeatures.interactions.additive import with_interactions_marked
-from cifeatures.methods.population import Census, Improvement
+from cifeatures.methods.population import Improvement, PopulationRecord
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.settings import Setting
 from cifeatures.parallel.stopping import Cancelled, cancel_scope, last_step, never
@@ -41,7 +41,7 @@ class Snapshot:
     build: Callable[[], Representation]  # deferred, since most steps are never looked at
     stop_reason: str | None = None  # on the last step, why it is the last
     beam: tuple[tuple[str, float], ...] = ()  # formulas and scores, if the search ranks features
-    population: Census | None = None  # every individual, if the search has a population
+    population: PopulationRecord | None = None  # every individual, if the search has a population
     # If a step can bring several, all since the last snapshot. Read them with `story.improvements`.
     improvements: tuple[Improvement, ...] | None = None
     is_partial: bool = False  # from within the first step, where no setting can end a search

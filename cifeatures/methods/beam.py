@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.bitsets import RowSet
-from cifeatures.methods.conditions import Condition, Conditions
+from cifeatures.methods.conditions import SplitCondition, SplitConditions
 
 LOOKS_PER_PLACE = 20  # how many conjunctions are built, at most, to fill a place in the beam
 
 
 class Scored(NamedTuple):
-    condition: Condition
+    condition: SplitCondition
     score: float
 
 
-def scored(conditions: Conditions, scores: NDArray[np.float64]) -> list[Scored]:
+def scored(conditions: SplitConditions, scores: NDArray[np.float64]) -> list[Scored]:
     return list(map(Scored, conditions, scores.tolist()))
 
 
@@ -31,7 +31,11 @@ def best_of(pool: Iterable[Scored], width: int, rows: RowSet) -> list[Scored]:
 
 
 def best_conjunctions(
-    firsts: Conditions, seconds: Conditions, scores: NDArray[np.float64], width: int, rows: RowSet
+    firsts: SplitConditions,
+    seconds: SplitConditions,
+    scores: NDArray[np.float64],
+    width: int,
+    rows: RowSet,
 ) -> list[Scored]:
     """The best of every `first and second`, given their `scores` (n_firsts, n_seconds)."""
     pool: list[Scored] = []

@@ -21,7 +21,7 @@ MAX_LITERALS = 2000  # past this, those with least gain are left out
 
 
 @dataclass(frozen=True, eq=False)
-class Condition:
+class SplitCondition:
     """Like a feature, it is neither true nor false where one of its attributes is missing."""
 
     expression: Expression
@@ -42,22 +42,22 @@ class Condition:
     def branches(self) -> RowSet:
         return np.array([self.holds, self.known & ~self.holds])
 
-    def __invert__(self) -> "Condition":
+    def __invert__(self) -> "SplitCondition":
         test = self.expression
         is_vast = isinstance(test, Is) and test.attribute.n_levels > MAX_LISTED_VALUES
         opposite = Not(test) if is_vast else test.negated()
-        return Condition(opposite, self.columns, self.known & ~self.holds, self.known)
+        return SplitCondition(opposite, self.columns, self.known & ~self.holds, self.known)
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: "SplitCondition") -> "SplitCondition":
         columns = self.columns | other.columns
-        return Condition(
+        return SplitCondition(
             _conjoin(self.expression, other.expression, columns),
             columns,
             self.holds & other.holds,
             self.known & other.known,
         )
 
-    def __or__(self, other: "Condition") -> "Condition":
+    def __or__(self, other: "SplitCondition") -> "SplitCondition":
         return ~(~self & ~other)
 
     def answers(self, rows: RowSet) -> bytes:
@@ -65,7 +65,7 @@ class Condition:
         return (self.holds & rows).tobytes() + (self.known & rows).tobytes()
 
 
-class Conditions(tuple[Condition, ...]):
+class SplitConditions(tuple[SplitCondition, ...]):
     """Conditions with their rows stacked, to be counted together."""
 
     @cached
@@ -90,7 +90,7 @@ class Conditions(tuple[Condition, ...]):
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class PackedLabels:
     """The classes of some rows, against which conditions are scored."""
 
     by_class: RowSet  # (n_tasks, n_classes, n_words)
@@ -115,19 +115,19 @@ class Labels:
     def errors(self, label: int) -> int:
         return self.n_rows - int(self.counts[label])
 
-    def within(self, rows: RowSet) -> "Labels":
-        return Labels(self.by_class & rows)
+    def within(self, rows: RowSet) -> "PackedLabels":
+        return PackedLabels(self.by_class & rows)
 
-    def splits(self, conditions: Conditions) -> Splits:
+    def splits(self, conditions: SplitConditions) -> Splits:
         """How each condition divides the rows: first where it holds, then where it fails."""
         return self._splits(self.by_class, self.by_class, conditions)
 
-    def joint_splits(self, firsts: Conditions, seconds: Conditions) -> Splits:
+    def joint_splits(self, firsts: SplitConditions, seconds: SplitConditions) -> Splits:
         """The same for every `first and second`, as (n_firsts, n_seconds) splits."""
         holds, known = firsts.holds[:, None, None], firsts.known[:, None, None]
         return self._splits(self.by_class & holds, self.by_class & known, seconds)
 
-    def _splits(self, holds: RowSet, known: RowSet, conditions: Conditions) -> Splits:
+    def _splits(self, holds: RowSet, known: RowSet, conditions: SplitConditions) -> Splits:
         checkpoint()
         distinct, which = conditions.distinct_known
         n_holding = count_pairs(holds, conditions.holds)
@@ -136,7 +136,7 @@ class Labels:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class RandomSample:
     """The rows that a search looks at: all the training rows, or `max_rows` drawn at random."""
 
     problem: Problem
@@ -144,7 +144,7 @@ class Sample:
     y: Codes  # (n_tasks, n_rows)
 
     @classmethod
-    def of(cls, problem: Problem, max_rows: int, rng: np.random.Generator) -> "Sample":
+    def of(cls, problem: Problem, max_rows: int, rng: np.random.Generator) -> "RandomSample":
         y = np.array([pooled(task.y, MAX_CLASSES) for task in problem.tasks])
         if y.shape[1] <= max_rows:
             return cls(problem, problem.codes, y)
@@ -152,24 +152,24 @@ class Sample:
         return cls(problem, problem.codes[:, rows], y[:, rows])
 
     @cached
-    def labels(self) -> Labels:
+    def labels(self) -> PackedLabels:
         n_classes = max(len(task.classes) for task in self.problem.tasks)
         classes = np.arange(min(n_classes, MAX_CLASSES))[:, None]
-        return Labels(np.array([pack(y == classes) for y in self.y]))
+        return PackedLabels(np.array([pack(y == classes) for y in self.y]))
 
     @cached
-    def literals(self) -> Conditions:
+    def literals(self) -> SplitConditions:
         """Each test of one attribute, followed by its negation. There may be none."""
-        tests = Conditions(
+        tests = SplitConditions(
             test for column in stoppable(range(len(self.codes))) for test in self._tests_of(column)
         )
         if 2 * len(tests) > MAX_LITERALS:
             ranked = np.argsort(-self.labels.splits(tests).gain(), kind="stable")
-            tests = Conditions(tests[i] for i in np.sort(ranked[: MAX_LITERALS // 2]))
+            tests = SplitConditions(tests[i] for i in np.sort(ranked[: MAX_LITERALS // 2]))
             tested = {name for test in tests for name in test.columns}
             reason = f"only the {len(tests):,} tests that tell most alone were tried"
             self.problem.left_out.update({n: reason for n in self.problem.names if n not in tested})
-        return Conditions(literal for test in tests for literal in (test, ~test))
+        return SplitConditions(literal for test in tests for literal in (test, ~test))
 
     def positive_classes(self, positive_class: Value | None) -> list[int]:
         """As codes in `y`. By default the later of two classes, or all but the commonest."""
@@ -181,12 +181,12 @@ class Sample:
             raise DataError(f"positive_class must be one of {classes}, not {positive_class!r}.")
         return [int(pooled(y, MAX_CLASSES)[y == classes.index(positive_class)][0])]
 
-    def _tests_of(self, column: int) -> Iterator[Condition]:
+    def _tests_of(self, column: int) -> Iterator[SplitCondition]:
         attribute, codes = self.problem.attributes[column], self.codes[column]
         known = pack(codes != MISSING)
         for levels in _tested_levels(attribute, codes):
             holds = pack((codes >= levels.start) & (codes < levels.stop))
-            yield Condition(
+            yield SplitCondition(
                 Is(attribute, frozenset(levels)), {attribute.name: column}, holds, known
             )
 

@@ -20,7 +20,7 @@ MAX_FORMULA = 400  # characters
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class IndividualRecord:
     """One individual.
 
     Attributes
@@ -44,7 +44,7 @@ class Member:
     describe: Callable[[], Iterable[str]]
     operator: str = "first population"
     step: int = 0
-    parents: tuple["Member", ...] = ()
+    parents: tuple["IndividualRecord", ...] = ()
     survivor_of: int | None = None
 
     @cached
@@ -52,11 +52,11 @@ class Member:
         return tuple(self.describe())
 
 
-class Census(NamedTuple):
+class PopulationRecord(NamedTuple):
     """A population. `member(0)` is the fittest, and `member(size - 1)` the least fit."""
 
     size: int
-    member: Callable[[int], Member]
+    member: Callable[[int], IndividualRecord]
     n_bytes: int  # roughly, what it takes to keep this
 
 
@@ -64,8 +64,8 @@ class Census(NamedTuple):
 class Improvement:
     """A moment when the best so far changed. `gain` is in the units of the method's fitness."""
 
-    after: Member
-    before: Member | None = None
+    after: IndividualRecord
+    before: IndividualRecord | None = None
     gain: float = 0.0
 
     @property
@@ -79,12 +79,15 @@ class Improvement:
         return list((earlier - Counter(self.after.formulas)).elements())
 
 
-def census_of(
-    generation: Generation, step: int, as_member: Callable[[Any, float], Member], n_bytes: int
-) -> Census:
+def record_population(
+    generation: Generation,
+    step: int,
+    as_member: Callable[[Any, float], IndividualRecord],
+    n_bytes: int,
+) -> PopulationRecord:
     """For a generation of `evolve`. `as_member` takes an individual and its fitness."""
 
-    def member(rank: int) -> Member:
+    def member(rank: int) -> IndividualRecord:
         one = as_member(generation.population[rank], float(generation.fitness[rank]))
         if (lineage := generation.lineage) is None:
             return replace(one, step=step)
@@ -95,7 +98,7 @@ def census_of(
         parents = (as_member(lineage.earlier[i], float(lineage.earlier_fitness[i])) for i in places)
         return replace(one, operator=operator, step=step, parents=tuple(parents))
 
-    return Census(len(generation.population), member, n_bytes)
+    return PopulationRecord(len(generation.population), member, n_bytes)
 
 
 def brief_formula(expression: Expression | Arithmetic) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cifeatures.methods.base import Snapshot
-from cifeatures.methods.population import Improvement, Member, listing
+from cifeatures.methods.population import Improvement, IndividualRecord, listing
 
 
 def improvements(
@@ -43,7 +43,7 @@ def improvements(
     return (Improvement(best, _best(earlier, names), gain),)
 
 
-def birth_of(snapshots: Sequence[Snapshot], rank: int) -> Member:
+def birth_of(snapshots: Sequence[Snapshot], rank: int) -> IndividualRecord:
     """The individual of that rank in the last of the `snapshots`, as it was when it was made.
 
     They go one to a step. If an earlier population is gone, the individual stays a survivor.
@@ -69,11 +69,13 @@ def _key(snapshot: Snapshot) -> object:
     return snapshot.best_fitness, snapshot.beam[:1] or snapshot.subsets
 
 
-def _best(snapshot: Snapshot, names: Sequence[str]) -> Member:
+def _best(snapshot: Snapshot, names: Sequence[str]) -> IndividualRecord:
     if snapshot.population:
         return snapshot.population.member(0)
     formulas = [formula for formula, _ in snapshot.beam[:1]] or [
         f"test on {listing(names[column] for column in subset)}" for subset in snapshot.subsets
     ]
     operator = "beam search" if snapshot.beam else "greedy choice"
-    return Member(snapshot.best_fitness, snapshot.subsets, formulas.copy, operator, snapshot.step)
+    return IndividualRecord(
+        snapshot.best_fitness, snapshot.subsets, formulas.copy, operator, snapshot.step
+    )

@@ -8,7 +8,7 @@ from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.simulations import with_label_noise
 from cifeatures.data.validation import check_examples
 from cifeatures.methods.constructor.proposers.annealing import factored
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.targets import Target
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.registry import METHODS, RECOMMENDED
@@ -29,7 +29,7 @@ def warm_up(*names: str) -> None:
 def _anneal_once(problem: Problem) -> None:
     """A brief search may never draw this mutation, which has a kernel of its own."""
     rng = np.random.default_rng(0)
-    sample = Sample(problem, rng)
+    sample = StratifiedSample(problem, rng)
     factored(sample, [0, 1, 2], "and", Target(*sample.classes), rng)
 
 

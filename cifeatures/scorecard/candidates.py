@@ -10,7 +10,7 @@ from scipy import sparse
 from cifeatures.information import Floats
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.card import Variable
-from cifeatures.scorecard.columns import SURCHARGE, Column
+from cifeatures.scorecard.columns import SURCHARGE, BinnedColumn
 from cifeatures.scorecard.logistic import Regression
 
 MAX_BINS = 2000  # in all the columns; past this, those that tell least alone are left out
@@ -18,14 +18,14 @@ MAX_BINS = 2000  # in all the columns; past this, those that tell least alone ar
 Sums = Callable[[Floats], Floats]  # of (n_rows, k), over the rows, times each candidate's value
 
 
-class Candidates:
+class CandidateTerms:
     """The terms of all the columns, numbered. A slope is scaled to run from 0 to 1.
 
     `fit` has no variables yet. A missing value counts as the term's mean.
     """
 
     def __init__(self, X: pd.DataFrame, fit: Regression) -> None:
-        every = [Column.of(column, fit.residuals) for _, column in stoppable(X.items())]
+        every = [BinnedColumn.of(column, fit.residuals) for _, column in stoppable(X.items())]
         self.n_columns = len(every)
         self.columns = _most_telling(every, fit)
         self._positions = [column.positions() for column in self.columns]
@@ -127,7 +127,7 @@ def _side_by_side(blocks: list[Floats]) -> Any:
     return matrix
 
 
-def _most_telling(columns: list[Column], fit: Regression) -> list[Column]:
+def _most_telling(columns: list[BinnedColumn], fit: Regression) -> list[BinnedColumn]:
     sizes = np.array([min(column.n_bins, 20) for column in columns])
     if sizes.sum() <= MAX_BINS:
         return columns

@@ -27,7 +27,7 @@ MAX_VALUES = 100  # of a nominal column: rarer ones share a bin, and get no test
 SURCHARGE = 1.5  # nats, so that a column's plain slope wins where a test does no better
 
 
-class Offer(NamedTuple):
+class TermGroup(NamedTuple):
     """Some terms of one kind."""
 
     heights: NDArray[np.floating | np.bool_]  # (n_terms, n_bins)
@@ -36,7 +36,7 @@ class Offer(NamedTuple):
     variable: Callable[[int], Variable]
 
 
-class Column(NamedTuple):
+class BinnedColumn(NamedTuple):
     attribute: Nominal | Numeric
     n_bins: int
     bins: Codes  # (n_rows,); missing values are in a further bin, number `n_bins`
@@ -44,7 +44,7 @@ class Column(NamedTuple):
     knots: Floats | None = None  # then bin b reaches from knot b - 1 up to knot b
 
     @classmethod
-    def of(cls, column: pd.Series, residuals: Floats) -> "Column":
+    def of(cls, column: pd.Series, residuals: Floats) -> "BinnedColumn":
         read = numbers_or_codes(str(column.name), column)
         if not isinstance(read, tuple):
             numbers = held(read)
@@ -68,7 +68,7 @@ class Column(NamedTuple):
         starts = np.append(np.nan, self.knots)
         return np.nan_to_num((self.numbers - starts[self.bins]) / widths[self.bins])
 
-    def offers(self, fit: Regression) -> list[Offer]:
+    def offers(self, fit: Regression) -> list[TermGroup]:
         offers = []
         if self.knots is not None and self.n_bins > 1:
             offers += [self._steps(self.knots), self._slopes(self.knots)]
@@ -76,7 +76,7 @@ class Column(NamedTuple):
             offers += self._value_tests(self.attribute, fit)
         return offers
 
-    def _steps(self, knots: Floats) -> Offer:
+    def _steps(self, knots: Floats) -> TermGroup:
         def variable(i: int) -> Is:
             if isinstance(self.attribute, Nominal):
                 return Is(self.attribute, frozenset(range(i + 1, self.n_bins)))
@@ -84,9 +84,9 @@ class Column(NamedTuple):
 
         bins = np.arange(self.n_bins)
         cost = log(self.n_bins - 1) + SURCHARGE * (self.n_bins > 2)
-        return Offer(bins > bins[:-1, None], None, cost, variable)
+        return TermGroup(bins > bins[:-1, None], None, cost, variable)
 
-    def _slopes(self, knots: Floats) -> Offer:
+    def _slopes(self, knots: Floats) -> TermGroup:
         """From each knot to each later one. Each end that is not the column's own costs more."""
         firsts, lasts = np.triu_indices(self.n_bins, 2)
         lows, highs = knots[firsts, None], knots[lasts, None]
@@ -94,18 +94,18 @@ class Column(NamedTuple):
         heights = np.hstack([at_knots[:, :1], at_knots[:, :-1]])
         n_bends = np.add(firsts > 0, lasts < self.n_bins - 1, dtype=int)
         costs = np.log([1, 2 * self.n_bins, self.n_bins**2 / 2])[n_bends]
-        return Offer(
+        return TermGroup(
             heights,
             at_knots - heights,
             costs,
             lambda i: Slope(self.attribute, float(lows[i, 0]), float(highs[i, 0])),
         )
 
-    def _value_tests(self, nominal: Nominal, fit: Regression) -> list[Offer]:
+    def _value_tests(self, nominal: Nominal, fit: Regression) -> list[TermGroup]:
         """Each value alone and, as CART does, the values in order of a class's share, cut once."""
 
-        def offer(sets: NDArray[np.bool_], costs: Floats | float) -> Offer:
-            return Offer(sets, None, costs, lambda i: Is(nominal, frozenset(_where(sets[i]))))
+        def offer(sets: NDArray[np.bool_], costs: Floats | float) -> TermGroup:
+            return TermGroup(sets, None, costs, lambda i: Is(nominal, frozenset(_where(sets[i]))))
 
         n, bins = self.n_bins, np.arange(self.n_bins)
         if self.knots is not None:  # the steps already test the first value and the last

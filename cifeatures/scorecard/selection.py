@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc, chdtri
 
 from cifeatures.information import Floats
-from cifeatures.scorecard.candidates import Candidates
+from cifeatures.scorecard.candidates import CandidateTerms
 from cifeatures.scorecard.logistic import Regression
 
 MAX_TERMS = 40
@@ -29,17 +29,17 @@ PRIOR_STRENGTH = 3  # the belief that a weight is about 1 counts as this many we
 POOLING = 10  # how much the other weights count, against a term's own, in how hard it is shrunk
 
 
-class Selection(NamedTuple):
+class SelectedTerms(NamedTuple):
     """Variable i + 1 of the regression is candidate `chosen[i]`."""
 
-    candidates: Candidates
+    candidates: CandidateTerms
     chosen: tuple[int, ...]
     fit: Regression
 
 
-def select_terms(X: pd.DataFrame, empty: Regression, max_terms: int = MAX_TERMS) -> Selection:
+def select_terms(X: pd.DataFrame, empty: Regression, max_terms: int = MAX_TERMS) -> SelectedTerms:
     """`empty` is the regression of the rows' classes on the constant alone."""
-    candidates = Candidates(X, empty)
+    candidates = CandidateTerms(X, empty)
     scales = _scales(candidates, empty)
     costs = _costs(candidates, empty)
     fit, chosen, precision = empty, list[int](), 1.0 if empty.n_outputs == 1 else 2.0
@@ -57,7 +57,7 @@ def select_terms(X: pd.DataFrame, empty: Regression, max_terms: int = MAX_TERMS)
         precision, own = _prior_precisions(fit, scales[chosen], costs[chosen])
         penalties = np.append(fit.penalties[0], own * scales[chosen])
         fit = replace(fit, penalties=penalties)
-    return Selection(candidates, tuple(chosen), fit.fitted())
+    return SelectedTerms(candidates, tuple(chosen), fit.fitted())
 
 
 def _drop_unprofitable(fit: Regression, chosen: list[int], costs: Floats) -> Regression:
@@ -71,7 +71,7 @@ def _drop_unprofitable(fit: Regression, chosen: list[int], costs: Floats) -> Reg
     return fit
 
 
-def _scales(candidates: Candidates, empty: Regression) -> Floats:
+def _scales(candidates: CandidateTerms, empty: Regression) -> Floats:
     """Each penalty's factor. A slope's weight is judged per two standard deviations (Gelman, 2008).
 
     A rare test is held back more than that would, or one odd row could buy a huge weight.
@@ -82,7 +82,7 @@ def _scales(candidates: Candidates, empty: Regression) -> Floats:
     return np.where(candidates.is_test, np.sqrt(scales).clip(min=0.25), scales)
 
 
-def telling_columns(candidates: Candidates, fit: Regression) -> NDArray[np.bool_]:
+def telling_columns(candidates: CandidateTerms, fit: Regression) -> NDArray[np.bool_]:
     """Which columns would improve `fit`, by the step-up rule of Benjamini and Hochberg (1995).
 
     The rule is lenient, so a stricter one must first show that any column does.
@@ -98,7 +98,7 @@ def telling_columns(candidates: Candidates, fit: Regression) -> NDArray[np.bool_
     return p_values <= rising[rates <= FALSE_DISCOVERY_RATE].max()
 
 
-def _costs(candidates: Candidates, empty: Regression) -> Floats:
+def _costs(candidates: CandidateTerms, empty: Regression) -> Floats:
     """A column that tells something alone enters free. Others pay for being one of many."""
     is_telling, freedom = telling_columns(candidates, empty), empty.degrees_of_freedom
     entry = chdtri(freedom, ENTRY_RATE / max(candidates.n_columns - is_telling.sum(), 1)) / 2

@@ -11,7 +11,7 @@ import math
 
 from cifeatures.jit import kernel, subroutine
 from cifeatures.trees.kernels.splits import NO_TEST, score_tests
-from cifeatures.trees.kernels.table import TOLERANCE, Records, Table
+from cifeatures.trees.kernels.table import TOLERANCE, Records, TrainingTable
 from cifeatures.trees.kernels.thresholds import place_threshold
 from cifeatures.trees.kernels.walk import (
     LEAF,
@@ -27,7 +27,7 @@ SLACK = 1e-3  # in "at least average gain" and "no fewer errors"
 
 
 @kernel
-def grow(walk: Walk, table: Table, min_leaf: float) -> None:
+def grow(walk: Walk, table: TrainingTable, min_leaf: float) -> None:
     while goes_on(walk):
         visit = current(walk)
         node = walk.nodes[visit.node]
@@ -47,7 +47,7 @@ def grow(walk: Walk, table: Table, min_leaf: float) -> None:
 
 
 @subroutine
-def choose_split(walk: Walk, table: Table, min_leaf: float) -> None:
+def choose_split(walk: Walk, table: TrainingTable, min_leaf: float) -> None:
     """Give the current node its test. If none gains anything, it stays a leaf."""
     score_tests(walk, table, min_leaf)
     best, node = best_attribute(table.columns), walk.nodes[current(walk).node]

@@ -12,7 +12,7 @@ from cifeatures.information import Floats
 from cifeatures.jit import kernel
 from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.grow import grow
-from cifeatures.trees.kernels.table import TOLERANCE, Table
+from cifeatures.trees.kernels.table import TOLERANCE, TrainingTable
 from cifeatures.trees.kernels.walk import (
     LEAF,
     ROOT,
@@ -65,7 +65,7 @@ def induce_tree(
     subtree_raising: bool,
 ) -> Tree:
     """The C4.5 tree for encoded columns and class codes `y`; unpruned if `confidence` is None."""
-    table = Table.of(attributes, values, n_declared_classes)
+    table = TrainingTable.of(attributes, values, n_declared_classes)
     limit = min(MAX_NODES, MAX_COUNTS // len(classes))
     max_nodes = ROOT + 1 + min(NODES_PER_ROW * len(y), limit)
     while True:

@@ -12,13 +12,13 @@ from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
 from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor.cells import NumberedCells, cell_sizes, cells_of, rows_in
-from cifeatures.methods.constructor.conditions import Choice, Literal, Lookup, gate, join
+from cifeatures.methods.constructor.conditions import IfThenElse, Literal, Lookup, gate, join
 from cifeatures.methods.constructor.expressing import express
-from cifeatures.methods.constructor.fitness import Fitness
+from cifeatures.methods.constructor.fitness import MDLFitness
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposers.families import Families
-from cifeatures.methods.constructor.result import Find, represent
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.result import SearchOutcome, represent
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
 from cifeatures.methods.constructor.targets import Target, target_at
@@ -28,7 +28,7 @@ from cifeatures.methods.problem import Problem
 def sample_of(X, y):
     y = np.asarray(y, dtype=np.int32)
     problem = Problem.of(Examples(pd.DataFrame(X).add_prefix("a"), y, np.arange(y.max() + 1)))
-    sample = Sample(problem, np.random.default_rng(0))
+    sample = StratifiedSample(problem, np.random.default_rng(0))
     list(sample.pack())
     return sample
 
@@ -49,7 +49,7 @@ def random_condition(sample, draw, depth=2):
         return Lookup(sample, subset, cells, frozenset(draw.sample(list(cells), 2)))
     parts = tuple(random_condition(sample, draw, depth - 1) for _ in range(3))
     if kind == "choice":
-        return Choice(parts)
+        return IfThenElse(parts)
     if kind == "join":
         return join(draw.choice(["and", "or", "parity"]), parts)
     return gate(parts, draw.sample(range(4), draw.randint(1, 3)))
@@ -124,7 +124,7 @@ def test_a_regular_shape_costs_less_than_the_same_table():
 def test_the_tree_reports_the_bits_of_its_own_leaves(sample):
     parity = join("parity", [Literal(sample, 0), Literal(sample, 1)])
     useless = join("and", [Literal(sample, 2), Literal(sample, sample.first_questions[5])])
-    individual = Fitness(sample).individual([useless, parity])
+    individual = MDLFitness(sample).individual([useless, parity])
     assert individual.features == (parity,)
     leaves = [
         rows for node, rows in individual.node_rows.items() if individual.tree.test[node] == LEAF
@@ -140,7 +140,7 @@ def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
     sample = sample_of(
         np.where(rng.random(x.shape) < 0.02, None, x), 4 * x[:, 0] + x[:, 1:3].max(1)
     )
-    fitness = Fitness(sample)
+    fitness = MDLFitness(sample)
     for n_features in (9, 2, 3):  # counts left over from one tree must not reach the next
         features = tuple(random_condition(sample, draw, depth=1) for _ in range(n_features))
         one = fitness.exactly(features)
@@ -159,10 +159,10 @@ def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
 
 
 def test_building_a_result_uses_none_of_the_work_allowed(sample):
-    fitness = Fitness(sample)
+    fitness = MDLFitness(sample)
     best = fitness.individual([join("parity", [Literal(sample, 0), Literal(sample, 1)])])
     before = fitness.n_nodes_grown
-    assert represent(sample.problem, [Find(best)], "useful").features
+    assert represent(sample.problem, [SearchOutcome(best)], "useful").features
     assert fitness.n_nodes_grown == before > 0
 
 
@@ -170,7 +170,7 @@ def test_two_threads_may_grow_trees_at_once():
     rng = np.random.default_rng(0)
     x = rng.integers(4, size=(5000, 6))
     sample = sample_of(x, x.sum(axis=1))
-    fitness, draw = Fitness(sample), random.Random(0)
+    fitness, draw = MDLFitness(sample), random.Random(0)
     sets = [(random_condition(sample, draw),) for _ in range(200)]
     with ThreadPoolExecutor(2) as pool:
         together = [one.terms for one in pool.map(fitness.exactly, sets)]

@@ -28,7 +28,7 @@ def random_trees(language, n):
     random = Random(0)
     trees = [language.random_tree(random, random.randint(1, 4)) for _ in range(n)]
     if language is LOGIC:
-        trees += [breeding.Conditions(language, random, 6).first()[0] for _ in range(n // 4)]
+        trees += [breeding.XOfNBreeding(language, random, 6).first()[0] for _ in range(n // 4)]
     return trees
 
 
@@ -100,10 +100,10 @@ def test_accuracy_agrees_with_the_classifier_on_the_same_folds():
 @pytest.mark.parametrize(
     "make",
     [
-        lambda random: breeding.ParseTrees(LOGIC, random, 7),
-        lambda random: breeding.InvertedParseTrees(ALGEBRA, random, 7, n_trees=4),
-        lambda random: breeding.Conditions(LOGIC, random, 7),
-        lambda random: breeding.GrowingSubsets(ALGEBRA, random, 7, every_original(ALGEBRA)),
+        lambda random: breeding.TreeBreeding(LOGIC, random, 7),
+        lambda random: breeding.InvertingTreeBreeding(ALGEBRA, random, 7, n_trees=4),
+        lambda random: breeding.XOfNBreeding(LOGIC, random, 7),
+        lambda random: breeding.GrowingSubsetBreeding(ALGEBRA, random, 7, every_original(ALGEBRA)),
     ],
 )
 def test_breeding_reaches_the_size_limit_and_never_passes_it(make):

@@ -6,7 +6,7 @@ from cifeatures import FLIP, MFE2GA, DataError
 from cifeatures.data.concepts import dnf
 from cifeatures.data.validation import check_tasks
 from cifeatures.information import information_gain
-from cifeatures.methods.conditions import Sample
+from cifeatures.methods.conditions import RandomSample
 from cifeatures.methods.problem import Problem
 
 
@@ -94,7 +94,7 @@ def test_the_shared_conjunction_wins_over_each_tasks_own():
 def test_a_large_table_is_sampled_with_its_labels(mixed):
     X, _ = mixed
     problem = Problem.of_tasks(check_tasks(FLIP(), X, X.colour))
-    sample = Sample.of(problem, 100, np.random.default_rng(0))
+    sample = RandomSample.of(problem, 100, np.random.default_rng(0))
     assert sample.labels.n_rows == 100
     assert (sample.codes[1] == sample.y[0]).all()
 

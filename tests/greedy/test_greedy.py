@@ -9,10 +9,10 @@ from cifeatures.data.concepts import MONKS_2, PAPER_CONCEPTS, dnf, parities, spa
 from cifeatures.data.validation import check_examples
 from cifeatures.features.feature import output_codes
 from cifeatures.methods import greedy
-from cifeatures.methods.conditions import Conditions, Sample
+from cifeatures.methods.conditions import RandomSample, SplitConditions
 from cifeatures.methods.greedy.fringe import Fringe
 from cifeatures.methods.greedy.tree import GreedyTree
-from cifeatures.methods.greedy.x_of_n import Counted
+from cifeatures.methods.greedy.x_of_n import CountQuestion
 from cifeatures.methods.problem import Problem
 
 DNF = dnf(span(1, 3), span(4, 6), span(7, 9), n_attributes=16)
@@ -30,7 +30,7 @@ def sample():
     X, y = draw(MONKS_2, 150)
     X = X.assign(weight=rng.random(150))
     problem = Problem.of(check_examples(greedy.LFC(), X.mask(rng.random(X.shape) < 0.1), y))
-    return Sample.of(problem, 1000, rng)
+    return RandomSample.of(problem, 1000, rng)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_packed_rows_agree_with_the_formulas(sample):
     for _ in range(60):
         a, b = (pool[i] for i in rng.integers(len(pool), size=2))
         pool += [a & b, ~a | b]
-    counts = [Counted(tuple(sample.literals[i] for i in range(j, 20, 3))) for j in range(3)]
+    counts = [CountQuestion(tuple(sample.literals[i] for i in range(j, 20, 3))) for j in range(3)]
     for question in [*pool, *counts]:
         expression = question.expression
         outputs = output_codes(expression, sample.problem.rows_over(expression.inputs))
@@ -99,7 +99,7 @@ def test_packed_rows_agree_with_the_formulas(sample):
 
 def test_joint_counts_are_those_of_the_conjunctions(sample):
     literals, labels = sample.literals, sample.labels
-    pairs = Conditions(first & second for first in literals for second in literals)
+    pairs = SplitConditions(first & second for first in literals for second in literals)
     joint = labels.joint_splits(literals, literals)
     assert (joint.counts.ravel() == labels.splits(pairs).counts.ravel()).all()
 
@@ -107,7 +107,7 @@ def test_joint_counts_are_those_of_the_conjunctions(sample):
 def test_gain_ratio_on_quinlans_windy_days():
     X = pd.DataFrame({"windy": [True] * 6 + [False] * 8})
     y = [0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1]
-    sample = Sample.of(Problem.of(check_examples(greedy.LFC(), X, y)), 14, None)
+    sample = RandomSample.of(Problem.of(check_examples(greedy.LFC(), X, y)), 14, None)
     splits = sample.labels.splits(sample.literals)
     assert splits.gain() == pytest.approx(0.048, abs=5e-4)
     assert splits.gain_ratio() == pytest.approx(0.049, abs=5e-4)
@@ -116,7 +116,7 @@ def test_gain_ratio_on_quinlans_windy_days():
 @pytest.mark.parametrize(("held_out_classes", "n_kept"), [([0, 1], 1), ([1, 0], 0), ([0, 0], 0)])
 def test_a_split_is_kept_only_if_it_helps_on_the_pruning_rows(held_out_classes, n_kept):
     X, y = pd.DataFrame({"a": [0, 0, 0, 1, 1, 0, 1]}), [0, 0, 0, 1, 1, *held_out_classes]
-    sample = Sample.of(Problem.of(check_examples(greedy.LFC(), X, y)), 7, None)
+    sample = RandomSample.of(Problem.of(check_examples(greedy.LFC(), X, y)), 7, None)
     held_out = pack(np.arange(7) >= 5)
     tree = GreedyTree(sample.labels.within(~held_out), sample.labels.within(held_out))
     assert list(tree.grow(lambda labels: sample.literals[0])) == [True]

@@ -112,7 +112,7 @@ def naive_fitness(individual, tables):
 def test_fitness_is_formula_1_however_little_is_cached(seed, cached, monkeypatch):
     monkeypatch.setattr(fitness, "CACHED_SUBSETS", cached)
     tables, population = random_case(seed)
-    score = fitness.Fitness(tables, 5)
+    score = fitness.TupleFitness(tables, 5)
     for half in (population[:10], population[10:], population[:10]):
         expected = [naive_fitness(half[i : i + 1], tables) for i in range(10)]
         assert score(half).sum(axis=1) == pytest.approx(expected)
@@ -123,6 +123,6 @@ def test_the_true_subsets_of_cp_4_9_score_as_worked_by_hand():
     tables = make_tables(rows.drop(columns="class"), rows["class"])
     individual = np.zeros((1, 5, 12), dtype=bool)
     individual[0, 0, 3:6] = individual[0, 1, 6:9] = True
-    terms = fitness.Fitness(tables, 5)(individuals(individual, 0))
+    terms = fitness.TupleFitness(tables, 5)(individuals(individual, 0))
     # One positive tuple, no mixed ones, and three of twelve attributes a subset.
     assert terms[0] == pytest.approx([2 * 1 / (4096 * 3), 0, 3 / 12])

@@ -96,8 +96,8 @@ def test_both_searches_against_a_naive_description_length(seed, monkeypatch):
         return bits
 
     shortest = min(length(subset) for k in range(9) for subset in combinations(rules, k))
-    rows = rule.Rows(X, tuple(Nominal.of(X[name]) for name in X))
-    selection = selecting.Selection(rules, rows, pack(y), dict.fromkeys(X, 4.0))
+    rows = rule.RowMatcher(X, tuple(Nominal.of(X[name]) for name in X))
+    selection = selecting.RuleSelector(rules, rows, pack(y), dict.fromkeys(X, 4.0))
     assert length(selection.best(rng)) == pytest.approx(shortest)
     monkeypatch.setattr(selecting, "MAX_EXHAUSTIVE", 0)
     assert length(selection.best(rng)) == pytest.approx(shortest)

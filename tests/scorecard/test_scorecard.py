@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from cifeatures import DataError, FeatureConstructor, ScorecardClassifier, load_model, save_model
 from cifeatures.scorecard import logistic
-from cifeatures.scorecard.candidates import Candidates
+from cifeatures.scorecard.candidates import CandidateTerms
 from cifeatures.scorecard.card import Slope, values_of
 from cifeatures.scorecard.logistic import Regression
 
@@ -57,7 +57,7 @@ def test_newtons_method_finds_scikit_learns_weights(n_classes, monkeypatch):
 def test_sums_over_bins_equal_sums_over_rows_and_predict_a_refit():
     X, log_odds = patients(600)
     empty = Regression.on_constant(drawn(log_odds), 2, np.ones(600))
-    candidates = Candidates(X, empty)
+    candidates = CandidateTerms(X, empty)
     values = np.array([candidates.values(one) for one in range(len(candidates))])
     by_row = np.random.default_rng(0).random((600, 2))
     assert candidates.sums(by_row) == pytest.approx(values @ by_row)

@@ -31,7 +31,7 @@ def find_groups(
     `numbers` is (n_columns, n_rows). Nominal columns come as codes, to serve as partners.
     """
     scorer, seeds = CutScorer(numbers, y), Seeds(numbers, is_nominal)
-    search = _Search(scorer, np.where(is_nominal, MAX_GROUP_SIZE, max_cuts))
+    search = _CutSearch(scorer, np.where(is_nominal, MAX_GROUP_SIZE, max_cuts))
     commonest = np.argsort(-np.bincount(y))[: min(scorer.n_classes - 1, MAX_CONTRASTS)]
     residuals = _unexplained((y == commonest[:, None]).astype(np.float32), scorer.cells([]))
     groups: list[list[Cut]] = []
@@ -59,7 +59,7 @@ def move_cut(scorer: CutScorer, others: list[Cut], column: int) -> tuple[Cut, fl
     return Cut(column, values[0]), savings[0]
 
 
-class _Search:
+class _CutSearch:
     def __init__(self, scorer: CutScorer, max_cuts: NDArray[np.integer]) -> None:
         self.scorer, self.max_cuts = scorer, max_cuts
         self.adopted: set[Cut] = set()

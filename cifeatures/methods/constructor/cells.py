@@ -13,7 +13,7 @@ import numpy as np
 
 from cifeatures.bitsets import RowInt, pack, to_int
 from cifeatures.features.cells import group_cells
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 
 MANY_CELLS = 64  # past this, a pass over the rows is quicker than an intersection for each cell
 
@@ -21,7 +21,7 @@ Cell = tuple[int, ...]
 
 
 class NumberedCells:
-    def __init__(self, sample: Sample, subset: Cell) -> None:
+    def __init__(self, sample: StratifiedSample, subset: Cell) -> None:
         self.sample = sample
         places = sample.places(sample.known(frozenset(subset)), sample.n_rows)
         cells, numbers = group_cells(np.array([sample.codes(one)[places] for one in subset]).T)
@@ -48,7 +48,7 @@ class NumberedCells:
 Cells = dict[Cell, RowInt] | NumberedCells
 
 
-def cells_of(sample: Sample, subset: Cell) -> Cells:
+def cells_of(sample: StratifiedSample, subset: Cell) -> Cells:
     """In sorted order."""
     if prod(sample.attributes[attribute].n_levels for attribute in subset) > MANY_CELLS:
         return NumberedCells(sample, subset)

@@ -15,7 +15,7 @@ from cifeatures.bitsets import RowInt
 from cifeatures.caching import cached
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, rows_in
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.shapes import (
     counts_bits,
     counts_of,
@@ -26,7 +26,7 @@ from cifeatures.methods.constructor.shapes import (
 
 
 class Condition(ABC):
-    sample: Sample
+    sample: StratifiedSample
     holds: RowInt
     cost_bits: float
     attributes: frozenset[int]
@@ -59,7 +59,7 @@ class Condition(ABC):
 class Literal(Condition):
     """One of the sample's questions, or its opposite."""
 
-    def __init__(self, sample: Sample, index: int, positive: bool = True) -> None:
+    def __init__(self, sample: StratifiedSample, index: int, positive: bool = True) -> None:
         self.sample, self.index, self.positive = sample, index, positive
         self.question = sample.questions[index]
         self.attributes = frozenset(self.question.attributes)
@@ -75,7 +75,7 @@ class Lookup(Condition):
     """Any table over some attributes, at a bit for each cell that has training rows."""
 
     def __init__(
-        self, sample: Sample, subset: Cell, cells: Cells, true_cells: frozenset[Cell]
+        self, sample: StratifiedSample, subset: Cell, cells: Cells, true_cells: frozenset[Cell]
     ) -> None:
         self.sample, self.subset, self.cells, self.true_cells = sample, subset, cells, true_cells
         self.attributes = frozenset(subset)
@@ -89,7 +89,7 @@ class Lookup(Condition):
         return Lookup(self.sample, self.subset, self.cells, false_cells)
 
 
-class Compound(Condition):
+class Composite(Condition):
     """A condition over other conditions."""
 
     def __init__(self, parts: tuple[Condition, ...]) -> None:
@@ -104,34 +104,34 @@ class Compound(Condition):
         """The rows where the whole would hold if its parts held on these."""
 
     @abstractmethod
-    def with_parts(self, parts: tuple[Condition, ...]) -> "Compound": ...
+    def with_parts(self, parts: tuple[Condition, ...]) -> "Composite": ...
 
     @abstractmethod
     def _cost_bits(self) -> float: ...
 
-    def with_part(self, position: int, part: Condition) -> "Compound":
+    def with_part(self, position: int, part: Condition) -> "Composite":
         return self.with_parts((*self.parts[:position], part, *self.parts[position + 1 :]))
 
 
-class Choice(Compound):
+class IfThenElse(Composite):
     """If the first part holds then the second, else the third."""
 
     def combine(self, holding: list[RowInt]) -> RowInt:
         selector, first, second = holding
         return selector & first | ~selector & second
 
-    def with_parts(self, parts: tuple[Condition, ...]) -> "Choice":
-        return Choice(parts)
+    def with_parts(self, parts: tuple[Condition, ...]) -> "IfThenElse":
+        return IfThenElse(parts)
 
-    def negated(self) -> "Choice":
+    def negated(self) -> "IfThenElse":
         selector, first, second = self.parts
-        return Choice((selector, first.negated(), second.negated()))
+        return IfThenElse((selector, first.negated(), second.negated()))
 
     def _cost_bits(self) -> float:
         return tuning.SHAPE_BITS + 4 + sum([part.cost_bits for part in self.parts])
 
 
-class Gate(Compound):
+class Gate(Composite):
     """The number of parts that hold is one of `counts`."""
 
     def __init__(self, parts: tuple[Condition, ...], counts: frozenset[int]) -> None:

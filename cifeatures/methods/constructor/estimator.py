@@ -11,7 +11,7 @@ from cifeatures.errors import DataError
 from cifeatures.information import label_bits
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.constructor.fitness import TERMS
-from cifeatures.methods.constructor.result import Find, represent
+from cifeatures.methods.constructor.result import SearchOutcome, represent
 from cifeatures.methods.constructor.search import Search, run_together
 from cifeatures.methods.constructor.settings import SETTINGS
 from cifeatures.methods.problem import Problem
@@ -109,8 +109,8 @@ class FeatureConstructor(Method):
         for finished in run_together(searches, self.max_generations, self.patience):
             lap = perf_counter() - resumed
             for search in searches:
-                search.chronicle.note_progress(search.population, search.interactions)
-            is_new = finished is not None or (shown.is_partial and searches[0].chronicle.news)
+                search.genealogy.note_progress(search.population, search.interactions)
+            is_new = finished is not None or (shown.is_partial and searches[0].genealogy.news)
             if finished is not None:
                 shown = snapshot(*finished)
             elif is_new:
@@ -134,15 +134,17 @@ class FeatureConstructor(Method):
         """With several targets, the bits are sums over them, and the population is the first's."""
         terms, mean, shares = np.zeros(len(TERMS)), 0.0, np.zeros(len(problem.names))
         for search in searches:
-            members, search.chronicle.step = search.population, step + (not is_partial)
+            members, search.genealogy.step = search.population, step + (not is_partial)
             every = np.array(
                 [one.terms for one in members] or [(0, 0, _label_bits(search.problem))]
             )
             terms, mean = terms + every[0], mean + every.sum(axis=1).mean()
             for member in members:
                 shares[member.feature_columns] += 1 / len(members) / len(searches)
-        finds = [Find(one.population[0], one.interactions) for one in searches if one.population]
-        subsets = [subset for find in finds for subset in find.subsets]
+        outcomes = [
+            SearchOutcome(one.population[0], one.interactions) for one in searches if one.population
+        ]
+        subsets = [subset for outcome in outcomes for subset in outcome.subsets]
         return Snapshot(
             step=step,
             subsets=tuple(dict.fromkeys(subsets)),
@@ -150,10 +152,10 @@ class FeatureConstructor(Method):
             mean_fitness=float(mean),
             terms=dict(zip(TERMS, terms.tolist(), strict=True)),
             attribute_shares=shares.clip(max=1),
-            build=partial(represent, problem, finds, self.keep),
+            build=partial(represent, problem, outcomes, self.keep),
             stop_reason=stop_reason,
-            population=searches[0].chronicle.census(searches[0].population),
-            improvements=tuple(one for search in searches for one in search.chronicle.take_news()),
+            population=searches[0].genealogy.record_population(searches[0].population),
+            improvements=tuple(one for search in searches for one in search.genealogy.take_news()),
             is_partial=is_partial,
         )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cifeatures.features.expressions import And, Count, Expression, Or, Table
 from cifeatures.features.simplify import simplify
-from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Literal, Lookup
+from cifeatures.methods.constructor.conditions import Condition, Gate, IfThenElse, Literal, Lookup
 
 
 def express(condition: Condition, is_part: bool = False) -> Expression:
@@ -21,7 +21,7 @@ def express(condition: Condition, is_part: bool = False) -> Expression:
             default=int(outputs.mean() > 0.5),
         )
         return simplify(table) if is_part else table
-    if isinstance(condition, Choice):
+    if isinstance(condition, IfThenElse):
         selector, first, second = (express(part, is_part=True) for part in condition.parts)
         return Or((And((selector, first)), And((selector.negated(), second))))
 

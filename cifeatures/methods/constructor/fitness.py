@@ -16,7 +16,7 @@ from cifeatures.data.attributes import Binned, Numeric
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal
 from cifeatures.methods.constructor.label_tree import LEAF, LabelTree, TreeGrower
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.structure import pieces
 from cifeatures.methods.constructor.targets import Target
 from cifeatures.parallel.stopping import stoppable
@@ -27,7 +27,7 @@ TERMS = ("features", "tree", "remaining labels")
 Features = tuple[Condition, ...]
 
 
-class Original(NamedTuple):
+class OriginalTest(NamedTuple):
     """A test that a tree can make without any feature."""
 
     holds: RowInt
@@ -42,7 +42,7 @@ class Individual:
     The tree's tests are the features, then the originals, then whether each feature is known.
     """
 
-    def __init__(self, features: Features, tree: LabelTree, fitness: "Fitness") -> None:
+    def __init__(self, features: Features, tree: LabelTree, fitness: "MDLFitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
         self.fitness, self._originals = fitness, fitness.originals
         feature_bits = sum([one.cost_bits for one in features]) + tuning.ENTRY_BITS * bool(features)
@@ -97,7 +97,7 @@ class Individual:
             return None
         return Literal(self.sample, original.question)
 
-    def _original(self, test: int) -> Original | None:
+    def _original(self, test: int) -> OriginalTest | None:
         position = test - len(self.features)
         return self._originals[position] if 0 <= position < len(self._originals) else None
 
@@ -170,10 +170,10 @@ class Individual:
         return forks
 
 
-class Fitness:
+class MDLFitness:
     """Turns sets of features into individuals, and remembers which sets it has met."""
 
-    def __init__(self, sample: Sample, is_puzzle: bool = True) -> None:
+    def __init__(self, sample: StratifiedSample, is_puzzle: bool = True) -> None:
         self.sample, self.is_puzzle = sample, is_puzzle
         self.originals = _originals(sample)
         self._columns = sample.as_columns([original.holds for original in self.originals])
@@ -216,17 +216,17 @@ class Fitness:
         return Individual(features, tree, self)
 
 
-def _originals(sample: Sample) -> list[Original]:
+def _originals(sample: StratifiedSample) -> list[OriginalTest]:
     """The plain questions, and finer thresholds, as C4.5 is not bound to the bins."""
     originals = []
     naming = sample.naming_bits(1)
     for index, question in enumerate(sample.questions[: sample.n_plain_questions]):
         column = sample.columns[question.attributes[0]]
         holds = Literal(sample, index).column
-        originals.append(Original(holds, naming + question.detail_bits, column, index))
+        originals.append(OriginalTest(holds, naming + question.detail_bits, column, index))
     for gappy in sorted(sample.incomplete):
         known_rows = sample.known(frozenset([gappy]))
-        originals.append(Original(known_rows, naming, sample.columns[gappy], None))
+        originals.append(OriginalTest(known_rows, naming, sample.columns[gappy], None))
     finer = []
     for column, attribute in stoppable(enumerate(sample.problem.attributes)):
         if isinstance(attribute, Binned):
@@ -236,14 +236,16 @@ def _originals(sample: Sample) -> list[Original]:
             ranks = np.arange(1, tuning.N_QUANTILES) * len(known) // tuning.N_QUANTILES
             cuts = np.unique(known[ranks]) if len(known) else known
             for words in sample.layout.pack(numbers > cuts[:, None]):
-                finer.append(Original(to_int(words), naming + log2(len(cuts)), column, None))
+                finer.append(OriginalTest(to_int(words), naming + log2(len(cuts)), column, None))
     n_finer = min(tuning.MAX_ORIGINAL_TESTS // 2, tuning.QUANTILE_WORDS // sample.n_words)
     return _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS) + _most_telling(
         sample, finer, n_finer
     )
 
 
-def _most_telling(sample: Sample, tests: list[Original], limit: int) -> list[Original]:
+def _most_telling(
+    sample: StratifiedSample, tests: list[OriginalTest], limit: int
+) -> list[OriginalTest]:
     if len(tests) <= limit:
         return tests
     return sorted(tests, key=lambda test: sample.split_bits(test.holds))[:limit]

@@ -12,15 +12,15 @@ from numpy.random import Generator
 
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import (
-    Choice,
-    Compound,
+    Composite,
     Condition,
     Gate,
+    IfThenElse,
     Literal,
     Lookup,
     join,
 )
-from cifeatures.methods.constructor.fitness import Features, Fitness, Individual
+from cifeatures.methods.constructor.fitness import Features, Individual, MDLFitness
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposers.annealing import annealed_tables
 from cifeatures.methods.constructor.proposers.composing import JOINS, extensions, state_of, tidied
@@ -30,7 +30,7 @@ from cifeatures.methods.constructor.targets import Target, fit_count, refit_look
 
 
 class Breeder:
-    def __init__(self, fitness: Fitness, families: Families, rng: Generator) -> None:
+    def __init__(self, fitness: MDLFitness, families: Families, rng: Generator) -> None:
         self.fitness, self.families, self.sample = fitness, families, fitness.sample
         self.rng = rng
         self.random = random.Random(int(rng.integers(1 << 62)))  # far quicker for single draws
@@ -131,7 +131,7 @@ class Breeder:
         if parent.features:
             whole = self.random.choice(parent.features)
             yield parent.without(whole)
-            if isinstance(whole, Compound):
+            if isinstance(whole, Composite):
                 yield parent.without(whole) + whole.parts
 
     def tidy(self, parent: Individual) -> Iterator[Features]:
@@ -176,7 +176,7 @@ class Breeder:
             for dropped in condition.subset:
                 subset = tuple(one for one in condition.subset if one != dropped)
                 smaller.append(self.families.build("table", target, subset))
-        elif isinstance(condition, Choice):
+        elif isinstance(condition, IfThenElse):
             smaller += condition.parts[1:]
         elif isinstance(condition, Gate):
             n_parts = len(condition.parts)

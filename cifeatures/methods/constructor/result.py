@@ -17,7 +17,7 @@ from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Gate, Lookup
 from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Features, Individual
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.stopping import is_solved
 from cifeatures.methods.constructor.structure import pieces, replaced
 from cifeatures.methods.constructor.unexplained import (
@@ -33,7 +33,7 @@ from cifeatures.scorecard.selection import telling_columns
 Found = tuple[Expression, float]  # with its evidence
 
 
-class Find(NamedTuple):
+class SearchOutcome(NamedTuple):
     """For one target: the features that suit a tree, and those that the residuals showed."""
 
     best: Individual
@@ -59,14 +59,14 @@ class Find(NamedTuple):
 
 
 @one_blas_thread()
-def represent(problem: Problem, finds: list[Find], keep: str) -> Representation:
+def represent(problem: Problem, outcomes: list[SearchOutcome], keep: str) -> Representation:
     """Evidence adds up over the targets."""
     shared = len(problem.tasks) > 1
     found: dict[bytes, Found] = {}
-    for find in finds:
-        evidence = _evidence(find.best, every_part=shared)
+    for outcome in outcomes:
+        evidence = _evidence(outcome.best, every_part=shared)
         for_tree = [(express(condition), bits) for condition, bits in evidence.items()]
-        for expression, bits in _for_both_learners(for_tree, find):
+        for expression, bits in _for_both_learners(for_tree, outcome):
             outputs = settled_codes(expression, problem.rows_over(expression.inputs))
             split = pd.factorize(outputs)[0].tobytes()  # the same for a feature and its negation
             first, earlier_bits = found.get(split, (expression, 0.0))
@@ -76,22 +76,22 @@ def represent(problem: Problem, finds: list[Find], keep: str) -> Representation:
     if ranked and keep == "none":
         kept = []
     elif ranked and keep == "useful" and not shared:
-        useful = _useful_columns(finds[0], [expression for expression, _ in ranked])
+        useful = _useful_columns(outcomes[0], [expression for expression, _ in ranked])
         kept = [name for name in problem.names if name in useful]
     return problem.represent([Candidate(*one) for one in ranked], kept)
 
 
-def _for_both_learners(for_tree: list[Found], find: Find) -> list[Found]:
+def _for_both_learners(for_tree: list[Found], outcome: SearchOutcome) -> list[Found]:
     """The tree's features compete with the residuals' for the scorecard, so none is said twice."""
-    if is_solved(find.best) or (find.is_a_rule and not find.interactions):
+    if is_solved(outcome.best) or (outcome.is_a_rule and not outcome.interactions):
         return for_tree
-    model, is_a_rule = find.model, find.is_a_rule
-    if not find.best.beats_the_scorecard:
+    model, is_a_rule = outcome.model, outcome.is_a_rule
+    if not outcome.best.beats_the_scorecard:
         for_tree = [one for one in for_tree if simplify(one[0]).n_tests <= tuning.READABLE_TESTS]
     if not for_tree:
-        return [(one.proposal.expression, one.bits) for one in find.interactions]
+        return [(one.proposal.expression, one.bits) for one in outcome.interactions]
     trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
-    pool = [*trees_own, *(one.proposal for one in find.interactions)]
+    pool = [*trees_own, *(one.proposal for one in outcome.interactions)]
     chosen, fit = choose_interactions(pool, model.fit, model)
     for_card = [one for one in chosen if all(one.proposal is not own for own in trees_own)]
 
@@ -116,9 +116,9 @@ def _misleads(values: np.ndarray, fit: Regression) -> bool:
     )
 
 
-def _useful_columns(find: Find, features: list[Expression]) -> set[str]:
+def _useful_columns(outcome: SearchOutcome, features: list[Expression]) -> set[str]:
     """Those that the tree or the scorecard still needs beside the features."""
-    best, problem = find.best, find.best.sample.problem
+    best, problem = outcome.best, outcome.best.sample.problem
     saved = best.fitness.plain_bits - best.bits
     explained = best.sample.label_bits(best.sample.all_rows) - best.bits
     if best.sample.is_pooled or saved < tuning.MIN_SHARE_TO_DROP * explained:
@@ -127,13 +127,13 @@ def _useful_columns(find: Find, features: list[Expression]) -> set[str]:
     useful = {problem.names[i] for i in best.original_columns | lenient.original_columns}
     if best.is_exact:
         return useful
-    model = find.model
+    model = outcome.model
     values = np.array([as_proposal(one, model).values for one in features], dtype=float)
     with_features = model.empty.with_variables(values, 0.5).fitted()
     offered, chosen, _ = model.selection
     is_telling = telling_columns(offered, with_features)
     useful |= {column.attribute.name for column in compress(offered.columns, is_telling)}
-    if not find.is_a_rule:
+    if not outcome.is_a_rule:
         useful |= {offered.variable(one).attribute.name for one in chosen}
         useful |= {attribute.name for one in features for attribute in one.inputs}
     return useful | set(problem.left_out)
@@ -161,6 +161,6 @@ def _saving(best: Individual, instead: Features) -> float:
     return best.fitness.exactly(instead).bits - best.bits
 
 
-def _constants(sample: Sample) -> tuple[Condition, Condition]:
+def _constants(sample: StratifiedSample) -> tuple[Condition, Condition]:
     true = Lookup(sample, (), {(): sample.all_rows}, frozenset([()]))
     return true, true.negated()

@@ -33,13 +33,13 @@ from cifeatures.parallel.stopping import stoppable
 class Question(NamedTuple):
     """A yes/no question about one attribute's value, or about how two attributes compare."""
 
-    attributes: tuple[int, ...]  # positions in `Sample.attributes`
+    attributes: tuple[int, ...]  # positions in `StratifiedSample.attributes`
     codes: frozenset[int]  # the values that say yes, for one attribute
     operator: str  # the comparison, for two
     detail_bits: float  # saying which question it is, once its attributes are named
 
 
-class Sample:
+class StratifiedSample:
     """The searchable attributes of a problem, packed for counting."""
 
     def __init__(self, problem: Problem, rng: Generator, max_rows: int | None = None) -> None:

@@ -11,13 +11,13 @@ from itertools import count
 import numpy as np
 
 from cifeatures.methods.constructor import tuning
-from cifeatures.methods.constructor.chronicle import Chronicle
 from cifeatures.methods.constructor.effort import looks_like_a_puzzle, promise
-from cifeatures.methods.constructor.fitness import Fitness, Individual
+from cifeatures.methods.constructor.fitness import Individual, MDLFitness
+from cifeatures.methods.constructor.genealogy import Genealogy
 from cifeatures.methods.constructor.mutation import Breeder
-from cifeatures.methods.constructor.proposers import QUICK, SPECIALISTS, TITLES, Specialist
+from cifeatures.methods.constructor.proposers import PROPOSERS, QUICK, TITLES, Proposer
 from cifeatures.methods.constructor.proposers.families import Families, Request
-from cifeatures.methods.constructor.sample import Sample, searchable_columns
+from cifeatures.methods.constructor.sample import StratifiedSample, searchable_columns
 from cifeatures.methods.constructor.stopping import StoppingRule, is_solved
 from cifeatures.methods.constructor.targets import class_targets
 from cifeatures.methods.constructor.unexplained import Interaction, find_interactions
@@ -42,7 +42,7 @@ class Search:
         self.n_jobs, self.rng = n_jobs, rng
         self.population: list[Individual] = []  # fittest first
         self.interactions: list[Interaction] = []  # that the scorecard's residuals showed
-        self.chronicle = Chronicle()
+        self.genealogy = Genealogy()
 
     def run(self, max_generations: int, patience: int) -> Generator[Finished | None, None, None]:
         """Yield each generation as it finishes, and None after each smaller step."""
@@ -70,11 +70,11 @@ class Search:
     def seed(self, breeder: Breeder) -> Iterator[None]:
         """The first population is the best of what the specialists propose."""
         request = Request(breeder.families, class_targets(breeder.sample), self.rng)
-        consulted = filter(self._is_worth_consulting, SPECIALISTS)
-        for specialist, features in ((one, found) for one in consulted for found in one(request)):
+        consulted = filter(self._is_worth_consulting, PROPOSERS)
+        for proposer, features in ((one, found) for one in consulted for found in one(request)):
             if features and breeder.fitness.is_new(features):
                 seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
-                self.chronicle.note_birth(seed, TITLES[specialist])
+                self.genealogy.note_birth(seed, TITLES[proposer])
                 if all(seed.key != member.key for member in self.population):
                     self.population = _fittest_first([*self.population, seed])[: self.size]
             if is_solved(self.population[0]):
@@ -103,7 +103,7 @@ class Search:
             return parent
         child = _fittest_first(map(breeder.fitness.individual, variations))[0]
         child = self._pruned_if_best(breeder.polish(child), breeder)
-        self.chronicle.note_birth(child, operator, *parents)
+        self.genealogy.note_birth(child, operator, *parents)
         return child
 
     def replace(self, children: Iterable[Individual]) -> None:
@@ -114,20 +114,20 @@ class Search:
                 members[place] = child
         self.population = _fittest_first(members)
 
-    def _is_worth_consulting(self, specialist: Specialist) -> bool:
-        return specialist in QUICK or promise(self.population[0]) > tuning.SOME_PROMISE
+    def _is_worth_consulting(self, proposer: Proposer) -> bool:
+        return proposer in QUICK or promise(self.population[0]) > tuning.SOME_PROMISE
 
     def _pruned_if_best(self, individual: Individual, breeder: Breeder) -> Individual:
         is_best = individual.bits < self.population[0].bits
         return breeder.prune(individual) if is_best else individual
 
-    def _sample(self) -> Generator[None, None, Sample]:
+    def _sample(self) -> Generator[None, None, StratifiedSample]:
         """The rows to search, and on them the individual that has no features."""
         is_puzzle = looks_like_a_puzzle(self.problem)
         for max_rows in (tuning.MAX_ROWS, tuning.ROWS_IF_MANY_NODES):
-            sample = Sample(self.problem, self.rng, max_rows)
+            sample = StratifiedSample(self.problem, self.rng, max_rows)
             yield from sample.pack()
-            self.population = [Fitness(sample, is_puzzle).individual(())]
+            self.population = [MDLFitness(sample, is_puzzle).individual(())]
             is_long = sample.n_rows > tuning.ROWS_IF_MANY_NODES
             if not (is_long and len(self.population[0].tree.nodes) > tuning.MANY_NODES):
                 break

@@ -3,11 +3,13 @@
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.effort import promise
 from cifeatures.methods.constructor.fitness import Individual
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 
 
 class StoppingRule:
-    def __init__(self, max_generations: int, patience: int, size: int, sample: Sample) -> None:
+    def __init__(
+        self, max_generations: int, patience: int, size: int, sample: StratifiedSample
+    ) -> None:
         self.max_generations, self.patience = max_generations, patience
         self._best_bits, self._improved_at = float("inf"), 0
         self._node_budget = float("inf")

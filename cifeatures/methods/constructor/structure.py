@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from cifeatures.methods.constructor import tuning
-from cifeatures.methods.constructor.conditions import Compound, Condition, Gate, Lookup
+from cifeatures.methods.constructor.conditions import Composite, Condition, Gate, Lookup
 
 Path = tuple[int, ...]  # from a condition down to one of its parts
 
 
 def has_lookup(condition: Condition) -> bool:
-    if isinstance(condition, Compound):
+    if isinstance(condition, Composite):
         return any(map(has_lookup, condition.parts))
     return isinstance(condition, Lookup)
 
@@ -17,7 +17,7 @@ def has_lookup(condition: Condition) -> bool:
 def paths(condition: Condition, above: Path = ()) -> Iterator[tuple[Path, Condition]]:
     """The condition and every part inside it."""
     yield above, condition
-    if isinstance(condition, Compound):
+    if isinstance(condition, Composite):
         for position, part in enumerate(condition.parts):
             yield from paths(part, (*above, position))
 
@@ -48,6 +48,6 @@ def _is_piece(part: Condition) -> bool:
 def replaced(condition: Condition, path: Path, new: Condition) -> Condition:
     if not path:
         return new
-    assert isinstance(condition, Compound)
+    assert isinstance(condition, Composite)
     part = replaced(condition.parts[path[0]], path[1:], new)
     return condition.with_part(path[0], part).plain()

@@ -11,8 +11,8 @@ from cifeatures.bitsets import RowInt
 from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, cell_sizes
-from cifeatures.methods.constructor.conditions import Compound, Condition, Lookup, gate
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.conditions import Composite, Condition, Lookup, gate
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
 
@@ -33,7 +33,7 @@ class Target(NamedTuple):
         same, opposite = if_true & ~if_false, if_false & ~if_true
         return Target(self.yes & same | self.no & opposite, self.no & same | self.yes & opposite)
 
-    def for_part(self, whole: Compound, position: int) -> "Target":
+    def for_part(self, whole: Composite, position: int) -> "Target":
         holding = [part.holds for part in whole.parts]
         holding[position] = whole.sample.all_rows
         if_true = whole.combine(holding)
@@ -56,14 +56,14 @@ class Target(NamedTuple):
         return condition if agrees else condition.negated()
 
 
-def class_targets(sample: Sample) -> list[Target]:
+def class_targets(sample: StratifiedSample) -> list[Target]:
     """The second of two classes, or else each of the largest, against the rest."""
     largest = sorted(sample.classes, key=int.bit_count, reverse=True)[: tuning.MAX_CLASSES_SEEDED]
     classes = sample.classes[1:] if len(sample.classes) == 2 else largest
     return [Target(rows, sample.all_rows ^ rows) for rows in classes]
 
 
-def fit_lookup(sample: Sample, subset: Cell, cells: Cells, target: Target) -> Lookup:
+def fit_lookup(sample: StratifiedSample, subset: Cell, cells: Cells, target: Target) -> Lookup:
     """Each cell takes the output that its rows favour; one with no say takes the commoner."""
     gains = _gains(list(zip(*[cell_sizes(cells, rows) for rows in target], strict=True)))
     default = sum([1 if gain > 0 else -1 for gain in gains if gain]) > 0
@@ -95,7 +95,7 @@ def refit_lookups(condition: Condition, target: Target) -> Condition:
     if isinstance(condition, Lookup) and target.is_mixed:
         refitted = fit_lookup(condition.sample, condition.subset, condition.cells, target)
         return refitted if refitted.true_cells != condition.true_cells else condition
-    if isinstance(condition, Compound):
+    if isinstance(condition, Composite):
         for position, part in enumerate(condition.parts):
             if has_lookup(part):
                 refitted_part = refit_lookups(part, target.for_part(condition, position))
@@ -106,7 +106,7 @@ def refit_lookups(condition: Condition, target: Target) -> Condition:
 
 def target_at(condition: Condition, path: Path, target: Target) -> Target:
     for position in path:
-        assert isinstance(condition, Compound)
+        assert isinstance(condition, Composite)
         target, condition = target.for_part(condition, position), condition.parts[position]
     return target
 

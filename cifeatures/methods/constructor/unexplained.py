@@ -25,7 +25,7 @@ from cifeatures.interactions.search_cost import THRESHOLD, search_cost
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.problem import Problem
 from cifeatures.scorecard.candidates import score_test
-from cifeatures.scorecard.columns import Column, best_cut
+from cifeatures.scorecard.columns import BinnedColumn, best_cut
 from cifeatures.scorecard.logistic import Regression
 
 Singles = NDArray[np.float32]
@@ -210,13 +210,13 @@ def _value_sets(
         yield from _shapes(*_refitted([partner, values], tests, fit, model))
 
 
-def _has_many_values(column: Column) -> bool:
+def _has_many_values(column: BinnedColumn) -> bool:
     """But not so many that most have a single row."""
     return isinstance(column.attribute, Nominal) and 3 < column.n_bins <= len(column.bins) / 2
 
 
 def _best_value_set(
-    column: Column, partners: Sequence[Proposal], fit: Regression
+    column: BinnedColumn, partners: Sequence[Proposal], fit: Regression
 ) -> tuple[float, Proposal, Proposal]:
     """The gain beyond chance, the values with which the partner's effect is positive, and it."""
     n_rows, partner_values = len(column.bins), _values(partners).T

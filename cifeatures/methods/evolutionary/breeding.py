@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
-    Individual,
+    Genotype,
     ParseTree,
     grafted,
     is_leaf,
@@ -27,31 +27,31 @@ class Breeding(ABC):
     finish_name: ClassVar[str] = ""  # of the operator that `finish` applies
 
     @abstractmethod
-    def first(self) -> Individual:
+    def first(self) -> Genotype:
         """A member of the first generation."""
 
     @abstractmethod
-    def cross(self, mother: Individual, father: Individual) -> tuple[Individual, Individual]: ...
+    def cross(self, mother: Genotype, father: Genotype) -> tuple[Genotype, Genotype]: ...
 
     @abstractmethod
-    def mutate(self, individual: Individual) -> Individual: ...
+    def mutate(self, individual: Genotype) -> Genotype: ...
 
-    def finish(self, child: Individual) -> Individual:
+    def finish(self, child: Genotype) -> Genotype:
         """A last step that every child goes through."""
         return child
 
 
 @dataclass
-class ParseTrees(Breeding):
+class TreeBreeding(Breeding):
     """A fixed number of parse trees: one, or a set that is judged as a whole."""
 
     n_trees: int = 1
     depths: range = range(1, 4)  # of the first trees
 
-    def first(self) -> Individual:
+    def first(self) -> Genotype:
         return tuple(self._first_tree() for _ in range(self.n_trees))
 
-    def cross(self, mother: Individual, father: Individual) -> tuple[Individual, Individual]:
+    def cross(self, mother: Genotype, father: Genotype) -> tuple[Genotype, Genotype]:
         """Swap the trees between two points, and a subtree of the tree at the first point."""
         start, last = sorted(self.random.randrange(self.n_trees) for _ in range(2))
         first, second = self._swap_subtrees(mother[start], father[start])
@@ -61,7 +61,7 @@ class ParseTrees(Breeding):
             (*father[:start], second, *mother[between], *father[after]),
         )
 
-    def mutate(self, individual: Individual) -> Individual:
+    def mutate(self, individual: Genotype) -> Genotype:
         """Grow a new subtree at a random node."""
         place = self.random.randrange(self.n_trees)
         tree = individual[place]
@@ -90,10 +90,10 @@ class ParseTrees(Breeding):
         return child if size(child) <= self.max_size else parent
 
 
-class InvertedParseTrees(ParseTrees):
+class InvertingTreeBreeding(TreeBreeding):
     finish_name = "inversion"
 
-    def finish(self, child: Individual) -> Individual:
+    def finish(self, child: Genotype) -> Genotype:
         """Reverse a stretch of trees, so that crossover does not always part the same ones."""
         if self.random.random() >= INVERSION_RATE:
             return child
@@ -101,18 +101,18 @@ class InvertedParseTrees(ParseTrees):
         return (*child[:start], *child[start:stop][::-1], *child[stop:])
 
 
-class Conditions(Breeding):
+class XOfNBreeding(Breeding):
     """One X-of-N: a "count" node over leaves for two or more different attributes."""
 
-    def first(self) -> Individual:
+    def first(self) -> Genotype:
         n_conditions = self.random.randint(2, self.max_size - 1)
         return self._count([self.language.random_leaf(self.random) for _ in range(n_conditions)])
 
-    def cross(self, mother: Individual, father: Individual) -> tuple[Individual, Individual]:
+    def cross(self, mother: Genotype, father: Genotype) -> tuple[Genotype, Genotype]:
         first, second = _deal(mother[0][1:], father[0][1:], self.random)
         return self._count(first), self._count(second)
 
-    def mutate(self, individual: Individual) -> Individual:
+    def mutate(self, individual: Genotype) -> Genotype:
         """Add, drop or replace a condition."""
         conditions = list(individual[0][1:])
         change = self.random.choice(["add", "drop", "replace"])
@@ -122,7 +122,7 @@ class Conditions(Breeding):
             conditions.append(self.language.random_leaf(self.random))
         return self._count(conditions)
 
-    def _count(self, conditions: list[ParseTree]) -> Individual:
+    def _count(self, conditions: list[ParseTree]) -> Genotype:
         test_of: dict[int, int] = dict(conditions)  # of two tests on one attribute, the later stays
         while len(test_of) < min(2, len(self.language.usable)):
             test_of.update([self.language.random_leaf(self.random)])
@@ -131,19 +131,19 @@ class Conditions(Breeding):
 
 
 @dataclass
-class Subsets(Breeding):
+class SubsetBreeding(Breeding):
     """Some of the trees in `pool`. It stands for a bit mask, with a bit for each of them."""
 
-    pool: Individual
+    pool: Genotype
 
-    def first(self) -> Individual:
+    def first(self) -> Genotype:
         return tuple(tree for tree in self.pool if self.random.random() < 0.5)
 
-    def cross(self, mother: Individual, father: Individual) -> tuple[Individual, Individual]:
+    def cross(self, mother: Genotype, father: Genotype) -> tuple[Genotype, Genotype]:
         first, second = _deal(mother, father, self.random)
         return tuple(first), tuple(second)
 
-    def mutate(self, individual: Individual) -> Individual:
+    def mutate(self, individual: Genotype) -> Genotype:
         """Switch one tree on or off."""
         flipped = self.random.choice(list(dict.fromkeys(self.pool + individual)))
         if flipped in individual:
@@ -151,10 +151,10 @@ class Subsets(Breeding):
         return (*individual, flipped)
 
 
-class GrowingSubsets(Subsets):
+class GrowingSubsetBreeding(SubsetBreeding):
     finish_name = "generator"
 
-    def finish(self, child: Individual) -> Individual:
+    def finish(self, child: Genotype) -> Genotype:
         """Ritthoff's generator: apply an operator to members of the set, and add the result."""
         if not child or self.random.random() >= GENERATION_RATE:
             return child
@@ -168,7 +168,7 @@ class GrowingSubsets(Subsets):
 
 
 def _deal(
-    mother: Individual, father: Individual, random: Random
+    mother: Genotype, father: Genotype, random: Random
 ) -> tuple[list[ParseTree], list[ParseTree]]:
     """Uniform crossover: both children get what the parents share, and a coin deals the rest."""
     children: tuple[list[ParseTree], list[ParseTree]] = [], []

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from cifeatures.data.attributes import Binned
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import (
-    GrowingSubsets,
-    InvertedParseTrees,
-    ParseTrees,
-    Subsets,
+    GrowingSubsetBreeding,
+    InvertingTreeBreeding,
+    SubsetBreeding,
+    TreeBreeding,
 )
 from cifeatures.methods.evolutionary.engine import (
     BestSoFar,
@@ -24,7 +24,7 @@ from cifeatures.methods.evolutionary.engine import (
 )
 from cifeatures.methods.evolutionary.fitness import Accuracy
 from cifeatures.methods.evolutionary.languages import Algebra, Language, Logic
-from cifeatures.methods.evolutionary.parse_trees import Individual, is_leaf
+from cifeatures.methods.evolutionary.parse_trees import Genotype, is_leaf
 from cifeatures.methods.evolutionary.settings import (
     MAX_FEATURES,
     MODULES,
@@ -54,13 +54,13 @@ class Wrapper(Evolutionary):
     n_folds: int = 3
 
     def _select(
-        self, language: Language, random: Random, best: Individual, offered: Individual, limit: int
+        self, language: Language, random: Random, best: Genotype, offered: Genotype, limit: int
     ) -> Stage:
         """Evolve masks over the `best` columns so far and those `offered` too."""
         best = tuple(dict.fromkeys((tree[0], 0) if is_leaf(tree) else tree for tree in best))
         pool = tuple(dict.fromkeys(best + offered))
         return self._stage(
-            Subsets(language, random, self.max_size, pool),
+            SubsetBreeding(language, random, self.max_size, pool),
             Accuracy(language, self.n_folds),
             seeds=list(dict.fromkeys([best, offered or best, pool])),
             n_generations=limit,
@@ -91,7 +91,7 @@ class GCI(Wrapper):
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         yield from self._stage(
-            ParseTrees(language, random, self.max_size, depths=range(1, 3)),
+            TreeBreeding(language, random, self.max_size, depths=range(1, 3)),
             Accuracy(language, self.n_folds, beside=originals(language.usable)),
             beside=every_original(language),
         )
@@ -124,7 +124,7 @@ class GAP(Wrapper):
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         n_trees = min(len(language.usable), self.max_features)
         winner = yield from self._stage(
-            InvertedParseTrees(language, random, self.max_size, n_trees, depths=range(3)),
+            InvertingTreeBreeding(language, random, self.max_size, n_trees, depths=range(3)),
             Accuracy(language, self.n_folds),
             n_generations=self.stage_generations,
         )
@@ -165,7 +165,7 @@ class Gabret(Wrapper):
                 )
             else:
                 columns += yield from self._stage(
-                    ParseTrees(language, random, self.max_size, self.max_features, range(1, 3)),
+                    TreeBreeding(language, random, self.max_size, self.max_features, range(1, 3)),
                     Accuracy(language, self.n_folds, beside=columns),
                     beside=columns,
                     n_generations=self.stage_generations,
@@ -197,7 +197,7 @@ class RitthoffGA(Wrapper):
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         pool = originals(language.usable)
-        breeding = GrowingSubsets(language, random, self.max_size, pool)
+        breeding = GrowingSubsetBreeding(language, random, self.max_size, pool)
         yield from self._stage(breeding, Accuracy(language, self.n_folds), seeds=[pool])
 
 

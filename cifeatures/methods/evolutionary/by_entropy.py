@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cifeatures.methods.docstrings import documented
-from cifeatures.methods.evolutionary.breeding import Conditions, ParseTrees
+from cifeatures.methods.evolutionary.breeding import TreeBreeding, XOfNBreeding
 from cifeatures.methods.evolutionary.engine import BestSoFar, Evolutionary, every_original
 from cifeatures.methods.evolutionary.fitness import GainRatio, JointGainRatio
 from cifeatures.methods.evolutionary.languages import Algebra, Language, Logic
@@ -45,7 +45,7 @@ class LarsenGA(Evolutionary):
         return Logic(problem, ("count",), rows)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
-        breeding = Conditions(language, random, self.max_size)
+        breeding = XOfNBreeding(language, random, self.max_size)
         yield from self._stage(breeding, GainRatio(language), beside=every_original(language))
 
 
@@ -73,7 +73,7 @@ class OteroGP(Evolutionary):
         return Algebra(problem, ("+", "-", "*", "/", "<="), rows)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
-        breeding = ParseTrees(language, random, self.max_size)
+        breeding = TreeBreeding(language, random, self.max_size)
         yield from self._stage(breeding, JointGainRatio(language), beside=every_original(language))
 
 
@@ -102,7 +102,7 @@ class GPCI(Evolutionary):
         return Logic(problem, ("and", "and", "not"), rows)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
-        breeding = ParseTrees(language, random, self.max_size, depths=range(1, 5))
+        breeding = TreeBreeding(language, random, self.max_size, depths=range(1, 5))
         columns = every_original(language)
         parts = deque([np.arange(len(language.y))])
         for _ in range(self.max_features):

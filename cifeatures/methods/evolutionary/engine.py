@@ -29,8 +29,8 @@ from cifeatures.methods.evolution import (
 from cifeatures.methods.evolutionary.breeding import Breeding
 from cifeatures.methods.evolutionary.fitness import Fitness, GainRatio
 from cifeatures.methods.evolutionary.languages import Language
-from cifeatures.methods.evolutionary.parse_trees import Individual, attributes_of, is_leaf
-from cifeatures.methods.population import Member, brief_formula, census_of
+from cifeatures.methods.evolutionary.parse_trees import Genotype, attributes_of, is_leaf
+from cifeatures.methods.population import IndividualRecord, brief_formula, record_population
 from cifeatures.methods.problem import Problem
 
 SURVIVING_SHARE = 0.1
@@ -40,10 +40,10 @@ BYTES_AN_INDIVIDUAL = 500  # roughly; children share most of their trees with th
 
 class BestSoFar(NamedTuple):
     generation: Generation
-    columns: Individual  # the result so far; a leaf stands for an original column
+    columns: Genotype  # the result so far; a leaf stands for an original column
 
 
-Stage = Generator[BestSoFar, None, Individual]  # returns its winner
+Stage = Generator[BestSoFar, None, Genotype]  # returns its winner
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -98,12 +98,12 @@ class Evolutionary(Method):
         breeding: Breeding,
         fitness: Fitness,
         *,
-        beside: Individual = (),
-        seeds: Sequence[Individual] = (),
+        beside: Genotype = (),
+        seeds: Sequence[Genotype] = (),
         n_generations: int | None = None,
     ) -> Stage:
         """One run of the GA. Its result is the best individual, with the columns `beside` it."""
-        known: dict[Individual, tuple[float, float]] = {}
+        known: dict[Genotype, tuple[float, float]] = {}
 
         def evaluate(population: Population) -> Scores:
             if len(known) > MAX_REMEMBERED:
@@ -130,7 +130,7 @@ class Evolutionary(Method):
 
     def _vary(self, breeding: Breeding, parents: Population) -> Offspring:
         coin = breeding.random.random
-        children: list[Individual] = []
+        children: list[Genotype] = []
         crossed, mutated, finished = np.zeros((3, len(parents)), dtype=bool)
         for place in range(0, len(parents), 2):
             pair = parents[place], parents[place + 1]
@@ -158,10 +158,10 @@ class Evolutionary(Method):
             terms={self.fitness_label: score, "size penalty": penalty},
             attribute_shares=n_users / len(generation.population),
             build=partial(self._represent, columns, language),
-            population=census_of(generation, step, partial(_member, language), n_bytes),
+            population=record_population(generation, step, partial(_member, language), n_bytes),
         )
 
-    def _represent(self, columns: Individual, language: Language) -> Representation:
+    def _represent(self, columns: Genotype, language: Language) -> Representation:
         """Leaves are the original columns kept; the other trees are features, best first."""
         problem = language.problem
         trees = [tree for tree in columns if not is_leaf(tree)]
@@ -175,11 +175,11 @@ class Evolutionary(Method):
         return result if result.names else problem.represent([])
 
 
-def originals(columns: Iterable[int]) -> Individual:
+def originals(columns: Iterable[int]) -> Genotype:
     return tuple((column, 0) for column in columns)
 
 
-def every_original(language: Language) -> Individual:
+def every_original(language: Language) -> Genotype:
     return originals(range(len(language.terminals)))
 
 
@@ -190,7 +190,7 @@ def _is_an_original(expression: Expression | Arithmetic) -> bool:
     return isinstance(expression, Number)
 
 
-def _member(language: Language, individual: Individual, fitness: float) -> Member:
+def _member(language: Language, individual: Genotype, fitness: float) -> IndividualRecord:
     def describe() -> Iterator[str]:
         for tree in individual:
             if is_leaf(tree):
@@ -199,7 +199,7 @@ def _member(language: Language, individual: Individual, fitness: float) -> Membe
                 yield brief_formula(language.candidate(tree).expression)
 
     subsets = tuple(tuple(sorted(attributes_of(tree))) for tree in individual)
-    return Member(-fitness, subsets, describe)
+    return IndividualRecord(-fitness, subsets, describe)
 
 
 @lru_cache
@@ -210,10 +210,10 @@ def _operator_names(finish_name: str) -> NDArray[np.object_]:
     return np.fromiter(names, dtype=object)
 
 
-def _population(individuals: Sequence[Individual]) -> Population:
+def _population(individuals: Sequence[Genotype]) -> Population:
     return np.fromiter(individuals, dtype=object, count=len(individuals))
 
 
 @lru_cache(1024)
-def _attributes_used(individual: Individual) -> set[int]:
+def _attributes_used(individual: Genotype) -> set[int]:
     return set().union(*map(attributes_of, individual))

@@ -12,7 +12,7 @@ from cifeatures.features.arithmetic import Numbers
 from cifeatures.information import Splits, n_log_n
 from cifeatures.methods.evolutionary.languages import Language
 from cifeatures.methods.evolutionary.parse_trees import (
-    Individual,
+    Genotype,
     ParseTree,
     attributes_of,
     is_leaf,
@@ -25,14 +25,14 @@ BATCH_NUMBERS = 500_000  # how many class counts are held at once
 MAX_CLASSES = 16  # for gain ratio, rarer ones are pooled
 LEARNER_NODE_WEIGHT = 2  # above 1, so that a feature pays its way by making the tree smaller
 
-Column = tuple[Nominal | Numeric, Numbers]  # as the tree reads it
+EncodedColumn = tuple[Nominal | Numeric, Numbers]  # as the tree reads it
 
 
 class Fitness(ABC):
     label: ClassVar[str]
 
     @abstractmethod
-    def __call__(self, individuals: Sequence[Individual]) -> Numbers:
+    def __call__(self, individuals: Sequence[Genotype]) -> Numbers:
         """A row an individual: its score, higher being better, and its size."""
 
 
@@ -49,7 +49,7 @@ class GainRatio(Fitness):
         # C4.5's rule for a threshold. Without it, splitting off a row or two scores well.
         self.min_branch = min(max(0.1 * len(y) / self.n_classes, 2), 25)
 
-    def __call__(self, individuals: Sequence[Individual]) -> Numbers:
+    def __call__(self, individuals: Sequence[Genotype]) -> Numbers:
         trees = [tree for (tree,) in individuals]
         return np.column_stack([self.of_trees(trees), list(map(size, trees))])
 
@@ -104,17 +104,17 @@ class Accuracy(Fitness):
 
     label = "accuracy"
 
-    def __init__(self, language: Language, n_folds: int, beside: Individual = ()) -> None:
+    def __init__(self, language: Language, n_folds: int, beside: Genotype = ()) -> None:
         self.language, self.beside = language, beside
         fold_of = np.empty(len(language.y), dtype=int)
         fold_of[language.y.argsort(kind="stable")] = np.arange(len(fold_of)) % n_folds
         self.held_out = [fold_of == fold for fold in np.unique(fold_of)]
-        self._originals: dict[int, Column] = {}
+        self._originals: dict[int, EncodedColumn] = {}
 
-    def __call__(self, individuals: Sequence[Individual]) -> Numbers:
+    def __call__(self, individuals: Sequence[Genotype]) -> Numbers:
         return np.array([self._score(individual) for individual in stoppable(individuals)])
 
-    def _score(self, individual: Individual) -> tuple[float, float]:
+    def _score(self, individual: Genotype) -> tuple[float, float]:
         columns = [self._column(tree) for tree in self.beside + individual]
         if not columns:
             return 0.0, 0.0
@@ -138,14 +138,14 @@ class Accuracy(Fitness):
         learner_size = LEARNER_NODE_WEIGHT * n_nodes / len(self.held_out)
         return n_right / len(y), sum(map(size, individual)) + learner_size
 
-    def _column(self, tree: ParseTree) -> Column:
+    def _column(self, tree: ParseTree) -> EncodedColumn:
         if not is_leaf(tree):
             return Numeric("feature"), self.language.output(tree)
         if tree[0] not in self._originals:
             self._originals[tree[0]] = self._original(tree[0])
         return self._originals[tree[0]]
 
-    def _original(self, column: int) -> Column:
+    def _original(self, column: int) -> EncodedColumn:
         problem, rows = self.language.problem, self.language.rows
         attribute, values = problem.attributes[column], problem.X.iloc[rows, column]
         if not isinstance(attribute, Nominal) or is_numeric(values):

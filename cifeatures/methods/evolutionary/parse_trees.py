@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 ParseTree = tuple[Any, ...]
-Individual = tuple[ParseTree, ...]
+Genotype = tuple[ParseTree, ...]
 Path = tuple[int, ...]  # the way from the root to a node
 
 

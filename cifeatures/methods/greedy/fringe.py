@@ -6,11 +6,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from cifeatures.data.attributes import Value
-from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.conditions import (
+    PackedLabels,
+    RandomSample,
+    SplitCondition,
+    SplitConditions,
+)
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, ROUNDS
-from cifeatures.methods.greedy.tree import GreedyTree, Node, most_gain
+from cifeatures.methods.greedy.tree import GreedyNode, GreedyTree, most_gain
 
 MAX_OPERANDS = 350  # constructed ones
 MAX_NODES = 600  # visited in each tree
@@ -19,8 +24,8 @@ MAX_NODES = 600  # visited in each tree
 class Fringe(NamedTuple):
     """A leaf at depth two or more, and what lies round it."""
 
-    upper: Condition  # the grandparent's test, with the sign that leads to the leaf
-    lower: Condition  # the parent's, likewise
+    upper: SplitCondition  # the grandparent's test, with the sign that leads to the leaf
+    lower: SplitCondition  # the parent's, likewise
     is_positive: bool
     sibling_is_leaf: bool
     uncle_is_positive_leaf: bool
@@ -56,17 +61,17 @@ class FRINGE(GreedyMethod):
         self.positive_class = positive_class
         self.random_state = random_state
 
-    def _pattern(self, leaf: Fringe) -> Condition | None:
+    def _pattern(self, leaf: Fringe) -> SplitCondition | None:
         return leaf.upper & leaf.lower if leaf.is_positive else None
 
-    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
+    def _steps(self, sample: RandomSample, growing: PackedLabels, pruning: PackedLabels) -> Steps:
         positive = sample.positive_classes(self.positive_class)
         operands = list(sample.literals[::2])  # a test and its negation split alike
         room = len(operands) + MAX_OPERANDS
         seen = {literal.answers(growing.rows) for literal in sample.literals}
         while True:
-            tree: GreedyTree[Condition] = GreedyTree(growing, pruning)
-            nodes = islice(tree.grow(partial(most_gain, Conditions(operands))), MAX_NODES)
+            tree: GreedyTree[SplitCondition] = GreedyTree(growing, pruning)
+            nodes = islice(tree.grow(partial(most_gain, SplitConditions(operands))), MAX_NODES)
             yield from (None for number, _ in enumerate(nodes, 1) if number % 50 == 0)
             yield tree.pruned()
 
@@ -92,7 +97,7 @@ class SymFringe(FRINGE):
     title = "SymFringe-style"
     summary = "FRINGE for the leaves of both classes, so that it suits CNF as well as DNF."
 
-    def _pattern(self, leaf: Fringe) -> Condition:
+    def _pattern(self, leaf: Fringe) -> SplitCondition:
         return leaf.upper & leaf.lower
 
 
@@ -109,13 +114,13 @@ class DCFringe(FRINGE):
     title = "DCFringe-style"
     summary = "FRINGE that chooses between 'and' and 'or' from the shape of the tree."
 
-    def _pattern(self, leaf: Fringe) -> Condition | None:
+    def _pattern(self, leaf: Fringe) -> SplitCondition | None:
         if leaf.is_positive and leaf.sibling_is_leaf and leaf.uncle_is_positive_leaf:
             return ~leaf.upper | leaf.lower
         return super()._pattern(leaf)
 
 
-def _fringes(tree: GreedyTree[Condition], positive: list[int]) -> Iterator[Fringe]:
+def _fringes(tree: GreedyTree[SplitCondition], positive: list[int]) -> Iterator[Fringe]:
     for grandparent in tree.inner_nodes:
         for upper, parent, uncle in _ways_down(grandparent):
             for lower, leaf, sibling in _ways_down(parent):
@@ -130,8 +135,8 @@ def _fringes(tree: GreedyTree[Condition], positive: list[int]) -> Iterator[Fring
 
 
 def _ways_down(
-    node: Node[Condition],
-) -> Iterator[tuple[Condition, Node[Condition], Node[Condition]]]:
+    node: GreedyNode[SplitCondition],
+) -> Iterator[tuple[SplitCondition, GreedyNode[SplitCondition], GreedyNode[SplitCondition]]]:
     """For each branch: its condition, the child that it leads to, and the other child."""
     if node.question:
         yes, no = node.children

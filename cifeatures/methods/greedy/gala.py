@@ -8,7 +8,12 @@ import numpy as np
 
 from cifeatures.information import Splits
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
-from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.conditions import (
+    PackedLabels,
+    RandomSample,
+    SplitCondition,
+    SplitConditions,
+)
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import BEAM_WIDTH, MAX_LITERALS, PRUNING_SHARE, SPLITS
@@ -43,13 +48,15 @@ class GALA(NodeByNode):
         self.pruning_share = pruning_share
         self.random_state = random_state
 
-    def _chooser(self, sample: Sample) -> Callable[[Labels], Condition | None]:
+    def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         return partial(self._best_feature, sample.literals)
 
-    def _best_feature(self, literals: Conditions, labels: Labels) -> Condition | None:
+    def _best_feature(
+        self, literals: SplitConditions, labels: PackedLabels
+    ) -> SplitCondition | None:
         literal_ratios = _gain_ratio(labels.splits(literals))
         found = best_of(scored(literals, literal_ratios), self.beam_width, labels.rows)
-        pool = Conditions(one.condition for one in found)
+        pool = SplitConditions(one.condition for one in found)
         for _ in range(self.max_literals - 1):
             ratios = _gain_ratio(labels.joint_splits(pool, literals))
             parents = np.broadcast_arrays(_gain_ratio(labels.splits(pool))[:, None], literal_ratios)
@@ -58,7 +65,7 @@ class GALA(NodeByNode):
             if not survivors:
                 break
             found += survivors
-            pool = Conditions(sign for one, _ in survivors for sign in (one, ~one))
+            pool = SplitConditions(sign for one, _ in survivors for sign in (one, ~one))
         best = best_of(found, 1, labels.rows)[0]
         return best.condition if best.score > 0 else None
 

@@ -7,7 +7,12 @@ import numpy as np
 
 from cifeatures.information import DIGITS, Splits, label_bits
 from cifeatures.methods.beam import best_conjunctions, best_of, scored
-from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.conditions import (
+    PackedLabels,
+    RandomSample,
+    SplitCondition,
+    SplitConditions,
+)
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy import settings as options
 from cifeatures.methods.greedy.method import NodeByNode
@@ -51,21 +56,21 @@ class LFC(NodeByNode):
         self.pruning_share = pruning_share
         self.random_state = random_state
 
-    def _chooser(self, sample: Sample) -> Callable[[Labels], Condition | None]:
+    def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         operands = list(sample.literals)
 
-        def choose(labels: Labels) -> Condition | None:
-            best = self._look_ahead(Conditions(operands), labels)
+        def choose(labels: PackedLabels) -> SplitCondition | None:
+            best = self._look_ahead(SplitConditions(operands), labels)
             if best and best not in operands:
                 operands.extend([best, ~best])
             return best
 
         return choose
 
-    def _look_ahead(self, operands: Conditions, labels: Labels) -> Condition | None:
+    def _look_ahead(self, operands: SplitConditions, labels: PackedLabels) -> SplitCondition | None:
         width, rows = self.beam_width, labels.rows
         ranked = best_of(scored(operands, _promise(labels.splits(operands), labels)), width, rows)
-        beam = Conditions(one.condition for one in ranked)
+        beam = SplitConditions(one.condition for one in ranked)
         tried = list(operands)
         for _ in range(self.lookahead - 1):
             splits = labels.joint_splits(beam, operands)
@@ -75,12 +80,12 @@ class LFC(NodeByNode):
             ranked = best_conjunctions(beam, operands, scores, width, rows)
             if not ranked:
                 break
-            beam = Conditions(one.condition for one in ranked)
+            beam = SplitConditions(one.condition for one in ranked)
             tried += beam
-        return most_gain(Conditions(tried), labels)
+        return most_gain(SplitConditions(tried), labels)
 
 
-def _promise(splits: Splits, labels: Labels) -> np.ndarray:
+def _promise(splits: Splits, labels: PackedLabels) -> np.ndarray:
     """The bits saved on just the rows where a condition holds: high if they are many and pure."""
     holding = splits.counts[0, ..., 0, :]
     bits_before = -holding @ np.log2(np.maximum(labels.counts, 1) / labels.n_rows)

@@ -8,13 +8,13 @@ import numpy as np
 from cifeatures.bitsets import count
 from cifeatures.data.attributes import Value
 from cifeatures.information import DIGITS, Splits, label_bits
-from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.conditions import PackedLabels, RandomSample, SplitCondition
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import GreedyMethod, Steps
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PRUNING_SHARE, TERMS
-from cifeatures.methods.greedy.tree import Model
+from cifeatures.methods.greedy.tree import PrunedModel
 
-Term = tuple[Condition, int]  # and the class that it predicts
+ListTerm = tuple[SplitCondition, int]  # and the class that it predicts
 
 
 class SeparateAndConquer(GreedyMethod):
@@ -35,18 +35,18 @@ class SeparateAndConquer(GreedyMethod):
         self.random_state = random_state
 
     @abstractmethod
-    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+    def _merits(self, splits: Splits, sample: RandomSample) -> Sequence[np.ndarray]:
         """Scores of each literal, higher being better. Each breaks the ties of those before."""
 
-    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
-        terms: list[Term] = []
+    def _steps(self, sample: RandomSample, growing: PackedLabels, pruning: PackedLabels) -> Steps:
+        terms: list[ListTerm] = []
         left = growing
         while left.errors(left.majority) and (term := self._next_term(sample, left)):
             terms.append((term, left.within(term.holds).majority))
             left = left.within(~term.holds)
             yield _pruned(terms, left.majority, growing, pruning)
 
-    def _next_term(self, sample: Sample, covered: Labels) -> Condition | None:
+    def _next_term(self, sample: RandomSample, covered: PackedLabels) -> SplitCondition | None:
         """Add the best literal until the rows still covered are of one class."""
         term = None
         while covered.errors(covered.majority) and (not term or term.size < self.max_literals):
@@ -90,7 +90,7 @@ class Greedy3(SeparateAndConquer):
         )
         self.positive_class = positive_class
 
-    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+    def _merits(self, splits: Splits, sample: RandomSample) -> Sequence[np.ndarray]:
         positives = splits.counts[0, :, 0][:, sample.positive_classes(self.positive_class)]
         return [positives.max(axis=1) / np.maximum(splits.sizes[0], 1)]
 
@@ -108,20 +108,22 @@ class Grove(SeparateAndConquer):
     title = "Grove-style"
     summary = "Builds a decision list by information gain, with conjunctions for any class."
 
-    def _merits(self, splits: Splits, sample: Sample) -> Sequence[np.ndarray]:
+    def _merits(self, splits: Splits, sample: RandomSample) -> Sequence[np.ndarray]:
         entropy = label_bits(splits.counts[0, :, 0]) / np.maximum(splits.sizes[0], 1)
         return [splits.gain(), -entropy.round(DIGITS)]
 
 
-def _pruned(terms: list[Term], default: int, growing: Labels, pruning: Labels) -> Model:
+def _pruned(
+    terms: list[ListTerm], default: int, growing: PackedLabels, pruning: PackedLabels
+) -> PrunedModel:
     """If there are pruning rows, only terms that do better on them than what follows are kept."""
     classes = growing.by_class[0] | pruning.by_class[0]
     untaken = np.bitwise_and.accumulate([pruning.rows, *(~term.holds for term, _ in terms)])
-    kept: list[Condition] = []
+    kept: list[SplitCondition] = []
     right_later = classes[default]
     for (term, label), reaching in reversed(list(zip(terms, untaken, strict=False))):
         right = (term.holds & classes[label]) | (~term.holds & right_later)
         if count(right & reaching) > count(right_later & reaching) or not pruning.n_rows:
             kept.append(term)
             right_later = right
-    return Model([*reversed(kept)], int(count(right_later & growing.rows)) / growing.n_rows)
+    return PrunedModel([*reversed(kept)], int(count(right_later & growing.rows)) / growing.n_rows)

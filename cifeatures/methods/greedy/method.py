@@ -11,15 +11,15 @@ from cifeatures.bitsets import pack
 from cifeatures.features.cells import count_cells
 from cifeatures.features.expressions import Expression
 from cifeatures.methods.base import Method, Snapshot
-from cifeatures.methods.conditions import Labels, Sample, attribute_shares
-from cifeatures.methods.greedy.tree import GreedyTree, Model, Question
+from cifeatures.methods.conditions import PackedLabels, RandomSample, attribute_shares
+from cifeatures.methods.greedy.tree import GreedyTree, NodeQuestion, PrunedModel
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_ROWS = 10_000
 MAX_FEATURES = 30
 MAX_TABLE_NUMBERS = 15_000_000  # in all the features' truth tables, so that a model can be saved
 
-Steps = Iterator[Model | None]
+Steps = Iterator[PrunedModel | None]
 
 
 class GreedyMethod(Method):
@@ -33,11 +33,11 @@ class GreedyMethod(Method):
     pruning_share: float = 0.0
 
     @abstractmethod
-    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
+    def _steps(self, sample: RandomSample, growing: PackedLabels, pruning: PackedLabels) -> Steps:
         """Yield the model after each step, and None now and then during a long one."""
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        sample = Sample.of(problem, MAX_ROWS, rng)
+        sample = RandomSample.of(problem, MAX_ROWS, rng)
         held_out = pack(_held_out(sample.y[0], self.pruning_share, rng))
         growing, pruning = sample.labels.within(~held_out), sample.labels.within(held_out)
         latest = _snapshot(0, GreedyTree(growing, pruning).pruned(), problem)
@@ -60,11 +60,11 @@ class NodeByNode(GreedyMethod):
     step_name = "split"
 
     @abstractmethod
-    def _chooser(self, sample: Sample) -> Callable[[Labels], Question | None]:
+    def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], NodeQuestion | None]:
         """The search that gives a node's question, or None to leave it a leaf."""
 
-    def _steps(self, sample: Sample, growing: Labels, pruning: Labels) -> Steps:
-        tree: GreedyTree[Question] = GreedyTree(growing, pruning)
+    def _steps(self, sample: RandomSample, growing: PackedLabels, pruning: PackedLabels) -> Steps:
+        tree: GreedyTree[NodeQuestion] = GreedyTree(growing, pruning)
         for has_split in tree.grow(self._chooser(sample)):
             yield tree.pruned() if has_split else None
 
@@ -78,7 +78,7 @@ def _held_out(y: np.ndarray, share: float, rng: Generator) -> np.ndarray:
     return held_out
 
 
-def _snapshot(step: int, model: Model, problem: Problem) -> Snapshot:
+def _snapshot(step: int, model: PrunedModel, problem: Problem) -> Snapshot:
     constructed = _handed_on(model.questions, problem)
     subsets = tuple(constructed.values())
     return Snapshot(
@@ -92,7 +92,9 @@ def _snapshot(step: int, model: Model, problem: Problem) -> Snapshot:
     )
 
 
-def _handed_on(questions: list[Question], problem: Problem) -> dict[Expression, tuple[int, ...]]:
+def _handed_on(
+    questions: list[NodeQuestion], problem: Problem
+) -> dict[Expression, tuple[int, ...]]:
     """The first questions about several attributes, as many as there is room for."""
     constructed: dict[Expression, tuple[int, ...]] = {}
     table_numbers = 0

@@ -13,7 +13,7 @@ from cifeatures.data.attributes import MISSING, Codes
 from cifeatures.features.expressions import Table
 from cifeatures.features.feature import output_codes, tally_cells
 from cifeatures.information import adaptive_bits
-from cifeatures.methods.conditions import Condition, Labels, Sample
+from cifeatures.methods.conditions import PackedLabels, RandomSample, SplitCondition
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_ATTRIBUTES, SPLITS
@@ -48,10 +48,10 @@ class MRP(NodeByNode):
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def _chooser(self, sample: Sample) -> Callable[[Labels], Condition | None]:
+    def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         return partial(self._best_relation, sample)
 
-    def _best_relation(self, sample: Sample, labels: Labels) -> Condition | None:
+    def _best_relation(self, sample: RandomSample, labels: PackedLabels) -> SplitCondition | None:
         rows = np.flatnonzero(unpack(labels.rows, sample.y.shape[1]))
         codes, y = sample.codes[:, rows], pd.factorize(sample.y[0, rows])[0].astype(np.int32)
         by_gain = np.argsort(-labels.splits(sample.literals).gain(), kind="stable")
@@ -100,9 +100,9 @@ def _projection(subset: list[int], codes: Codes, y: Codes) -> Relation:
     return Relation(subset, cells[has_class[saved.argmax()]], float(saved.max()))
 
 
-def _as_condition(relation: Relation, sample: Sample) -> Condition:
+def _as_condition(relation: Relation, sample: RandomSample) -> SplitCondition:
     attributes = tuple(sample.problem.attributes[column] for column in relation.subset)
     table = Table(attributes, relation.cells, np.ones(len(relation.cells), dtype=bool))
     outputs = output_codes(table, sample.codes[relation.subset].T)
     columns = {one.name: column for one, column in zip(attributes, relation.subset, strict=True)}
-    return Condition(table, columns, pack(outputs == 1), pack(outputs != MISSING))
+    return SplitCondition(table, columns, pack(outputs == 1), pack(outputs != MISSING))

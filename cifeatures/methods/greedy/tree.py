@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from cifeatures.bitsets import RowSet, count
 from cifeatures.features.expressions import Expression
 from cifeatures.information import Splits
-from cifeatures.methods.conditions import Condition, Conditions, Labels
+from cifeatures.methods.conditions import PackedLabels, SplitCondition, SplitConditions
 
 MIN_BRANCH = 2  # as in C4.5, two branches must each get this many rows
 
 
-class Question(Protocol):
+class NodeQuestion(Protocol):
     @property
     def expression(self) -> Expression: ...
 
@@ -27,22 +27,22 @@ class Question(Protocol):
         """(n_branches, n_words): the rows that give each answer."""
 
 
-Q = TypeVar("Q", bound=Question)
+Q = TypeVar("Q", bound=NodeQuestion)
 
 
-class Model(NamedTuple):
+class PrunedModel(NamedTuple):
     """What matters of a tree or decision list once it is pruned."""
 
-    questions: list[Question]  # the most important first
+    questions: list[NodeQuestion]  # the most important first
     accuracy: float  # on the rows that it was grown on
 
 
 @dataclass(eq=False)
-class Node(Generic[Q]):
-    growing: Labels
-    pruning: Labels  # held out from growing
+class GreedyNode(Generic[Q]):
+    growing: PackedLabels
+    pruning: PackedLabels  # held out from growing
     question: Q | None = None
-    children: list["Node[Q]"] = field(default_factory=list)
+    children: list["GreedyNode[Q]"] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.label = self.growing.majority
@@ -51,11 +51,11 @@ class Node(Generic[Q]):
 
 
 class GreedyTree(Generic[Q]):
-    def __init__(self, growing: Labels, pruning: Labels) -> None:
-        self.root: Node[Q] = Node(growing, pruning)
-        self.inner_nodes: list[Node[Q]] = []  # parents come before their children
+    def __init__(self, growing: PackedLabels, pruning: PackedLabels) -> None:
+        self.root: GreedyNode[Q] = GreedyNode(growing, pruning)
+        self.inner_nodes: list[GreedyNode[Q]] = []  # parents come before their children
 
-    def grow(self, choose: Callable[[Labels], Q | None]) -> Iterator[bool]:
+    def grow(self, choose: Callable[[PackedLabels], Q | None]) -> Iterator[bool]:
         """Visit the leaf with most errors, again and again; yield whether it could be split."""
         leaves = [self.root]
         while (leaf := max(leaves, key=lambda node: node.errors, default=None)) and leaf.errors:
@@ -67,36 +67,38 @@ class GreedyTree(Generic[Q]):
                 leaves += leaf.children
             yield bool(leaf.children)
 
-    def pruned(self) -> Model:
+    def pruned(self) -> PrunedModel:
         """If there are pruning rows, only subtrees that do better on them than a leaf are kept."""
-        errors_below: dict[Node[Q], int] = {}
+        errors_below: dict[GreedyNode[Q], int] = {}
         for node in reversed(self.inner_nodes):
             errors = sum(errors_below.get(child, child.pruning_errors) for child in node.children)
             if errors < node.pruning_errors or not self.root.pruning.n_rows:
                 errors_below[node] = errors
         leaves = {self.root}
-        questions: list[Question] = []
+        questions: list[NodeQuestion] = []
         for node in self.inner_nodes:
             if node in leaves and node in errors_below and node.question:
                 leaves ^= {node, *node.children}
                 questions.append(node.question)
-        return Model(questions, 1 - sum(leaf.errors for leaf in leaves) / self.root.growing.n_rows)
+        return PrunedModel(
+            questions, 1 - sum(leaf.errors for leaf in leaves) / self.root.growing.n_rows
+        )
 
 
 def is_worthwhile(splits: Splits) -> NDArray[np.bool_]:
     return (splits.sizes >= MIN_BRANCH).sum(axis=0) >= 2
 
 
-def most_gain(operands: Conditions, labels: Labels) -> Condition | None:
+def most_gain(operands: SplitConditions, labels: PackedLabels) -> SplitCondition | None:
     """The first of the best, even if it gains nothing by itself."""
     splits = labels.splits(operands)
     gains = np.where(is_worthwhile(splits), splits.gain(), -np.inf)
     return operands[gains.argmax()] if gains.max() >= 0 else None
 
 
-def _children(node: Node[Q], branches: RowSet) -> list[Node[Q]]:
+def _children(node: GreedyNode[Q], branches: RowSet) -> list[GreedyNode[Q]]:
     """A child for each answer that a growing row gives. Other rows join the largest."""
     sizes = count(branches & node.growing.rows)
     taken = branches[sizes > 0]
     taken[sizes[sizes > 0].argmax()] |= ~np.bitwise_or.reduce(taken)
-    return [Node(node.growing.within(rows), node.pruning.within(rows)) for rows in taken]
+    return [GreedyNode(node.growing.within(rows), node.pruning.within(rows)) for rows in taken]

@@ -11,7 +11,12 @@ from cifeatures.bitsets import RowSet, count
 from cifeatures.caching import cached
 from cifeatures.features.expressions import XOfN
 from cifeatures.information import Splits, adaptive_bits
-from cifeatures.methods.conditions import Condition, Conditions, Labels, Sample
+from cifeatures.methods.conditions import (
+    PackedLabels,
+    RandomSample,
+    SplitCondition,
+    SplitConditions,
+)
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.greedy.method import NodeByNode
 from cifeatures.methods.greedy.settings import MAX_LITERALS, PATIENCE, SPLITS
@@ -19,10 +24,10 @@ from cifeatures.methods.greedy.tree import is_worthwhile
 
 
 @dataclass(frozen=True)
-class Counted:
+class CountQuestion:
     """Some conditions, as a question with a branch for each number of them that hold."""
 
-    parts: tuple[Condition, ...]
+    parts: tuple[SplitCondition, ...]
 
     @property
     def expression(self) -> XOfN:
@@ -43,7 +48,7 @@ class Counted:
             branches[0] &= fails
         return branches
 
-    def split(self, labels: Labels) -> Splits:
+    def split(self, labels: PackedLabels) -> Splits:
         return Splits(count(self.branches[:, None, None] & labels.by_class), labels.n_rows)
 
 
@@ -74,14 +79,14 @@ class ZhengXofN(NodeByNode):
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def _chooser(self, sample: Sample) -> Callable[[Labels], Counted | None]:
+    def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], CountQuestion | None]:
         return partial(self._best_count, sample.literals)
 
-    def _best_count(self, literals: Conditions, labels: Labels) -> Counted | None:
+    def _best_count(self, literals: SplitConditions, labels: PackedLabels) -> CountQuestion | None:
         """Delete a condition if that gives the best set yet of the smaller size; else add one."""
         gain = partial(_gain, labels=labels)
         saving = partial(_bits_saved, labels=labels, n_literals=len(literals))
-        current = best = Counted((literals[labels.splits(literals).gain().argmax()],))
+        current = best = CountQuestion((literals[labels.splits(literals).gain().argmax()],))
         best_gain_by_size = {1: gain(current)}
         while len(current.parts) < min(self.max_literals, len(best.parts) + self.patience):
             longer = _best_addition(current, literals, labels)
@@ -101,7 +106,9 @@ class ZhengXofN(NodeByNode):
         return best if saving(best) > 0 and is_worthwhile(best.split(labels)) else None
 
 
-def _best_addition(current: Counted, literals: Conditions, labels: Labels) -> Counted | None:
+def _best_addition(
+    current: CountQuestion, literals: SplitConditions, labels: PackedLabels
+) -> CountQuestion | None:
     """Adding a literal moves the rows where it holds up by one branch."""
     counts = np.zeros((len(current.branches) + 1, len(literals), *labels.by_class.shape[:2]), int)
     for number, rows in enumerate(current.branches):
@@ -112,18 +119,20 @@ def _best_addition(current: Counted, literals: Conditions, labels: Labels) -> Co
     for part in current.parts:
         position = literals.index(part)
         gains[[position, position ^ 1]] = -np.inf  # it and its negation
-    return Counted((*current.parts, literals[gains.argmax()])) if gains.max() >= 0 else None
+    return CountQuestion((*current.parts, literals[gains.argmax()])) if gains.max() >= 0 else None
 
 
-def _deletions(current: Counted) -> list[Counted]:
-    return [Counted(current.parts[:i] + current.parts[i + 1 :]) for i in range(len(current.parts))]
+def _deletions(current: CountQuestion) -> list[CountQuestion]:
+    return [
+        CountQuestion(current.parts[:i] + current.parts[i + 1 :]) for i in range(len(current.parts))
+    ]
 
 
-def _gain(counted: Counted, labels: Labels) -> float:
+def _gain(counted: CountQuestion, labels: PackedLabels) -> float:
     return float(counted.split(labels).gain())
 
 
-def _bits_saved(counted: Counted, labels: Labels, n_literals: int) -> float:
+def _bits_saved(counted: CountQuestion, labels: PackedLabels, n_literals: int) -> float:
     """On the labels of the rows that it can count, less the cost of naming its conditions."""
     counts = counted.split(labels).counts[:, 0]
     naming = log2(comb(n_literals, len(counted.parts)))

@@ -22,7 +22,7 @@ CACHED_ROWS, CACHED_SUBSETS = 16_000_000, 20_000  # at most; a row of a subset t
 WORK_BETWEEN_STOPS = 2_000_000_000  # values of the table, times subsets
 
 
-class Fitness:
+class TupleFitness:
     """Scores individuals that have up to `max_subsets` subsets, a batch at a time."""
 
     def __init__(self, tables: Tables, max_subsets: int) -> None:

@@ -20,11 +20,11 @@ from cifeatures.features.simplify import simplify
 from cifeatures.information import information_gain
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.evolution import Generation, Offspring, evolve, tournament
-from cifeatures.methods.mfe2ga.fitness import TERMS, Fitness
+from cifeatures.methods.mfe2ga.fitness import TERMS, TupleFitness
 from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
 from cifeatures.methods.mfe2ga.settings import SETTINGS
 from cifeatures.methods.mfe2ga.tables import Individuals, Tables, individuals
-from cifeatures.methods.population import Member, Subsets, census_of, listing
+from cifeatures.methods.population import IndividualRecord, Subsets, listing, record_population
 from cifeatures.methods.problem import Candidate, Problem
 
 MAX_ROWS = 100_000  # of a longer table, the search sees a random sample of this many
@@ -134,7 +134,7 @@ class MFE2GA(Method):
         shape = (self.population_size, self.max_subsets, len(problem.attributes))
         generations = evolve(
             self._with_seeds(first_population(shape, self.initial_density, rng), rng),
-            evaluate=Fitness(tables, self.max_subsets),
+            evaluate=TupleFitness(tables, self.max_subsets),
             vary=partial(self._vary, rng=rng),
             select=partial(tournament, size=self.tournament_size),
             n_replaced=self._n_replaced(),
@@ -159,7 +159,7 @@ class MFE2GA(Method):
                 attribute_shares=population.any(axis=1).mean(axis=0),
                 build=partial(_represent, generation.population[:1].copy(), tables, problem),
                 stop_reason=generation.stop_reason,
-                population=census_of(generation, generation.number, as_member, n_bytes),
+                population=record_population(generation, generation.number, as_member, n_bytes),
             )
 
     def _vary(self, parents: Individuals, rng: Generator) -> Offspring:
@@ -211,9 +211,9 @@ def _subsets(individual: Bits) -> Subsets:
     return tuple(filter(None, (tuple(bits.nonzero()[0].tolist()) for bits in individual)))
 
 
-def _member(tables: Tables, individual: np.void, fitness: float) -> Member:
+def _member(tables: Tables, individual: np.void, fitness: float) -> IndividualRecord:
     subsets, seed = individual["subsets"].copy(), int(individual["seed"])
-    return Member(fitness, _subsets(subsets), partial(_formulas, tables, subsets, seed))
+    return IndividualRecord(fitness, _subsets(subsets), partial(_formulas, tables, subsets, seed))
 
 
 def _formulas(tables: Tables, individual: Bits, seed: int) -> Iterator[str]:

@@ -13,7 +13,7 @@ from cifeatures.data.attributes import MISSING
 from cifeatures.information import Floats
 from cifeatures.jit import subroutine
 from cifeatures.trees.kernels.sorting import sort_by_key
-from cifeatures.trees.kernels.table import TOLERANCE, Records, Table
+from cifeatures.trees.kernels.table import TOLERANCE, Records, TrainingTable
 from cifeatures.trees.kernels.thresholds import midpoint
 from cifeatures.trees.kernels.walk import Walk, current
 
@@ -21,7 +21,7 @@ NO_TEST = -1.0  # the gain of an attribute that offers no valid test
 
 
 @subroutine
-def score_tests(walk: Walk, table: Table, min_leaf: float) -> None:
+def score_tests(walk: Walk, table: TrainingTable, min_leaf: float) -> None:
     """Note in each of `table.columns` how good its test is at the current node."""
     visit = current(walk)
     cases = walk.cases[visit.start : visit.stop]
@@ -40,7 +40,7 @@ def score_tests(walk: Walk, table: Table, min_leaf: float) -> None:
 
 @subroutine
 def _score_branches(
-    cases: Records, weight: float, column: Any, table: Table, min_leaf: float
+    cases: Records, weight: float, column: Any, table: TrainingTable, min_leaf: float
 ) -> None:
     """A nominal test has a branch for each value. Two of them must hold `min_leaf` cases."""
     by_cell, by_value, by_class = table.by_cell, table.by_value, table.by_class[0]
@@ -78,7 +78,12 @@ def _score_branches(
 
 @subroutine
 def _score_cuts(
-    cases: Records, weight: float, values: Floats, column: Any, table: Table, min_leaf: float
+    cases: Records,
+    weight: float,
+    values: Floats,
+    column: Any,
+    table: TrainingTable,
+    min_leaf: float,
 ) -> None:
     """A numeric test cuts the sorted cases where the gain is highest.
 

@@ -28,7 +28,7 @@ def record(integers: str, floats: str) -> np.dtype[np.void]:
 COLUMN = record("n_levels is_numeric is_averaged", "midpoint gain gain_ratio max_rounding_error")
 
 
-class Table(NamedTuple):
+class TrainingTable(NamedTuple):
     columns: Records
     codes: Codes  # (n_attributes, n_rows): a value's code, or a number's rank; or MISSING
     rising: Codes  # likewise: for a numeric column, the rows in order, with the unknown last
@@ -39,7 +39,9 @@ class Table(NamedTuple):
     n_log_n: Floats  # of each whole number, since logarithms are slow
 
     @classmethod
-    def of(cls, attributes: Sequence[Nominal | Numeric], values: Floats, n_classes: int) -> "Table":
+    def of(
+        cls, attributes: Sequence[Nominal | Numeric], values: Floats, n_classes: int
+    ) -> "TrainingTable":
         columns, n_rows = _describe_columns(attributes, values, n_classes), values.shape[1]
         codes, rising = np.empty(values.shape, np.int32), np.empty(values.shape, np.int32)
         for i, is_numeric in enumerate(columns["is_numeric"]):

@@ -21,8 +21,8 @@ from cifeatures.data.validation import check_examples, check_rows
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.prune import Confidence
 from cifeatures.trees.rules.ordering import drop_harmful, order_rules
-from cifeatures.trees.rules.rule import Rows, RuleList
-from cifeatures.trees.rules.selecting import Selection, condition_bits
+from cifeatures.trees.rules.rule import RowMatcher, RuleList
+from cifeatures.trees.rules.selecting import RuleSelector, condition_bits
 from cifeatures.trees.rules.simplifying import Classes, candidate_rules, counted_rule
 
 MAX_ROWS = 20_000  # of a longer table, a random sample of this many chooses the rules
@@ -73,14 +73,17 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
         sample = np.sort(rng.permutation(len(codes))[:MAX_ROWS])
         grower = C45Classifier(self.confidence, self.min_leaf, prune=False)
         tree = grower.fit(frame.iloc[sample], names[codes[sample]]).tree_
-        rows, classes = Rows(frame.iloc[sample], tree.attributes), _classes(codes[sample], names)
+        rows, classes = (
+            RowMatcher(frame.iloc[sample], tree.attributes),
+            _classes(codes[sample], names),
+        )
         confidence, bits = Confidence.of(self.confidence), condition_bits(rows)
 
         candidates = defaultdict(list)
         for rule in candidate_rules(tree, rows, classes, confidence):
             candidates[rule.label].append(rule)
         chosen = {
-            label: Selection(candidates[label], rows, classes[label], bits).best(rng)
+            label: RuleSelector(candidates[label], rows, classes[label], bits).best(rng)
             for label in classes
             if label in candidates
         }
@@ -88,7 +91,7 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
         rules = drop_harmful(rules, default, rows, classes)
 
         if len(sample) < len(codes):
-            rows, classes = Rows(frame, tree.attributes), _classes(codes, names)
+            rows, classes = RowMatcher(frame, tree.attributes), _classes(codes, names)
             rules = [
                 counted_rule(rule.conditions, rule.label, rows, classes[rule.label], confidence)
                 for rule in rules

@@ -6,12 +6,12 @@ import numpy as np
 
 from cifeatures.bitsets import count
 from cifeatures.data.attributes import Value
-from cifeatures.trees.rules.rule import Rows, Rule
+from cifeatures.trees.rules.rule import RowMatcher, Rule
 from cifeatures.trees.rules.simplifying import Classes
 
 
 def order_rules(
-    by_class: Mapping[Value, Sequence[Rule]], rows: Rows, classes: Classes
+    by_class: Mapping[Value, Sequence[Rule]], rows: RowMatcher, classes: Classes
 ) -> tuple[list[Rule], Value]:
     """The class that wrongly claims fewest of the rows left goes next. The default takes most."""
     waiting = {
@@ -28,7 +28,9 @@ def order_rules(
     return ordered, max(classes, key=lambda one: (count(classes[one] & left), count(classes[one])))
 
 
-def drop_harmful(rules: list[Rule], default: Value, rows: Rows, classes: Classes) -> list[Rule]:
+def drop_harmful(
+    rules: list[Rule], default: Value, rows: RowMatcher, classes: Classes
+) -> list[Rule]:
     """Repeatedly drop the first rule without which the list would get more rows right."""
     rules, covers = list(rules), [rows.meeting(rule.conditions) for rule in rules]
     while rules:

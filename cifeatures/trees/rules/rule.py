@@ -62,7 +62,7 @@ class RuleList:
         X = to_pandas(X)
         tested = (test.column for rule in self.rules for test in rule.conditions)
         require_columns(X, list(dict.fromkeys(tested)))
-        rows = Rows(X, self.attributes)
+        rows = RowMatcher(X, self.attributes)
         first = np.full(len(X), len(self.rules))
         for position, rule in reversed(list(enumerate(self.rules))):
             first[unpack(rows.meeting(rule.conditions), len(X))] = position
@@ -80,7 +80,7 @@ class RuleList:
         return "\n".join(map(printable, [*map(str, self.rules), f"otherwise {self.default}"]))
 
 
-class Rows:
+class RowMatcher:
     """The rows of a table that pass each test, worked out once."""
 
     def __init__(self, X: pd.DataFrame, attributes: tuple[Nominal | Numeric, ...]) -> None:

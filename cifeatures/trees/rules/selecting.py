@@ -13,13 +13,13 @@ from cifeatures.bitsets import RowSet, count, count_pairs, pack, unpack
 from cifeatures.data.attributes import MISSING, Nominal
 from cifeatures.information import entropy_of_weights
 from cifeatures.parallel.stopping import checkpoint
-from cifeatures.trees.rules.rule import Rows, Rule
+from cifeatures.trees.rules.rule import RowMatcher, Rule
 
 MAX_EXHAUSTIVE = 10  # with more rules than this, hill climbing takes over
 THEORY_WEIGHT = 0.5  # Quinlan's allowance for the many rules that say the same thing
 
 
-def condition_bits(rows: Rows) -> dict[str, float]:
+def condition_bits(rows: RowMatcher) -> dict[str, float]:
     """For each column, the cost of naming it and one of its values."""
     bits = {}
     for name, attribute in rows.attributes.items():
@@ -32,11 +32,11 @@ def condition_bits(rows: Rows) -> dict[str, float]:
     return {name: naming + value_bits for name, value_bits in bits.items()}
 
 
-class Selection:
+class RuleSelector:
     """Rules for one class, each with its cost in bits and the rows that it covers."""
 
     def __init__(
-        self, rules: Sequence[Rule], rows: Rows, of_class: RowSet, bits: Mapping[str, float]
+        self, rules: Sequence[Rule], rows: RowMatcher, of_class: RowSet, bits: Mapping[str, float]
     ) -> None:
         self.rules, self.of_class = rules, of_class
         self.n_rows, self.n_of_class = int(count(rows.all)), int(count(of_class))

@@ -9,7 +9,7 @@ from cifeatures.bitsets import RowSet, count
 from cifeatures.data.attributes import Value
 from cifeatures.trees.kernels.walk import LEAF
 from cifeatures.trees.prune import Confidence, pessimistic_errors
-from cifeatures.trees.rules.rule import Rows, Rule, Test, branch_test
+from cifeatures.trees.rules.rule import RowMatcher, Rule, Test, branch_test
 from cifeatures.trees.tree import Tree
 
 MAX_LEAVES = 1000  # of a larger tree, those with most rows become rules
@@ -18,7 +18,9 @@ MAX_ERROR = 0.7
 Classes = Mapping[Value, RowSet]  # the rows of each class
 
 
-def candidate_rules(tree: Tree, rows: Rows, classes: Classes, confidence: Confidence) -> list[Rule]:
+def candidate_rules(
+    tree: Tree, rows: RowMatcher, classes: Classes, confidence: Confidence
+) -> list[Rule]:
     """The distinct simplified rules that promise to do better than guessing their class."""
     n_rows = int(count(rows.all))
     rules: dict[tuple[frozenset[Test], Value], Rule] = {}
@@ -32,7 +34,11 @@ def candidate_rules(tree: Tree, rows: Rows, classes: Classes, confidence: Confid
 
 
 def counted_rule(
-    conditions: tuple[Test, ...], label: Value, rows: Rows, of_class: RowSet, confidence: Confidence
+    conditions: tuple[Test, ...],
+    label: Value,
+    rows: RowMatcher,
+    of_class: RowSet,
+    confidence: Confidence,
 ) -> Rule:
     covered = rows.meeting(conditions)
     n_covered, errors = int(count(covered)), int(count(covered & ~of_class))
@@ -54,7 +60,7 @@ def _leaves(tree: Tree) -> Iterator[tuple[tuple[Test, ...], Value]]:
 
 
 def _simplify(
-    path: tuple[Test, ...], rows: Rows, other_classes: RowSet, confidence: Confidence
+    path: tuple[Test, ...], rows: RowMatcher, other_classes: RowSet, confidence: Confidence
 ) -> tuple[Test, ...]:
     """While some condition can go at no cost in error, drop the one that is missed least."""
     conditions = list(path)

@@ -18,11 +18,11 @@ from cifeatures.methods.constructor.proposers.families import Request
 from cifeatures.methods.constructor.proposers.lookahead import lookahead_terms
 from cifeatures.methods.constructor.proposers.subsets import scanned_tables
 
-Specialist = Callable[[Request], Iterator[Features]]
+Proposer = Callable[[Request], Iterator[Features]]
 
 # Those that seed the first population. The `factor` mutation calls one more,
 # `annealing.annealed_tables`.
-SPECIALISTS: tuple[Specialist, ...] = (
+PROPOSERS: tuple[Proposer, ...] = (
     best_of_each_family,
     solved_parities,
     joined_conditions,
@@ -32,7 +32,7 @@ SPECIALISTS: tuple[Specialist, ...] = (
     scanned_tables,
 )
 QUICK = (best_of_each_family, rule_lists)  # consulted on every table
-TITLES: dict[Specialist, str] = {
+TITLES: dict[Proposer, str] = {
     best_of_each_family: "beam search",
     solved_parities: "parity solver",
     joined_conditions: "joined conditions",

@@ -18,10 +18,10 @@ from cifeatures.information import Floats
 from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
-from cifeatures.methods.constructor.conditions import Choice, Condition, Gate, Lookup
+from cifeatures.methods.constructor.conditions import Condition, Gate, IfThenElse, Lookup
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.families import Request
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.targets import Target, refit_lookups
 
 # Bit i is the output when the tables' outputs spell i in binary, the first table lowest.
@@ -52,7 +52,7 @@ def annealed_tables(request: Request) -> Iterator[Features]:
 
 
 def factored(
-    sample: Sample, pool: list[int], shape: str, target: Target, rng: Generator
+    sample: StratifiedSample, pool: list[int], shape: str, target: Target, rng: Generator
 ) -> Condition | None:
     """Tables over attributes from `pool`, joined in this `shape`, that fit the target."""
     yes, no = (sample.places(rows, tuning.ANNEALING_ROWS_A_SIDE) for rows in target)
@@ -87,7 +87,7 @@ def factored(
         table_cells = cells_of(sample, subset)
         true_cells = frozenset(map(tuple, true_rows.T.tolist())).intersection(table_cells)
         tables.append(Lookup(sample, subset, table_cells, true_cells))
-    whole = Choice(tuple(tables)) if shape == "choice" else Gate.of(shape, tuple(tables))
+    whole = IfThenElse(tuple(tables)) if shape == "choice" else Gate.of(shape, tuple(tables))
     return refit_lookups(whole, target)
 
 

@@ -14,7 +14,7 @@ from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.families import Request
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.targets import Target
 
 N_SPARE_ROWS = 2  # so that the equations seldom leave an attribute open
@@ -25,7 +25,7 @@ def solved_parities(request: Request) -> Iterator[Features]:
         yield tuple(_best_solution(request.families.sample, target, request.rng))
 
 
-def _best_solution(sample: Sample, target: Target, rng: Generator) -> Iterator[Condition]:
+def _best_solution(sample: StratifiedSample, target: Target, rng: Generator) -> Iterator[Condition]:
     """The parity that agrees best with the target among those that solve a set of rows."""
     firsts = zip(sample.first_questions, sample.attributes, strict=True)
     bits = [question for question, attribute in firsts if attribute.n_levels == 2]

@@ -22,7 +22,7 @@ from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.proposers import beam
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.shapes import size_bits
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
 from cifeatures.parallel.stopping import checkpoint
@@ -58,7 +58,7 @@ class Scorer(NamedTuple):
     n_choices: int  # attributes or questions
 
 
-class Proposals:
+class LazyConditions:
     """Conditions for one target, best first, each built when first asked for."""
 
     def __init__(self, states: list[State], build: Callable[[State], Condition | None]) -> None:
@@ -87,7 +87,7 @@ class Request(NamedTuple):
 class Families:
     """Remembers its proposals, for as long as it is used in a `with` block."""
 
-    def __init__(self, sample: Sample, n_jobs: int = 1, is_puzzle: bool = True) -> None:
+    def __init__(self, sample: StratifiedSample, n_jobs: int = 1, is_puzzle: bool = True) -> None:
         self.sample, self.n_jobs = sample, n_jobs
         self._share_of_work = 1 if is_puzzle else tuning.LIGHT_WORK
         self._keys = np.random.default_rng(0).integers(1 << 56, size=2 * len(sample.questions))
@@ -106,11 +106,11 @@ class Families:
 
     def _propose(
         self, family: str, target: Target, near: State = (), budget: float = tuning.FAMILY_WORK
-    ) -> Proposals:
+    ) -> LazyConditions:
         """With `near`, the search starts from the states that are one item short of it."""
         scored = sorted(self._search(family, target, near, budget)) if target.is_mixed else []
         states = [state for _, state in scored[: tuning.N_PROPOSALS]]
-        return Proposals(states, partial(self.build, family, target))
+        return LazyConditions(states, partial(self.build, family, target))
 
     def allowed(self, work: float) -> float:
         """What this table gets of the work that a puzzle would."""

@@ -14,7 +14,7 @@ from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Literal, join
 from cifeatures.methods.constructor.fitness import Features
 from cifeatures.methods.constructor.proposers.families import Families, Request
-from cifeatures.methods.constructor.sample import Sample
+from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.targets import Target
 
 Step = tuple[int, int]  # an attribute and its value
@@ -77,7 +77,7 @@ def _best_attribute(families: Families, target: Target) -> int | None:
     return int(scores.argmax()) if scores.max() > 0 else None
 
 
-def _has_value(sample: Sample, step: Step) -> Condition:
+def _has_value(sample: StratifiedSample, step: Step) -> Condition:
     attribute, code = step
     first = sample.first_questions[attribute]
     if sample.attributes[attribute].n_levels == 2:

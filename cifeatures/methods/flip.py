@@ -12,7 +12,12 @@ from numpy.random import Generator
 
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.beam import Scored, best_conjunctions, best_of, scored
-from cifeatures.methods.conditions import Conditions, Labels, Sample, attribute_shares
+from cifeatures.methods.conditions import (
+    PackedLabels,
+    RandomSample,
+    SplitConditions,
+    attribute_shares,
+)
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.problem import Candidate, Problem
 from cifeatures.methods.settings import Setting
@@ -68,7 +73,7 @@ class FLIP(Method):
         self.random_state = random_state
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
-        sample = Sample.of(problem, MAX_ROWS, rng)
+        sample = RandomSample.of(problem, MAX_ROWS, rng)
         labels, literals, width = sample.labels, sample.literals, self.beam_width
         if not literals:
             yield replace(_snapshot(0, [], problem), stop_reason="no attribute varies")
@@ -85,7 +90,7 @@ class FLIP(Method):
             pool = list(beam)
             for start in range(0, len(beam), batch_size):
                 yield latest
-                batch = Conditions(one.condition for one in beam[start : start + batch_size])
+                batch = SplitConditions(one.condition for one in beam[start : start + batch_size])
                 gains = labels.joint_splits(batch, literals).gain()
                 pool += best_conjunctions(batch, literals, gains, width, labels.rows)
             previous, beam = beam, best_of(pool, width, labels.rows)
@@ -96,7 +101,7 @@ class FLIP(Method):
         yield replace(latest, stop_reason=f"it reached the limit of {latest.step} iterations")
 
 
-def _work_to_extend_one(labels: Labels, literals: Conditions) -> int:
+def _work_to_extend_one(labels: PackedLabels, literals: SplitConditions) -> int:
     n_tasks, n_classes, n_words = labels.by_class.shape
     return len(literals) * n_tasks * n_classes * (n_words + SCORING_WORK)
 

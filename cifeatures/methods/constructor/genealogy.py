@@ -8,26 +8,31 @@ from weakref import WeakKeyDictionary
 from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Features, Individual
 from cifeatures.methods.constructor.unexplained import Interaction
-from cifeatures.methods.population import Census, Improvement, Member, brief_formula
+from cifeatures.methods.population import (
+    Improvement,
+    IndividualRecord,
+    PopulationRecord,
+    brief_formula,
+)
 
 RESIDUALS = "scorecard's residuals"
 BYTES_A_MEMBER = 2000  # and about one more for each row, in its features' sets of rows
 
 
-class Chronicle:
+class Genealogy:
     """It keeps features, but not the trees that they gave, which are far larger."""
 
     def __init__(self) -> None:
         self.step = 0
         self.news: list[Improvement] = []  # since the last snapshot
-        self._members: WeakKeyDictionary[Individual, Member] = WeakKeyDictionary()
-        self._best: Member | None = None
+        self._members: WeakKeyDictionary[Individual, IndividualRecord] = WeakKeyDictionary()
+        self._best: IndividualRecord | None = None
         self._interactions: list[Interaction] = []
 
     def note_birth(self, child: Individual, operator: str, *parents: Individual) -> None:
         elders = tuple(replace(self._member(parent), parents=()) for parent in parents)
         describe = partial(_formulas, child.features)
-        member = Member(child.bits, child.subsets, describe, operator, self.step, elders)
+        member = IndividualRecord(child.bits, child.subsets, describe, operator, self.step, elders)
         self._members[child] = member
 
     def note_progress(self, population: list[Individual], interactions: list[Interaction]) -> None:
@@ -47,14 +52,14 @@ class Chronicle:
         news, self.news = self.news, []
         return news
 
-    def census(self, population: list[Individual]) -> Census | None:
+    def record_population(self, population: list[Individual]) -> PopulationRecord | None:
         if not population:
             return None
         members = [self._member(one) for one in population]
         n_bytes = len(members) * (BYTES_A_MEMBER + population[0].sample.n_rows) // 2  # half are new
-        return Census(len(members), members.__getitem__, n_bytes)
+        return PopulationRecord(len(members), members.__getitem__, n_bytes)
 
-    def _member(self, individual: Individual) -> Member:
+    def _member(self, individual: Individual) -> IndividualRecord:
         if individual not in self._members:
             self.note_birth(individual, "a tree with no features")
         return self._members[individual]
@@ -64,8 +69,8 @@ def _formulas(features: Features) -> Iterator[str]:
     return (brief_formula(express(feature)) for feature in features)
 
 
-def _as_member(interactions: Sequence[Interaction]) -> Member:
+def _as_member(interactions: Sequence[Interaction]) -> IndividualRecord:
     """Its fitness is the bits that they save the scorecard."""
     expressions = [one.proposal.expression for one in interactions]
     saved = sum(one.bits for one in interactions)
-    return Member(saved, (), partial(map, brief_formula, expressions), RESIDUALS)
+    return IndividualRecord(saved, (), partial(map, brief_formula, expressions), RESIDUALS)

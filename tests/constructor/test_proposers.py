@@ -1,4 +1,4 @@
-"""Each specialist earns its place: a concept that is learned with it, and not without it."""
+"""Each proposer earns its place: a concept that is learned with it, and not without it."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 
 from cifeatures import C45Classifier, FeatureConstructor
 from cifeatures.methods.constructor import mutation, search
-from cifeatures.methods.constructor.proposers import SPECIALISTS
+from cifeatures.methods.constructor.proposers import PROPOSERS
 
 
 def odd(x, first, last):
@@ -64,13 +64,11 @@ def accuracy(name, max_generations):
     return model.score(x[n_rows:], y[n_rows:])
 
 
-@pytest.mark.parametrize("specialist", SPECIALISTS, ids=lambda one: one.__name__)
-def test_the_first_population_needs_each_specialist(specialist, monkeypatch):
-    assert accuracy(specialist.__name__, 0) > 0.995
-    monkeypatch.setattr(
-        search, "SPECIALISTS", [one for one in SPECIALISTS if one is not specialist]
-    )
-    assert accuracy(specialist.__name__, 0) < 0.98
+@pytest.mark.parametrize("proposer", PROPOSERS, ids=lambda one: one.__name__)
+def test_the_first_population_needs_each_proposer(proposer, monkeypatch):
+    assert accuracy(proposer.__name__, 0) > 0.995
+    monkeypatch.setattr(search, "PROPOSERS", [one for one in PROPOSERS if one is not proposer])
+    assert accuracy(proposer.__name__, 0) < 0.98
 
 
 def test_breeding_needs_annealing(monkeypatch):
