@@ -3,11 +3,14 @@
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.downloads import report_download
-from cifeatures.dashboard.results import explain_test_rows, require_result, require_trees
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import clipped, markdown_text
-from cifeatures.dashboard.verdict_view import best_evidence, require_answer
+from cifeatures.dashboard.views.prerequisites import (
+    explain_test_rows,
+    require_result,
+    require_trees,
+)
+from cifeatures.dashboard.views.verdict import best_evidence, report_download, require_answer
 from cifeatures.dashboard.views.whole_table import show_whole_table, wants_whole_table
 from cifeatures.dashboard.widgets.picture import picture_width, show_picture
 from cifeatures.evaluation.answer import Kind, describe_recurrence, describe_verdict

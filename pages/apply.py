@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import reading_form
-from cifeatures.dashboard.downloads import table_downloads
-from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_formulas, show_rows
-from cifeatures.dashboard.jobs.panel import if_ready, required, warn_of_changes
-from cifeatures.dashboard.source_picker import take_upload
+from cifeatures.dashboard.forms import reading_form
+from cifeatures.dashboard.forms.source_picker import take_upload
 from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Source
-from cifeatures.dashboard.study_view import PREVIEW_ROWS, show_notes
 from cifeatures.dashboard.text import clipped, listed, markdown_text
+from cifeatures.dashboard.views.preview import PREVIEW_ROWS, show_notes
+from cifeatures.dashboard.widgets.downloads import table_downloads
+from cifeatures.dashboard.widgets.excerpts import MAX_COLUMNS, show_formulas, show_rows
+from cifeatures.dashboard.widgets.job_panel import if_ready, required, warn_of_changes
 from cifeatures.data.reading import RawTable
 from cifeatures.exports.columns import new_value_notes, with_predictions
 from cifeatures.exports.model import Model

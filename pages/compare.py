@@ -4,26 +4,26 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, still_charts
-from cifeatures.dashboard.excerpts import MAX_LINES, show_formulas, show_lines
-from cifeatures.dashboard.jobs.panel import if_ready
-from cifeatures.dashboard.results import (
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.charts import comparing
+from cifeatures.dashboard.forms.pruning import pruning_control
+from cifeatures.dashboard.forms.search_form import offer_run
+from cifeatures.dashboard.views.prerequisites import (
     explain_no_features,
     explain_test_rows,
     require_result,
     require_trees,
 )
-from cifeatures.dashboard.search_form import offer_run
-from cifeatures.dashboard.tree_view import show_tree
-from cifeatures.dashboard.verdict_view import (
+from cifeatures.dashboard.views.verdict import (
     best_evidence,
     cross_validation_section,
     require_answer,
     show_scores,
     show_verdict,
 )
-from cifeatures.dashboard.widgets.picture import show_picture
-from cifeatures.dashboard.widgets.pruning import pruning_control
+from cifeatures.dashboard.widgets.excerpts import MAX_LINES, show_formulas, show_lines
+from cifeatures.dashboard.widgets.job_panel import if_ready
+from cifeatures.dashboard.widgets.picture import show_picture, show_tree
 from cifeatures.evaluation.comparison import Score
 from cifeatures.evaluation.measures import BALANCED_ACCURACY
 from cifeatures.methods.mfe2ga import MFE2GA
@@ -65,10 +65,10 @@ def show_rules_side(title: str, score: Score) -> None:
 def show_confusion(title: str, score: Score) -> None:
     every = score.predictions.confusion()
     commonest = every.index.isin(every.sum(axis="columns").nlargest(MAX_CLASSES_CHARTED).index)
-    chart = still_charts.confusion_chart(
+    chart = comparing.confusion_chart(
         every.loc[commonest, commonest], st.context.theme.type == "dark"
     )
-    st.plotly_chart(chart, config=still_charts.QUIET, key=f"{title} confusion")
+    st.plotly_chart(chart, config=comparing.QUIET, key=f"{title} confusion")
     if not commonest.all():
         st.caption(f"The {MAX_CLASSES_CHARTED} commonest of {len(every)} classes.")
 

@@ -1,19 +1,18 @@
 """Build a concept, see how a plain tree fares on it, and study it or set it as a puzzle."""
 
-from importlib.resources import files
-from pathlib import Path
-
 import streamlit as st
 
 from cifeatures.builder import Recipe, make_puzzle
 from cifeatures.builder.structure import as_feature
-from cifeatures.dashboard import concept_form, data_form, karnaugh, navigation, search_form
-from cifeatures.dashboard.downloads import download
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.charts import karnaugh
+from cifeatures.dashboard.forms import concept_form, data_form, search_form
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Choices, Source, Study
-from cifeatures.dashboard.study_view import class_balance
 from cifeatures.dashboard.text import listed, markdown_text
-from cifeatures.dashboard.tree_view import show_tree
+from cifeatures.dashboard.views.preview import class_balance
+from cifeatures.dashboard.widgets.downloads import download
+from cifeatures.dashboard.widgets.picture import show_tree
 from cifeatures.errors import DataError
 from cifeatures.evaluation.comparison import Score, guessing_accuracy
 from cifeatures.exports.spreadsheets import csv_bytes
@@ -94,7 +93,6 @@ def offer_puzzle(recipe: Recipe) -> None:
             download("Answer key", "answer_key.txt", lambda: puzzle.key)
 
 
-st.html(Path(str(files("cifeatures.dashboard") / "concept.css")))
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Build a concept")
 controls, stage = st.columns([3, 7], gap="medium")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import data_form, search_form, source_picker
+from cifeatures.dashboard.forms import data_form, search_form, source_picker
 from cifeatures.dashboard.state import session, switching
-from cifeatures.dashboard.study_view import preview
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.views.preview import preview
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
 

@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import link_view, navigation, search_form
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.forms import search_form
 from cifeatures.dashboard.jobs.run import Run
-from cifeatures.dashboard.live_view import show_run
 from cifeatures.dashboard.result import describe_method
-from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.views import share_link
+from cifeatures.dashboard.views.live import show_run
+from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 
@@ -129,7 +131,7 @@ with stage:
         transport(run, moving, is_over, is_able)
         st.space("stretch")
         if run:
-            link_view.offer_link(run)
+            share_link.offer_link(run)
         if is_over:
             navigation.next_step("Read the features", "features")
     if not is_able:
@@ -150,7 +152,7 @@ with settings:  # after the offer, which could not set a control that was alread
 with stage:
     if run:
         run.speed = search_form.speed()
-        link_view.confirm_link(run)
+        share_link.confirm_link(run)
         ghost = session.history().comparable_to(run)
         with st.container(horizontal=True, vertical_alignment="center", key="comparing"):
             if is_able and method.get_params() != run.method.get_params():

@@ -7,17 +7,21 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard.downloads import (
+from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.views.prerequisites import (
+    explain_no_features,
+    require_result,
+    require_trees,
+)
+from cifeatures.dashboard.views.share_link import show_link
+from cifeatures.dashboard.views.verdict import report_download
+from cifeatures.dashboard.widgets.downloads import (
     download,
     large_download,
-    report_download,
     table_downloads,
 )
-from cifeatures.dashboard.excerpts import show_lines
-from cifeatures.dashboard.jobs.panel import required
-from cifeatures.dashboard.link_view import show_link
-from cifeatures.dashboard.results import explain_no_features, require_result, require_trees
-from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets.excerpts import show_lines
+from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.exports.columns import with_features
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.saved import model_to_json

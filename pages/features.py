@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import feature_editor, navigation
-from cifeatures.dashboard.excerpts import show_formulas
-from cifeatures.dashboard.jobs.panel import required
-from cifeatures.dashboard.results import explain_no_features, require_result
-from cifeatures.dashboard.study_view import show_notes
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.forms import feature_editor
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.verdict_view import finished_cross_validation
 from cifeatures.dashboard.views.feature import Tabulated, recovery_table, show_feature
+from cifeatures.dashboard.views.prerequisites import explain_no_features, require_result
+from cifeatures.dashboard.views.preview import show_notes
+from cifeatures.dashboard.views.verdict import finished_cross_validation
+from cifeatures.dashboard.widgets.excerpts import show_formulas
+from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.evaluation.recovery import match_sample
 from cifeatures.wording import counted
 

@@ -3,18 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import row_form
-from cifeatures.dashboard.excerpts import show_formulas
-from cifeatures.dashboard.jobs.panel import required
-from cifeatures.dashboard.results import (
+from cifeatures.dashboard.forms import row_form
+from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.views.prerequisites import (
     explain_no_features,
     explain_test_rows,
     require_result,
     require_trees,
 )
-from cifeatures.dashboard.text import clipped, markdown_text
-from cifeatures.dashboard.tree_view import show_tree
-from cifeatures.dashboard.widgets.picture import show_picture
+from cifeatures.dashboard.widgets.excerpts import show_formulas
+from cifeatures.dashboard.widgets.job_panel import required
+from cifeatures.dashboard.widgets.picture import show_picture, show_tree
 from cifeatures.data.attributes import Value, plain_value
 from cifeatures.evaluation.rates import RateMap
 from cifeatures.features.feature import Feature

@@ -6,13 +6,13 @@ from math import comb
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.jobs import panel
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.scan import MAX_SECONDS, Scan
-from cifeatures.dashboard.results import current_study
-from cifeatures.dashboard.scan_view import show_scan
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.views.prerequisites import current_study
+from cifeatures.dashboard.views.scan import show_scan
+from cifeatures.dashboard.widgets import job_panel
 from cifeatures.interactions.survey import Survey
 from cifeatures.wording import counted, rough_time
 
@@ -37,7 +37,7 @@ def scan_job(largest: int, n_redraws: int) -> Job:
 
 
 def finish_early(slot: str) -> None:
-    if job := panel.job_in(slot):
+    if job := job_panel.job_in(slot):
         job.about.finish_early()
 
 
@@ -59,18 +59,18 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Interactions")
 study = current_study()
 st.caption("Which attributes tell more about the class together than apart? This needs no search.")
-survey, quick_size = panel.required(
+survey, quick_size = job_panel.required(
     "Looking at each attribute", study.choices, study.n_cells, prepare
 )
 if (result := session.result()) and result.features and result.study.choices == study.choices:
     with heading:
         navigation.next_step(f"Read {counted(len(result.features), 'feature')}", "features", False)
 
-if (job := panel.job_in(SLOT)) and job.about.survey is not survey:
-    panel.discard(SLOT)
-if panel.job_in(SLOT) is None and quick_size > 1:
+if (job := job_panel.job_in(SLOT)) and job.about.survey is not survey:
+    job_panel.discard(SLOT)
+if job_panel.job_in(SLOT) is None and quick_size > 1:
     session.workspace().start_job(SLOT, scan_job(quick_size, 0))
-job = panel.job_in(SLOT)
+job = job_panel.job_in(SLOT)
 moving = bool(job and job.is_moving)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -95,8 +95,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     seconds = survey.seconds_to_scan(largest, n_redraws)
     about = "Try every set, on the training rows only."
-    if panel.buttons(SLOT, "Scan", about, seconds > MAX_SECONDS, finish_early):
-        panel.start(SLOT, scan_job(largest, n_redraws))
+    if job_panel.buttons(SLOT, "Scan", about, seconds > MAX_SECONDS, finish_early):
+        job_panel.start(SLOT, scan_job(largest, n_redraws))
     n_sets = sum(comb(len(survey.names), size) for size in range(2, largest + 1))
     st.caption(f"{counted(n_sets, 'set')}: {rough_time(seconds)}.", width="content")
 
@@ -110,7 +110,7 @@ if seconds > MAX_SECONDS:
 if job is None:
     st.info("Even the pairs of this table take a while. Press **Scan** to start.")
 elif moving or job.error:
-    panel.poll(job, moving, partial(panel.show_progress, job, "Scanning"), seconds=0.3)
+    job_panel.poll(job, moving, partial(job_panel.show_progress, job, "Scanning"), seconds=0.3)
 elif job.results:
     show_outcome(job.about)
 if left_out := survey.table.left_out:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cifeatures.dashboard.karnaugh import cell_html, karnaugh_map
+from cifeatures.dashboard.charts.karnaugh import cell_html, karnaugh_map
 from cifeatures.dashboard.lessons import frame
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.lessons.tables import Filled, fill_table

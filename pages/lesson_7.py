@@ -3,11 +3,36 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.dashboard.lessons.pool import pool_table
 from cifeatures.lessons.puzzle import SEED
-from cifeatures.lessons.transfer import BEAM_WIDTH, FAMILY, N_TRIALS, TASKS, transfer
+from cifeatures.lessons.transfer import (
+    BEAM_WIDTH,
+    FAMILY,
+    N_TRIALS,
+    TASKS,
+    Transfer,
+    failure_text,
+    transfer,
+)
 
 CLOSE = 0.01  # errors that differ by less are the same
+
+
+def pool_table(result: Transfer, n_shown: int) -> str:
+    """Which of the pool's clauses each task uses, and which of them FLIP has found."""
+    *others, _ = result.tasks
+    kinds = ["shown" if i < n_shown else "hidden" for i in range(len(others))] + ["new"]
+    titles = [f"task {i + 1}" for i in range(len(others))] + ["new task"]
+    head = "".join(f'<th class="{k}">{title}</th>' for k, title in zip(kinds, titles, strict=True))
+    rows = [f"<th>Building block</th>{head}<th>Found as a feature</th>"]
+    for clause in dict.fromkeys(clause for task in result.tasks for clause in task):
+        cells = "".join(
+            f'<td class="{kind}">{"●" * (clause in task)}</td>'
+            for kind, task in zip(kinds, result.tasks, strict=True)
+        )
+        found = '<td class="found">✓</td>' if clause in result.found[n_shown] else "<td></td>"
+        rows.append(f"<th>{failure_text(clause)}</th>{cells}{found}")
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<div class="ci-scroll"><table class="pool">{body}</table></div>'
 
 
 def set_up_the_experiment() -> str:

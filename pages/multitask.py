@@ -9,14 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.column_finder import on_offer, search_box
-from cifeatures.dashboard.jobs import panel
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
-from cifeatures.dashboard.multitask_view import show_progress
-from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.study import MAX_CLASSES, Study
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.views.multitask import show_progress
+from cifeatures.dashboard.views.prerequisites import current_study
+from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.column_search import on_offer, search_box
 from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
@@ -75,7 +75,7 @@ def possible_targets(study: Study) -> list[str]:
 
 def table_tasks(study: Study) -> Tasks:
     data, share = study.dataset, study.choices.training_share
-    options = panel.required(
+    options = job_panel.required(
         "Finding targets", data, study.n_cells, lambda: possible_targets(study)
     )
     key = f"{study.source.token} {SLOT} targets"
@@ -152,7 +152,7 @@ with settings:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall"):
-        pressed = panel.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
+        pressed = job_panel.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
     if pressed and tasks:
         methods = [METHODS[name]() for name in sorted(names, key=lambda name: name != "flip")]
         for method in methods:
@@ -160,18 +160,18 @@ with stage:
                 method.set_params(beam_width=width)
                 about += f" · {method.title}'s beam width {width}"
         job = job_of(tasks, methods, n_trials, seed, f"{about} · seed {seed}")
-        panel.start(SLOT, job)
+        job_panel.start(SLOT, job)
     if tasks is None:
         st.info(markdown_text(about))
         if source == OWN_TABLE:
             navigation.next_step("Upload another table", "data", primary=False)
     elif not names:
         st.info("Choose at least one method.")
-    elif panel.job_in(SLOT) is None:
+    elif job_panel.job_in(SLOT) is None:
         st.info("Press **Start** to see whether features learnt from some tasks help with another.")
         st.markdown(
             "A **task** is one column to predict. A method is shown more and more related tasks, "
             "and constructs one set of features for them all. C4.5 then uses those features on a "
             "**seen** task, and on an **unseen** one that the method was never shown."
         )
-    panel.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")
+    job_panel.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")

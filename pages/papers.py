@@ -6,12 +6,12 @@ from random import Random
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.estimate_charts import show_exhibit
-from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.charts.intervals import show_exhibit
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import (
     N_REPEATS,
@@ -123,16 +123,16 @@ with settings:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if panel.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
+        if job_panel.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
             plan = experiment.plan(n_repeats, seed, with_default)
             made_by = (
                 experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
             )
-            panel.start(slot, job_of(plan, made_by))
+            job_panel.start(slot, job_of(plan, made_by))
         st.caption(markdown_text(experiment.protocol))
-    if panel.job_in(slot) is None:
+    if job_panel.job_in(slot) is None:
         st.info("Press **Start** to run this experiment afresh and put each claim to the test.")
         show_report(experiment, experiment.plan().report({}), "Not run")
-    panel.follow(slot, show_work, "Fewer repeats take less.")
+    job_panel.follow(slot, show_work, "Fewer repeats take less.")
     st.subheader("What the paper leaves out", anchor=False)
     st.markdown("\n".join(f"- {markdown_text(gap)}" for gap in experiment.left_out))

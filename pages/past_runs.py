@@ -4,15 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from cifeatures.builder import Recipe
-from cifeatures.dashboard import concept_form, data_form, navigation, search_form
-from cifeatures.dashboard.explore_charts import overlay_chart
-from cifeatures.dashboard.jobs.panel import if_ready, required
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.charts.comparing import QUIET
+from cifeatures.dashboard.charts.exploring import overlay_chart
+from cifeatures.dashboard.forms import concept_form, data_form, search_form
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.state import notices, session
+from cifeatures.dashboard.state import session
 from cifeatures.dashboard.state.history import MAX_RUNS, Record, validation_curve
-from cifeatures.dashboard.still_charts import QUIET
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets import notices
+from cifeatures.dashboard.widgets.job_panel import if_ready, required
 from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 

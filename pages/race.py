@@ -6,14 +6,14 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard.jobs import panel
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
-from cifeatures.dashboard.race_view import show_race
-from cifeatures.dashboard.results import current_study
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.views.prerequisites import current_study
+from cifeatures.dashboard.views.race import show_race
+from cifeatures.dashboard.widgets import job_panel
 from cifeatures.evaluation.learners import LEARNERS
 from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Heat, Race
 from cifeatures.evaluation.splitting import n_groups
@@ -51,7 +51,7 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
         f"{n_folds} folds of {rows} · default settings · seed {race.seed} · {study.describe()}"
     )
     job = Job(heats, estimator, race.n_heats(n_folds), "heats", made_by, race, study)
-    panel.start(SLOT, job)
+    job_panel.start(SLOT, job)
 
 
 study = current_study()
@@ -126,14 +126,14 @@ with settings:
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         ready = bool(names and learners)
-        if panel.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
+        if job_panel.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
             methods = dict(entrant(name, study) for name in names)
             race = Race(methods, learners, n_folds, CURVE_SHARES if curves else (1.0,), seed)
             start(race, study, rows, most_rows)
         st.caption(markdown_text(f"Data: {study.name}. The Data page changes it."))
     if not ready:
         st.info("Choose at least one method and one final learner.")
-    elif panel.job_in(SLOT) is None:
+    elif job_panel.job_in(SLOT) is None:
         st.info("Press **Start** to see which methods help which learners on this table.")
         st.markdown(
             "Every method gets the same **folds**. In each, it constructs features from the "
@@ -141,4 +141,4 @@ with stage:
             "rest. Results appear as they finish."
         )
         st.caption(markdown_text(study.describe()))
-    panel.follow(SLOT, show_race, "Fewer methods, learners or rows take less.")
+    job_panel.follow(SLOT, show_race, "Fewer methods, learners or rows take less.")

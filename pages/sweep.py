@@ -8,14 +8,15 @@ from statistics import fmean
 
 import streamlit as st
 
-from cifeatures.dashboard import navigation, search_form
-from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.forms import search_form
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import describe_method
-from cifeatures.dashboard.results import current_study
-from cifeatures.dashboard.sweep_view import show_sweep, value_text, values_on_offer
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.views.prerequisites import current_study
+from cifeatures.dashboard.views.sweep import show_sweep, value_text, values_on_offer
+from cifeatures.dashboard.widgets import job_panel
 from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, Trial, sweepable
 from cifeatures.wording import counted
 
@@ -41,7 +42,7 @@ def start(sweep: Sweep) -> None:
         f"{counted(sweep.n_seeds, 'seed')}, from {describe_method(method)} · {study.describe()}"
     )
     job = Job(trials, estimator, sweep.n_trials, "searches", made_by, sweep, study)
-    panel.start(SLOT, job)
+    job_panel.start(SLOT, job)
 
 
 study = current_study()
@@ -90,15 +91,15 @@ with controls:
 
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if panel.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
+        if job_panel.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
             start(Sweep(method, name, sorted(values), n_seeds, resample, method.random_state or 0))
     if not values:
         st.info("Choose at least one value.")
-    elif panel.job_in(SLOT) is None:
+    elif job_panel.job_in(SLOT) is None:
         st.info("Press **Start** to see how much this setting matters, and how much is luck.")
         st.markdown(
             "Each value is searched with several **seeds**, and scored on the validation rows. "
             "The test rows are never used, so you may choose a value by what you see here."
         )
         st.caption(markdown_text(f"{describe_method(method)} · {study.describe()}"))
-    panel.follow(SLOT, show_sweep, "Fewer values or seeds take less.")
+    job_panel.follow(SLOT, show_sweep, "Fewer values or seeds take less.")

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from cifeatures.dashboard.launch import launch
+from cifeatures.dashboard.server.launch import launch
 
 
 def run(arguments: Namespace) -> None:

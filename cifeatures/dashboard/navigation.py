@@ -48,19 +48,6 @@ GROUPS = {
     },
 }
 _PAGES = {name: entry for group in GROUPS.values() for name, entry in group.items()}
-# In a narrow window the menu covers the page, and Streamlit closes it only for a phone's browser.
-_MENU_CLOSER = """
-<span hidden></span>
-<style>div:has(> .st-key-menu-closer) { display: none; }</style>
-<script>
-  window.closeMenu ??= ({ target }) => {
-    const closer = "[data-testid=stSidebarCollapseButton] [aria-expanded=true]"
-    if (target.closest("[data-testid=stSidebarNavLink]"))
-      setTimeout(() => document.querySelector(closer)?.click())
-  }
-  addEventListener("click", window.closeMenu)
-</script>
-"""
 
 
 def page(name: str) -> st.Page:
@@ -71,8 +58,6 @@ def page(name: str) -> st.Page:
 
 
 def all_pages() -> dict[str, list[st.Page]]:
-    """For `st.navigation`, whose menu it also teaches to close."""
-    st.container(key="menu-closer").html(_MENU_CLOSER, unsafe_allow_javascript=True)
     return {title: list(map(page, group)) for title, group in GROUPS.items()}
 
 

@@ -5,14 +5,26 @@ Run the tests in Chromium before allowing a newer Streamlit.
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import streamlit as st
 from streamlit import net_util
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 from streamlit.web.server.starlette import starlette_websocket
+
+# In a narrow window the menu covers the page, and Streamlit closes it only for a phone's browser.
+_MENU_CLOSER = """<script>
+  window.closeMenu ??= ({ target }) => {
+    const closer = "[data-testid=stSidebarCollapseButton] [aria-expanded=true]"
+    if (target.closest("[data-testid=stSidebarNavLink]"))
+      setTimeout(() => document.querySelector(closer)?.click())
+  }
+  addEventListener("click", window.closeMenu)
+</script>"""
 
 
 def stay_offline() -> None:
@@ -44,16 +56,21 @@ def connection_test() -> Callable[[], bool]:
     return partial(st.runtime.get_instance().is_active_session, session_id())
 
 
-def rerun_on_reconnecting() -> None:
-    """A page that reconnects is left as it was, with dead buttons, unless it has a timer."""
-    st.fragment(lambda: None, run_every=24 * 3600)()
+def patch_browser() -> DeltaGenerator:
+    """Call at the top of every page. The result is a hidden container, for `start_at_the_top`."""
+    st.html(Path(__file__).with_name("assets") / "streamlit_patches.css")
+    with (hidden := st.container(key="hidden")):
+        # A page that reconnects is left as it was, with dead buttons, unless it has a timer.
+        st.fragment(lambda: None, run_every=24 * 3600)()
+        st.html(_MENU_CLOSER, unsafe_allow_javascript=True)
+    return hidden
 
 
-def start_at_the_top(page: str) -> None:
+def start_at_the_top(hidden: DeltaGenerator, page: str) -> None:
     """A page that arrives all at once is left scrolled as far as the one before it was."""
     scroll = 'document.querySelector("[data-testid=stMain]").scrollTo(0, 0)'
     script = f"<script>{scroll} // run again when this changes: {page}</script>"
-    st.html(script, unsafe_allow_javascript=True)
+    hidden.html(script, unsafe_allow_javascript=True)
 
 
 def fragment(draw: Callable[[], None], run_every: float | None) -> None:

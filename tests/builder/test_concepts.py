@@ -10,7 +10,7 @@ import pytest
 from cifeatures import MFE2GA
 from cifeatures.builder import Recipe, make_puzzle
 from cifeatures.builder.structure import formula_of_cells, true_subsets
-from cifeatures.dashboard.concept_form import EXAMPLES
+from cifeatures.dashboard.forms.concept_form import EXAMPLES
 from cifeatures.data.reading import make_dataset, read_dataset
 from cifeatures.data.samples import SAMPLES
 from cifeatures.errors import DataError

@@ -12,7 +12,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from cifeatures.cli import main
-from cifeatures.dashboard.launch import streamlit_options
+from cifeatures.dashboard.server.launch import streamlit_options
 from tests.browser import serve
 from tests.classroom import hold_lesson, own_table
 from tests.dashboard.test_run import wait_until
@@ -22,8 +22,9 @@ from tests.visitor import visit
 HOSTING = """
 import gc, os, pathlib, signal, sys, threading
 from cifeatures.cli import main
-from cifeatures.dashboard import startup
-from cifeatures.dashboard.state import history, workspace
+from cifeatures.dashboard.server import startup
+from cifeatures.dashboard.state import history
+from cifeatures.dashboard.state import workspace
 history.MAX_RUNS, workspace.MAX_HOURS, startup.SECONDS_BETWEEN_SWEEPS = 2, 0, 1
 folder = pathlib.Path(sys.argv[1])
 def take_census(*_):

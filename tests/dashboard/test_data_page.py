@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cifeatures.dashboard.column_form import UNCUT
+from cifeatures.dashboard.forms.column_form import UNCUT
 from cifeatures.dashboard.state import switching
 from cifeatures.exports.saved import model_from_json
 from tests.dashboard.tables import ROBOTS, coin_flips, shipwreck

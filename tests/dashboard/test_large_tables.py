@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cifeatures.dashboard import downloads
-from cifeatures.dashboard.jobs import panel, runtime
+from cifeatures.dashboard.jobs import runtime
 from cifeatures.dashboard.study import Source
+from cifeatures.dashboard.widgets import downloads, job_panel
 from tests.dashboard.tables import ROBOTS, coin_flips
 
 MAX_BYTES, MAX_OPTIONS = 700_000, 350
@@ -70,7 +70,7 @@ def test_many_classes_values_and_letters_are_cut_short_and_the_pages_say_so(visi
 
 def test_reading_a_large_file_can_be_stopped_and_tried_again(visit, monkeypatch):
     may_read, read = threading.Event(), Source.read
-    monkeypatch.setattr(panel, "SMALL", 0)
+    monkeypatch.setattr(job_panel, "SMALL", 0)
     monkeypatch.setattr(Source, "read", lambda source: may_read.wait(60) and read(source))
     visit.upload("large.csv", ROBOTS)
     visit.see("Reading the file…")

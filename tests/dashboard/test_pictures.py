@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cifeatures import MFE2GA, C45Classifier, FeatureConstructor, ScorecardClassifier
-from cifeatures.dashboard.karnaugh import gray_order, karnaugh_map
+from cifeatures.dashboard.charts.karnaugh import gray_order, karnaugh_map
 from cifeatures.data.attributes import Nominal
 from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.dataset import Dataset

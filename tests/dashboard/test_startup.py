@@ -3,7 +3,7 @@ import asyncio
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
-from cifeatures.dashboard import startup
+from cifeatures.dashboard.server import startup
 
 
 def test_refusing_another_origin_asks_no_outside_service(monkeypatch):

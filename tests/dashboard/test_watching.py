@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard import live_charts
+from cifeatures.dashboard.charts import live_charts
 from cifeatures.dashboard.jobs import run as runs
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.state.workspace import Workspace

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from cifeatures.dashboard.jobs.run import Run
-from cifeatures.dashboard.link_view import link_text, study_of
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.dashboard.views.share_link import link_text, study_of
 from cifeatures.errors import DataError
 from cifeatures.exports.link import fingerprint, link_settings, read_link
 from cifeatures.methods.registry import METHODS

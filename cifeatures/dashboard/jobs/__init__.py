@@ -1,1 +1,1 @@
-"""Background work: a job, the queue that all visitors share, and the panel that shows one."""
+"""Background work, and the queue that all visitors share. Nothing here calls Streamlit."""

@@ -1,7 +1,4 @@
-"""Work that runs on a thread of its own and gives its results one at a time.
-
-Nothing here calls Streamlit.
-"""
+"""Work that runs on a thread of its own and gives its results one at a time."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""Telling how long some work will take, by timing it on a little. Nothing here calls Streamlit."""
+"""Telling how long some work will take, by timing it on a little."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence

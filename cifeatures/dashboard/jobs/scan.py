@@ -1,4 +1,4 @@
-"""A scan for interactions that runs in the background. Nothing here calls Streamlit."""
+"""A scan for interactions that runs in the background."""
 
 from collections.abc import Iterator
 from threading import Event

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import data_form, navigation, search_form
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.forms import data_form, search_form
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.lessons.puzzle import SEED, Puzzle
 from cifeatures.methods.registry import METHODS

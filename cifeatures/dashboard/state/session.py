@@ -12,9 +12,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from cifeatures.dashboard import hosting, streamlit_patches
+from cifeatures.dashboard import streamlit_patches
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import cookie
 from cifeatures.dashboard.state.history import History
 from cifeatures.dashboard.state.workspace import Workspace, forget, workspace_of
 from cifeatures.dashboard.study import Source, Study
@@ -28,7 +29,7 @@ def tab() -> dict[str, Any]:
     """For the little that belongs to this tab alone, such as an open dialog."""
     if TAB not in st.session_state:
         st.session_state[TAB] = {
-            "browser": hosting.browser_id() or uuid4(),
+            "browser": cookie.browser_id() or uuid4(),
             "session": streamlit_patches.previous_session_id(),
         }
     return st.session_state[TAB]

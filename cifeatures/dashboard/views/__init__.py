@@ -1,1 +1,1 @@
-"""Parts of pages that show a result."""
+"""Parts of pages that show a table, a search or a result."""

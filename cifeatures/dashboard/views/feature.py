@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import karnaugh
-from cifeatures.dashboard.excerpts import show_formulas, show_lines, show_rows
+from cifeatures.dashboard.charts import karnaugh
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.widgets.excerpts import show_formulas, show_lines, show_rows
 from cifeatures.dashboard.widgets.picture import show_picture
 from cifeatures.evaluation.answer import describe_recurrence
 from cifeatures.evaluation.comparison import Evaluation

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import karnaugh
-from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.jobs.panel import required
+from cifeatures.dashboard.charts import karnaugh
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.downloads import download
+from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_to_json

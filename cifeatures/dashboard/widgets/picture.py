@@ -1,13 +1,19 @@
 """A pane for any of the library's pictures, with buttons that save it as SVG or PNG."""
 
 import re
+from collections.abc import Mapping
 from importlib.resources import files
+from math import inf
 from typing import Any
 
 import streamlit as st
 
+from cifeatures.data.attributes import Value
 from cifeatures.exports.tables import TABLES_CSS
+from cifeatures.trees.drawing import MAX_NODES, Path, tree_svg
+from cifeatures.trees.tree import Tree
 
+FIRST_WIDTH = 610  # pixels of a tree's pane, until the browser says otherwise
 _HTML = """
 <div class="pane"></div>
 <div class="tools">
@@ -36,6 +42,28 @@ def show_picture(
     pane = st.components.v2.component("picture", html=_HTML, css=_CSS, js=_JS)
     data = {"svg": svg, "name": stem, "tree": tree, "height": height, "zoom": zoom}
     pane(data=data, key=key, on_view_change=lambda: None)
+
+
+def show_tree(
+    tree: Tree,
+    height: int,
+    name: str,
+    formulas: Mapping[str, str],
+    colours: Mapping[Value, str],
+    path: Path | None = None,
+) -> None:
+    """A click on a node opens or folds it. The last three arguments are as for `tree_svg`."""
+    subject = str(hash((tree.tests.tobytes(), *(node.index for node in path or ()))))
+    view: dict[str, Any] = st.session_state.get(name, {}).get("view") or {"width": FIRST_WIDTH}
+    if view.get("of") != subject:  # clicks on another tree mean nothing here
+        view = view | {"of": subject, "toggled": [], "whole": False}
+    room = (inf, inf) if view["whole"] else (view["width"], 0 if path else height)
+    svg = tree_svg(tree, formulas, colours, path, room, view["toggled"])
+    n_drawn = svg.count('<g class="node')
+    pane = {"view": view, "height": height, "isFolded": n_drawn < tree.n_nodes}
+    show_picture(svg, name, name, pane)
+    if view["whole"] and n_drawn < tree.n_nodes:
+        st.caption(f"A picture has at most {MAX_NODES} nodes. The Export page has the whole tree.")
 
 
 def picture_width(svg: str) -> int:

@@ -5,11 +5,11 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.estimate_charts import show_exhibit, show_table
-from cifeatures.dashboard.excerpts import short_formula
+from cifeatures.dashboard.charts.intervals import show_exhibit, show_table
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import clipped
+from cifeatures.dashboard.widgets.downloads import download
+from cifeatures.dashboard.widgets.excerpts import short_formula
 from cifeatures.evaluation.multitask import TASKS, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
 from cifeatures.evaluation.sharing import CurvesSoFar

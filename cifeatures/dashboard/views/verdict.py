@@ -6,14 +6,15 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard import still_charts
-from cifeatures.dashboard.jobs import panel
+from cifeatures.dashboard.charts import comparing
 from cifeatures.dashboard.jobs.job import Job
-from cifeatures.dashboard.jobs.panel import required
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.downloads import download
+from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.evaluation.answer import (
     Answer,
     answer,
@@ -24,6 +25,7 @@ from cifeatures.evaluation.answer import (
 from cifeatures.evaluation.comparison import Evaluation, Fold, compare_by_fold
 from cifeatures.evaluation.splitting import n_groups
 from cifeatures.evaluation.verdict import Outcome
+from cifeatures.exports.report import report_html
 from cifeatures.exports.tables import scores_html
 from cifeatures.parallel.stopping import until
 
@@ -32,7 +34,7 @@ MAX_RECURRENCES = 6
 
 
 def finished_cross_validation(result: Result) -> Evaluation | None:
-    job = panel.job_in(SLOT)
+    job = job_panel.job_in(SLOT)
     applies = job and job.about is result.original and result.scores_as_found
     if job and applies and len(job.results) == job.total:
         return Evaluation(job.results)
@@ -52,6 +54,26 @@ def require_answer(result: Result) -> Answer:
         study.n_cells,
         lambda: answer(evaluation, result.marked.features, study.rates),
     )
+
+
+def report_download(result: Result, label: str) -> None:
+    study, folds = result.study, finished_cross_validation(result)
+    seen_tests = session.seen_tests()  # a download is made outside the session
+
+    def report() -> str:
+        seen_tests.add(study.source.rows_key)  # it shows the test scores
+        return report_html(
+            result.model,
+            study.dataset,
+            result.evaluation,
+            folds,
+            study.colours,
+            result.edited_after_test,
+            study.training,
+            result.describe(),
+        )
+
+    download(label, "report.html", report)
 
 
 def show_verdict(evaluation: Evaluation, sentence: str = "") -> None:
@@ -80,8 +102,8 @@ def show_scores(evaluation: Evaluation) -> None:
 
 def cross_validation_section(result: Result) -> None:
     study, is_edited, result = result.study, not result.scores_as_found, result.original
-    if (earlier := panel.job_in(SLOT)) and earlier.about is not result:
-        panel.discard(SLOT)
+    if (earlier := job_panel.job_in(SLOT)) and earlier.about is not result:
+        job_panel.discard(SLOT)
     st.subheader("Cross-validation", anchor=False)
     if is_edited or result.is_hand_made:
         st.caption(
@@ -113,9 +135,9 @@ def cross_validation_section(result: Result) -> None:
             persist_state="session",
             width=130,
         )
-        if panel.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
-            panel.start(SLOT, _order(result, rows, n_folds))
-    panel.follow(SLOT, _draw_folds, "Fewer folds take less.")
+        if job_panel.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
+            job_panel.start(SLOT, _order(result, rows, n_folds))
+    job_panel.follow(SLOT, _draw_folds, "Fewer folds take less.")
 
 
 def _order(result: Result, rows: str, n_folds: int) -> Job:
@@ -143,4 +165,4 @@ def _draw_folds(job: Job[Fold], folds: list[Fold]) -> None:
     st.html(scores_html(evaluation))
     if not job.is_moving:
         trees = [fold.trees for fold in folds]
-        st.plotly_chart(still_charts.fold_chart(trees), config=still_charts.QUIET)
+        st.plotly_chart(comparing.fold_chart(trees), config=comparing.QUIET)

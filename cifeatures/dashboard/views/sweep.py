@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.explore_charts import sweep_chart
+from cifeatures.dashboard.charts.exploring import sweep_chart
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import listed
+from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.evaluation.sweep import (
     LABEL_NOISE,
     RESAMPLE_SHARE,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.downloads import download
-from cifeatures.dashboard.estimate_charts import show_dots, show_lines, show_table
+from cifeatures.dashboard.charts.intervals import show_dots, show_lines, show_table
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
 from cifeatures.evaluation.standings import refusals, standings, summary
 from cifeatures.evaluation.verdict import Outcome

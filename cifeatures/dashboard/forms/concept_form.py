@@ -7,7 +7,7 @@ import streamlit as st
 from cifeatures.builder import Recipe
 from cifeatures.builder.recipe import LIMITS
 from cifeatures.builder.structure import formula_of_cells
-from cifeatures.dashboard.karnaugh import gray_order
+from cifeatures.dashboard.charts.karnaugh import gray_order
 from cifeatures.data.attributes import Nominal
 
 TYPED, CLICKED = "Type a formula", "Click a truth table"

@@ -7,12 +7,12 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.column_finder import on_offer, search_box
-from cifeatures.dashboard.excerpts import short_formula
-from cifeatures.dashboard.jobs.panel import if_ready
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.column_search import on_offer, search_box
+from cifeatures.dashboard.widgets.excerpts import short_formula
+from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.data.attributes import Value
 from cifeatures.errors import DataError
 from cifeatures.features.cells import MAX_FULL_TABLE

@@ -10,14 +10,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.jobs import panel
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
-from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.verdict_view import finished_cross_validation
-from cifeatures.exports.report import report_html
+from cifeatures.dashboard.widgets import job_panel
 from cifeatures.exports.spreadsheets import (
     MAX_XLSX_COLUMNS,
     MAX_XLSX_ROWS,
@@ -45,26 +42,6 @@ def download(label: str, file_name: str, make: Callable[[], str | bytes], **look
     )
 
 
-def report_download(result: Result, label: str) -> None:
-    study, folds = result.study, finished_cross_validation(result)
-    seen_tests = session.seen_tests()  # a download is made outside the session
-
-    def report() -> str:
-        seen_tests.add(study.source.rows_key)  # it shows the test scores
-        return report_html(
-            result.model,
-            study.dataset,
-            result.evaluation,
-            folds,
-            study.colours,
-            result.edited_after_test,
-            study.training,
-            result.describe(),
-        )
-
-    download(label, "report.html", report)
-
-
 def table_downloads(
     stem: str, subject: object, make: Callable[[], pd.DataFrame], shape: tuple[int, int]
 ) -> None:
@@ -82,18 +59,18 @@ def table_downloads(
 
 def large_download(label: str, name: str, subject: object, prepare: Callable[[], Writer]) -> None:
     """A button that makes the file, and then offers it. `subject` is what the file is of."""
-    job = panel.job_in(_SLOT)
+    job = job_panel.job_in(_SLOT)
     if job and job.about[0] != name:
         job = None
     elif job and job.about[1] != subject:
-        panel.discard(_SLOT)
+        job_panel.discard(_SLOT)
         job = None
 
     if job and job.is_moving:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            panel.poll(job, True, partial(panel.show_progress, job, f"Making {label}"), 0.5)
+            job_panel.poll(job, True, partial(job_panel.show_progress, job, f"Making {label}"), 0.5)
             about, icon = "Give this file up.", ":material/stop:"
-            st.button("Stop", f"stop {name}", about, panel.discard, (_SLOT,), icon=icon)
+            st.button("Stop", f"stop {name}", about, job_panel.discard, (_SLOT,), icon=icon)
     elif job and job.results:
         (content,) = job.results
         size = f"{len(content) / 1e6:,.1f} MB"

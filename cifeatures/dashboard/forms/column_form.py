@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard.column_finder import MAX_OPTIONS, on_offer, search_box
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets.column_search import MAX_OPTIONS, on_offer, search_box
 from cifeatures.data.reading import RawTable
 from cifeatures.data.reading.classes import Group, target_column
 from cifeatures.data.reading.guess import guess_group

@@ -1,8 +1,7 @@
-"""Being served under another address, and telling one browser from another."""
+"""Being served under another address, such as behind a proxy."""
 
 import logging
 import os
-import secrets
 from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
@@ -10,22 +9,15 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cifeatures.dashboard import streamlit_patches
+from cifeatures.dashboard.state.cookie import COOKIE, ORIGIN, is_token, setting_cookie
 
 SETTING = "CIFEATURES_URL"  # the address that visitors type, if a proxy stands in between
-COOKIE, TOKEN_BYTES = "cifeatures_browser", 32
-ORIGIN = "x-cifeatures-origin"  # the page's own, which Streamlit may not be shown
 
 
-def browser_id() -> tuple[str, str] | None:
-    """None if no cookie gets through. Other ports are sent our cookie, so the origin counts too."""
-    token = st.context.cookies.get(COOKIE, "")
-    return (token, st.context.headers.get(ORIGIN, "")) if _is_token(token) else None
-
-
-class FrontDoor:
+class HostingMiddleware:
     """ASGI middleware that admits the public address, and gives each browser its cookie."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -51,8 +43,8 @@ class FrontDoor:
             if page and not _is_public(page) and (why := _refusal(page, headers.get("host"))):
                 await JSONResponse(why, 400)(scope, receive, send)
                 return
-            if not _is_token(Request(scope).cookies.get(COOKIE, "")):
-                send = _setting_cookie(send, is_secure=page.startswith("https:"))
+            if not is_token(Request(scope).cookies.get(COOKIE, "")):
+                send = setting_cookie(send, is_secure=page.startswith("https:"))
         await self._app(scope, receive, send)
 
 
@@ -80,22 +72,3 @@ def _refusal(page: str, host: str | None) -> list[str] | None:
     ]
     logging.getLogger(__name__).warning(" ".join(why))
     return why
-
-
-def _is_token(text: str) -> bool:
-    return len(text) == 2 * TOKEN_BYTES
-
-
-def _setting_cookie(send: Send, is_secure: bool) -> Send:
-    """With no expiry it ends when the browser closes, which matters on a shared computer.
-
-    With no path it is sent only to our own `_stcore/`, and not to other apps under the same name.
-    """
-    cookie = f"{COOKIE}={secrets.token_hex(TOKEN_BYTES)}; HttpOnly; SameSite=Lax"
-
-    async def send_with_cookie(message: Message) -> None:
-        if message["type"] == "http.response.start" and message["status"] == 200:
-            MutableHeaders(scope=message).append("set-cookie", cookie + "; Secure" * is_secure)
-        await send(message)
-
-    return send_with_cookie

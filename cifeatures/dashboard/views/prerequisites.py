@@ -5,7 +5,13 @@ from functools import partial
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.jobs.panel import (
+from cifeatures.dashboard.forms.search_form import offer_answer, offer_run
+from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.result import Result
+from cifeatures.dashboard.state import session
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.text import clipped, listed, markdown_text
+from cifeatures.dashboard.widgets.job_panel import (
     SECONDS_BETWEEN_LOOKS,
     SECONDS_WITHOUT_NOTICE,
     poll,
@@ -13,12 +19,6 @@ from cifeatures.dashboard.jobs.panel import (
     required,
     warn_of_changes,
 )
-from cifeatures.dashboard.jobs.run import Run
-from cifeatures.dashboard.result import Result
-from cifeatures.dashboard.search_form import offer_answer, offer_run
-from cifeatures.dashboard.state import session
-from cifeatures.dashboard.study import Study
-from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.evaluation.comparison import Comparison
 from cifeatures.wording import counted
 

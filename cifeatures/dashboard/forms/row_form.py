@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.excerpts import MAX_VALUES
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.excerpts import MAX_VALUES
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 
 MAX_BOXES, NUMBER = 36, "followed row"

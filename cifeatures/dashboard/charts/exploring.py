@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cifeatures.dashboard.estimate_charts import COLOURS
+from cifeatures.dashboard.charts.intervals import COLOURS
 from cifeatures.dashboard.text import clipped, listed
 from cifeatures.palette import FEATURE, NEUTRAL
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.jobs.run import Frame
+from cifeatures.dashboard.widgets.excerpts import short_formula
 from cifeatures.methods.base import Snapshot
 from cifeatures.palette import GREEN, NEUTRAL
 

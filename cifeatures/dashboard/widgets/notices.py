@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from cifeatures.dashboard import hosting, navigation
-from cifeatures.dashboard.state import session
+from cifeatures.dashboard import navigation
+from cifeatures.dashboard.state import cookie, session
 from cifeatures.dashboard.state.workspace import MAX_HOURS
 
 
@@ -24,7 +24,7 @@ def show_notices() -> None:
 
 def offer_clearing() -> None:
     kept = f"This browser's work is kept for up to {MAX_HOURS} hours."
-    if hosting.browser_id() is None:
+    if cookie.browser_id() is None:
         kept = "No cookie reaches this server, so a reload loses your work."
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.caption(

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from cifeatures.builder import BuiltSample, Recipe
-from cifeatures.dashboard import concept_form, data_form, search_form
+from cifeatures.dashboard.forms import concept_form, data_form, search_form
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session

@@ -7,10 +7,10 @@ from itertools import cycle
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard.excerpts import short_formula
 from cifeatures.dashboard.jobs.run import Frame, Run
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.widgets.clickable import show_clickable
+from cifeatures.dashboard.widgets.excerpts import short_formula
 from cifeatures.methods.base import Snapshot
 from cifeatures.methods.population import IndividualRecord
 from cifeatures.methods.story import birth_of

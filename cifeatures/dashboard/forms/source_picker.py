@@ -6,10 +6,11 @@ from html import escape
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from cifeatures.dashboard.state import notices, session, switching
+from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.streamlit_patches import release_uploads
 from cifeatures.dashboard.study import PASTED, Source
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets import notices
 from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.errors import DataError
 from cifeatures.wording import counted

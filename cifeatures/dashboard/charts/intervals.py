@@ -5,7 +5,6 @@ during a run goes in that table, since a chart whose specification changes is bu
 """
 
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import cycle, islice
 from math import nan
 from typing import Any
@@ -91,8 +90,7 @@ def show_exhibit(exhibit: Exhibit, series: Sequence[str] = ()) -> None:
 
 def show_table(html: str) -> None:
     """A table of class "ci-results", which unlike st.dataframe can have two rows of headings."""
-    style = files(__package__).joinpath("results_table.css").read_text("utf-8")
-    st.html(f'<div class="ci-scroll">{html}<style>{style}</style></div>')
+    st.html(f'<div class="ci-scroll">{html}</div>')
 
 
 def _number_axis(label: str) -> Spec:

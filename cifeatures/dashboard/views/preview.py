@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard import column_form
-from cifeatures.dashboard.excerpts import MAX_COLUMNS, show_lines, show_rows
-from cifeatures.dashboard.jobs.panel import if_ready
+from cifeatures.dashboard.forms import column_form
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.views.whole_table import can_use_whole_table
+from cifeatures.dashboard.widgets.excerpts import MAX_COLUMNS, show_lines, show_rows
+from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.interactions.strength import column_strengths, giveaways
 from cifeatures.wording import counted
 

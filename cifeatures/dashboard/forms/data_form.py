@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cifeatures.dashboard import column_form, reading_form
-from cifeatures.dashboard.jobs.panel import if_ready
+from cifeatures.dashboard.forms import column_form, reading_form
 from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.data.reading import RawTable
 from cifeatures.errors import DataError
 

@@ -6,8 +6,8 @@ from html import escape
 import streamlit as st
 
 from cifeatures.dashboard.jobs.run import Frame, Run
-from cifeatures.dashboard.live_population import fitness_text
 from cifeatures.dashboard.text import clipped
+from cifeatures.dashboard.views.population import fitness_text
 from cifeatures.dashboard.widgets.clickable import show_clickable
 from cifeatures.methods.constructor.genealogy import RESIDUALS
 from cifeatures.methods.population import MAX_FORMULA, Improvement

@@ -5,13 +5,13 @@ from functools import partial
 import pyarrow as pa
 import streamlit as st
 
-from cifeatures.dashboard import live_charts
-from cifeatures.dashboard.excerpts import show_formulas
-from cifeatures.dashboard.jobs.panel import if_ready, poll, queue_notice
+from cifeatures.dashboard.charts import live_charts
 from cifeatures.dashboard.jobs.run import Frame, Run
-from cifeatures.dashboard.live_population import fitness_text, show_member, show_population
-from cifeatures.dashboard.live_story import show_story
 from cifeatures.dashboard.state import session
+from cifeatures.dashboard.views.population import fitness_text, show_member, show_population
+from cifeatures.dashboard.views.story import show_story
+from cifeatures.dashboard.widgets.excerpts import show_formulas
+from cifeatures.dashboard.widgets.job_panel import if_ready, poll, queue_notice
 from cifeatures.methods.base import Snapshot
 from cifeatures.wording import LONG_SECONDS, rough_time
 

@@ -1,0 +1,1 @@
+"""Launching the server, warming it up, and serving it under another address."""
