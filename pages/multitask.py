@@ -20,8 +20,13 @@ from cifeatures.dashboard.widgets.column_search import on_offer, search_box
 from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
-from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, TableTasks
-from cifeatures.evaluation.sharing import CurvesSoFar, compare_on_tasks
+from cifeatures.evaluation.multitask import (
+    PAPER_BEAM_WIDTH,
+    CurvesSoFar,
+    GeneratedTasks,
+    TableTasks,
+    compare_on_tasks,
+)
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS
 

@@ -15,7 +15,7 @@ from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.dashboard.views.race import show_race
 from cifeatures.dashboard.widgets import job_panel
 from cifeatures.evaluation.learners import LEARNERS
-from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, Heat, Race
+from cifeatures.evaluation.race import CURVE_SHARES, NO_CONSTRUCTION, FoldResult, Race
 from cifeatures.evaluation.splitting import n_groups
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
@@ -42,15 +42,15 @@ def start(race: Race, study: Study, rows: str, most_rows: int) -> None:
         rows = f"a sample of {n_rows:,} from {rows}"
     n_folds = min(race.n_folds, n_groups(*study.some_of(positions, n_rows, race.seed)[1:]))
 
-    def heats(n: int = n_rows) -> Iterator[Heat]:
+    def results(n: int = n_rows) -> Iterator[FoldResult]:
         return race.run(*study.some_of(positions, n, race.seed))
 
     sizes = [share * n_rows for share in race.shares] * n_folds
-    estimator = RuntimeEstimator(lambda n: islice(heats(n), len(race.methods)), sizes)
+    estimator = RuntimeEstimator(lambda n: islice(results(n), len(race.methods)), sizes)
     made_by = (
         f"{n_folds} folds of {rows} · default settings · seed {race.seed} · {study.describe()}"
     )
-    job = Job(heats, estimator, race.n_heats(n_folds), "heats", made_by, race, study)
+    job = Job(results, estimator, race.n_results(n_folds), "runs", made_by, race, study)
     job_panel.start(SLOT, job)
 
 
@@ -126,7 +126,7 @@ with settings:
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         ready = bool(names and learners)
-        if job_panel.buttons(SLOT, "Start", "A heat is one method on one fold.", not ready):
+        if job_panel.buttons(SLOT, "Start", "A run is one method on one fold.", not ready):
             methods = dict(entrant(name, study) for name in names)
             race = Race(methods, learners, n_folds, CURVE_SHARES if curves else (1.0,), seed)
             start(race, study, rows, most_rows)

@@ -17,7 +17,7 @@ from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.dashboard.views.sweep import show_sweep, value_text, values_on_offer
 from cifeatures.dashboard.widgets import job_panel
-from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, Trial, sweepable
+from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, SweepRun, sweepable
 from cifeatures.wording import counted
 
 SLOT = "sweep"
@@ -26,7 +26,7 @@ SLOT = "sweep"
 def start(sweep: Sweep) -> None:
     training, validation, _ = study.split
 
-    def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[Trial]:
+    def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[SweepRun]:
         n_held_out = ceil(len(validation) * n_rows / len(training))
         rows = study.sample_of(training, n_rows), study.sample_of(validation, n_held_out)
         return sweep.run(study.dataset.X, study.dataset.y, *rows, study.dataset.groups)

@@ -116,7 +116,7 @@ class Evaluation:
         """In how many folds the search made a feature of exactly this one's attributes."""
         wanted = set(feature.attributes)
         return sum(
-            any(set(feature.attributes) == wanted for feature in f.features) for f in self.folds
+            any(set(made.attributes) == wanted for made in fold.features) for fold in self.folds
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,17 @@ from cifeatures.data.groups import Rows, row_groups
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.validation import as_frame
 from cifeatures.errors import DataError
-from cifeatures.evaluation.comparison import score_tree
+from cifeatures.evaluation.comparison import Learner, score_tree
 from cifeatures.evaluation.splitting import split_rows
+from cifeatures.information import information_gain
 from cifeatures.methods.base import Method
 from cifeatures.parallel.mapping import parallel_map
+from cifeatures.trees.classifier import C45Classifier
 
 TASKS = ("seen", "unseen")
 PAPER_BEAM_WIDTH = 50  # our choice for repeating the paper's figures: it gives none
+
+Errors = list[list[float]]
 
 
 class Trial(NamedTuple):
@@ -84,7 +89,7 @@ class TableTasks:
 
 @dataclass(frozen=True, eq=False)
 class TaskCurves:
-    """C4.5's error on held-out rows, in the trials so far."""
+    """The learner's error on held-out rows, in the trials so far."""
 
     errors: np.ndarray  # (n_trials, max_shown + 1, 2): by tasks shown, for the seen and the unseen
 
@@ -119,23 +124,20 @@ class TaskCurves:
         return pd.DataFrame(values, columns=list(TASKS)).rename_axis("tasks shown")
 
 
-def task_curves(
-    method: Method,
+class CurvesSoFar(NamedTuple):
+    title: str  # of the method
+    curves: TaskCurves  # over its trials so far
+    shared: pd.DataFrame  # `shared_features` in the first trial
+
+
+def compare_on_tasks(
+    methods: Sequence[Method],
     tasks: GeneratedTasks | TableTasks,
-    n_trials: int = 20,
+    n_trials: int,
     seed: int = 0,
     n_jobs: int = 1,
-) -> Iterator[TaskCurves]:
-    """The curves so far, after each trial. One seed gives every method the same trials."""
-    check_experiment([method], n_trials)
-    work, rngs = partial(trial_errors, method, tasks), np.random.default_rng(seed).spawn(n_trials)
-    finished = []
-    for errors in parallel_map(work, rngs, n_jobs):
-        finished.append(errors)
-        yield TaskCurves(np.array(finished))
-
-
-def check_experiment(methods: Sequence[Method], n_trials: int) -> None:
+) -> Iterator[CurvesSoFar]:
+    """One trial of each method in turn, so that their curves grow together, on the same trials."""
     for method in methods:
         if not method.several_targets:
             raise DataError(
@@ -143,21 +145,56 @@ def check_experiment(methods: Sequence[Method], n_trials: int) -> None:
             )
     if n_trials < 1:
         raise DataError(f"The experiment needs at least 1 trial, not {n_trials}.")
+    turns = product(range(n_trials), methods)
+    finished: dict[str, list[Errors]] = {method.title: [] for method in methods}
+    shared: dict[str, pd.DataFrame] = {}
+    for title, errors, found in parallel_map(partial(_turn, tasks, seed), turns, n_jobs):
+        finished[title].append(errors)
+        if found is not None:
+            shared[title] = found
+        yield CurvesSoFar(title, TaskCurves(np.array(finished[title])), shared[title])
 
 
-def trial_errors(
-    method: Method, tasks: GeneratedTasks | TableTasks, rng: np.random.Generator
-) -> list[list[float]]:
-    """One trial's part of `TaskCurves.errors`."""
-    X, Y, training, test = tasks.trial(rng)
-    method = clone(method)
+def _turn(
+    tasks: GeneratedTasks | TableTasks, seed: int, turn: tuple[int, Method]
+) -> tuple[str, Errors, pd.DataFrame | None]:
+    number, method = turn
+    rng = np.random.default_rng(seed).spawn(number + 1)[number]
+    trial = tasks.trial(rng)
+    shared = None if number else shared_features(method, trial, seed)
     if method.random_state is None:
-        method.random_state = int(rng.integers(2**31))
+        method = clone(method).set_params(random_state=int(rng.integers(2**31)))
+    return method.title, trial_errors(method, trial, C45Classifier), shared
+
+
+def trial_errors(method: Method, trial: Trial, learner: Learner) -> Errors:
+    """For each number of tasks shown, from 0, the learner's error on the seen and unseen task."""
+    X, Y, training, test = trial
     errors = []
     for n_shown in range(Y.shape[1]):
         shown, table = Y.iloc[training, :n_shown], X
         if (shown.nunique() > 1).any():
-            table = method.last_snapshot(X.iloc[training], shown).representation.apply(X)
-        scores = (score_tree(table, Y.iloc[:, task], training, test) for task in (0, -1))
+            table = clone(method).last_snapshot(X.iloc[training], shown).representation.apply(X)
+        scores = (score_tree(table, Y.iloc[:, task], training, test, learner) for task in (0, -1))
         errors.append([1 - score.accuracy for score in scores])
     return errors
+
+
+def shared_features(method: Method, trial: Trial, seed: int = 0) -> pd.DataFrame:
+    """What is learnt from every task but the last: a row a formula, and a column a task.
+
+    A cell is the feature's information gain, in bits, for that task on the test rows.
+    """
+    X, Y, training, test = trial
+    shown, features = Y.iloc[training, :-1], []
+    if (shown.nunique() > 1).any():
+        method = clone(method).set_params(random_state=seed)
+        features = method.last_snapshot(X.iloc[training], shown).representation.features
+    targets = [_codes(column) for _, column in Y.iloc[test].items()]
+    columns = (_codes(feature.evaluate(X.iloc[test])) for feature in features)
+    gains = [[information_gain(column, target) for target in targets] for column in columns]
+    return pd.DataFrame(gains, [feature.formula for feature in features], Y.columns, dtype=float)
+
+
+def _codes(column: pd.Series) -> np.ndarray:
+    return pd.factorize(column, use_na_sentinel=False)[0]

@@ -31,8 +31,8 @@ NO_CONSTRUCTION = "No construction"
 CURVE_SHARES = (1.0, 0.5, 0.25, 0.125)
 
 
-class Showing(NamedTuple):
-    """How one learner did in one heat."""
+class LearnerResult(NamedTuple):
+    """How one learner did on one fold."""
 
     predictions: Predictions
     size: int
@@ -40,7 +40,7 @@ class Showing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class FoldResult:
     """One method on one fold, with every learner."""
 
     method: str
@@ -49,7 +49,7 @@ class Heat:
     n_training: int = 0
     n_features: int = 0
     seconds: float = 0.0  # of processor time, to construct
-    scores: Mapping[str, Showing] = field(default_factory=dict)  # by key of LEARNERS
+    scores: Mapping[str, LearnerResult] = field(default_factory=dict)  # by key of LEARNERS
     refusal: str = ""  # why there are no scores
 
 
@@ -74,11 +74,11 @@ class Race:
         if not self.shares or not all(0 < share <= 1 for share in self.shares):
             raise DataError(f"Each share must be above 0 and at most 1, unlike {self.shares}.")
 
-    def n_heats(self, n_groups: int) -> int:
+    def n_results(self, n_groups: int) -> int:
         return len(self.shares) * min(self.n_folds, n_groups) * len(self.methods)
 
-    def run(self, X: Any, y: Any, groups: Any = None, n_jobs: int = 1) -> Iterator[Heat]:
-        """Each heat as it is ready, a fold at a time."""
+    def run(self, X: Any, y: Any, groups: Any = None, n_jobs: int = 1) -> Iterator[FoldResult]:
+        """Each result as it is ready, a fold at a time."""
         X, y = as_frame(X), pd.Series(to_pandas(y))
         if len(X) != len(y):
             raise DataError(f"X has {len(X)} rows but y has {len(y)}; they must match.")
@@ -88,20 +88,20 @@ class Race:
         folds = fold_rows(y, self.n_folds, self.seed, groups)
         seeds = np.random.default_rng(self.seed).integers(2**31, size=len(folds)).tolist()
         entries = (
-            (Heat(name, number, share), test, seed)
+            (FoldResult(name, number, share), test, seed)
             for share in self.shares
             for number, (test, seed) in enumerate(zip(folds, seeds, strict=True), start=1)
             for name in self.methods
         )
-        return parallel_map(partial(self._run_heat, X, y, groups), entries, n_jobs)
+        return parallel_map(partial(self._run_fold, X, y, groups), entries, n_jobs)
 
-    def _run_heat(
-        self, X: pd.DataFrame, y: pd.Series, groups: Any, entry: tuple[Heat, Rows, int]
-    ) -> Heat:
-        heat, test, seed = entry
+    def _run_fold(
+        self, X: pd.DataFrame, y: pd.Series, groups: Any, entry: tuple[FoldResult, Rows, int]
+    ) -> FoldResult:
+        result, test, seed = entry
         training = np.delete(np.arange(len(y)), test)
-        training = training[some_rows(y.iloc[training], heat.share, seed)]
-        heat, method = replace(heat, n_training=len(training)), self.methods[heat.method]
+        training = training[some_rows(y.iloc[training], result.share, seed)]
+        result, method = replace(result, n_training=len(training)), self.methods[result.method]
         if method is not None:
             method, start = clone(method), thread_time()
             if method.random_state is None:
@@ -109,15 +109,15 @@ class Race:
             try:
                 found = search_rows(method, X, y, training, groups).representation
             except DataError as error:
-                return replace(heat, refusal=str(error))
+                return replace(result, refusal=str(error))
             X = found.apply(X)
-            heat = replace(heat, n_features=len(found.features), seconds=thread_time() - start)
+            result = replace(result, n_features=len(found.features), seconds=thread_time() - start)
         labels = y.astype(str)  # which every learner accepts
         scores = {
             name: _score(LEARNERS[name], seed, X, labels, training, test, groups)
             for name in self.learners
         }
-        return replace(heat, scores=scores)
+        return replace(result, scores=scores)
 
 
 def _score(
@@ -128,7 +128,7 @@ def _score(
     training: Rows,
     test: Rows,
     groups: Any,
-) -> Showing:
+) -> LearnerResult:
     checkpoint()
     can_learn = not X.empty and y.iloc[training].nunique() > 1
     # One thread each: joblib shares out the cores, and ties then break alike on every machine.
@@ -138,7 +138,9 @@ def _score(
         model = learner.make(seed) if can_learn else DummyClassifier()
         model.fit(X.iloc[training], y.iloc[training].to_numpy())
         predictions = score_on(model, X, y, test, groups).predictions
-        return Showing(predictions, learner.size(model) if can_learn else 0, thread_time() - start)
+        return LearnerResult(
+            predictions, learner.size(model) if can_learn else 0, thread_time() - start
+        )
 
 
 @cache

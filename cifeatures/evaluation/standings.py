@@ -1,4 +1,4 @@
-"""What the heats of a race add up to."""
+"""What the results of a race add up to."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,20 +8,20 @@ import pandas as pd
 
 from cifeatures.evaluation.learners import LEARNERS
 from cifeatures.evaluation.measures import ACCURACY, AUC, BALANCED_ACCURACY, Predictions
-from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
+from cifeatures.evaluation.race import NO_CONSTRUCTION, FoldResult
 from cifeatures.evaluation.verdict import Outcome, judge
 
 
-def standings(heats: Iterable[Heat]) -> pd.DataFrame:
+def standings(results: Iterable[FoldResult]) -> pd.DataFrame:
     """A row for each method, learner and share, over the folds that have finished.
 
     `gain` and `verdict` are against the same learner without construction, on the same folds.
     Sizes are means. Times are medians, since a first fold may wait for the compiler.
     """
-    entries: dict[tuple[str, float], dict[int, Heat]] = defaultdict(dict)
-    for heat in heats:
-        if heat.scores:
-            entries[heat.method, heat.share][heat.fold] = heat
+    entries: dict[tuple[str, float], dict[int, FoldResult]] = defaultdict(dict)
+    for result in results:
+        if result.scores:
+            entries[result.method, result.share][result.fold] = result
     n_methods = len({method for method, _ in entries} - {NO_CONSTRUCTION})
     return pd.DataFrame(
         _row(list(by_fold.values()), learner, entries.get((NO_CONSTRUCTION, share), {}), n_methods)
@@ -30,9 +30,9 @@ def standings(heats: Iterable[Heat]) -> pd.DataFrame:
     )
 
 
-def refusals(heats: Iterable[Heat]) -> dict[str, str]:
+def refusals(results: Iterable[FoldResult]) -> dict[str, str]:
     """Why each method that could not take the data could not."""
-    return {heat.method: heat.refusal for heat in heats if heat.refusal}
+    return {result.method: result.refusal for result in results if result.refusal}
 
 
 def summary(table: pd.DataFrame) -> str:
@@ -53,37 +53,39 @@ def summary(table: pd.DataFrame) -> str:
     return text
 
 
-def _pooled(heats: Iterable[Heat], learner: str) -> Predictions:
-    return Predictions.pooled([heat.scores[learner].predictions for heat in heats])
+def _pooled(results: Iterable[FoldResult], learner: str) -> Predictions:
+    return Predictions.pooled([result.scores[learner].predictions for result in results])
 
 
 def _row(
-    heats: list[Heat], learner: str, plain: dict[int, Heat], n_methods: int
+    results: list[FoldResult], learner: str, plain: dict[int, FoldResult], n_methods: int
 ) -> dict[str, object]:
-    scores, predictions = [heat.scores[learner] for heat in heats], _pooled(heats, learner)
+    scores, predictions = [result.scores[learner] for result in results], _pooled(results, learner)
     row: dict[str, object] = {
-        "method": heats[0].method,
+        "method": results[0].method,
         "learner": LEARNERS[learner].title,
-        "share": heats[0].share,
-        "training rows": round(sum(heat.n_training for heat in heats) / len(heats)),
-        "folds": len(heats),
+        "share": results[0].share,
+        "training rows": round(sum(result.n_training for result in results) / len(results)),
+        "folds": len(results),
     }
     for measure in (ACCURACY, BALANCED_ACCURACY):
         row |= _with_ends(measure, predictions.interval(measure))
     row[AUC] = predictions.score(AUC)
     row |= {f"recall of {label}": recall for label, recall in predictions.recalls.items()}
     row |= {"measure": predictions.fair_measure, **_with_ends("gain", [np.nan] * 3), "verdict": ""}
-    paired = [heat for heat in heats if heat.fold in plain and heat.method != NO_CONSTRUCTION]
+    paired = [
+        result for result in results if result.fold in plain and result.method != NO_CONSTRUCTION
+    ]
     if len(paired) > 1:
-        before = _pooled((plain[heat.fold] for heat in paired), learner)
-        verdict = judge(before, _pooled(paired, learner), n_methods * len(heats[0].scores))
+        before = _pooled((plain[result.fold] for result in paired), learner)
+        verdict = judge(before, _pooled(paired, learner), n_methods * len(results[0].scores))
         row |= {"measure": verdict.measure, "verdict": verdict.outcome.value}
         row |= _with_ends("gain", verdict.gain)
     return row | {
-        "features": np.mean([heat.n_features for heat in heats]),
+        "features": np.mean([result.n_features for result in results]),
         "size": np.mean([score.size for score in scores]),
         "size unit": LEARNERS[learner].size_unit,
-        "seconds to construct": np.median([heat.seconds for heat in heats]),
+        "seconds to construct": np.median([result.seconds for result in results]),
         "seconds to learn": np.median([score.seconds for score in scores]),
     }
 

@@ -38,7 +38,7 @@ TRAINING_ROWS = Setting(
 
 
 @dataclass(frozen=True)
-class Trial:
+class SweepRun:
     """One search, and the trees with and without its features on the validation rows."""
 
     value: float
@@ -95,7 +95,7 @@ class Sweep:
         validation: Rows,
         groups: Any = None,
         n_jobs: int = 1,
-    ) -> Iterator[Trial]:
+    ) -> Iterator[SweepRun]:
         """Each trial as it is ready, a seed at a time."""
         seeds = np.random.default_rng(self.seed).integers(2**31, size=self.n_seeds).tolist()
         entries = (
@@ -116,7 +116,7 @@ class Sweep:
         validation: Rows,
         groups: Any,
         entry: tuple[float, int, bool],
-    ) -> Trial:
+    ) -> SweepRun:
         value, seed, resampled = entry
         method = clone(self.method).set_params(random_state=seed)
         rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
@@ -135,7 +135,7 @@ class Sweep:
         seconds = thread_time() - start
         trees = compare_trees(found, X, y, training, validation)
         read = (set(feature.attributes) for feature in found.features)
-        return Trial(
+        return SweepRun(
             value,
             seed,
             resampled,
@@ -169,7 +169,7 @@ def _share_of(rows: Rows, y: pd.Series, share: float, rng: np.random.Generator) 
     return rows[split_rows(y.iloc[rows], share, seed).training]
 
 
-def trial_table(trials: Sequence[Trial], setting: str) -> pd.DataFrame:
+def trial_table(trials: Sequence[SweepRun], setting: str) -> pd.DataFrame:
     """A row a trial, with the values in a column named `setting`."""
     rows = [
         asdict(trial) | {"subsets": "; ".join(", ".join(subset) for subset in trial.subsets)}
@@ -179,14 +179,14 @@ def trial_table(trials: Sequence[Trial], setting: str) -> pd.DataFrame:
     return pd.DataFrame(rows).rename(columns={"value": setting, **names})
 
 
-def recurrence(trials: Sequence[Trial]) -> pd.DataFrame:
+def recurrence(trials: Sequence[SweepRun]) -> pd.DataFrame:
     """The share of searches that made a feature of exactly each `subset`, commonest first.
 
     `seeds` counts the trials on all the rows, and `resamples` the others. Either is NaN if there
     are no such trials.
     """
 
-    def counts(some: Sequence[Trial]) -> Counter[tuple[str, ...]]:
+    def counts(some: Sequence[SweepRun]) -> Counter[tuple[str, ...]]:
         return Counter(subset for trial in some for subset in dict.fromkeys(trial.subsets))
 
     subsets = [subset for subset, _ in counts(trials).most_common()]

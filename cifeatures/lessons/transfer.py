@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cifeatures.data.related_tasks import PAPER_FAMILIES, Clause
-from cifeatures.evaluation.multitask import GeneratedTasks, task_curves
+from cifeatures.evaluation.multitask import GeneratedTasks, compare_on_tasks
 from cifeatures.lessons.puzzle import SEED
 from cifeatures.methods.flip import FLIP
 
@@ -26,7 +26,7 @@ class Transfer(NamedTuple):
 
 @cache
 def transfer() -> Transfer:
-    *_, curves = task_curves(FLIP(BEAM_WIDTH), TASKS, N_TRIALS, SEED)
+    *_, (_, curves, _) = compare_on_tasks([FLIP(BEAM_WIDTH)], TASKS, N_TRIALS, SEED)
     tasks = TASKS.family.draw_tasks(TASKS.max_shown + 1, _first_trials_rng())
     X, Y, training, _ = TASKS.trial(_first_trials_rng())
     found: list[set[Clause]] = [set()]

@@ -28,7 +28,7 @@ def test_a_race_goes_on_without_a_method_that_refuses(visit):
     visit.press("Start")
     if visit.see(re.compile("Finished|would take"))[0] == "would take":  # it had to compile
         visit.press("Go ahead")
-    visit.see("Finished: 20 of 20 heats")
+    visit.see("Finished: 20 of 20 runs")
     visit.see("MFE2/GA dropped out")
     visit.see("The features help in")
     table = results(visit).query("learner == 'Naive Bayes'").set_index("method")

@@ -13,9 +13,8 @@ from cifeatures.data.concepts import MONKS_1
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.evaluation import learners, stoppable
 from cifeatures.evaluation.learners import LEARNERS, AsNumbers
-from cifeatures.evaluation.multitask import GeneratedTasks
+from cifeatures.evaluation.multitask import GeneratedTasks, compare_on_tasks
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
-from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.standings import refusals, standings
 from cifeatures.parallel.stopping import Cancelled, cancel_scope
 from tests.evaluation.folds import cross_validate
@@ -66,20 +65,20 @@ def test_every_learner_takes_a_messy_table_and_a_refusal_stops_nobody():
         }
     )
     race = Race({"ga": QUICK, NO_CONSTRUCTION: None}, list(LEARNERS), 2)
-    heats = list(race.run(table, kind.mask(kind.index == 5)))
-    assert "3 classes" in refusals(heats)["ga"]
-    results = standings(heats)
-    assert len(results) == len(LEARNERS)
-    assert results["accuracy"].min() > 0.85
-    assert results["size"].min() > 0
+    results = list(race.run(table, kind.mask(kind.index == 5)))
+    assert "3 classes" in refusals(results)["ga"]
+    rows = standings(results)
+    assert len(rows) == len(LEARNERS)
+    assert rows["accuracy"].min() > 0.85
+    assert rows["size"].min() > 0
 
 
 @pytest.mark.filterwarnings("ignore:Column .* has none of its values in training")
 def test_four_rows_are_enough():
     race = Race({"flip": FLIP()}, ["c45", "neighbours", "logistic"], 5, (1, 0.125))
-    heats = list(race.run(X[:4], [0, 0, 0, 1]))
-    assert len(heats) == race.n_heats(4) == 8
-    assert standings(heats)["folds"].eq(4).all()
+    results = list(race.run(X[:4], [0, 0, 0, 1]))
+    assert len(results) == race.n_results(4) == 8
+    assert standings(results)["folds"].eq(4).all()
 
 
 def test_gaps_are_filled_from_the_training_rows_only():

@@ -6,7 +6,7 @@ import pytest
 
 from cifeatures import FLIP, MFE2GA, C45Classifier
 from cifeatures.errors import DataError
-from cifeatures.evaluation.sweep import Sweep, Trial, recurrence, trial_table, with_wrong_labels
+from cifeatures.evaluation.sweep import Sweep, SweepRun, recurrence, trial_table, with_wrong_labels
 from cifeatures.parallel.stopping import until
 
 X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 7)), columns=list("gfedcba"))
@@ -60,7 +60,7 @@ def test_noise_gives_exactly_its_share_of_the_rows_another_class():
 
 def test_recurrence_counts_searches_not_features():
     def trial(resampled, *subsets):
-        return Trial(1, 0, resampled, 9, 1.0, 0.5, 3, 9, 1, 0.0, subsets)
+        return SweepRun(1, 0, resampled, 9, 1.0, 0.5, 3, 9, 1, 0.0, subsets)
 
     ab, c = ("a", "b"), ("c",)
     trials = [trial(False, c, ab, ab), trial(False, ab), trial(True, ab), trial(True)]

@@ -9,7 +9,7 @@ from cifeatures.evaluation.multitask import (
     GeneratedTasks,
     TableTasks,
     TaskCurves,
-    task_curves,
+    compare_on_tasks,
 )
 
 
@@ -22,6 +22,10 @@ def test_tasks_are_cnfs_from_one_pool():
         assert len(set(task)) == 4
         for row, label in zip(X.to_dict("records"), Y[target], strict=True):
             assert label == all(any(row[name] == bit for name, bit in c) for c in task)
+
+
+def task_curves(method, tasks, n_trials=1, **options):
+    return (so_far.curves for so_far in compare_on_tasks([method], tasks, n_trials, **options))
 
 
 @pytest.mark.parametrize("family", PAPER_FAMILIES.values())
@@ -44,7 +48,7 @@ def test_the_method_sees_neither_test_rows_nor_the_unseen_task():
     list(task_curves(Watched(), tasks, n_trials=1, seed=3))
     trial = tasks.trial(np.random.default_rng(3).spawn(1)[0])
     assert sorted([*trial.training, *trial.test]) == list(range(200))
-    assert calls == [(trial.training.tolist(), list(trial.Y)[:n]) for n in (1, 2, 3)]
+    assert calls == [(trial.training.tolist(), list(trial.Y)[:n]) for n in (3, 1, 2, 3)]
 
 
 def test_results_do_not_depend_on_the_number_of_workers():

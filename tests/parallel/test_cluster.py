@@ -19,11 +19,10 @@ from cifeatures import FLIP, MFE2GA, DataError, scan_interactions
 from cifeatures.cli import main, workers
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.samples import SAMPLES
-from cifeatures.evaluation.multitask import GeneratedTasks
+from cifeatures.evaluation.multitask import GeneratedTasks, compare_on_tasks
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import carry_out
 from cifeatures.evaluation.race import NO_CONSTRUCTION, Race
-from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.standings import standings
 from cifeatures.evaluation.sweep import Sweep, trial_table
 from cifeatures.interactions import scan, screen

@@ -10,9 +10,8 @@ from cifeatures import FLIP, MFE2GA, read_dataset
 from cifeatures.data.related_tasks import RelatedCNFs
 from cifeatures.data.samples import SAMPLES
 from cifeatures.evaluation.comparison import compare_by_fold
-from cifeatures.evaluation.multitask import GeneratedTasks, task_curves
+from cifeatures.evaluation.multitask import GeneratedTasks, compare_on_tasks
 from cifeatures.evaluation.race import Race
-from cifeatures.evaluation.sharing import compare_on_tasks
 from cifeatures.evaluation.sweep import Sweep
 from cifeatures.locations import APP_ROOT
 from cifeatures.parallel.mapping import parallel_map
@@ -57,10 +56,9 @@ def no_thread_or_warning_is_left():
         lambda **how: Sweep(Endless(), "label_noise", [0.0]).run(
             X, y, *[np.arange(len(y))] * 2, **how
         ),
-        lambda **how: task_curves(Endless(), TASKS, **how),
         lambda **how: compare_on_tasks([Endless()], TASKS, 3, **how),
     ],
-    ids=["folds", "race", "sweep", "task curves", "methods on tasks"],
+    ids=["folds", "race", "sweep", "methods on tasks"],
 )
 def test_work_is_cancelled_in_mid_search(start, n_jobs):
     searching.clear()

@@ -10,9 +10,8 @@ from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.dashboard.widgets.excerpts import short_formula
-from cifeatures.evaluation.multitask import TASKS, TaskCurves
+from cifeatures.evaluation.multitask import TASKS, CurvesSoFar, TaskCurves
 from cifeatures.evaluation.papers.flip_figures import error_figure
-from cifeatures.evaluation.sharing import CurvesSoFar
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.palette import FEATURE
 from cifeatures.wording import counted

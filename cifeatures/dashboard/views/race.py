@@ -9,17 +9,17 @@ from cifeatures.dashboard.charts.intervals import show_dots, show_lines, show_ta
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets.downloads import download
-from cifeatures.evaluation.race import NO_CONSTRUCTION, Heat
+from cifeatures.evaluation.race import NO_CONSTRUCTION, FoldResult
 from cifeatures.evaluation.standings import refusals, standings, summary
 from cifeatures.evaluation.verdict import Outcome
 from cifeatures.exports.spreadsheets import csv_bytes
 from cifeatures.wording import counted
 
 
-def show_race(job: Job[Heat], heats: list[Heat]) -> None:
-    for method, reason in refusals(heats).items():
+def show_race(job: Job[FoldResult], results: list[FoldResult]) -> None:
+    for method, reason in refusals(results).items():
         st.warning(f"**{method} dropped out.** {markdown_text(reason)}", icon=":material/block:")
-    table = standings(heats)
+    table = standings(results)
     if table.empty:
         return
     methods, whole = list(job.about.methods), table[table["share"] == 1]

@@ -12,7 +12,7 @@ from cifeatures.evaluation.sweep import (
     RESAMPLE_SHARE,
     TRAINING_ROWS,
     Sweep,
-    Trial,
+    SweepRun,
     recurrence,
     sweepable,
     trial_table,
@@ -41,7 +41,7 @@ def value_text(setting: Setting, value: float) -> str:
     return f"{value:.0%}" if setting in (LABEL_NOISE, TRAINING_ROWS) else f"{value:g}"
 
 
-def show_sweep(job: Job[Trial], trials: list[Trial]) -> None:
+def show_sweep(job: Job[SweepRun], trials: list[SweepRun]) -> None:
     sweep: Sweep = job.about
     setting = sweepable(sweep.method)[sweep.setting]
     texts = {value: value_text(setting, value) for value in sweep.values}

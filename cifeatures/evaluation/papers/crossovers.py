@@ -10,7 +10,7 @@ from cifeatures.evaluation.papers.experiment import (
     Claim,
     Exhibit,
     Experiment,
-    Finding,
+    Judgement,
     verdict_on,
 )
 from cifeatures.evaluation.papers.protocol import (
@@ -50,7 +50,7 @@ def _figures(records: pd.DataFrame) -> list[Exhibit]:
     ]
 
 
-def _both_do_better(measure: str, better: int, unit: str, records: pd.DataFrame) -> Finding:
+def _both_do_better(measure: str, better: int, unit: str, records: pd.DataFrame) -> Judgement:
     """A paired t test over all runs, against each crossover alone. `better` is a sign."""
     runs, wins, sentences = by_system(records, measure), [], []
     for alone in (TYPE_1, TYPE_2):
@@ -59,7 +59,7 @@ def _both_do_better(measure: str, better: int, unit: str, records: pd.DataFrame)
         wins.append(is_clear and lead.mean() > 0)
         outcome = "worse" if wins[-1] else "better" if is_clear else "not clearly different"
         sentences.append(f"{alone} alone gives {runs[alone].mean():.1f}{unit}, which is {outcome}.")
-    return Finding(
+    return Judgement(
         verdict_on(wins),
         f"The two crossovers together give {runs[GA].mean():.1f}{unit}. {' '.join(sentences)} "
         f"(Paired t tests at {ALPHA}.)",

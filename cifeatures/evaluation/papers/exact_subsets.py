@@ -13,7 +13,7 @@ from cifeatures.evaluation.papers.experiment import (
     Claim,
     Exhibit,
     Experiment,
-    Finding,
+    Judgement,
 )
 from cifeatures.evaluation.papers.protocol import (
     LEFT_OUT,
@@ -38,14 +38,14 @@ def _table(records: pd.DataFrame) -> list[Exhibit]:
     ]
 
 
-def _judge(records: pd.DataFrame) -> Finding:
+def _judge(records: pd.DataFrame) -> Judgement:
     exact = by_system(records, "exact")[GA]
     by_concept = exact.groupby("concept").mean()
     evidence = (
         f"It finds them in {exact.mean():.0f}% of {len(exact)} runs, and least often for "
         f"{by_concept.idxmin()}: {by_concept.min():.0f}%."
     )
-    return Finding(REPRODUCED if exact.mean() > EXACT_PERCENT else NOT_REPRODUCED, evidence)
+    return Judgement(REPRODUCED if exact.mean() > EXACT_PERCENT else NOT_REPRODUCED, evidence)
 
 
 EXACT_SUBSETS = Experiment(

@@ -64,19 +64,19 @@ class Exhibit:
         return pd.DataFrame({name: columns[name] for name in names}, rows).fillna("")
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     verdict: str
     evidence: str
 
 
 class Claim(NamedTuple):
     statement: str
-    judge: Callable[[pd.DataFrame], Finding]  # from the records of whole repeats
+    judge: Callable[[pd.DataFrame], Judgement]  # from the records of whole repeats
 
 
 class Report(NamedTuple):
     exhibits: list[Exhibit]
-    findings: dict[str, Finding]  # by statement; empty until there are enough repeats
+    findings: dict[str, Judgement]  # by statement; empty until there are enough repeats
     n_repeats: int  # that the findings rest on
     caveat: str  # if they are too few to trust
 

@@ -13,7 +13,7 @@ from cifeatures.evaluation.papers.experiment import (
     Claim,
     Exhibit,
     Experiment,
-    Finding,
+    Judgement,
     Records,
     verdict_on,
 )
@@ -66,19 +66,19 @@ def _tables(records: pd.DataFrame) -> list[Exhibit]:
     ]
 
 
-def _first_beam(records: pd.DataFrame) -> Finding:
+def _first_beam(records: pd.DataFrame) -> Judgement:
     gains = _gains(records, "iteration == 1")
     same = [round(gains.get(name, 0), 2) == gain for name, gain in FIRST_BEAM.items()]
     evidence = f"{sum(same)} of its {len(same)} features are in our beam, with the same gain."
-    return Finding(verdict_on(same), evidence)
+    return Judgement(verdict_on(same), evidence)
 
 
-def _terms_lead(records: pd.DataFrame) -> Finding:
+def _terms_lead(records: pd.DataFrame) -> Judgement:
     leaders = dict(list(_gains(records, "last").items())[: len(TERMS)])
     n_iterations = records["iteration"].max()
     right = {name: round(gain, 2) for name, gain in leaders.items()} == TERMS
     listed = " and ".join(f"{name} ({gain:.2f})" for name, gain in leaders.items())
-    return Finding(
+    return Judgement(
         verdict_on([right, n_iterations == N_ITERATIONS]),
         f"It stops after {n_iterations} iterations, with {listed} first.",
     )

@@ -10,7 +10,13 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from cifeatures.data.related_tasks import PAPER_FAMILIES
-from cifeatures.evaluation.multitask import PAPER_BEAM_WIDTH, GeneratedTasks, TaskCurves
+from cifeatures.evaluation.multitask import (
+    PAPER_BEAM_WIDTH,
+    Errors,
+    GeneratedTasks,
+    TaskCurves,
+    trial_errors,
+)
 from cifeatures.evaluation.papers import published
 from cifeatures.evaluation.papers.experiment import (
     DEFAULT_SEARCH,
@@ -20,7 +26,7 @@ from cifeatures.evaluation.papers.experiment import (
     Claim,
     Exhibit,
     Experiment,
-    Finding,
+    Judgement,
     Records,
     verdict_on,
 )
@@ -46,29 +52,11 @@ class TrialRun:
         return [vars(self) | {"errors": tree_errors(_METHODS[self.system], tasks, self.seed)}]
 
 
-def tree_errors(method: Method, tasks: GeneratedTasks, seed: int) -> list[list[float]]:
-    """One trial with the paper's learner: a tree that splits by information gain, unpruned.
-
-    Returns
-    -------
-    list of [float, float]
-        For each number of tasks shown, from 0, the error on the seen task and on the unseen one.
-    """
-    X, Y, training, test = tasks.trial(np.random.default_rng(seed))
-    method = clone(method).set_params(random_state=seed)
-    tree = DecisionTreeClassifier(criterion="entropy", random_state=seed)
-
-    def error(table: np.ndarray, y: np.ndarray) -> float:
-        return 1 - tree.fit(table[training], y[training]).score(table[test], y[test])
-
-    errors = []
-    for n_shown in range(Y.shape[1]):
-        columns, shown = X, Y.iloc[training, :n_shown]
-        if n_shown:
-            columns = method.last_snapshot(X.iloc[training], shown).representation.apply(X)
-        table = columns.to_numpy(dtype=float)
-        errors.append([error(table, Y.iloc[:, task].to_numpy()) for task in (0, -1)])
-    return errors
+def tree_errors(method: Method, tasks: GeneratedTasks, seed: int) -> Errors:
+    """One trial with the paper's learner: a tree that splits by information gain, unpruned."""
+    tree = partial(DecisionTreeClassifier, criterion="entropy", random_state=seed)
+    trial = tasks.trial(np.random.default_rng(seed))
+    return trial_errors(clone(method).set_params(random_state=seed), trial, tree)
 
 
 def _repeat(seed: int, repeat: int) -> Iterator[TrialRun]:
@@ -113,12 +101,12 @@ def _exhibits(records: pd.DataFrame) -> list[Exhibit]:
     return [*figures, table]
 
 
-def _trend(figure: str, records: pd.DataFrame) -> Finding:
+def _trend(figure: str, records: pd.DataFrame) -> Judgement:
     family, task, r_s, is_significant = published.FLIP_FIGURES[figure]
     curves = curves_of(records, family)[FLIP.title]
     fresh, p = (curves.spearman()[name][task] for name in ("r_s", "p"))
     errors = curves.means()[task]
-    return Finding(
+    return Judgement(
         verdict_on([(p < ALPHA) == is_significant, abs(fresh - r_s) <= TOLERANCE]),
         f"Spearman's coefficient is {fresh:.3f} (one-sided p = {p:.2g}) against the published "
         f"{r_s:.3f}. The error is {errors.iloc[0]:.1%} with no task shown, {errors.iloc[1]:.1%} "
@@ -126,10 +114,10 @@ def _trend(figure: str, records: pd.DataFrame) -> Finding:
     )
 
 
-def _less_striking(records: pd.DataFrame) -> Finding:
+def _less_striking(records: pd.DataFrame) -> Judgement:
     means = (curves_of(records, family)[FLIP.title].means() for family in PAPER_FAMILIES)
     easier, harder = (1 - errors.min() / errors.iloc[0] for errors in means)
-    return Finding(
+    return Judgement(
         verdict_on(harder < easier),
         f"At its best FLIP removes {harder['seen']:.0%} of the error on the seen task and "
         f"{harder['unseen']:.0%} on the unseen one, against {easier['seen']:.0%} and "

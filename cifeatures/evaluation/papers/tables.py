@@ -15,7 +15,7 @@ from cifeatures.evaluation.papers.experiment import (
     Claim,
     Exhibit,
     Experiment,
-    Finding,
+    Judgement,
     verdict_on,
 )
 from cifeatures.evaluation.papers.protocol import (
@@ -58,12 +58,12 @@ def _beats(ours: Summary, theirs: Summary) -> bool:
     return ours[0] > theirs[0] and ttest_ind_from_stats(*ours, *theirs, False).pvalue < ALPHA
 
 
-def _agrees(systems: Sequence[str], records: pd.DataFrame) -> Finding:
+def _agrees(systems: Sequence[str], records: pd.DataFrame) -> Judgement:
     fresh = {at: summary[0] for at, summary in _summaries(records).items() if at[1] in systems}
     gaps = pd.Series({at: mean - ACCURACY[at][0] for at, mean in fresh.items()})
     close = gaps.abs() <= TOLERANCE
     concept, system = widest = max(fresh, key=lambda at: abs(gaps[at]))
-    return Finding(
+    return Judgement(
         verdict_on(close),
         f"{close.sum()} of {len(close)} means are within {TOLERANCE} points of the published ones, "
         f"and on average they differ by {gaps.mean():+.1f}. The widest gap is for {system} on "
@@ -71,19 +71,19 @@ def _agrees(systems: Sequence[str], records: pd.DataFrame) -> Finding:
     )
 
 
-def _beats_mrp(records: pd.DataFrame) -> Finding:
+def _beats_mrp(records: pd.DataFrame) -> Judgement:
     fresh, n = _summaries(records), len(TABLE_2_CONCEPTS)
     theirs = {at: (mean, deviation, N_RUNS) for at, (mean, deviation) in ACCURACY.items()}
     wins = sum(_beats(fresh[concept, GA], theirs[concept, MRP]) for concept in TABLE_2_CONCEPTS)
     claimed = sum(_beats(theirs[concept, GA], theirs[concept, MRP]) for concept in TABLE_2_CONCEPTS)
-    return Finding(
+    return Judgement(
         REPRODUCED if wins > n / 2 else NOT_REPRODUCED,
         f"Our MFE2/GA beats MRP's published accuracy on {wins} of {n} concepts (Welch's test at "
         f"{ALPHA}). By the same test, the published MFE2/GA does on {claimed}.",
     )
 
 
-def _beats_baselines(records: pd.DataFrame) -> Finding:
+def _beats_baselines(records: pd.DataFrame) -> Judgement:
     fresh = _summaries(records)
     wins = {
         f"{other} on {concept}": _beats(fresh[concept, GA], fresh[concept, other])
@@ -91,7 +91,7 @@ def _beats_baselines(records: pd.DataFrame) -> Finding:
         for other in BASELINES
     }
     others = [name for name, won in wins.items() if not won]
-    return Finding(
+    return Judgement(
         verdict_on(wins.values()),
         f"It wins {sum(wins.values())} of {len(wins)} comparisons (Welch's test at {ALPHA})."
         + (f" It does not beat {'; '.join(others[:3])}." if 0 < len(others) <= 3 else ""),
