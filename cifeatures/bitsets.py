@@ -17,7 +17,7 @@ from cifeatures.jit import kernel, popcount, subroutine
 RowSet = NDArray[np.uint64]  # (..., n_words)
 RowColumns = NDArray[np.uint64]  # (n_words, n_sets): sets side by side, as kernels read them
 RowInt = int
-Counts = NDArray[np.int32]
+Counts = NDArray[np.signedinteger]
 Integers = NDArray[np.int64]
 
 STRIDE = 8  # columns that one vector instruction may handle
@@ -56,7 +56,10 @@ def count_pairs(sets: RowSet, others: RowSet) -> Integers:
     """
     flat, columns = (np.require(words, requirements=["C", "W"]) for words in (sets, others.T))
     counts = np.empty((*sets.shape[:-1], len(others)), np.int32)
-    _count_pairs(flat.reshape(-1, sets.shape[-1]), columns, counts.reshape(-1, len(others)))
+    one_class = np.array([0, len(columns)])
+    _count_pairs(
+        flat.reshape(-1, len(columns)), columns, one_class, counts.reshape(-1, len(others))
+    )
     return counts.astype(np.int64)
 
 
@@ -118,43 +121,37 @@ def count_in_words(rows: RowSet, first_word: int, last_word: int) -> int:
 
 @subroutine
 def count_by_class(
-    rows: RowSet, columns: RowColumns, edges: Integers, first: int, last: int, counts: Integers
+    rows: RowSet, columns: RowColumns, edges: Integers, first: int, last: int, counts: Counts
 ) -> None:
-    """counts[c, j]: the rows of class c that `rows` and column j share, for first <= j < last."""
-    for c in range(len(edges) - 1):
-        count_shared(rows, columns, edges[c], edges[c + 1], first, last, counts[c])
-
-
-@subroutine
-def count_shared(
-    rows: RowSet, columns: RowColumns, low: int, high: int, first: int, last: int, counts: Counts
-) -> None:
-    """Set counts[j] to the rows in both `rows` and column j, in the words from `low` up to `high`.
+    """Set counts[c, j] to the rows of class c in both `rows` and column j, for first <= j < last.
 
     The inner loops run across columns with unsigned indices, which lets them be vectorised.
     """
     start, stop = np.uint64(first), np.uint64(last)
-    for j in range(start, stop):
-        counts[j] = 0
-    rest = high - (high - low) % 4
-    for w in range(low, rest, 4):  # four words at a time: a quarter of the writes
-        r0, r1, r2, r3 = rows[w], rows[w + 1], rows[w + 2], rows[w + 3]
-        if r0 | r1 | r2 | r3:
-            for j in range(start, stop):
-                counts[j] += (
-                    popcount(r0 & columns[w, j])
-                    + popcount(r1 & columns[w + 1, j])
-                    + popcount(r2 & columns[w + 2, j])
-                    + popcount(r3 & columns[w + 3, j])
-                )
-    for w in range(rest, high):
-        word = rows[w]
-        if word:
-            for j in range(start, stop):
-                counts[j] += popcount(word & columns[w, j])
+    for c in range(len(edges) - 1):
+        for j in range(start, stop):
+            counts[c, j] = 0
+        w, end = edges[c], edges[c + 1]
+        while w + 4 <= end:  # four words at a time: a quarter of the writes
+            r0, r1, r2, r3 = rows[w], rows[w + 1], rows[w + 2], rows[w + 3]
+            if r0 | r1 | r2 | r3:
+                for j in range(start, stop):
+                    counts[c, j] += (
+                        popcount(r0 & columns[w, j])
+                        + popcount(r1 & columns[w + 1, j])
+                        + popcount(r2 & columns[w + 2, j])
+                        + popcount(r3 & columns[w + 3, j])
+                    )
+            w += 4
+        while w < end:
+            word = rows[w]
+            if word:
+                for j in range(start, stop):
+                    counts[c, j] += popcount(word & columns[w, j])
+            w += 1
 
 
 @kernel
-def _count_pairs(sets: RowSet, columns: RowColumns, counts: Counts) -> None:
+def _count_pairs(sets: RowSet, columns: RowColumns, edges: Integers, counts: Counts) -> None:
     for i in range(len(sets)):
-        count_shared(sets[i], columns, 0, len(columns), 0, columns.shape[1], counts[i])
+        count_by_class(sets[i], columns, edges, 0, columns.shape[1], counts[i : i + 1])

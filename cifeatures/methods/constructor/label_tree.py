@@ -11,8 +11,8 @@ from cifeatures.bitsets import (
     Integers,
     RowColumns,
     RowSet,
+    count_by_class,
     count_in_words,
-    count_shared,
 )
 from cifeatures.caching import cached
 from cifeatures.information import CellCode, Floats
@@ -102,7 +102,7 @@ def _grow_and_prune(
     sizes, label_bits = np.empty((MAX_NODES, n_classes), np.int64), np.empty(MAX_NODES)
     for c in range(n_classes):
         sizes[0, c] = count_in_words(rows[0], edges[c], edges[c + 1])
-        count_shared(rows[0], columns, edges[c], edges[c + 1], 0, n_columns, counts[0, c])
+    count_by_class(rows[0], columns, edges, 0, n_columns, counts[0])
 
     node, n_nodes, n_unpaid[0] = 0, 1, 0
     while node < n_nodes:
@@ -128,8 +128,9 @@ def _grow_and_prune(
                 sizes[yes, c] = counts[node, c, best] if sizes[node, c] else 0
                 sizes[no, c] = sizes[node, c] - sizes[yes, c]
                 if sizes[node, c] and n_unpaid[yes] < MAX_UNPAID and n_nodes + 2 <= MAX_NODES:
-                    low, high = edges[c], edges[c + 1]
-                    count_shared(rows[few], columns, low, high, 0, n_columns, counts[few, c])
+                    count_by_class(
+                        rows[few], columns, edges[c : c + 2], 0, n_columns, counts[few, c:]
+                    )
                     for j in range(n_columns):
                         counts[many, c, j] = counts[node, c, j] - counts[few, c, j]
         node += 1

@@ -7,15 +7,11 @@ from cifeatures.jit import subroutine
 from cifeatures.trees.kernels.table import Records
 
 MAX_DIGIT_BITS = 11
-FEW_CASES = 20
 
 
 @subroutine
 def sort_by_key(cases: Records, spare: Records, buckets: NDArray[np.int64]) -> None:
     """A stable radix sort, with digits no wider than the number of cases repays."""
-    if len(cases) <= FEW_CASES:
-        _insertion_sort(cases, spare)
-        return
     all_keys, bits = 0, 1
     for case in cases:
         all_keys |= case.key
@@ -38,13 +34,3 @@ def sort_by_key(cases: Records, spare: Records, buckets: NDArray[np.int64]) -> N
     if shift // bits % 2:  # an odd number of passes ends in the spare room
         for i in range(len(cases)):
             cases[i] = spare[i]
-
-
-@subroutine
-def _insertion_sort(cases: Records, spare: Records) -> None:
-    for i in range(1, len(cases)):
-        spare[0], place = cases[i], i
-        while place > 0 and cases[place - 1].key > spare[0].key:
-            cases[place] = cases[place - 1]
-            place -= 1
-        cases[place] = spare[0]

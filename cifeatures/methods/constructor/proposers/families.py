@@ -196,11 +196,4 @@ class Families:
 
 
 def _every_prefix(n_choices: int, size: int, as_items: bool) -> Iterable[Integers]:
-    if comb(n_choices - 1, size - 1) <= 50_000:
-        return _remembered_prefixes(n_choices, size, as_items)
     return (block << as_items for block in prefix_blocks(n_choices, size, BLOCK // n_choices + 1))
-
-
-@lru_cache(maxsize=32)
-def _remembered_prefixes(n_choices: int, size: int, as_items: bool) -> list[Integers]:
-    return [block << as_items for block in prefix_blocks(n_choices, size, BLOCK // n_choices + 1)]
