@@ -81,7 +81,7 @@ class AdditiveModel:
         """`fit` is this model's own, or one with further features."""
         return self._test(self.codes_of(expression), self._separate_effects(expression), fit)
 
-    def labelled(self, features: Sequence[Feature]) -> list[bool]:
+    def are_interactions(self, features: Sequence[Feature]) -> list[bool]:
         """For each feature, whether it is an interaction: alone, or beside the earlier ones."""
         found: list[Feature] = []
         with_found = self.fit
@@ -153,13 +153,13 @@ def with_interactions_marked(
     found: Representation, models: Iterable[AdditiveModel]
 ) -> Representation:
     """Set each feature's `is_interaction`: whether it is one for any of the targets' models."""
-    marks, models = dict.fromkeys(found.features, False), iter(models)
-    while (unmarked := [one for one in marks if not marks[one]]) and (model := next(models, None)):
-        marks.update(zip(unmarked, model.labelled(unmarked), strict=True))
-    features: Any = marks.items()
-    return replace(
-        found, features=tuple(replace(one, is_interaction=mark) for one, mark in features)
-    )
+    marks: dict[Any, bool] = dict.fromkeys(found.features, False)
+    models = iter(models)  # each is fitted only if it is needed
+    while not all(marks.values()) and (model := next(models, None)):
+        unmarked = [feature for feature, mark in marks.items() if not mark]
+        marks.update(zip(unmarked, model.are_interactions(unmarked), strict=True))
+    features = (replace(feature, is_interaction=mark) for feature, mark in marks.items())
+    return replace(found, features=tuple(features))
 
 
 def indicators(codes: Codes, min_rows: int = 1) -> Floats:

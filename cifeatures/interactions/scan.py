@@ -187,12 +187,10 @@ def _affordable(
     """The sizes that the table has enough attributes for, and the work of one scan."""
     n = table.X.shape[1]
     if n < orders[0]:
-        others = f" Left out for their many values: {quoted(table.left_out)}." * bool(
-            table.left_out
-        )
-        raise DataError(
-            f"The table has {n} attributes, too few for subsets of {orders[0]}.{others}"
-        )
+        message = f"The table has {n} attributes, too few for subsets of {orders[0]}."
+        if table.left_out:
+            message += f" Left out for their many values: {quoted(table.left_out)}."
+        raise DataError(message)
     orders = [order for order in orders if order <= n]
     work = sum(comb(n, order) * table.unexplained.work(order) for order in orders)
     if work * (1 + n_redraws) > MAX_WORK:

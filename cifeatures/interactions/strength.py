@@ -34,10 +34,8 @@ def column_strengths(X: Any, y: Any) -> pd.Series:
     unsplit, strengths = bits(np.bincount(y, minlength=n_classes)[None]), {}
     for name, values in stoppable(X.items()):
         column = BinnedColumn.of(values, residuals)
-        cells = column.bins * n_classes + y
-        counts = np.bincount(cells, minlength=(column.n_bins + 1) * n_classes).reshape(
-            -1, n_classes
-        )
+        cells, n_cells = column.bins * n_classes + y, (column.n_bins + 1) * n_classes
+        counts = np.bincount(cells, minlength=n_cells).reshape(-1, n_classes)
         known, gaps = counts[:-1], counts[-1]
         least = min(bits(counts), bits(np.array([known.sum(axis=0), gaps])))
         if column.knots is not None and column.n_bins:  # or else one cut may say it more briefly

@@ -116,14 +116,9 @@ class Survey:
         start = thread_time()
         bits = self._table.extension_bits(subsets[:, :-1].copy(), self._code, onward=True)
         counting = (thread_time() - start) / int(np.isfinite(bits).sum()) * comb(n, order)
-        confirming = (
-            SECONDS_A_ROW * len(self.table.y) * min(comb(n, order), shortlist_size(self.table))
-        )
-        return (
-            counting
-            + confirming
-            + comb(n - 1, order - 1) * (SECONDS_A_PREFIX + n * SECONDS_A_SCORE)
-        )
+        n_shortlisted = min(comb(n, order), shortlist_size(self.table))
+        ranking = comb(n - 1, order - 1) * (SECONDS_A_PREFIX + n * SECONDS_A_SCORE)
+        return counting + SECONDS_A_ROW * len(self.table.y) * n_shortlisted + ranking
 
     def _positions(self, names: Sequence[str]) -> Integers:
         return np.array([self.names.get_loc(name) for name in names], dtype=np.int64)

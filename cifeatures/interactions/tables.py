@@ -82,11 +82,8 @@ class PackedTable(NamedTuple):
     def _fill(
         self, prefixes: Integers, firsts: Integers, span: int, code: CellCode, bits: Floats
     ) -> None:
-        n_words, n_columns = self.columns.shape
-        masks = np.empty((prefixes.shape[1] + 1, n_words), np.uint64)
-        cursor = np.empty(len(masks), np.int64)
-        counts = aligned_zeros(len(self.edges), n_columns).view(np.int64)
-        _table_bits(prefixes, firsts, span, *self, *code, masks, cursor, counts, bits)
+        counts = aligned_zeros(len(self.edges), self.columns.shape[1]).view(np.int64)
+        _table_bits(prefixes, firsts, span, *self, *code, counts, bits)
 
 
 def prefix_blocks(n_items: int, order: int, block_size: int) -> Iterator[Integers]:
@@ -119,8 +116,6 @@ def _table_bits(
     all_rows: RowSet,
     whole: Floats,
     part: Floats,
-    masks: RowSet,
-    cursor: Integers,
     counts: Integers,
     bits: Floats,
 ) -> None:
@@ -129,6 +124,8 @@ def _table_bits(
     masks[d] has the rows that the prefix's attribute d has yet to hand down, value by value.
     """
     length, n_classes = prefixes.shape[1], len(edges) - 1
+    masks = np.empty((length + 1, len(all_rows)), np.uint64)
+    cursor = np.empty(length + 1, np.int64)  # by depth: the next value to try
     for i in range(len(prefixes)):
         first, last = firsts[i], min(firsts[i] + span, len(starts) - 1)
         low, high = starts[first] // STRIDE * STRIDE, -(-starts[last] // STRIDE) * STRIDE

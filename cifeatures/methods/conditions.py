@@ -8,7 +8,6 @@ import numpy as np
 from cifeatures.bitsets import RowSet, count, count_pairs, pack
 from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Value, pooled
-from cifeatures.errors import DataError
 from cifeatures.features.expressions import And, Compound, Expression, Is, Not
 from cifeatures.information import Splits
 from cifeatures.methods.problem import Problem
@@ -177,9 +176,7 @@ class RandomSample:
         if positive_class is None:
             negative = self.labels.majority if len(classes) > 2 else 0
             return [code for code in range(len(self.labels.counts)) if code != negative]
-        if positive_class not in classes:
-            raise DataError(f"positive_class must be one of {classes}, not {positive_class!r}.")
-        return [int(pooled(y, MAX_CLASSES)[y == classes.index(positive_class)][0])]
+        return [int(pooled(y, MAX_CLASSES)[y == self.problem.positive_code(positive_class)][0])]
 
     def _tests_of(self, column: int) -> Iterator[SplitCondition]:
         attribute, codes = self.problem.attributes[column], self.codes[column]

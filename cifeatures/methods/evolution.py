@@ -5,14 +5,10 @@ it varies and how it is scored are passed in. Each of those takes a whole popula
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from cifeatures.caching import cached
 
 Population = NDArray[Any]
 Scores = NDArray[np.float64]
@@ -27,6 +23,15 @@ class Offspring(NamedTuple):
     mates: Positions  # (n_children,): the other parent's place among those selected, or its own
 
 
+class Lineage(NamedTuple):
+    """Where a generation's individuals came from."""
+
+    earlier: Population  # the generation before
+    earlier_fitness: Scores
+    parents: Positions  # (population_size, 2): ranks in `earlier`; the same twice for one parent
+    operators: NDArray[Any]  # what made each individual, or None for a survivor
+
+
 class Generation(NamedTuple):
     """A population, fittest first."""
 
@@ -35,34 +40,7 @@ class Generation(NamedTuple):
     terms: Scores  # (population_size, n_terms): a row adds up to the individual's fitness
     fitness: Scores  # lower is better
     stop_reason: str | None
-    lineage: "Lineage | None"  # None in the first generation
-
-
-@dataclass(frozen=True, eq=False)
-class Lineage:
-    """Where a generation's individuals came from. It is worked out only if somebody asks."""
-
-    earlier: Population  # the generation before
-    earlier_fitness: Scores
-    n_survivors: int
-    selected: Positions
-    offspring_mates: Positions
-    offspring_operators: NDArray[Any]
-    order: Positions  # that sorted the survivors and the children
-
-    @cached
-    def parents(self) -> Positions:
-        """(population_size, 2): places in `earlier`; the same twice if there was one parent."""
-        survivors = np.arange(self.n_survivors)
-        mothers = np.append(survivors, self.selected)
-        fathers = np.append(survivors, self.selected[self.offspring_mates])
-        return np.column_stack([mothers, fathers])[self.order]
-
-    @cached
-    def operators(self) -> list[Any]:
-        """What made each individual, or None for a survivor."""
-        operators = [None] * self.n_survivors + self.offspring_operators.tolist()
-        return [operators[place] for place in self.order]
+    lineage: Lineage | None  # None in the first generation
 
 
 def tournament(
@@ -88,29 +66,45 @@ def evolve(
 ) -> Iterator[Generation]:
     """Yield the first population as generation 0, and then each one bred from it."""
     n_survivors = len(population) - n_replaced
-    terms = evaluate(population)
-    trace: Callable[[Positions], Lineage] | None = None
-    best, unchanged_for = np.inf, 0
+    generation = _ranked(0, population, evaluate(population))
+    unchanged_for = 0
+    while unchanged_for < patience and generation.number < max_generations:
+        yield generation
+        parents = select(generation.fitness, n_replaced + n_replaced % 2, rng)  # they pair up
+        offspring = vary(generation.population[parents])
+        children, best = offspring.children[:n_replaced], generation.fitness[0]
+        generation = _ranked(
+            generation.number + 1,
+            np.concatenate([generation.population[:n_survivors], children]),
+            np.concatenate([generation.terms[:n_survivors], evaluate(children)]),
+            _lineage(generation, n_survivors, parents, offspring),
+        )
+        unchanged_for = unchanged_for + 1 if generation.fitness[0] == best else 0
 
-    for number in range(max_generations + 1):
-        fitness = terms.sum(axis=1)
-        order = fitness.argsort(kind="stable")
-        population, terms, fitness = population[order], terms[order], fitness[order]
-        lineage = trace(order) if trace else None
+    reason = f"it reached the limit of {max_generations} generations"
+    if unchanged_for >= patience:
+        reason = f"the best fitness did not change for {patience} generations"
+    yield generation._replace(stop_reason=reason)
 
-        unchanged_for = unchanged_for + 1 if fitness[0] == best else 0
-        best = fitness[0]
-        stop_reason = None
-        if unchanged_for >= patience:
-            stop_reason = f"the best fitness did not change for {patience} generations"
-        elif number == max_generations:
-            stop_reason = f"it reached the limit of {max_generations} generations"
-        yield Generation(number, population, terms, fitness, stop_reason, lineage)
-        if stop_reason:
-            return
 
-        parents = select(fitness, n_replaced + n_replaced % 2, rng)  # they breed in pairs
-        children, operators, mates = vary(population[parents])
-        trace = partial(Lineage, population, fitness, n_survivors, parents, mates, operators)
-        population = np.concatenate([population[:n_survivors], children[:n_replaced]])
-        terms = np.concatenate([terms[:n_survivors], evaluate(children[:n_replaced])])
+def _ranked(
+    number: int, population: Population, terms: Scores, lineage: Lineage | None = None
+) -> Generation:
+    fitness = terms.sum(axis=1)
+    order = fitness.argsort(kind="stable")
+    if lineage:
+        lineage = lineage._replace(
+            parents=lineage.parents[order], operators=lineage.operators[order]
+        )
+    return Generation(number, population[order], terms[order], fitness[order], None, lineage)
+
+
+def _lineage(
+    earlier: Generation, n_survivors: int, selected: Positions, offspring: Offspring
+) -> Lineage:
+    """Of the survivors, and then of the children."""
+    survivors = np.arange(n_survivors)
+    mothers = np.concatenate([survivors, selected])
+    fathers = np.concatenate([survivors, selected[offspring.mates]])
+    operators = np.concatenate([np.full(n_survivors, None), offspring.operators])
+    return Lineage(earlier.population, earlier.fitness, np.array([mothers, fathers]).T, operators)

@@ -5,7 +5,7 @@ On a large table, the first iteration starts from only as many of the best liter
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -29,6 +29,7 @@ SCORING_WORK = 30  # to turn one count into a gain
 
 
 @documented
+@dataclass(eq=False, repr=False)
 class FLIP(Method):
     """Conjunctions of literals, found by beam search on information gain.
 
@@ -65,12 +66,10 @@ class FLIP(Method):
         ),
     )
 
-    def __init__(
-        self, beam_width: int = 10, *, max_iterations: int = 20, random_state: int | None = None
-    ) -> None:
-        self.beam_width = beam_width
-        self.max_iterations = max_iterations
-        self.random_state = random_state
+    beam_width: int = 10
+    _: KW_ONLY
+    max_iterations: int = 20
+    random_state: int | None = None
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
         sample = RandomSample.of(problem, MAX_ROWS, rng)

@@ -12,6 +12,7 @@ from cifeatures.caching import cached
 from cifeatures.data.attributes import MISSING, Codes, Discrete, Value, plain_value
 from cifeatures.data.binning import discretise_and_encode
 from cifeatures.data.validation import Examples
+from cifeatures.errors import DataError
 from cifeatures.features.arithmetic import Arithmetic
 from cifeatures.features.cells import MAX_FULL_TABLE
 from cifeatures.features.expressions import And, Compound, Count, Expression, Not, Table, XOfN
@@ -103,6 +104,13 @@ class Problem:
             for name, y, classes in self.tasks
             if len(classes) > 1
         ]
+
+    def positive_code(self, positive_class: Value) -> int:
+        if positive_class not in self.classes:
+            raise DataError(
+                f"positive_class must be one of {self.classes}, not {positive_class!r}."
+            )
+        return self.classes.index(positive_class)
 
     def sampled(self, max_rows: int, rng: np.random.Generator) -> "Problem":
         """Itself, or its first target on `max_rows` of its rows drawn at random."""

@@ -195,8 +195,7 @@ class _Layout:
 
 def _n_below(tree: Tree) -> list[int]:
     """For each stored node, the nodes under it."""
-    widths = [getattr(attribute, "n_levels", 2) for attribute in tree.attributes]
-    below, parents = np.array([*widths, 0])[tree.tests].tolist(), tree.parents.tolist()
+    below, parents = tree.n_branches.tolist(), tree.parents.tolist()
     for index in range(len(below) - 1, 0, -1):
         below[parents[index]] += below[index]
     return below

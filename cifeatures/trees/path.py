@@ -22,10 +22,8 @@ def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
         shares[node] = share
         if node.attribute is None:
             continue
-        value, is_nominal = (
-            values[node.attribute],
-            isinstance(tree.attributes[tree.tests[node.index]], Nominal),
-        )
+        value = values[node.attribute]
+        is_nominal = isinstance(tree.attributes[tree.tests[node.index]], Nominal)
         if value == MISSING if is_nominal else np.isnan(value):
             weight = node.counts.sum()
             waiting += [(one, share * float(one.counts.sum() / weight)) for one in node.taken]

@@ -84,7 +84,7 @@ class Tree:
 
     @cached
     def n_nodes(self) -> int:
-        return 1 + int(self._n_branches.sum())
+        return 1 + int(self.n_branches.sum())
 
     @property
     def n_leaves(self) -> int:
@@ -136,9 +136,8 @@ class Tree:
 
     def _probabilities(self, values: Floats) -> Floats:
         is_numeric = np.array([isinstance(one, Numeric) for one in self.attributes] + [False])
-        probabilities = np.zeros((values.shape[1], len(self.classes)))
         children, starts = self._children
-        mix_leaves(
+        return mix_leaves(
             np.ascontiguousarray(values),
             np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),
             np.where(is_numeric[self.tests], self.limits, np.nan),
@@ -147,11 +146,7 @@ class Tree:
             self.branches,
             self.counts,
             self._weights,
-            np.empty(len(self.tests), np.int64),
-            np.empty(len(self.tests)),
-            probabilities,
         )
-        return probabilities
 
     def stored_children(self, index: int) -> dict[int, int]:
         """For each branch of a node that training rows took, the child's index."""
@@ -168,7 +163,8 @@ class Tree:
         return self.counts.sum(axis=1)
 
     @cached
-    def _n_branches(self) -> NDArray[np.int64]:
+    def n_branches(self) -> NDArray[np.int64]:
+        """For each stored node, counting the branches that no row took."""
         widths = [one.n_levels if isinstance(one, Nominal) else 2 for one in self.attributes]
         return np.array([*widths, 0])[self.tests]
 
@@ -191,7 +187,7 @@ class Tree:
             self.parents[0] == -1
             and ((parents >= 0) & (parents < np.arange(1, n_nodes))).all()
             and ((self.tests >= LEAF) & (self.tests < len(self.attributes))).all()
-            and ((branches >= 0) & (branches < self._n_branches[parents])).all()
+            and ((branches >= 0) & (branches < self.n_branches[parents])).all()
             and (np.diff(self.branches[children])[are_siblings] > 0).all()
             and ((np.diff(self._children[1]) > 0) == (self.tests != LEAF)).all()
             and not np.isnan(self.limits).any()
@@ -222,10 +218,7 @@ class Node:
 
     @property
     def n_branches(self) -> int:
-        if self.is_leaf:
-            return 0
-        attribute = self.tree.attributes[self.tree.tests[self.index]]
-        return attribute.n_levels if isinstance(attribute, Nominal) else 2
+        return 0 if self.is_empty else int(self.tree.n_branches[self.index])
 
     @property
     def children(self) -> tuple["Node", ...]:

@@ -12,14 +12,20 @@ from cifeatures.data.validation import Examples
 from cifeatures.features.feature import output_codes
 from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor.cells import NumberedCells, cell_sizes, cells_of, rows_in
-from cifeatures.methods.constructor.conditions import IfThenElse, Literal, Lookup, gate, join
+from cifeatures.methods.constructor.conditions import (
+    IfThenElse,
+    Literal,
+    Lookup,
+    gate,
+    join,
+    rows_by_count,
+)
 from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import MDLFitness
 from cifeatures.methods.constructor.label_tree import LEAF
 from cifeatures.methods.constructor.proposers.families import Families
 from cifeatures.methods.constructor.result import SearchOutcome, represent
 from cifeatures.methods.constructor.sample import StratifiedSample
-from cifeatures.methods.constructor.shapes import rows_by_count
 from cifeatures.methods.constructor.structure import paths, replaced
 from cifeatures.methods.constructor.targets import Target, target_at
 from cifeatures.methods.problem import Problem

@@ -67,7 +67,11 @@ def accuracy(name, max_generations):
 @pytest.mark.parametrize("proposer", PROPOSERS, ids=lambda one: one.__name__)
 def test_the_first_population_needs_each_proposer(proposer, monkeypatch):
     assert accuracy(proposer.__name__, 0) > 0.995
-    monkeypatch.setattr(search, "PROPOSERS", [one for one in PROPOSERS if one is not proposer])
+    monkeypatch.setattr(
+        search,
+        "PROPOSERS",
+        {other: title for other, title in PROPOSERS.items() if other is not proposer},
+    )
     assert accuracy(proposer.__name__, 0) < 0.98
 
 

@@ -7,7 +7,7 @@ what to do on cells that no training row fell in.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from math import comb, factorial, log2
 from operator import and_, or_, xor
 
@@ -16,13 +16,6 @@ from cifeatures.caching import cached
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, rows_in
 from cifeatures.methods.constructor.sample import StratifiedSample
-from cifeatures.methods.constructor.shapes import (
-    counts_bits,
-    counts_of,
-    rows_by_count,
-    shape_of,
-    size_bits,
-)
 
 
 class Condition(ABC):
@@ -202,6 +195,52 @@ def join(shape: str, parts: Sequence[Condition], odd: bool = True) -> Condition:
     if shape != "parity":
         parts = list({part.holds: part for part in parts}.values())
     return gate(parts, counts_of(shape, len(parts), odd))
+
+
+@cache
+def counts_of(shape: str, n_parts: int, odd: bool = True) -> frozenset[int]:
+    if shape == "parity":
+        return frozenset(range(odd, n_parts + 1, 2))
+    return frozenset([n_parts] if shape == "and" else range(1, n_parts + 1))
+
+
+@cache
+def shape_of(n_parts: int, counts: frozenset[int]) -> str:
+    if counts == {n_parts}:
+        return "and"
+    if counts == set(range(1, n_parts + 1)):
+        return "or"
+    if counts in (set(range(0, n_parts + 1, 2)), set(range(1, n_parts + 1, 2))):
+        return "parity"
+    return "count"
+
+
+@cache
+def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
+    """Naming the places where the output changes as the count rises, or else every output."""
+    if shape_of(n_parts, counts) != "count":
+        return 0.0
+    n_changes = sum((k in counts) != (k + 1 in counts) for k in range(n_parts))
+    if len(counts) in (1, n_parts):  # exactly one count, or all but one
+        return log2(n_parts) + 1
+    return min(log2(comb(n_parts, n_changes)) + n_changes / 2, n_parts + 1)
+
+
+def size_bits(n_parts: int) -> float:
+    """Saying how many parts there are; fewer is cheaper."""
+    return 1.5 * log2(max(n_parts - 1, 1))
+
+
+def rows_by_count(holding: Iterable[RowInt], all_rows: RowInt) -> list[RowInt]:
+    """[k]: the rows on which exactly k of the conditions hold."""
+    exactly = [all_rows]
+    for holds in holding:
+        exactly.append(0)
+        for k in range(len(exactly) - 1, 0, -1):
+            moving = exactly[k - 1] & holds
+            exactly[k] |= moving
+            exactly[k - 1] ^= moving
+    return exactly
 
 
 def _literals_bits(literals: list[Literal], sign_bits: float) -> float:

@@ -1,6 +1,7 @@
 """FeatureConstructor: evolution of feature sets, judged by description length."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
 
@@ -9,16 +10,59 @@ from numpy.random import Generator
 
 from cifeatures.errors import DataError
 from cifeatures.information import label_bits
+from cifeatures.methods import settings as genetic
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.constructor.fitness import TERMS
 from cifeatures.methods.constructor.result import SearchOutcome, represent
 from cifeatures.methods.constructor.search import Search, run_together
-from cifeatures.methods.constructor.settings import SETTINGS
 from cifeatures.methods.problem import Problem
+from cifeatures.methods.settings import Setting
 
 MAX_SILENCE = 0.15  # seconds
 
 
+SETTINGS = (
+    replace(
+        genetic.POPULATION,
+        help="How many sets of features each generation has. More explore more, and take longer.",
+        slider=(2, 200, 2),
+    ),
+    replace(
+        genetic.MUTATION_RATE,
+        help="The chance that a child is a guided mutation of one parent. The rest pool the "
+        "features of two parents, so at 0 nothing new is ever proposed.",
+    ),
+    replace(genetic.GENERATION_LIMIT, slider=(0, 500, 5)),
+    replace(
+        genetic.PATIENCE,
+        help="The search stops when the best fitness has hardly changed for this many generations, "
+        "or sooner on a table where features do little for a tree.",
+    ),
+    Setting(
+        "keep",
+        "Original columns kept",
+        "Which columns stay beside the features: those that still tell something, all, or none. "
+        "If no feature is found, all stay.",
+        choices=("useful", "all", "none"),
+    ),
+    Setting(
+        "time_budget",
+        "Time budget (seconds)",
+        "The search stops after about this long, and keeps the best so far.",
+        low=0.0,
+        optional=True,
+    ),
+    Setting(
+        "n_jobs",
+        "Threads",
+        "Threads for the opening scan of a wide table; -1 uses every core. The result is the same.",
+        low=-1,
+        high=1024,
+    ),
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class FeatureConstructor(Method):
     """The recommended search: it evolves sets of features, judged by description length.
 
@@ -70,26 +114,14 @@ class FeatureConstructor(Method):
     settings = SETTINGS
     several_targets = True
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 20,
-        mutation_rate: float = 0.85,
-        max_generations: int = 100,
-        patience: int = 20,
-        keep: str = "useful",
-        time_budget: float | None = None,
-        n_jobs: int = 1,
-        random_state: int | None = None,
-    ) -> None:
-        self.population_size = population_size
-        self.mutation_rate = mutation_rate
-        self.max_generations = max_generations
-        self.patience = patience
-        self.keep = keep
-        self.time_budget = time_budget
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    population_size: int = 20
+    mutation_rate: float = 0.85
+    max_generations: int = 100
+    patience: int = 20
+    keep: str = "useful"
+    time_budget: float | None = None
+    n_jobs: int = 1
+    random_state: int | None = None
 
     def _search(self, problem: Problem, rng: Generator) -> Iterator[Snapshot]:
         """Yield a snapshot a generation, and a partial one for each find before the first.

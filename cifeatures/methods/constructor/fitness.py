@@ -238,9 +238,8 @@ def _originals(sample: StratifiedSample) -> list[OriginalTest]:
             for words in sample.layout.pack(numbers > cuts[:, None]):
                 finer.append(OriginalTest(to_int(words), naming + log2(len(cuts)), column, None))
     n_finer = min(tuning.MAX_ORIGINAL_TESTS // 2, tuning.QUANTILE_WORDS // sample.n_words)
-    return _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS) + _most_telling(
-        sample, finer, n_finer
-    )
+    originals = _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS)
+    return originals + _most_telling(sample, finer, n_finer)
 
 
 def _most_telling(

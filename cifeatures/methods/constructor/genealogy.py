@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Features, Individual
-from cifeatures.methods.constructor.unexplained import Interaction
+from cifeatures.methods.constructor.residuals import Interaction
 from cifeatures.methods.population import (
     Improvement,
     IndividualRecord,

@@ -198,9 +198,8 @@ class Breeder:
         return family, tuple(item & ~1 for item in state) if family == "parity" else state
 
     def _family(self) -> str:
-        return self.random.choices(
-            list(tuning.FAMILY_WEIGHTS), list(tuning.FAMILY_WEIGHTS.values())
-        )[0]
+        families, weights = zip(*tuning.FAMILY_WEIGHTS.items(), strict=True)
+        return self.random.choices(families, weights)[0]
 
     def _node_target(self, parent: Individual) -> Target:
         """One class against the others, at a node drawn by the bits that its labels take."""

@@ -15,17 +15,17 @@ from cifeatures.features.simplify import simplify
 from cifeatures.interactions.additive import AdditiveModel
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.conditions import Condition, Gate, Lookup
+from cifeatures.methods.constructor.effort import is_solved
 from cifeatures.methods.constructor.expressing import express
 from cifeatures.methods.constructor.fitness import Features, Individual
-from cifeatures.methods.constructor.sample import StratifiedSample
-from cifeatures.methods.constructor.stopping import is_solved
-from cifeatures.methods.constructor.structure import pieces, replaced
-from cifeatures.methods.constructor.unexplained import (
+from cifeatures.methods.constructor.residuals import (
     Interaction,
     Proposal,
     as_proposal,
     choose_interactions,
 )
+from cifeatures.methods.constructor.sample import StratifiedSample
+from cifeatures.methods.constructor.structure import pieces, replaced
 from cifeatures.methods.problem import Candidate, Problem
 from cifeatures.scorecard.logistic import Regression
 from cifeatures.scorecard.selection import telling_columns

@@ -11,16 +11,20 @@ from itertools import count
 import numpy as np
 
 from cifeatures.methods.constructor import tuning
-from cifeatures.methods.constructor.effort import looks_like_a_puzzle, promise
+from cifeatures.methods.constructor.effort import (
+    StoppingRule,
+    is_solved,
+    looks_like_a_puzzle,
+    promise,
+)
 from cifeatures.methods.constructor.fitness import Individual, MDLFitness
 from cifeatures.methods.constructor.genealogy import Genealogy
 from cifeatures.methods.constructor.mutation import Breeder
-from cifeatures.methods.constructor.proposers import PROPOSERS, QUICK, TITLES, Proposer
+from cifeatures.methods.constructor.proposers import PROPOSERS, QUICK, Proposer
 from cifeatures.methods.constructor.proposers.families import Families, Request
+from cifeatures.methods.constructor.residuals import Interaction, find_interactions
 from cifeatures.methods.constructor.sample import StratifiedSample, searchable_columns
-from cifeatures.methods.constructor.stopping import StoppingRule, is_solved
 from cifeatures.methods.constructor.targets import class_targets
-from cifeatures.methods.constructor.unexplained import Interaction, find_interactions
 from cifeatures.methods.evolution import tournament
 from cifeatures.methods.problem import Problem
 
@@ -74,7 +78,7 @@ class Search:
         for proposer, features in ((one, found) for one in consulted for found in one(request)):
             if features and breeder.fitness.is_new(features):
                 seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
-                self.genealogy.note_birth(seed, TITLES[proposer])
+                self.genealogy.note_birth(seed, PROPOSERS[proposer])
                 if all(seed.key != member.key for member in self.population):
                     self.population = _fittest_first([*self.population, seed])[: self.size]
             if is_solved(self.population[0]):

@@ -32,11 +32,8 @@ def pieces(feature: Condition, every_part: bool = False) -> list[tuple[Path, Con
         for path, part in paths(feature)
         if path and len(part.attributes) > 1 and (every_part or _is_piece(part))
     ]
-    return (
-        found
-        if len(found) <= (tuning.MAX_SHARED_PIECES if every_part else tuning.MAX_PIECES)
-        else []
-    )
+    limit = tuning.MAX_SHARED_PIECES if every_part else tuning.MAX_PIECES
+    return found if len(found) <= limit else []
 
 
 def _is_piece(part: Condition) -> bool:

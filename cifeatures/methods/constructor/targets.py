@@ -11,9 +11,15 @@ from cifeatures.bitsets import RowInt
 from cifeatures.information import two_class_bits
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import Cell, Cells, cell_sizes
-from cifeatures.methods.constructor.conditions import Composite, Condition, Lookup, gate
+from cifeatures.methods.constructor.conditions import (
+    Composite,
+    Condition,
+    Lookup,
+    counts_bits,
+    gate,
+    rows_by_count,
+)
 from cifeatures.methods.constructor.sample import StratifiedSample
-from cifeatures.methods.constructor.shapes import counts_bits, rows_by_count
 from cifeatures.methods.constructor.structure import Path, has_lookup
 
 

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-import numpy as np
-from numpy.typing import NDArray
-
 from cifeatures.data.attributes import Binned
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import (
@@ -18,6 +15,7 @@ from cifeatures.methods.evolutionary.breeding import (
 from cifeatures.methods.evolutionary.engine import (
     BestSoFar,
     Evolutionary,
+    Primitives,
     Stage,
     every_original,
     originals,
@@ -86,8 +84,8 @@ class GCI(Wrapper):
     max_generations: int = 12
     operators: str = "auto"
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return _chosen_language(self.operators, problem, rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return _chosen_primitives(self.operators, problem)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         yield from self._stage(
@@ -118,8 +116,8 @@ class GAP(Wrapper):
     stage_generations: int = 8
     max_features: int = 20
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return Algebra(problem, ("+", "-", "*", "/", "%"), rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return Algebra, ("+", "-", "*", "/", "%")
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         n_trees = min(len(language.usable), self.max_features)
@@ -153,8 +151,8 @@ class Gabret(Wrapper):
     operators: str = "auto"
     modules: str = "select-construct-select"
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return _chosen_language(self.operators, problem, rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return _chosen_primitives(self.operators, problem)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         columns = originals(language.usable)
@@ -192,8 +190,8 @@ class RitthoffGA(Wrapper):
     crossover_rate: float = 0.5
     tournament_size: int = 6
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return Algebra(problem, ("+", "*", "reciprocal"), rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return Algebra, ("+", "*", "reciprocal")
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         pool = originals(language.usable)
@@ -201,9 +199,8 @@ class RitthoffGA(Wrapper):
         yield from self._stage(breeding, Accuracy(language, self.n_folds), seeds=[pool])
 
 
-def _chosen_language(operators: str, problem: Problem, rows: NDArray[np.intp]) -> Language:
+def _chosen_primitives(operators: str, problem: Problem) -> Primitives:
     if operators == "auto":
         n_measured = sum(isinstance(attribute, Binned) for attribute in problem.attributes)
         operators = "arithmetic" if 2 * n_measured > len(problem.attributes) else "logic"
-    language = Algebra if operators == "arithmetic" else Logic
-    return language(problem, OPERATOR_SETS[operators], rows)
+    return Algebra if operators == "arithmetic" else Logic, OPERATOR_SETS[operators]

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cifeatures.methods.docstrings import documented
 from cifeatures.methods.evolutionary.breeding import TreeBreeding, XOfNBreeding
-from cifeatures.methods.evolutionary.engine import BestSoFar, Evolutionary, every_original
+from cifeatures.methods.evolutionary.engine import (
+    BestSoFar,
+    Evolutionary,
+    Primitives,
+    every_original,
+)
 from cifeatures.methods.evolutionary.fitness import GainRatio, JointGainRatio
 from cifeatures.methods.evolutionary.languages import Algebra, Language, Logic
 from cifeatures.methods.evolutionary.settings import MAX_FEATURES, SHARED, STAGE_GENERATIONS
@@ -41,8 +45,8 @@ class LarsenGA(Evolutionary):
     tournament_size: int = 2
     max_size: int = 8
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return Logic(problem, ("count",), rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return Logic, ("count",)
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = XOfNBreeding(language, random, self.max_size)
@@ -69,8 +73,8 @@ class OteroGP(Evolutionary):
     max_generations: int = 40
     size_penalty: float = 0.005
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return Algebra(problem, ("+", "-", "*", "/", "<="), rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return Algebra, ("+", "-", "*", "/", "<=")
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = TreeBreeding(language, random, self.max_size)
@@ -98,8 +102,8 @@ class GPCI(Evolutionary):
     stage_generations: int = 25
     max_features: int = 6
 
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language:
-        return Logic(problem, ("and", "and", "not"), rows)
+    def _primitives(self, problem: Problem) -> Primitives:
+        return Logic, ("and", "and", "not")
 
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]:
         breeding = TreeBreeding(language, random, self.max_size, depths=range(1, 5))

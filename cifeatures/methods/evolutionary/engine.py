@@ -4,12 +4,10 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import compress, product
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cifeatures.data.attributes import Nominal
 from cifeatures.features.arithmetic import Arithmetic, Number
@@ -43,12 +41,13 @@ class BestSoFar(NamedTuple):
     columns: Genotype  # the result so far; a leaf stands for an original column
 
 
+Primitives = tuple[type[Language], Sequence[str]]  # what the leaves are, and the operators
 Stage = Generator[BestSoFar, None, Genotype]  # returns its winner
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Evolutionary(Method):
-    """A subclass names its `_language`, and strings stages together in `_plan`."""
+    """A subclass names its `_primitives`, and strings stages together in `_plan`."""
 
     higher_is_better = True
 
@@ -65,13 +64,14 @@ class Evolutionary(Method):
     random_state: int | None = None
 
     @abstractmethod
-    def _language(self, problem: Problem, rows: NDArray[np.intp]) -> Language: ...
+    def _primitives(self, problem: Problem) -> Primitives: ...
 
     @abstractmethod
     def _plan(self, language: Language, random: Random) -> Iterator[BestSoFar]: ...
 
     def _search(self, problem: Problem, rng: np.random.Generator) -> Iterator[Snapshot]:
-        language = self._language(problem, rng.permutation(len(problem.y))[: self.max_rows])
+        kind, operators = self._primitives(problem)
+        language = kind(problem, operators, rng.permutation(len(problem.y))[: self.max_rows])
         language.limit_attributes(self.max_attributes)
         snapshot = Snapshot(
             step=0,
@@ -130,19 +130,22 @@ class Evolutionary(Method):
 
     def _vary(self, breeding: Breeding, parents: Population) -> Offspring:
         coin = breeding.random.random
-        children: list[Genotype] = []
-        crossed, mutated, finished = np.zeros((3, len(parents)), dtype=bool)
-        for place in range(0, len(parents), 2):
-            pair = parents[place], parents[place + 1]
-            if coin() < self.crossover_rate:
-                pair, crossed[place : place + 2] = breeding.cross(*pair), True
-            for own_place, child in enumerate(pair, start=place):
+        children, operators, mates = [], [], []
+        for first in range(0, len(parents), 2):
+            pair = parents[first], parents[first + 1]
+            if is_crossed := coin() < self.crossover_rate:
+                pair = breeding.cross(*pair)
+            mates += [first + 1, first] if is_crossed else [first, first + 1]
+            for child in pair:
+                applied = ["crossover"] if is_crossed else []
                 if coin() < self.mutation_rate:
-                    child, mutated[own_place] = breeding.mutate(child), True
+                    child = breeding.mutate(child)
+                    applied.append("mutation")
                 children.append(breeding.finish(child))
-                finished[own_place] = children[-1] is not child
-        operators = _operator_names(breeding.finish_name)[4 * crossed + 2 * mutated + finished]
-        return Offspring(_population(children), operators, np.arange(len(parents)) ^ crossed)
+                if children[-1] is not child:
+                    applied.append(breeding.finish_name)
+                operators.append(" and ".join(applied) or "copy")
+        return Offspring(_population(children), np.array(operators, object), np.array(mates))
 
     def _snapshot(self, step: int, progress: BestSoFar, language: Language) -> Snapshot:
         generation, columns = progress
@@ -200,14 +203,6 @@ def _member(language: Language, individual: Genotype, fitness: float) -> Individ
 
     subsets = tuple(tuple(sorted(attributes_of(tree))) for tree in individual)
     return IndividualRecord(-fitness, subsets, describe)
-
-
-@lru_cache
-def _operator_names(finish_name: str) -> NDArray[np.object_]:
-    """By three bits: whether a child was crossed, mutated, and changed by `Breeding.finish`."""
-    steps = ("crossover", "mutation", finish_name)
-    names = (" and ".join(compress(steps, bits)) or "copy" for bits in product((0, 1), repeat=3))
-    return np.fromiter(names, dtype=object)
 
 
 def _population(individuals: Sequence[Genotype]) -> Population:

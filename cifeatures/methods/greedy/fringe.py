@@ -1,6 +1,7 @@
 """FRINGE and its successors: grow a tree, make features of the tests above its leaves, regrow."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -32,6 +33,7 @@ class Fringe(NamedTuple):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class FRINGE(GreedyMethod):
     """Conjoin the last two tests above each positive leaf, and grow the tree again.
 
@@ -46,20 +48,11 @@ class FRINGE(GreedyMethod):
     step_name = "round"
     settings = (ROUNDS, MAX_LITERALS, PRUNING_SHARE)
 
-    def __init__(
-        self,
-        *,
-        max_steps: int = 20,
-        max_literals: int = 16,
-        pruning_share: float = 0.2,
-        positive_class: Value | None = None,
-        random_state: int | None = None,
-    ) -> None:
-        self.max_steps = max_steps
-        self.max_literals = max_literals
-        self.pruning_share = pruning_share
-        self.positive_class = positive_class
-        self.random_state = random_state
+    max_steps: int = 20
+    max_literals: int = 16
+    pruning_share: float = 0.2
+    positive_class: Value | None = None
+    random_state: int | None = None
 
     def _pattern(self, leaf: Fringe) -> SplitCondition | None:
         return leaf.upper & leaf.lower if leaf.is_positive else None

@@ -1,7 +1,7 @@
 """GALA: features that improve on their parents, found at each node of a tree."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +21,7 @@ from cifeatures.methods.greedy.tree import is_worthwhile
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class GALA(NodeByNode):
     """Conjunctions that improve on their parents. Negating those gives disjunctions too.
 
@@ -33,20 +34,11 @@ class GALA(NodeByNode):
     summary = "Joins tests with 'and' and 'not', keeping those that improve most on their parts."
     settings = (BEAM_WIDTH, MAX_LITERALS, SPLITS, replace(PRUNING_SHARE, advanced=True))
 
-    def __init__(
-        self,
-        *,
-        beam_width: int = 20,
-        max_literals: int = 8,
-        max_steps: int = 30,
-        pruning_share: float = 0.0,
-        random_state: int | None = None,
-    ) -> None:
-        self.beam_width = beam_width
-        self.max_literals = max_literals
-        self.max_steps = max_steps
-        self.pruning_share = pruning_share
-        self.random_state = random_state
+    beam_width: int = 20
+    max_literals: int = 8
+    max_steps: int = 30
+    pruning_share: float = 0.0
+    random_state: int | None = None
 
     def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         return partial(self._best_feature, sample.literals)

@@ -1,7 +1,7 @@
 """Lookahead feature construction: a beam search for a conjunction at each node of a tree."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from cifeatures.methods.greedy.tree import is_worthwhile, most_gain
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class LFC(NodeByNode):
     """A beam search for a conjunction at each node, which is an operand at later nodes.
 
@@ -39,22 +40,12 @@ class LFC(NodeByNode):
         replace(options.PRUNING_SHARE, advanced=True),
     )
 
-    def __init__(
-        self,
-        *,
-        beam_width: int = 20,
-        lookahead: int = 4,
-        max_steps: int = 30,
-        max_literals: int = 12,
-        pruning_share: float = 0.2,
-        random_state: int | None = None,
-    ) -> None:
-        self.beam_width = beam_width
-        self.lookahead = lookahead
-        self.max_steps = max_steps
-        self.max_literals = max_literals
-        self.pruning_share = pruning_share
-        self.random_state = random_state
+    beam_width: int = 20
+    lookahead: int = 4
+    max_steps: int = 30
+    max_literals: int = 12
+    pruning_share: float = 0.2
+    random_state: int | None = None
 
     def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         operands = list(sample.literals)

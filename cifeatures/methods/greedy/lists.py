@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,22 +18,15 @@ from cifeatures.methods.greedy.tree import PrunedModel
 ListTerm = tuple[SplitCondition, int]  # and the class that it predicts
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SeparateAndConquer(GreedyMethod):
     step_name = "term"
     settings = (TERMS, MAX_LITERALS, PRUNING_SHARE)
 
-    def __init__(
-        self,
-        *,
-        max_steps: int = 100,
-        max_literals: int = 12,
-        pruning_share: float = 0.2,
-        random_state: int | None = None,
-    ) -> None:
-        self.max_steps = max_steps
-        self.max_literals = max_literals
-        self.pruning_share = pruning_share
-        self.random_state = random_state
+    max_steps: int = 100
+    max_literals: int = 12
+    pruning_share: float = 0.2
+    random_state: int | None = None
 
     @abstractmethod
     def _merits(self, splits: Splits, sample: RandomSample) -> Sequence[np.ndarray]:
@@ -61,6 +55,7 @@ class SeparateAndConquer(GreedyMethod):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class Greedy3(SeparateAndConquer):
     """A decision list. Each term adds the literal that makes a positive row likeliest.
 
@@ -73,22 +68,7 @@ class Greedy3(SeparateAndConquer):
     title = "Greedy3-style"
     summary = "Covers the positive rows with one conjunction after another. Suits DNF."
 
-    def __init__(
-        self,
-        *,
-        max_steps: int = 100,
-        max_literals: int = 12,
-        pruning_share: float = 0.2,
-        positive_class: Value | None = None,
-        random_state: int | None = None,
-    ) -> None:
-        super().__init__(
-            max_steps=max_steps,
-            max_literals=max_literals,
-            pruning_share=pruning_share,
-            random_state=random_state,
-        )
-        self.positive_class = positive_class
+    positive_class: Value | None = None
 
     def _merits(self, splits: Splits, sample: RandomSample) -> Sequence[np.ndarray]:
         positives = splits.counts[0, :, 0][:, sample.positive_classes(self.positive_class)]

@@ -1,6 +1,7 @@
 """Multidimensional relational projection: is this row's combination of values one of a class's?"""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from math import comb, log2
 from typing import NamedTuple
@@ -29,6 +30,7 @@ class Relation(NamedTuple):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class MRP(NodeByNode):
     """Relational projection. Its features are sets of tuples, like MFE2/GA's tables.
 
@@ -41,12 +43,9 @@ class MRP(NodeByNode):
     summary = "Drops attributes one by one, and lists the combinations that one class has."
     settings = (MAX_ATTRIBUTES, SPLITS)
 
-    def __init__(
-        self, *, max_attributes: int = 20, max_steps: int = 30, random_state: int | None = None
-    ) -> None:
-        self.max_attributes = max_attributes
-        self.max_steps = max_steps
-        self.random_state = random_state
+    max_attributes: int = 20
+    max_steps: int = 30
+    random_state: int | None = None
 
     def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], SplitCondition | None]:
         return partial(self._best_relation, sample)

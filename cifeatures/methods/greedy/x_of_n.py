@@ -53,6 +53,7 @@ class CountQuestion:
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class ZhengXofN(NodeByNode):
     """Features that count how many of N conditions hold, found at each node of a tree.
 
@@ -66,18 +67,10 @@ class ZhengXofN(NodeByNode):
     summary = "Counts how many of some conditions hold, at each node of a tree. Suits m-of-n."
     settings = (MAX_LITERALS, PATIENCE, SPLITS)
 
-    def __init__(
-        self,
-        *,
-        max_literals: int = 12,
-        patience: int = 5,
-        max_steps: int = 30,
-        random_state: int | None = None,
-    ) -> None:
-        self.max_literals = max_literals
-        self.patience = patience
-        self.max_steps = max_steps
-        self.random_state = random_state
+    max_literals: int = 12
+    patience: int = 5
+    max_steps: int = 30
+    random_state: int | None = None
 
     def _chooser(self, sample: RandomSample) -> Callable[[PackedLabels], CountQuestion | None]:
         return partial(self._best_count, sample.literals)

@@ -6,6 +6,7 @@ and a luckier best restarts `patience`.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
@@ -21,7 +22,13 @@ from cifeatures.information import information_gain
 from cifeatures.methods.base import Method, Snapshot
 from cifeatures.methods.evolution import Generation, Offspring, evolve, tournament
 from cifeatures.methods.mfe2ga.fitness import TERMS, TupleFitness
-from cifeatures.methods.mfe2ga.operators import OPERATORS, Bits, breed, first_population
+from cifeatures.methods.mfe2ga.operators import (
+    CROSS_ATTRIBUTES,
+    OPERATORS,
+    Bits,
+    breed,
+    first_population,
+)
 from cifeatures.methods.mfe2ga.settings import SETTINGS
 from cifeatures.methods.mfe2ga.tables import Individuals, Tables, individuals
 from cifeatures.methods.population import IndividualRecord, Subsets, listing, record_population
@@ -34,6 +41,7 @@ MAX_WORDED = 8  # attributes of a table, or tests of its formula, that a watcher
 ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class MFE2GA(Method):
     """Multi-feature extraction by a genetic algorithm.
 
@@ -91,45 +99,27 @@ class MFE2GA(Method):
     settings = SETTINGS
     two_classes_only = True
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 100,
-        mutation_rate: float = 0.01,
-        max_generations: int = 350,
-        patience: int = 100,
-        crossover_rate: float = 0.85,
-        crossover: str = "both",
-        mutation: str = "both",
-        replaced_share: float = 0.9,
-        tournament_size: int = 2,
-        max_subsets: int = 5,
-        table_share: float = 0.9,
-        redraw: str = "everything",
-        initial_density: float = 0.5,
-        positive_class: Value | None = None,
-        random_state: int | None = None,
-    ) -> None:
-        self.population_size = population_size
-        self.mutation_rate = mutation_rate
-        self.max_generations = max_generations
-        self.patience = patience
-        self.crossover_rate = crossover_rate
-        self.crossover = crossover
-        self.mutation = mutation
-        self.replaced_share = replaced_share
-        self.tournament_size = tournament_size
-        self.max_subsets = max_subsets
-        self.table_share = table_share
-        self.redraw = redraw
-        self.initial_density = initial_density
-        self.positive_class = positive_class
-        self.random_state = random_state
+    population_size: int = 100
+    mutation_rate: float = 0.01
+    max_generations: int = 350
+    patience: int = 100
+    crossover_rate: float = 0.85
+    crossover: str = "both"
+    mutation: str = "both"
+    replaced_share: float = 0.9
+    tournament_size: int = 2
+    max_subsets: int = 5
+    table_share: float = 0.9
+    redraw: str = "everything"
+    initial_density: float = 0.5
+    positive_class: Value | None = None
+    random_state: int | None = None
 
     def generations(self, problem: Problem, rng: Generator) -> tuple[Tables, Iterator[Generation]]:
         """What extracts the run's tables, and its generations."""
         self._check_size(len(problem.attributes))
-        positive = problem.y == self._positive_code(problem.classes)
+        named = self.positive_class
+        positive = problem.y == (1 if named is None else problem.positive_code(named))
         tables = Tables(problem, positive, self.table_share, rng, self.redraw == "everything")
         shape = (self.population_size, self.max_subsets, len(problem.attributes))
         generations = evolve(
@@ -176,7 +166,7 @@ class MFE2GA(Method):
             children,
             operators,
         )
-        mates = np.arange(len(parents)) ^ (operators >= 2)
+        mates = np.arange(len(parents)) ^ (operators >= CROSS_ATTRIBUTES)
         return Offspring(self._with_seeds(children, rng), OPERATORS[operators], mates)
 
     def _with_seeds(self, subsets: Bits, rng: Generator) -> Individuals:
@@ -196,15 +186,6 @@ class MFE2GA(Method):
         """At least one child, and at least one survivor, so that the best is never lost."""
         n_replaced = round(self.replaced_share * self.population_size)
         return min(max(n_replaced, 1), self.population_size - 1)
-
-    def _positive_code(self, classes: tuple[Value, ...]) -> int:
-        if self.positive_class is None:
-            return 1
-        if self.positive_class not in classes:
-            raise DataError(
-                f"positive_class must be one of {classes}, not {self.positive_class!r}."
-            )
-        return classes.index(self.positive_class)
 
 
 def _subsets(individual: Bits) -> Subsets:

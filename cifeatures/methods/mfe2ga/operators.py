@@ -14,6 +14,7 @@ Bits = NDArray[np.bool_]
 OPERATORS = np.array(
     ["attribute mutation", "subset mutation", "attribute crossover", "subset crossover"]
 )
+MUTATE_ATTRIBUTES, MUTATE_SUBSETS, CROSS_ATTRIBUTES, CROSS_SUBSETS = range(4)  # positions in it
 
 
 @kernel
@@ -35,18 +36,18 @@ def breed(
             mother, father = parents[first], parents[second]
             if rng.random() < attribute_crossover_share:
                 cross_attributes(mother, father, children[first], children[second], rng)
-                operators[first] = operators[second] = 2
+                operators[first] = operators[second] = CROSS_ATTRIBUTES
             else:
                 cross_subsets(mother, father, children[first], children[second], rng)
-                operators[first] = operators[second] = 3
+                operators[first] = operators[second] = CROSS_SUBSETS
         else:
             for one in range(first, first + 2):
                 if rng.random() < attribute_mutation_share:
                     mutate_attributes(parents[one], children[one], mutation_rate, rng)
-                    operators[one] = 0
+                    operators[one] = MUTATE_ATTRIBUTES
                 else:
                     mutate_subsets(parents[one], children[one], density, rng)
-                    operators[one] = 1
+                    operators[one] = MUTATE_SUBSETS
         drop_empty_subsets(children[first], density, rng)
         drop_empty_subsets(children[second], density, rng)
 

@@ -26,14 +26,13 @@ def mix_leaves(
     branches: NDArray[np.int32],
     counts: Floats,
     weights: Floats,
-    waiting_nodes: NDArray[np.int64],
-    waiting_shares: Floats,
-    probabilities: Floats,
-) -> None:
+) -> Floats:
     """Add up the class distributions of the leaves that each row reaches.
 
     A row without the tested value goes down every branch, in the shares that training rows did.
     """
+    probabilities = np.zeros((values.shape[1], counts.shape[1]))
+    waiting_nodes, waiting_shares = np.empty(len(tests), np.int64), np.empty(len(tests))
     for row in range(values.shape[1]):
         waiting_nodes[0], waiting_shares[0], n_waiting = 0, 1.0, 1
         while n_waiting:
@@ -60,3 +59,4 @@ def mix_leaves(
             # A leaf, or a node whose branch for this value is empty.
             for label in range(counts.shape[1]):
                 probabilities[row, label] += share * counts[node, label] / weights[node]
+    return probabilities

@@ -22,17 +22,7 @@ Proposer = Callable[[Request], Iterator[Features]]
 
 # Those that seed the first population. The `factor` mutation calls one more,
 # `annealing.annealed_tables`.
-PROPOSERS: tuple[Proposer, ...] = (
-    best_of_each_family,
-    solved_parities,
-    joined_conditions,
-    nested_conditions,
-    rule_lists,
-    lookahead_terms,
-    scanned_tables,
-)
-QUICK = (best_of_each_family, rule_lists)  # consulted on every table
-TITLES: dict[Proposer, str] = {
+PROPOSERS: dict[Proposer, str] = {
     best_of_each_family: "beam search",
     solved_parities: "parity solver",
     joined_conditions: "joined conditions",
@@ -41,3 +31,4 @@ TITLES: dict[Proposer, str] = {
     lookahead_terms: "lookahead",
     scanned_tables: "subset scan",
 }
+QUICK = (best_of_each_family, rule_lists)  # consulted on every table

@@ -15,7 +15,7 @@ from cifeatures.bitsets import (
     Integers,
 )
 from cifeatures.information import Floats
-from cifeatures.jit import kernel
+from cifeatures.jit import kernel, subroutine
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
 from cifeatures.methods.constructor.conditions import Condition, Gate, IfThenElse, Lookup
@@ -29,6 +29,8 @@ TRUTHS = {"and": 0b1000, "or": 0b1110, "parity": 0b0110, "choice": 0b11011000}
 
 MAX_CELLS = 64
 N_TURNS = 2  # times that each table is relabelled in a step
+
+CURRENT, TRIAL, BEST = range(3)  # the states that annealing keeps
 
 Bytes = NDArray[np.uint8]
 
@@ -45,9 +47,8 @@ def annealed_tables(request: Request) -> Iterator[Features]:
             if len(pool) < tuning.POOL_SIZE:
                 pool.add(attribute)
     chosen = sorted(rng.permutation(sorted(pool))[: tuning.POOL_SIZE].tolist())
-    if condition := factored(
-        sample, chosen, str(rng.choice([*TRUTHS, "choice", "parity"])), target, rng
-    ):
+    shape = str(rng.choice([*TRUTHS, "choice", "parity"]))  # those two twice as often
+    if condition := factored(sample, chosen, shape, target, rng):
         yield (condition,)
 
 
@@ -61,9 +62,8 @@ def factored(
     codes = np.ascontiguousarray(chosen_codes.clip(min=0), dtype=np.uint8)
     n_tables, n_rows = 3 if shape == "choice" else 2, len(rows)
 
-    # Line 0 of each state array is the walk's place, 1 its trial step and 2 its best place.
+    # A state says which attributes each table has, and each row's outputs: a bit for each table.
     members = np.zeros((3, n_tables, len(pool)), np.uint8)
-    cells = np.zeros((3, n_tables, n_rows), np.uint8)
     outputs = rng.integers(1 << n_tables, size=(3, n_rows), dtype=np.uint8)
     _anneal(
         codes,
@@ -74,16 +74,14 @@ def factored(
         sample.proposal_code.part,
         rng.random((tuning.ANNEALING_STEPS, 6)),
         members,
-        cells,
         outputs,
-        np.empty(MAX_CELLS, np.int64),
     )
     tables = []
-    for k, chosen in enumerate(members[2]):
+    for k, chosen in enumerate(members[BEST]):
         if not chosen.any():
             return None
         subset = tuple(pool[i] for i in np.flatnonzero(chosen))
-        true_rows = codes[chosen > 0][:, outputs[2] >> k & 1 > 0]
+        true_rows = codes[chosen > 0][:, outputs[BEST] >> k & 1 > 0]
         table_cells = cells_of(sample, subset)
         true_cells = frozenset(map(tuple, true_rows.T.tolist())).intersection(table_cells)
         tables.append(Lookup(sample, subset, table_cells, true_cells))
@@ -99,69 +97,100 @@ def _anneal(
     truth: int,
     max_cells: int,
     n_log_n: Floats,
-    draws: Floats,
+    draws: Floats,  # six uniform numbers for each step
     members: Bytes,
-    cells: Bytes,
     outputs: Bytes,
-    votes: Integers,
 ) -> None:
-    n_tables, (n_pool, n_rows) = members.shape[1], codes.shape
+    """Walk at a fixed temperature, by the Metropolis rule. The energy is a description length."""
+    n_tables, n_rows = members.shape[1], codes.shape[1]
+    cells = np.zeros((2, n_tables, n_rows), np.uint8)  # each row's cell in each table
     bits = best_bits = np.inf
-    for step in range(len(draws)):
-        # Add or remove one attribute of one table, or swap one for another.
-        changed, toggled = int(draws[step, 0] * n_tables), int(draws[step, 1] * n_pool)
-        members[1, changed, toggled] ^= 1
-        if draws[step, 2] < 0.5:
-            for offset in range(n_pool):
-                other = (int(draws[step, 3] * n_pool) + offset) % n_pool
-                if other != toggled and members[1, changed, other] == members[1, changed, toggled]:
-                    members[1, changed, other] ^= 1
-                    break
-        trial_bits = 0.0
-        for k in range(n_tables):
-            n_cells = 1
-            for a in range(n_pool):
-                if members[1, k, a] and n_cells <= max_cells:
-                    n_cells *= n_levels[a]
-            trial_bits += tuning.NOISE_BITS_A_CELL * n_cells if n_cells <= max_cells else np.inf
-
+    for draw in draws:
+        changed = int(draw[0] * n_tables)
+        _change_attributes(members[TRIAL, changed], draw[1], draw[2] < 0.5, draw[3])
+        trial_bits = _cost_of_cells(members[TRIAL], n_levels, max_cells)
         if trial_bits < np.inf:
-            for row in range(n_rows):
-                cells[1, changed, row] = 0
-            for a in range(n_pool):
-                if members[1, changed, a]:
-                    levels = n_levels[a]
-                    for row in range(n_rows):
-                        cells[1, changed, row] = cells[1, changed, row] * levels + codes[a, row]
-            for turn in range(N_TURNS * n_tables + 1):
-                k = (changed + turn) % n_tables
-                bit, coins = 1 << k, int(draws[step, 4] * 2.0**52) >> turn
-                for cell in range(max_cells):
-                    votes[cell] = coins >> (cell & 31) & 1  # breaks ties
-                for row in range(n_rows):
-                    rest = outputs[1, row] & ~bit
-                    effect = (truth >> (rest | bit) & 1) - (truth >> rest & 1)
-                    votes[cells[1, k, row]] += effect * (4 * np.int64(wanted[row]) - 2)
-                for row in range(n_rows):
-                    holds = votes[cells[1, k, row]] > 0
-                    outputs[1, row] = outputs[1, row] & ~bit | bit * holds
-            n_wrong = 0
-            for row in range(n_rows):
-                n_wrong += (truth >> outputs[1, row] & 1) != wanted[row]
+            _number_cells(members[TRIAL, changed], codes, n_levels, cells[TRIAL, changed])
+            n_wrong = _relabel(cells[TRIAL], changed, truth, wanted, draw[4], outputs[TRIAL])
             trial_bits += n_log_n[n_rows] - n_log_n[n_wrong] - n_log_n[n_rows - n_wrong]
 
-        accepted = trial_bits < bits - tuning.TEMPERATURE * np.log(draws[step, 5])
-        is_best = trial_bits < best_bits
-        if accepted:
-            bits, best_bits = trial_bits, min(trial_bits, best_bits)
-        source, first, last = (1, 0, 3 if is_best else 1) if accepted else (0, 1, 2)
-        for line in range(first, last, 2):
-            for a in range(n_pool):
-                members[line, changed, a] = members[source, changed, a]
-            for row in range(n_rows):
-                cells[line, changed, row] = cells[source, changed, row]
-                outputs[line, row] = outputs[source, row]
-            if line == 2:
-                for k in range(n_tables):
-                    for a in range(n_pool):
-                        members[2, k, a] = members[1, k, a]
+        if trial_bits < best_bits:
+            best_bits = trial_bits
+            _copy(outputs[TRIAL], outputs[BEST])
+            for k in range(n_tables):
+                _copy(members[TRIAL, k], members[BEST, k])
+        source, destination = CURRENT, TRIAL  # undo the step, unless it is accepted
+        if trial_bits < bits - tuning.TEMPERATURE * np.log(draw[5]):
+            source, destination, bits = TRIAL, CURRENT, trial_bits
+        _copy(members[source, changed], members[destination, changed])
+        _copy(cells[source, changed], cells[destination, changed])
+        _copy(outputs[source], outputs[destination])
+
+
+@subroutine
+def _change_attributes(members: Bytes, draw: float, is_swap: bool, other_draw: float) -> None:
+    """Add or remove one attribute of a table, or swap one for another."""
+    toggled = int(draw * len(members))
+    members[toggled] ^= 1
+    for offset in range(len(members) if is_swap else 0):
+        other = (int(other_draw * len(members)) + offset) % len(members)
+        if other != toggled and members[other] == members[toggled]:
+            members[other] ^= 1
+            break
+
+
+@subroutine
+def _cost_of_cells(members: Bytes, n_levels: Integers, max_cells: int) -> float:
+    """In bits, for all the tables. It is infinite if any is too large."""
+    bits = 0.0
+    for k in range(len(members)):
+        n_cells = 1
+        for a in range(len(n_levels)):
+            if members[k, a] and n_cells <= max_cells:
+                n_cells *= n_levels[a]
+        bits += tuning.NOISE_BITS_A_CELL * n_cells if n_cells <= max_cells else np.inf
+    return bits
+
+
+@subroutine
+def _number_cells(members: Bytes, codes: Bytes, n_levels: Integers, cells: Bytes) -> None:
+    for row in range(len(cells)):
+        cells[row] = 0
+    for a in range(len(members)):
+        if members[a]:
+            levels = n_levels[a]
+            for row in range(len(cells)):
+                cells[row] = cells[row] * levels + codes[a, row]
+
+
+@subroutine
+def _relabel(
+    cells: Bytes, first: int, truth: int, wanted: Bytes, draw: float, outputs: Bytes
+) -> int:
+    """Each table in turn takes the outputs that its rows vote for. Return the rows left wrong.
+
+    A row votes only if, given the other tables, this one decides its class.
+    """
+    n_tables, n_rows = cells.shape
+    votes = np.empty(MAX_CELLS, np.int64)
+    for turn in range(N_TURNS * n_tables + 1):
+        k = (first + turn) % n_tables
+        bit, coins = 1 << k, int(draw * 2.0**52) >> turn
+        for cell in range(MAX_CELLS):
+            votes[cell] = coins >> (cell & 31) & 1  # breaks ties
+        for row in range(n_rows):
+            rest = outputs[row] & ~bit
+            effect = (truth >> (rest | bit) & 1) - (truth >> rest & 1)
+            votes[cells[k, row]] += effect * (4 * np.int64(wanted[row]) - 2)
+        for row in range(n_rows):
+            outputs[row] = outputs[row] & ~bit | bit * (votes[cells[k, row]] > 0)
+    n_wrong = 0
+    for row in range(n_rows):
+        n_wrong += (truth >> outputs[row] & 1) != wanted[row]
+    return n_wrong
+
+
+@subroutine
+def _copy(source: Bytes, destination: Bytes) -> None:
+    for i in range(len(source)):  # slice assignment takes numba a second to compile
+        destination[i] = source[i]

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from cifeatures.bitsets import (
-    ClassLayout,
     Integers,
     RowColumns,
     RowSet,
@@ -21,26 +20,6 @@ from cifeatures.jit import kernel
 from cifeatures.methods.constructor import tuning
 
 AND, TERM, PARITY, COUNT = range(4)
-
-
-def gate_bits(
-    shape: int,
-    columns: RowColumns,
-    layout: ClassLayout,
-    n_log_n: Floats,
-    states: Integers,
-    onward: bool,
-) -> Floats:
-    """[i, item]: the bits that the target takes once split by states[i] with that item added.
-
-    With `onward`, only questions after a state's last are tried; the rest are infinite.
-    """
-    (n_words, n_questions), n_lines = columns.shape, states.shape[1] + 2
-    bits = np.full((len(states), 2 * n_questions), np.inf)
-    cells = np.empty((n_lines, n_words), np.uint64)
-    sizes, counts = np.empty((n_lines, 2), np.int64), np.empty((n_lines, 2, n_questions), np.int64)
-    _gate_bits(shape, states, onward, columns, *layout[1:], n_log_n, cells, sizes, counts, bits)
-    return bits
 
 
 def best_extensions(
@@ -60,20 +39,23 @@ def best_extensions(
 
 
 @kernel
-def _gate_bits(
+def gate_bits(
     shape: int,
-    states: Integers,
-    onward: bool,
     columns: RowColumns,
     edges: Integers,
     all_rows: RowSet,
     n_log_n: Floats,
-    cells: RowSet,
-    sizes: Integers,
-    counts: Integers,
-    bits: Floats,
-) -> None:
+    states: Integers,
+    onward: bool,
+) -> Floats:
+    """[i, item]: the bits that the target takes once split by states[i] with that item added.
+
+    With `onward`, only questions after a state's last are tried; the rest are infinite.
+    """
     length, n_words, n_questions = states.shape[1], len(all_rows), columns.shape[1]
+    bits = np.full((len(states), 2 * n_questions), np.inf)
+    cells, sizes = np.empty((length + 2, n_words), np.uint64), np.empty((length + 2, 2), np.int64)
+    counts = np.empty((length + 2, 2, n_questions), np.int64)
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
     count_by_class(all_rows, columns, edges, edges[0], n_questions, counts[0])
@@ -132,6 +114,7 @@ def _gate_bits(
                 bits[i, 2 * j + opposite] = total
         for k in range(length):
             bits[i, states[i, k]] = bits[i, states[i, k] ^ 1] = np.inf
+    return bits
 
 
 @kernel

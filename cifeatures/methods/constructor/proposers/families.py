@@ -20,10 +20,9 @@ from cifeatures.information import Floats
 from cifeatures.interactions.tables import PackedTable, prefix_blocks
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.cells import cells_of
-from cifeatures.methods.constructor.conditions import Condition, Literal, join
+from cifeatures.methods.constructor.conditions import Condition, Literal, join, size_bits
 from cifeatures.methods.constructor.proposers import beam
 from cifeatures.methods.constructor.sample import StratifiedSample
-from cifeatures.methods.constructor.shapes import size_bits
 from cifeatures.methods.constructor.targets import Target, fit_count, fit_lookup
 from cifeatures.parallel.stopping import checkpoint
 
@@ -144,7 +143,7 @@ class Families:
         columns = np.zeros((len(layout.all_rows), len(self.sample.questions)), np.uint64)
         gather(self.sample.question_columns, layout.slots, columns)
         return Scorer(
-            partial(beam.gate_bits, shape, columns, layout, code.part),
+            partial(beam.gate_bits, shape, columns, layout.edges, layout.all_rows, code.part),
             lambda size: (len(columns) + 16) * (2 * size if family == "count" else 1),
             self._item_bits,
             columns.shape[1],

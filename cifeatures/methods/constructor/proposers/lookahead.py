@@ -37,11 +37,8 @@ def _paths(families: Families, target: Target) -> Iterator[list[Condition] | Non
     terms: list[Condition] = []
     nodes: list[tuple[tuple[Step, ...], RowInt]] = [((), sample.all_rows)]
     for path, rows in nodes:  # breadth first: the list grows as it is read
-        attribute = (
-            _best_attribute(families, target.within(rows))
-            if len(nodes) < tuning.LOOKAHEAD_NODES
-            else None
-        )
+        has_room = len(nodes) < tuning.LOOKAHEAD_NODES
+        attribute = _best_attribute(families, target.within(rows)) if has_room else None
         if attribute is not None:
             for code, having in enumerate(sample.values(attribute)):
                 nodes.append(((*path, (attribute, code)), rows & having))

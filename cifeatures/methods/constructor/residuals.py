@@ -165,10 +165,8 @@ def _costs(proposals: Sequence[Proposal], model: AdditiveModel) -> Floats:
 def as_proposal(expression: Expression, model: AdditiveModel) -> Proposal:
     codes = model.codes_of(expression)
     known = codes != MISSING
-    return Proposal(
-        expression,
-        np.where(known, codes, codes[known].sum() / max(known.sum(), 1)).astype(np.float32),
-    )
+    mean = codes[known].sum() / max(known.sum(), 1)
+    return Proposal(expression, np.where(known, codes, mean).astype(np.float32))
 
 
 def _extensions(
@@ -228,9 +226,8 @@ def _best_value_set(
         effects = in_value @ (partner_values * residuals[:, None])
         effects -= shares * (in_value @ residuals)[:, None]
         information = holding * (1 - shares)
-        gains = ((effects**2 - information) / (information + 0.5)).sum(axis=0) / np.sqrt(
-            len(shares)
-        )
+        beyond_chance = (effects**2 - information) / (information + 0.5)
+        gains = beyond_chance.sum(axis=0) / np.sqrt(len(shares))
         found.append((gains.max(), gains.argmax(), effects[: column.n_bins, gains.argmax()] > 0))
     gain, best, is_positive = max(found, key=lambda one: one[0])
     assert isinstance(column.attribute, Nominal)
@@ -315,16 +312,13 @@ def _tests(model: AdditiveModel) -> tuple[list[Proposal], list[Proposal]]:
     by_evenness = np.argsort(abs(shares - 0.5), kind="stable")
     depths[by_evenness[np.unique(columns[by_evenness], return_index=True)[1]]] = 0
     strengths = np.zeros(len(candidates.columns))
-    np.maximum.at(
-        strengths, candidates.column_of, candidates.gains(empty, np.ones(len(candidates)))
-    )
+    gains = candidates.gains(empty, np.ones(len(candidates)))
+    np.maximum.at(strengths, candidates.column_of, gains)
     work = tuning.RESIDUAL_WORK // (n_rows * empty.n_outputs)
     order = np.lexsort((-strengths[columns], depths))[: min(isqrt(work), tuning.MAX_TESTS)]
     tests = [
-        Proposal(
-            cast(Expression, candidates.variable(one)), candidates.values(one).astype(np.float32)
-        )
-        for one in every[order]
+        Proposal(cast(Expression, candidates.variable(i)), candidates.values(i).astype(np.float32))
+        for i in every[order]
     ]
     n_central = min(int((depths[order] == 0).sum()), round((2 * work) ** (1 / 3)), 60)
     return tests, tests[:n_central]
