@@ -23,7 +23,7 @@ def rows():
 
 
 def story_of(snapshots, names):
-    return [one for pair in pairwise([None, *snapshots]) for one in improvements(*pair, names)]
+    return [line for pair in pairwise([None, *snapshots]) for line in improvements(*pair, names)]
 
 
 def members(snapshot):
@@ -33,14 +33,14 @@ def members(snapshot):
 @pytest.mark.parametrize("name", WITH_A_POPULATION)
 def test_a_population_is_sorted_and_looking_at_it_changes_nothing(rows, name):
     watched, unwatched = (METHODS[name](**SMALL, random_state=1) for _ in range(2))
-    for snapshot in (one for one in watched.search(*rows) if not one.is_partial):
-        everyone = members(snapshot)
-        fitness = [one.fitness for one in everyone]
+    for snapshot in (snapshot for snapshot in watched.search(*rows) if not snapshot.is_partial):
+        population = members(snapshot)
+        fitness = [member.fitness for member in population]
         assert len(fitness) == 20
         assert fitness == sorted(fitness, reverse=watched.higher_is_better)
         assert fitness[0] == pytest.approx(snapshot.best_fitness)
         assert np.mean(fitness) == pytest.approx(snapshot.mean_fitness)
-        assert all(all(one.formulas) for one in (*everyone[:3], *everyone[-1].parents))
+        assert all(all(member.formulas) for member in (*population[:3], *population[-1].parents))
     assert repr(watched.features_) == repr(unwatched.fit(*rows).features_)
 
 
@@ -50,10 +50,10 @@ def test_every_method_has_a_story(rows, name):
     snapshots = list(method.search(*rows))
     story = story_of(snapshots, rows[0].columns)
     assert story[0].before is None
-    assert all(one.gain or one.added or one.removed for one in story[1:] if one.before)
+    assert all(line.gain or line.added or line.removed for line in story[1:] if line.before)
     if name not in WITH_A_POPULATION:
         total = snapshots[-1].best_fitness - snapshots[0].best_fitness
-        assert sum(one.gain for one in story) == pytest.approx(total)
+        assert sum(line.gain for line in story) == pytest.approx(total)
 
 
 def test_each_individual_is_traced_to_the_parents_that_its_operator_needs(rows):
@@ -64,7 +64,7 @@ def test_each_individual_is_traced_to_the_parents_that_its_operator_needs(rows):
         operators.add(born.operator)
         assert (born.fitness, born.subsets) == (shown.fitness, shown.subsets)
         assert len(born.parents) == (born.step > 0) * (1 + ("crossover" in born.operator))
-        elders = {(one.fitness, one.subsets) for one in members(snapshots[born.step - 1])}
+        elders = {(member.fitness, member.subsets) for member in members(snapshots[born.step - 1])}
         assert {(parent.fitness, parent.subsets) for parent in born.parents} <= elders
         inherited = {subset for parent in born.parents for subset in parent.subsets}
         if born.operator == "subset crossover":
@@ -77,7 +77,9 @@ def test_each_individual_is_traced_to_the_parents_that_its_operator_needs(rows):
 @pytest.mark.parametrize("method", [MFE2GA, FeatureConstructor])
 def test_the_changes_and_gains_add_up_to_the_winner(rows, method):
     snapshots = list(method(random_state=0).search(*rows))
-    story = [one for one in story_of(snapshots, rows[0].columns) if one.after.operator != RESIDUALS]
+    story = [
+        line for line in story_of(snapshots, rows[0].columns) if line.after.operator != RESIDUALS
+    ]
     formulas = []
     for line in story:
         formulas += line.added
@@ -94,10 +96,10 @@ def test_the_default_search_shows_each_find_before_its_first_generation():
     table = MONKS_1.all_rows()
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     snapshots = list(FeatureConstructor(random_state=0).search(X, y))
-    first, *finds = story_of([one for one in snapshots if one.step == 0], X.columns)
+    first, *finds = story_of([snapshot for snapshot in snapshots if snapshot.step == 0], X.columns)
     assert first.after.formulas == () and finds[0].after.operator == "beam search"
     assert finds[-1].after.fitness == pytest.approx(snapshots[-1].best_fitness)
-    whole = [one.step for one in snapshots if not one.is_partial]
+    whole = [snapshot.step for snapshot in snapshots if not snapshot.is_partial]
     assert snapshots[0].is_partial and whole[0] == 0
 
 
@@ -107,5 +109,5 @@ def test_an_interaction_found_in_the_residuals_has_its_line():
     X["p"], X["q"] = rng.integers(2, size=(2, len(X)))
     y = rng.logistic(size=len(X)) < X.iloc[:, :6].sum(axis=1) + 2 * (X["p"] ^ X["q"]) - 1
     story = story_of(list(FeatureConstructor(random_state=0).search(X, y)), X.columns)
-    line = next(one for one in story if one.after.operator == RESIDUALS)
+    line = next(line for line in story if line.after.operator == RESIDUALS)
     assert "(p, q)" in line.added[0] and line.gain > 10

@@ -1,1 +1,1 @@
-"""Counting on bit-packed columns, and the exhaustive scan that is built on it."""
+"""Detecting interactions: the test of one feature, and the exhaustive scan of subsets."""

@@ -1,7 +1,8 @@
-"""The test of an interaction: does it tell more than its columns' separate effects?
+"""The test of an interaction: does a feature explain more than its columns' separate effects?
 
-Separate effects add up on the log-odds scale, so the null hypothesis is a scorecard. A feature is
-added to it, and the gain in likelihood must be too large for the search to have found by luck.
+It is a likelihood-ratio test between two logistic regressions. The null hypothesis is a scorecard,
+in which effects add up on the log-odds scale, and the alternative adds the feature. The p-value is
+corrected for the number of features that a search could have tried.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,19 +26,19 @@ from cifeatures.features.representation import Representation
 from cifeatures.information import Floats
 from cifeatures.interactions.search_cost import naming_cost, search_cost
 from cifeatures.parallel.stopping import stoppable
-from cifeatures.scorecard.classifier import telling_rows
+from cifeatures.scorecard.classifier import stratified_rows
 from cifeatures.scorecard.logistic import Regression
 from cifeatures.scorecard.selection import select_terms
 
 ALPHA = 0.05
 MAX_CLASSES = 12  # the commonest. Pooling the others would make their effects stop adding.
-MAX_LEVELS, MIN_ROWS_A_LEVEL = 100, 3  # of one column, that get an effect of their own
+MAX_LEVELS, MIN_ROWS_PER_LEVEL = 100, 3  # of one column, that get an effect of their own
 N_BANDS = 5  # a feature that gives a number is tested as this many ranges
 WEAK_PENALTY = 0.05
 
 
 class LikelihoodRatio(NamedTuple):
-    """What adding a feature to a regression, after its columns' own effects, came to."""
+    """What a feature adds to a regression that already has its columns' separate effects."""
 
     gain: float  # in log-likelihood
     freedom: int
@@ -54,7 +55,7 @@ class AdditiveModel:
         commonest = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MAX_CLASSES])
         rows = np.flatnonzero(np.isin(y, commonest))
         y = commonest.searchsorted(y[rows]).astype(np.int32)
-        some = telling_rows(y)
+        some = stratified_rows(y)
         self.X, self.y = X if len(some) == len(X) else X.iloc[rows[some]], y[some]
         self.empty = Regression.on_constant(self.y, max(len(commonest), 2), np.ones(len(self.y)))
         with one_blas_thread():
@@ -96,18 +97,18 @@ class AdditiveModel:
                     found.append(feature)
                     if len(found) <= MAX_CLASSES and feature is not features[-1]:
                         with_found = with_found.with_variables(indicators(codes), WEAK_PENALTY)
-        return [any(feature is one for one in found) for feature in features]
+        return [any(feature is other for other in found) for feature in features]
 
     def _interacts(self, feature: Feature, codes: Codes, fit: Regression) -> bool:
         least_cost = naming_cost(self.n_columns, len(feature.inputs))
         if not LikelihoodRatio(fit.log_loss, 1).passes(least_cost):  # nothing is left to explain
             return False
         if not isinstance(feature, DiscreteFeature):
-            effects = np.vstack([self._effects_of(one) for one in feature.inputs])
+            effects = np.vstack([self._effects_of(attribute) for attribute in feature.inputs])
             cost = least_cost + feature.n_tests * log(6 * len(feature.inputs))  # six operators
             return self._test(codes, effects, fit).passes(cost)
         test = self._test(codes, self._separate_effects(feature.expression), fit)
-        return test.passes(least_cost) and (  # putting a table into words is slow, so it is last
+        return test.passes(least_cost) and (  # simplifying a table is slow, so it is last
             test.passes(search_cost(feature.expression, self.n_columns, len(self.y)))
             or test.passes(search_cost(feature.simplified, self.n_columns, len(self.y)))
         )
@@ -138,13 +139,13 @@ class AdditiveModel:
         return np.vstack([*effects, *(indicators(self.codes_of(test)) for test in many_valued)])
 
     def _effects_of(self, attribute: Discrete | Numeric) -> Floats:
-        """Variables that let one column have any effect alone: its levels, and a bent line."""
+        """Variables that let one column have any effect alone: its levels, and a spline."""
         if attribute not in self._effects:
             column, effects = self.X[attribute.name], []
             if not isinstance(attribute, Numeric):
-                effects.append(indicators(attribute.encode(column) - MISSING, MIN_ROWS_A_LEVEL))
+                effects.append(indicators(attribute.encode(column) - MISSING, MIN_ROWS_PER_LEVEL))
             if isinstance(attribute, Numeric | Binned):
-                effects.append(_bent_line(held(Numeric(attribute.name).encode(column))))
+                effects.append(_linear_spline(held(Numeric(attribute.name).encode(column))))
             self._effects[attribute] = np.vstack(effects)
         return self._effects[attribute]
 
@@ -179,7 +180,7 @@ def log_p_value(gain: float, freedom: int) -> float:
     return (half - 1) * log(gain) - gain - lgamma(half)  # too small for a float
 
 
-def _bent_line(numbers: Floats) -> Floats:
+def _linear_spline(numbers: Floats) -> Floats:
     """A slope between each two quartiles, and a flag for the gaps."""
     gaps = np.isnan(numbers)
     knots = np.unique(np.quantile(numbers[~gaps], np.linspace(0, 1, 5))) if not gaps.all() else [0]
@@ -188,7 +189,7 @@ def _bent_line(numbers: Floats) -> Floats:
 
 
 def _is_a_sum(feature: Feature) -> bool:
-    """`at least 3 of (a, b, c, d)` says in so many words that the effects add."""
+    """Whether it is a threshold on a sum, such as `at least 3 of (a, b, c, d)`."""
     if not isinstance(feature, DiscreteFeature) or (
         feature.n_cells > MAX_FULL_TABLE and isinstance(feature.expression, Table)
     ):
@@ -202,7 +203,7 @@ def _is_a_sum(feature: Feature) -> bool:
 
 
 def _is_part(feature: Feature, wholes: Sequence[Feature]) -> bool:
-    """A parity or a table within an interaction may tell nothing alone, but it is no sum."""
+    """Whether it is a parity or table within an interaction, where it may have no effect alone."""
     if not isinstance(feature, DiscreteFeature) or not any(
         set(feature.attributes) < set(whole.attributes) for whole in wholes
     ):

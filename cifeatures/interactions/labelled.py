@@ -1,4 +1,4 @@
-"""A labelled table as a scan sees it: in bins, and with what a scorecard expects of each row."""
+"""A table prepared for the scan: binned, and with a scorecard's probabilities for each row."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,7 +36,7 @@ class LabelledTable:
     y: Codes
     expected: Floats
     left_out: dict[str, str] = field(default_factory=dict)  # column -> why it is not in X
-    _told: dict[Subset, float] = field(default_factory=dict)
+    _gains: dict[Subset, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any = None) -> "LabelledTable":
@@ -53,9 +53,9 @@ class LabelledTable:
         return cls(X.drop(columns=list(left_out)), y, expected, left_out)
 
     def redrawn(self, rng: np.random.Generator) -> "LabelledTable":
-        """With classes drawn from the scorecard, so that the effects do simply add.
+        """With classes drawn from the scorecard, so nothing interacts: a parametric bootstrap.
 
-        Bins are chosen by looking at the classes, so these get bins of their own.
+        Bins are chosen by looking at the classes, so the new classes get new bins.
         """
         drawn = (rng.random((len(self.y), 1)) > self.expected.cumsum(axis=1)[:, :-1]).sum(axis=1)
         return LabelledTable(self.X, drawn.astype(np.int32), self.expected)
@@ -87,10 +87,10 @@ class LabelledTable:
 
     @cached
     def _unexplained_rows(self) -> NDArray[np.intp]:
-        """Without a share of the rows that the scorecard gets right, the larger the surer it is.
+        """A sample that drops more of the rows that the scorecard predicts well.
 
-        That cancels the columns' separate effects and keeps the rest, so plain counting can look
-        for it. This is local case-control sampling (Fithian and Hastie, 2014).
+        That cancels the columns' separate effects and keeps their interactions, so plain counting
+        can look for those. This is local case-control sampling (Fithian and Hastie, 2014).
         """
         log_odds, rows = logit(self.expected), np.arange(len(self.y))
         typical = np.average(log_odds, axis=0, weights=self.expected * (1 - self.expected))
@@ -104,21 +104,24 @@ class LabelledTable:
         return self.code.bits(self.packed.class_sizes) - self.packed.subset_bits(subsets, self.code)
 
     def interaction_bits(self, subset: Subset) -> float:
-        """What it tells beyond the scorecard, less the most that two parts of it do."""
-        parts = ([tuple(subset[k] for k in one) for one in two] for two in splits(len(subset)))
-        by_parts = max(sum(max(self._beyond_card(one), 0) for one in two) for two in parts)
-        return self._beyond_card(subset) - by_parts
+        """Its information beyond the scorecard, less the most that two parts of it give."""
 
-    def _beyond_card(self, subset: Subset) -> float:
-        if subset not in self._told:
+        def gain(positions: list[int]) -> float:
+            return max(self._beyond_scorecard(tuple(subset[k] for k in positions)), 0)
+
+        by_parts = max(gain(part) + gain(rest) for part, rest in splits(len(subset)))
+        return self._beyond_scorecard(subset) - by_parts
+
+    def _beyond_scorecard(self, subset: Subset) -> float:
+        if subset not in self._gains:
             checkpoint()
             cells = group_cells(self.codes[list(subset)].T)[1]
             nats = _gain_of_cells(cells, cells.max() + 1, self.y, self.expected)
-            # A row that the scorecard is sure of gives chance less to work with.
+            # A row that the scorecard is sure of adds less to the gain by chance.
             sizes = np.bincount(cells, self._uncertainties)
             by_chance = np.interp(sizes, np.arange(len(self.y) + 1), self._bits_by_chance).sum()
-            self._told[subset] = nats / np.log(2) - by_chance + self._bits_by_chance[-1]
-        return self._told[subset]
+            self._gains[subset] = nats / np.log(2) - by_chance + self._bits_by_chance[-1]
+        return self._gains[subset]
 
     @cached
     def _uncertainties(self) -> Floats:
@@ -138,7 +141,7 @@ class LabelledTable:
 def _gain_of_cells(cells: NDArray[np.intp], n_cells: int, y: Codes, expected: Floats) -> float:
     """The nats gained by letting each cell multiply each class's odds by a factor of its own.
 
-    Iterative scaling moves the factors until the cells have as many of each class as observed.
+    Iterative proportional fitting moves the factors until the class counts match those observed.
     """
     n_rows, n_classes = expected.shape
     observed, factors = np.zeros((n_cells, n_classes)), np.ones((n_cells, n_classes))

@@ -123,7 +123,7 @@ def scan_table(
     by_chance: list[list[float]] = []  # for each redraw, the best of each size
     if n_redraws and complete:
         redraw, rngs = partial(_best_by_chance, table, screen), rng.spawn(n_redraws)
-        redraws = (redraw(n_jobs, one) for one in rngs)
+        redraws = (redraw(n_jobs, own_rng) for own_rng in rngs)
         if work <= MAX_REDRAW_WORK:
             redraws = parallel_map(partial(redraw, 1), rngs, n_jobs)
         with closing(redraws):

@@ -1,4 +1,4 @@
-"""Going through every subset of a given size, on bit-packed columns, and keeping the best."""
+"""The scan's first stage: score every subset of one size by counting bits, and keep the best."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -53,10 +53,10 @@ def _scan(
 ) -> Steps:
     """Rank blocks of subsets through joblib, with a step after each."""
     n = table.n_attributes
-    work_a_prefix = table.work(order) * max(n / order, 8)
-    block_size = int(max(1, min(BLOCK_WORK / work_a_prefix, MAX_BLOCK_SCORES / n)))
+    work_per_prefix = table.work(order) * max(n / order, 8)
+    block_size = int(max(1, min(BLOCK_WORK / work_per_prefix, MAX_BLOCK_SCORES / n)))
     blocks = prefix_blocks(n, order, block_size)
-    if comb(n - 1, order - 1) <= block_size:  # one block is not worth a thread or a journey
+    if comb(n - 1, order - 1) <= block_size:  # one block is not worth sending to a worker
         yield 1.0, rank(next(blocks))
         return
     best: Ranking = []
@@ -87,12 +87,12 @@ def _most_interacting(
     bounds the interaction from above, so only subsets with a high bound are split every way.
     """
 
-    def told(subsets: Integers) -> Floats:
+    def gains(subsets: Integers) -> Floats:
         return (unsplit - table.subset_bits(subsets, code)).clip(min=0)
 
     bounds = table.extension_bits(prefixes, code, onward=True)
-    bounds += (told(prefixes) - unsplit)[:, None]
-    bounds += told(np.arange(table.n_attributes)[:, None])
+    bounds += (gains(prefixes) - unsplit)[:, None]
+    bounds += gains(np.arange(table.n_attributes)[:, None])
 
     ranking: Ranking = []
     n_checked, order = 0, prefixes.shape[1] + 1
@@ -101,7 +101,7 @@ def _most_interacting(
         subsets = _subsets_at(prefixes, places, table.n_attributes)
         by_parts = np.zeros(len(subsets))
         for part, rest in splits(order):
-            by_parts = np.maximum(by_parts, told(subsets[:, part]) + told(subsets[:, rest]))
+            by_parts = np.maximum(by_parts, gains(subsets[:, part]) + gains(subsets[:, rest]))
         costs = table.subset_bits(subsets, code) - unsplit + by_parts
         ranking = sorted(ranking + _ranking(costs, subsets))[:top]
         n_checked += len(places)

@@ -1,4 +1,4 @@
-"""How much searching it takes to find a feature: the log of the number that are no more complex.
+"""The correction for multiple testing: the log of how many features are no more complex.
 
 It is the length, in nats, of a code for the formula. It does not depend on which method searched.
 """
@@ -38,7 +38,8 @@ def _cost_of_test(test: Expression, n_rows: int) -> float:
         case Compare():
             return log(3)
         case Table(attributes, cells, outputs):
-            n_thresholds = sum(one.n_levels - 1 for one in attributes if isinstance(one, Binned))
+            binned = [attribute for attribute in attributes if isinstance(attribute, Binned)]
+            n_thresholds = sum(attribute.n_levels - 1 for attribute in binned)
             n_outputs = max(int(outputs.max()) + 1, 2)
             return (min(len(cells), n_rows) - 1) * log(n_outputs) + THRESHOLD * n_thresholds
     return 0.0

@@ -12,7 +12,7 @@ from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.columns import BinnedColumn
 from cifeatures.scorecard.logistic import Regression
 
-GIVEAWAY = 0.7  # no fair column of the everyday tables comes near this
+GIVEAWAY = 0.7  # no legitimate column of the everyday tables comes near this
 MAX_CELLS, MIN_ROWS, MAX_ROWS, MAX_CLASSES = 1_000_000, 500, 20_000, 20
 
 
@@ -38,7 +38,7 @@ def column_strengths(X: Any, y: Any) -> pd.Series:
         counts = np.bincount(cells, minlength=n_cells).reshape(-1, n_classes)
         known, gaps = counts[:-1], counts[-1]
         least = min(bits(counts), bits(np.array([known.sum(axis=0), gaps])))
-        if column.knots is not None and column.n_bins:  # or else one cut may say it more briefly
+        if column.knots is not None and column.n_bins:  # a single cut may be shorter still
             below = known.cumsum(axis=0)
             sides = np.stack(np.broadcast_arrays(below, below[-1] - below, gaps), axis=1)
             least = min(least, bits(sides).min() + np.log2(column.n_bins))
@@ -47,7 +47,7 @@ def column_strengths(X: Any, y: Any) -> pd.Series:
 
 
 def giveaways(strengths: pd.Series) -> dict[str, str]:
-    """The columns that all but give the class away, strongest first, each with a warning."""
+    """Warnings of target leakage, for the columns that nearly determine the class, worst first."""
     return {
         str(name): f"{name!r} all but gives the class away: alone, it removes {strength:.0%} of "
         "the uncertainty. If it is known only afterwards, set it aside."

@@ -23,7 +23,7 @@ from cifeatures.interactions.screen import BLOCK_WORK, MAX_BLOCK_SCORES
 
 TRIAL_WORK = BLOCK_WORK / 5
 # What a scan spends beyond counting cells, as measured on one core of an AMD EPYC.
-SECONDS_A_ROW, SECONDS_A_PREFIX, SECONDS_A_SCORE = 1e-7, 2e-6, 2e-8
+SECONDS_PER_ROW, SECONDS_PER_PREFIX, SECONDS_PER_SCORE = 1e-7, 2e-6, 2e-8
 
 
 class Survey:
@@ -117,8 +117,8 @@ class Survey:
         bits = self._table.extension_bits(subsets[:, :-1].copy(), self._code, onward=True)
         counting = (thread_time() - start) / int(np.isfinite(bits).sum()) * comb(n, order)
         n_shortlisted = min(comb(n, order), shortlist_size(self.table))
-        ranking = comb(n - 1, order - 1) * (SECONDS_A_PREFIX + n * SECONDS_A_SCORE)
-        return counting + SECONDS_A_ROW * len(self.table.y) * n_shortlisted + ranking
+        ranking = comb(n - 1, order - 1) * (SECONDS_PER_PREFIX + n * SECONDS_PER_SCORE)
+        return counting + SECONDS_PER_ROW * len(self.table.y) * n_shortlisted + ranking
 
     def _positions(self, names: Sequence[str]) -> Integers:
         return np.array([self.names.get_loc(name) for name in names], dtype=np.int64)

@@ -1,4 +1,7 @@
-"""What the class labels cost, in bits, once the rows are sorted into the cells of a subset."""
+"""Counting the contingency tables of attribute subsets on bits, as BOOST does.
+
+The result for a subset is the bits that the class labels take, given each row's cell.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, islice, pairwise
@@ -23,7 +26,7 @@ from cifeatures.jit import kernel, subroutine
 
 
 class PackedTable(NamedTuple):
-    """A yes/no column for each value of each attribute but its last, which is what is left."""
+    """A set of rows for each value of each attribute but the last, which has the other rows."""
 
     columns: RowColumns  # (n_words, n_columns), from `aligned_zeros`
     starts: Integers  # attribute a has the columns from starts[a] up to starts[a + 1]
@@ -121,7 +124,7 @@ def _table_bits(
 ) -> None:
     """Walk each prefix's non-empty cells depth first, splitting each by `span` last attributes.
 
-    masks[d] has the rows that the prefix's attribute d has yet to hand down, value by value.
+    masks[d] has the rows of the current cell at depth d whose value is still to be visited.
     """
     length, n_classes = prefixes.shape[1], len(edges) - 1
     masks = np.empty((length + 1, len(all_rows)), np.uint64)

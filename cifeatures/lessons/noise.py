@@ -41,7 +41,7 @@ def audits(puzzle: Puzzle, n_stages: int) -> tuple[Audit, ...]:
 
     def bits(features: Sequence[Feature]) -> dict[str, float]:
         tables = tuple(_as_lookup(feature, sample) for feature in features)
-        return dict(zip(TERMS, fitness.exactly(tables).terms, strict=True))
+        return dict(zip(TERMS, fitness.evaluate(tables).terms, strict=True))
 
     def audit(stage: Stage) -> Audit:
         accuracy = stage.comparison.after.classifier.score(stage.representation.apply(X), y)

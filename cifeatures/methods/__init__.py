@@ -1,1 +1,1 @@
-"""The searches that construct features, each behind `base.Method`."""
+"""The searches that construct features. Each is a `base.Method`, listed in `registry.py`."""

@@ -42,9 +42,9 @@ class Snapshot:
     stop_reason: str | None = None  # on the last step, why it is the last
     beam: tuple[tuple[str, float], ...] = ()  # formulas and scores, if the search ranks features
     population: PopulationRecord | None = None  # every individual, if the search has a population
-    # If a step can bring several, all since the last snapshot. Read them with `story.improvements`.
+    # All since the last snapshot, if a step can bring several. See `story.improvements`.
     improvements: tuple[Improvement, ...] | None = None
-    is_partial: bool = False  # from within the first step, where no setting can end a search
+    is_partial: bool = False  # taken before step 0 was complete, so no step limit reproduces it
 
     @cached
     def representation(self) -> Representation:
@@ -89,7 +89,7 @@ class Method(TransformerMixin, BaseEstimator, ABC):
             if latest is not None:
                 self.columns_ = problem.names
                 self.target_ = y.name if isinstance(getattr(y, "name", None), str) else ""
-                with cancel_scope(never):  # garbage collection may close it on another's thread
+                with cancel_scope(never):  # the garbage collector may run this in another job
                     models = (task.additive_model for task in problem.by_task)
                     self.representation_ = with_interactions_marked(latest.representation, models)
                 self.n_steps_ = latest.step

@@ -1,4 +1,8 @@
-"""One step of a beam search over conjunctions, for FLIP and the greedy methods."""
+"""One step of a beam search over conjunctions, for FLIP, LFC and GALA.
+
+A beam search extends each of its `width` best candidates in every way, and keeps the `width` best
+results.
+"""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -10,7 +14,7 @@ from numpy.typing import NDArray
 from cifeatures.bitsets import RowSet
 from cifeatures.methods.conditions import SplitCondition, SplitConditions
 
-LOOKS_PER_PLACE = 20  # how many conjunctions are built, at most, to fill a place in the beam
+TRIES_PER_SLOT = 20  # how many conjunctions are built, at most, for each slot of the beam
 
 
 class Scored(NamedTuple):
@@ -25,8 +29,8 @@ def scored(conditions: SplitConditions, scores: NDArray[np.float64]) -> list[Sco
 def best_of(pool: Iterable[Scored], width: int, rows: RowSet) -> list[Scored]:
     """The `width` best that differ on `rows`. Ties go to the shorter, then to later columns."""
     distinct: dict[bytes, Scored] = {}
-    for one in sorted(pool, key=_rank):
-        distinct.setdefault(one.condition.answers(rows), one)
+    for member in sorted(pool, key=_rank):
+        distinct.setdefault(member.condition.answers(rows), member)
     return list(islice(distinct.values(), width))
 
 
@@ -40,7 +44,7 @@ def best_conjunctions(
     """The best of every `first and second`, given their `scores` (n_firsts, n_seconds)."""
     pool: list[Scored] = []
     seen: set[bytes] = set()
-    for position in np.argsort(-scores, axis=None, kind="stable")[: LOOKS_PER_PLACE * width]:
+    for position in np.argsort(-scores, axis=None, kind="stable")[: TRIES_PER_SLOT * width]:
         i, j = divmod(int(position), len(seconds))
         if scores[i, j] == -np.inf or (len(seen) >= width and scores[i, j] < pool[-1].score):
             break
@@ -49,5 +53,5 @@ def best_conjunctions(
     return best_of(pool, width, rows)
 
 
-def _rank(one: Scored) -> tuple[float, int, list[int]]:
-    return -one.score, one.condition.size, [-column for column in one.condition.subset]
+def _rank(member: Scored) -> tuple[float, int, list[int]]:
+    return -member.score, member.condition.size, [-column for column in member.condition.subset]

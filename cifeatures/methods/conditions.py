@@ -1,4 +1,8 @@
-"""Yes/no conditions with the training rows on which they hold, packed 64 rows to a word."""
+"""The yes/no conditions that FLIP and the greedy methods split rows by.
+
+A literal tests one attribute, and `&`, `|` and `~` build larger conditions. Each carries its
+formula and the training rows on which it holds, so that scoring it is only counting bits.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +25,7 @@ MAX_LITERALS = 2000  # past this, those with least gain are left out
 
 @dataclass(frozen=True, eq=False)
 class SplitCondition:
-    """Like a feature, it is neither true nor false where one of its attributes is missing."""
+    """It splits the rows into true, false, and unknown where one of its attributes is missing."""
 
     expression: Expression
     columns: dict[str, int]  # the position of each of its attributes
@@ -43,8 +47,8 @@ class SplitCondition:
 
     def __invert__(self) -> "SplitCondition":
         test = self.expression
-        is_vast = isinstance(test, Is) and test.attribute.n_levels > MAX_LISTED_VALUES
-        opposite = Not(test) if is_vast else test.negated()
+        has_many_values = isinstance(test, Is) and test.attribute.n_levels > MAX_LISTED_VALUES
+        opposite = Not(test) if has_many_values else test.negated()
         return SplitCondition(opposite, self.columns, self.known & ~self.holds, self.known)
 
     def __and__(self, other: "SplitCondition") -> "SplitCondition":
@@ -84,7 +88,7 @@ class SplitConditions(tuple[SplitCondition, ...]):
     def distinct_known(self) -> tuple[RowSet, list[int]]:
         """Without missing values all are known on the same rows, which need counting only once."""
         position: dict[bytes, int] = {}
-        which = [position.setdefault(one.known.tobytes(), len(position)) for one in self]
+        which = [position.setdefault(known.tobytes(), len(position)) for known in self.known]
         return np.array([np.frombuffer(known, np.uint64) for known in position], order="F"), which
 
 

@@ -32,7 +32,9 @@ EXAMPLE = """Examples
 def documented(method: MethodClass) -> MethodClass:
     """Put the other numpydoc sections round the class's own summary and References."""
     summary, heading, references = cleandoc(method.__doc__ or "").partition("References\n")
-    described = UNLISTED | {one.name: f"{one.help} Give {one.allowed}." for one in method.settings}
+    described = dict(UNLISTED)
+    for setting in method.settings:
+        described[setting.name] = f"{setting.help} Give {setting.allowed}."
     lines = ["Parameters", "----------"]
     for name, parameter in signature(method).parameters.items():
         words = fill(described[name], 92, initial_indent=" " * 4, subsequent_indent=" " * 4)

@@ -1,7 +1,10 @@
-"""The genetic algorithm's loop, with PGAPack's selection, replacement and stopping rules.
+"""The genetic algorithm: select, vary, evaluate and replace, until the best stops improving.
 
-A population is an array with one individual along its first axis; what an individual is, how
-it varies and how it is scored are passed in. Each of those takes a whole population at once.
+Selection is by tournament, the fittest survive unchanged (elitism), and the stopping rules are
+those of PGAPack (Levine, 1996), which MFE2/GA's paper used.
+
+A population is an array with one individual along its first axis. What an individual is, how it
+varies and how it is scored are passed in, as functions of a whole population.
 """
 
 from collections.abc import Callable, Iterator
@@ -93,9 +96,8 @@ def _ranked(
     fitness = terms.sum(axis=1)
     order = fitness.argsort(kind="stable")
     if lineage:
-        lineage = lineage._replace(
-            parents=lineage.parents[order], operators=lineage.operators[order]
-        )
+        parents, operators = lineage.parents[order], lineage.operators[order]
+        lineage = lineage._replace(parents=parents, operators=operators)
     return Generation(number, population[order], terms[order], fitness[order], None, lineage)
 
 

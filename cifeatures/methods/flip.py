@@ -1,7 +1,8 @@
-"""FLIP: a beam search for the conjunctions with most information gain.
+"""FLIP (Drake, 1995): a beam search for the conjunctions with most information gain.
 
-On a large table, the first iteration starts from only as many of the best literals as
-`FIRST_ITERATION_WORK` allows, and at least `beam_width`.
+The beam starts as the literals. Each iteration conjoins every member with every literal and keeps
+the best, until the beam stays the same. On a large table, it starts from only as many of the best
+literals as `FIRST_ITERATION_WORK` allows, and at least `beam_width`.
 """
 
 from collections.abc import Iterator
@@ -89,7 +90,8 @@ class FLIP(Method):
             pool = list(beam)
             for start in range(0, len(beam), batch_size):
                 yield latest
-                batch = SplitConditions(one.condition for one in beam[start : start + batch_size])
+                members = beam[start : start + batch_size]
+                batch = SplitConditions(member.condition for member in members)
                 gains = labels.joint_splits(batch, literals).gain()
                 pool += best_conjunctions(batch, literals, gains, width, labels.rows)
             previous, beam = beam, best_of(pool, width, labels.rows)
@@ -106,9 +108,9 @@ def _work_to_extend_one(labels: PackedLabels, literals: SplitConditions) -> int:
 
 
 def _snapshot(step: int, beam: list[Scored], problem: Problem) -> Snapshot:
-    gains = [one.score for one in beam] or [0.0]
-    subsets = tuple(one.condition.subset for one in beam)
-    useful = [one.condition.expression for one in beam if one.score > 0]
+    gains = [member.score for member in beam] or [0.0]
+    subsets = tuple(member.condition.subset for member in beam)
+    useful = [member.condition.expression for member in beam if member.score > 0]
     return Snapshot(
         step=step,
         subsets=subsets,
@@ -117,5 +119,5 @@ def _snapshot(step: int, beam: list[Scored], problem: Problem) -> Snapshot:
         terms={"information gain": gains[0]},
         attribute_shares=attribute_shares(subsets, len(problem.attributes)),
         build=lambda: problem.represent(map(Candidate, useful)),
-        beam=tuple((str(one.condition.expression), one.score) for one in beam),
+        beam=tuple((str(member.condition.expression), member.score) for member in beam),
     )

@@ -1,4 +1,4 @@
-"""The starting point of features that are all made by hand."""
+"""A method that constructs nothing, for when the user writes all the features."""
 
 from collections.abc import Iterator
 

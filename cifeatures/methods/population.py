@@ -1,6 +1,6 @@
-"""Individuals and their births, in terms that all methods share, for those who watch a search.
+"""Records of individuals and their parents, in one form for all methods, for display.
 
-Nothing here is worked out until somebody looks, and no search reads it.
+They are computed only when they are read, and no search depends on them.
 """
 
 from collections import Counter
@@ -33,7 +33,7 @@ class IndividualRecord:
         What made it.
     step : int
         When it was made.
-    parents : tuple of Member
+    parents : tuple of IndividualRecord
         None, one or two. Their own parents are not kept.
     survivor_of : int or None
         If it only survived, its rank in the generation before. `story.birth_of` follows that back.
@@ -57,7 +57,7 @@ class PopulationRecord(NamedTuple):
 
     size: int
     member: Callable[[int], IndividualRecord]
-    n_bytes: int  # roughly, what it takes to keep this
+    n_bytes: int  # roughly the memory that this record keeps alive
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +88,15 @@ def record_population(
     """For a generation of `evolve`. `as_member` takes an individual and its fitness."""
 
     def member(rank: int) -> IndividualRecord:
-        one = as_member(generation.population[rank], float(generation.fitness[rank]))
+        record = as_member(generation.population[rank], float(generation.fitness[rank]))
         if (lineage := generation.lineage) is None:
-            return replace(one, step=step)
+            return replace(record, step=step)
         operator, (mother, father) = lineage.operators[rank], lineage.parents[rank].tolist()
         if operator is None:
-            return replace(one, operator="survival", step=step, survivor_of=mother)
+            return replace(record, operator="survival", step=step, survivor_of=mother)
         places = (mother, father) if "crossover" in operator else (mother,)
         parents = (as_member(lineage.earlier[i], float(lineage.earlier_fitness[i])) for i in places)
-        return replace(one, operator=operator, step=step, parents=tuple(parents))
+        return replace(record, operator=operator, step=step, parents=tuple(parents))
 
     return PopulationRecord(len(generation.population), member, n_bytes)
 
@@ -106,7 +106,7 @@ def brief_formula(expression: Expression | Arithmetic) -> str:
     text = str(simplify(expression) if isinstance(expression, Expression) else expression)
     if len(text) <= MAX_FORMULA:
         return text
-    return f"long formula over {listing(one.name for one in expression.inputs)}"
+    return f"long formula over {listing(attribute.name for attribute in expression.inputs)}"
 
 
 def listing(names: Iterable[str]) -> str:

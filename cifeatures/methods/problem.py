@@ -52,6 +52,8 @@ class Task(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """The training rows, with every column encoded as a few discrete values."""
+
     X: pd.DataFrame  # the user's columns, for methods that need the numbers themselves
     attributes: tuple[Discrete, ...]  # one a column
     codes: Codes  # (n_attributes, n_rows); MISSING where a cell is empty
@@ -124,8 +126,10 @@ class Problem:
         """The training rows' codes, with a column for each of `attributes`."""
         position = self._positions
         lines = [
-            self.codes[position[one]] if one in position else one.encode(self.X[one.name])
-            for one in attributes
+            self.codes[position[attribute]]
+            if attribute in position
+            else attribute.encode(self.X[attribute.name])
+            for attribute in attributes
         ]
         return np.array(lines).T  # so that each column lies together in memory
 
@@ -169,26 +173,29 @@ class Problem:
     def _minimal(self, expression: Expression | Arithmetic) -> Expression | Arithmetic:
         if isinstance(expression, Arithmetic):
             return expression
-        if isinstance(expression, Table):  # it is put into words when somebody reads it
+        if isinstance(expression, Table):  # its formula is found later, when it is read
             return essential(expression)
         exact = simplify(expression)
-        plainer = self._without_idle_parities(exact)
+        plainer = self._without_needless_parities(exact)
         return exact if plainer == exact else simplify(plainer)
 
-    def _without_idle_parities(self, expression: Expression) -> Expression:
-        """A parity of parts that no training row has together says only that one of them holds."""
+    def _without_needless_parities(self, expression: Expression) -> Expression:
+        """Rewrite a parity or an exact count as an "and", if the training rows allow it.
+
+        They do if only one pattern of its parts ever gives one of its outputs.
+        """
         if not isinstance(expression, Compound | Not):
             return expression
-        parts = [self._without_idle_parities(part) for part in expression.parts]
+        parts = [self._without_needless_parities(part) for part in expression.parts]
         if isinstance(expression, Count) and expression.wording in ("odd", "even", "exactly"):
-            holds = np.array([settled_codes(one, self.rows_over(one.inputs)) for one in parts])
+            holds = np.array([settled_codes(part, self.rows_over(part.inputs)) for part in parts])
             holds = holds.compress((holds != MISSING).all(axis=0), axis=1)
             outputs = expression.by_count(holds.sum(axis=0))
             for wanted in (False, True):
                 patterns = holds.compress(outputs == wanted, axis=1)
-                if patterns.size and (patterns == patterns[:, :1]).all():  # just one gives it
+                if patterns.size and (patterns == patterns[:, :1]).all():  # a single pattern
                     pairs = zip(parts, patterns[:, 0], strict=True)
-                    only = joined(And, (one if held else negation(one) for one, held in pairs))
+                    only = joined(And, (part if held else negation(part) for part, held in pairs))
                     return only if wanted else negation(only)
         return expression if parts == list(expression.parts) else rebuilt(expression, parts)
 

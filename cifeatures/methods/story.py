@@ -1,4 +1,4 @@
-"""What a search's snapshots tell: each improvement, and where an individual came from."""
+"""Reading a search's snapshots: each improvement, and where an individual came from."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,8 @@ def improvements(
     >>> from cifeatures import MFE2GA, read_dataset
     >>> data = read_dataset("sample_data/xor.csv")
     >>> snapshots = [None, *MFE2GA(random_state=0).search(data.X, data.y)]
-    >>> story = [one for pair in pairwise(snapshots) for one in improvements(*pair, data.X.columns)]
+    >>> names = data.X.columns
+    >>> story = [line for pair in pairwise(snapshots) for line in improvements(*pair, names)]
     >>> story[0].after.operator, "odd(a4, a5)" in story[-1].after.formulas
     ('first population', True)
     """

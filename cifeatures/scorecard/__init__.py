@@ -1,1 +1,1 @@
-"""The additive model: the scorecard that people read, and what an interaction has to beat."""
+"""The scorecard: a sparse logistic regression, and the null model of every interaction."""

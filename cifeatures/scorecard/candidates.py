@@ -1,4 +1,4 @@
-"""Every term that a table offers, and what adding each to a regression would gain."""
+"""Every candidate term of a table, and what adding each would gain, by Rao's score test."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from scipy import sparse
 from cifeatures.information import Floats
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.scorecard.card import Variable
-from cifeatures.scorecard.columns import SURCHARGE, BinnedColumn
+from cifeatures.scorecard.columns import TEST_PENALTY, BinnedColumn
 from cifeatures.scorecard.logistic import Regression
 
 MAX_BINS = 2000  # in all the columns; past this, those that tell least alone are left out
@@ -27,7 +27,7 @@ class CandidateTerms:
     def __init__(self, X: pd.DataFrame, fit: Regression) -> None:
         every = [BinnedColumn.of(column, fit.residuals) for _, column in stoppable(X.items())]
         self.n_columns = len(every)
-        self.columns = _most_telling(every, fit)
+        self.columns = _most_informative(every, fit)
         self._positions = [column.positions() for column in self.columns]
         self._starts = np.cumsum([0, *(column.n_bins + 1 for column in self.columns)])
         self._makers: list[tuple[Callable[[int], Variable], int]] = []
@@ -36,7 +36,7 @@ class CandidateTerms:
         self.costs = np.concatenate([costs for _, _, costs in blocks])
         self.column_of = np.repeat(range(len(blocks)), [len(costs) for _, _, costs in blocks])
 
-        self.heights, self._rises = (_side_by_side([one[k] for one in blocks]) for k in (0, 1))
+        self.heights, self._rises = (_side_by_side([block[k] for block in blocks]) for k in (0, 1))
         self.is_test = np.diff(self._rises.indptr) == 0
         self._squares = self.heights**2, 2 * self.heights * self._rises, self._rises**2
         self.in_bins = self._by_bin([np.ones(len(X))] * len(self.columns))
@@ -69,19 +69,19 @@ class CandidateTerms:
     def _block(self, i: int, fit: Regression) -> tuple[Floats, Floats, Floats]:
         """One column's heights, rises and costs. The last bin is for missing values."""
         column = self.columns[i]
-        offers, gap_test = column.offers(fit), column.gap_test()
-        n_terms = sum(len(offer.heights) for offer in offers) + (gap_test is not None)
+        term_groups, gap_test = column.term_groups(fit), column.gap_test()
+        n_terms = sum(len(group.heights) for group in term_groups) + (gap_test is not None)
         heights, rises = np.zeros((2, n_terms, column.n_bins + 1))
-        costs, line = np.full(n_terms, SURCHARGE), 0
-        for offer in offers:
-            lines = slice(line, line := line + len(offer.heights))
-            heights[lines, :-1], costs[lines] = offer.heights, offer.costs
-            rises[lines, :-1] = 0 if offer.rises is None else offer.rises
-            self._makers += [(offer.variable, number) for number in range(len(offer.heights))]
+        costs, line = np.full(n_terms, TEST_PENALTY), 0
+        for group in term_groups:
+            lines = slice(line, line := line + len(group.heights))
+            heights[lines, :-1], costs[lines] = group.heights, group.costs
+            rises[lines, :-1] = 0 if group.rises is None else group.rises
+            self._makers += [(group.variable, number) for number in range(len(group.heights))]
         known = fit.row_weights[:, 0] * (column.bins < column.n_bins)
         sizes, positions = (
-            np.bincount(column.bins, one, column.n_bins + 1)
-            for one in (known, known * self._positions[i])
+            np.bincount(column.bins, by_row, column.n_bins + 1)
+            for by_row in (known, known * self._positions[i])
         )
         heights[:, -1] = (heights @ sizes + rises @ positions) / (sizes.sum() or 1)
         if gap_test is not None:
@@ -106,7 +106,8 @@ def score_test(fit: Regression, sums: Sums, sums_of_squares: Sums, penalties: An
     With many classes, that share is worked out once for all of them.
     """
     information = sums_of_squares(fit.variances)
-    spanned = np.column_stack([_spanned(fit, one, sums) for one in fit.row_curvatures[0]])
+    curvatures, _ = fit.row_curvatures
+    spanned = np.column_stack([_spanned(fit, variances, sums) for variances in curvatures])
     if spanned.shape != information.shape:
         spanned = spanned * information / (information.mean(axis=1, keepdims=True) + 1e-12)
     information -= spanned
@@ -127,14 +128,14 @@ def _side_by_side(blocks: list[Floats]) -> Any:
     return matrix
 
 
-def _most_telling(columns: list[BinnedColumn], fit: Regression) -> list[BinnedColumn]:
+def _most_informative(columns: list[BinnedColumn], fit: Regression) -> list[BinnedColumn]:
     sizes = np.array([min(column.n_bins, 20) for column in columns])
     if sizes.sum() <= MAX_BINS:
         return columns
     scores = np.zeros(len(columns))  # Pearson's chi-squared, in standard deviations above chance
     for i, column in stoppable(enumerate(columns)):
         for residuals, variances in zip(fit.residuals.T, fit.variances.T, strict=True):
-            sums, spreads = (np.bincount(column.bins, one) for one in (residuals, variances))
+            sums, spreads = (np.bincount(column.bins, by_row) for by_row in (residuals, variances))
             scores[i] += ((sums**2 - spreads) / (spreads + 1)).sum() / np.sqrt(len(sums))
     ranked = np.argsort(-scores, kind="stable")
     return [columns[i] for i in np.sort(ranked[sizes[ranked].cumsum() <= MAX_BINS])]

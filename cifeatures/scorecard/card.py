@@ -142,7 +142,7 @@ class Scorecard:
         """
         points = [term.points if row is None else term.points_for(row)[0] for term in self.terms]
         lines = ["Start with", *(term.formula for term in self.terms)]
-        numbers = [np.atleast_1d(one) for one in (self.base, *points)]
+        numbers = [np.atleast_1d(line) for line in (self.base, *points)]
         return pd.DataFrame(numbers, index=lines, columns=list(self.favoured))
 
     def __str__(self) -> str:

@@ -109,7 +109,7 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def telling_rows(y: Codes) -> NDArray[np.intp]:
+def stratified_rows(y: Codes) -> NDArray[np.intp]:
     """All the rows or, of a long table, a sample in which the largest classes give up rows first.
 
     That shifts every row's log-odds alike, so it changes no term but the constant.
@@ -128,10 +128,10 @@ def fit_card(
 ) -> Scorecard:
     if len(classes) == 1:
         return Scorecard(classes, 0.0, ())
-    rows = telling_rows(y)
+    rows = stratified_rows(y)
     empty = Regression.on_constant(y[rows], len(classes), weights[rows])
     selection = select_terms(X.iloc[rows], empty, max_terms)
-    variables = [selection.candidates.variable(one) for one in selection.chosen]
+    variables = [selection.candidates.variable(candidate) for candidate in selection.chosen]
     design, means = _design(variables, X, weights)
     fit = Regression.on_constant(y, len(classes), weights)
     fit = fit.with_variables(design, selection.fit.penalties[1:])
@@ -141,11 +141,11 @@ def fit_card(
         Term(variable, as_points(weight / _span(variable)), mean * _span(variable))
         for variable, weight, mean in zip(variables, fit.weights[1:], means, strict=True)
     ]
-    sway = {}  # by column: how much its points vary between rows
+    importance = {}  # by column: how much its points vary between rows
     for column in dict.fromkeys(term.column for term in terms):
         own = 1 + np.flatnonzero([term.column == column for term in terms])
-        sway[column] = (fit.design[own][:, rows].T @ fit.weights[own]).var(axis=0).sum()
-    terms.sort(key=lambda term: (-sway[term.column], term.column))
+        importance[column] = (fit.design[own][:, rows].T @ fit.weights[own]).var(axis=0).sum()
+    terms.sort(key=lambda term: (-importance[term.column], term.column))
     return Scorecard(classes, as_points(fit.weights[0]), tuple(terms))
 
 

@@ -1,4 +1,4 @@
-"""The terms that one column offers: tests of its values and, if they are numbers, slopes.
+"""One column's candidate terms: tests of its values and, if they are numbers, slopes.
 
 A column is cut into bins, and within a bin each term is a straight line: its `height`, plus its
 `rise` times the row's position in the bin. So all of a column's terms can be scored from a few
@@ -24,7 +24,7 @@ from cifeatures.scorecard.logistic import Regression
 # Numbers are cut at about these quantiles, and where one cut tells the classes apart best.
 QUANTILES = np.array([0.02, *np.arange(1, 16) / 16, 0.98])
 MAX_VALUES = 100  # of a nominal column: rarer ones share a bin, and get no test
-SURCHARGE = 1.5  # nats, so that a column's plain slope wins where a test does no better
+TEST_PENALTY = 1.5  # nats, so that a column's plain slope wins where a test does no better
 
 
 class TermGroup(NamedTuple):
@@ -55,7 +55,7 @@ class BinnedColumn(NamedTuple):
         n_bins = nominal.n_levels
         bins = np.where(codes == MISSING, n_bins, codes)
         are_numbers = all(type(value) in (int, float) for value in nominal.values)
-        if not (are_numbers and 2 < n_bins <= MAX_CODES and _rise(nominal.values)):
+        if not (are_numbers and 2 < n_bins <= MAX_CODES and _is_sorted(nominal.values)):
             return cls(nominal, n_bins, bins)
         knots = held(np.array(nominal.values, dtype=float))
         return cls(nominal, n_bins, bins, np.append(knots, np.nan)[bins], knots)
@@ -68,13 +68,13 @@ class BinnedColumn(NamedTuple):
         starts = np.append(np.nan, self.knots)
         return np.nan_to_num((self.numbers - starts[self.bins]) / widths[self.bins])
 
-    def offers(self, fit: Regression) -> list[TermGroup]:
-        offers = []
+    def term_groups(self, fit: Regression) -> list[TermGroup]:
+        term_groups = []
         if self.knots is not None and self.n_bins > 1:
-            offers += [self._steps(self.knots), self._slopes(self.knots)]
+            term_groups += [self._steps(self.knots), self._slopes(self.knots)]
         if isinstance(self.attribute, Nominal) and self.n_bins > 1:
-            offers += self._value_tests(self.attribute, fit)
-        return offers
+            term_groups += self._value_tests(self.attribute, fit)
+        return term_groups
 
     def _steps(self, knots: Floats) -> TermGroup:
         def variable(i: int) -> Is:
@@ -83,7 +83,7 @@ class BinnedColumn(NamedTuple):
             return Is(Binned(self.attribute.name, (float(knots[i]),)), frozenset([1]))
 
         bins = np.arange(self.n_bins)
-        cost = log(self.n_bins - 1) + SURCHARGE * (self.n_bins > 2)
+        cost = log(self.n_bins - 1) + TEST_PENALTY * (self.n_bins > 2)
         return TermGroup(bins > bins[:-1, None], None, cost, variable)
 
     def _slopes(self, knots: Floats) -> TermGroup:
@@ -104,19 +104,19 @@ class BinnedColumn(NamedTuple):
     def _value_tests(self, nominal: Nominal, fit: Regression) -> list[TermGroup]:
         """Each value alone and, as CART does, the values in order of a class's share, cut once."""
 
-        def offer(sets: NDArray[np.bool_], costs: Floats | float) -> TermGroup:
+        def group(sets: NDArray[np.bool_], costs: Floats | float) -> TermGroup:
             return TermGroup(sets, None, costs, lambda i: Is(nominal, frozenset(_where(sets[i]))))
 
         n, bins = self.n_bins, np.arange(self.n_bins)
         if self.knots is not None:  # the steps already test the first value and the last
-            return [offer(bins == bins[1:-1, None], log(n) + SURCHARGE)]
-        if n > max(MAX_VALUES, len(self.bins) / 2):  # names of rows, not kinds of row
+            return [group(bins == bins[1:-1, None], log(n) + TEST_PENALTY)]
+        if n > max(MAX_VALUES, len(self.bins) / 2):  # an identifier, not a category
             return []
         if n == 2:
-            return [offer(bins == bins[1:, None], 0.0)]
+            return [group(bins == bins[1:, None], 0.0)]
         sizes = np.bincount(self.bins, fit.row_weights[:, 0], n + 1)[:n]
         common = np.sort(np.argsort(-sizes, kind="stable")[:MAX_VALUES])
-        offers = [offer(bins == common[:, None], log(n))]
+        term_groups = [group(bins == common[:, None], log(n))]
         if n > 3:
             n_chosen = np.unique(np.geomspace(2, n - 2, 40).round()).astype(int)
             n_chosen = np.union1d(n_chosen, n - n_chosen)
@@ -124,8 +124,8 @@ class BinnedColumn(NamedTuple):
             for residuals in fit.residuals.T[:MAX_CODES]:
                 shares = np.bincount(self.bins, residuals, n + 1)[:n] / (sizes + 5)
                 ranks = np.argsort(np.argsort(-shares.round(9), kind="stable"))
-                offers.append(offer(ranks < n_chosen[:, None], np.array(costs)))
-        return offers
+                term_groups.append(group(ranks < n_chosen[:, None], np.array(costs)))
+        return term_groups
 
     def gap_test(self) -> IsMissing | None:
         return IsMissing(self.attribute) if (self.bins == self.n_bins).any() else None
@@ -163,7 +163,7 @@ def _rounded_outwards(low: float, high: float) -> tuple[float, float]:
     return min(ends[0], low), max(ends[1], high)
 
 
-def _rise(values: tuple) -> bool:
+def _is_sorted(values: tuple) -> bool:
     return list(values) == sorted(values)
 
 

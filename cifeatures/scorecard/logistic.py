@@ -1,4 +1,4 @@
-"""Logistic regression with a ridge penalty, for two classes or many.
+"""Logistic regression with a ridge penalty, for two classes or many, by Newton's method.
 
 Two classes have one output, the log-odds of the second. More have an output each, and the softmax
 turns those into probabilities. Losses are in nats.
@@ -103,7 +103,7 @@ class Regression:
 
     @cached
     def unexplained(self) -> Floats:
-        """The residuals, less the trace that one more step of Newton's method would remove."""
+        """The residuals, less the part that one more step of Newton's method would remove."""
         return self.residuals - self._change_in_fit(self._newton_step)
 
     @cached
@@ -127,7 +127,7 @@ class Regression:
     def covariances(self) -> Floats:
         """(n_outputs, n_variables, n_variables): the inverse curvature, an output at a time."""
         weights, scales = self.row_curvatures
-        curvatures = np.array([(self.design * one) @ self.design.T for one in weights])
+        curvatures = np.array([(self.design * by_row) @ self.design.T for by_row in weights])
         return np.linalg.inv(curvatures * scales[:, None, None] + np.diag(self.penalties))
 
     @cached

@@ -1,8 +1,9 @@
-"""Choosing a scorecard's terms, stepwise: add the one that pays best, drop any that no longer pays.
+"""Stepwise selection of a scorecard's terms: add the best, then drop any that no longer pays.
 
 A term pays if it lowers the loss by more than its cost, which grows with the number of terms that
-it was picked from. The costs are lower than a significance test would ask, since a weak term
-predicts better shrunk than left out. They were tuned on the tables of `benchmarks.everyday`.
+it was picked from, as in minimum description length. The costs are lower than a significance test
+would ask, since a weak term predicts better shrunk than left out. They were tuned on the tables of
+`benchmarks.everyday`.
 """
 
 from dataclasses import replace
@@ -18,12 +19,12 @@ from cifeatures.scorecard.candidates import CandidateTerms
 from cifeatures.scorecard.logistic import Regression
 
 MAX_TERMS = 40
-COST_A_WEIGHT = 0.3  # nats
+COST_PER_WEIGHT = 0.3  # nats
 SHARE_OF_NAMING_COST = 0.55  # a column's terms are alike, so they are fewer choices than they seem
 ANY_DISCOVERY, FALSE_DISCOVERY_RATE = 0.02, 0.25  # in screening the columns one by one
 ENTRY_RATE = 0.07  # the chance that one of the other columns gets in by luck
-MAX_SUSPECTS = 3
-SETBACK = 2.0  # nats that a new term may lose, in the hope that it replaces an older one
+MAX_DROP_TRIALS = 3
+TOLERATED_LOSS = 2.0  # nats that a new term may lose, in the hope that it replaces an older one
 WINNERS_CURSE = 0.8  # how much of a term's cost is taken to have gone into inflating its weight
 PRIOR_STRENGTH = 3  # the belief that a weight is about 1 counts as this many weights
 POOLING = 10  # how much the other weights count, against a term's own, in how hard it is shrunk
@@ -46,35 +47,35 @@ def select_terms(X: pd.DataFrame, empty: Regression, max_terms: int = MAX_TERMS)
     visited = set()
     while len(chosen) < min(max_terms, len(candidates)) and frozenset(chosen) not in visited:
         visited.add(frozenset(chosen))
-        profits = candidates.gains(fit, precision * scales) - costs
-        profits[chosen] = -np.inf
-        best = int(profits.round(6).argmax())  # rounded, so that equal terms tie
-        if profits[best] < -SETBACK:
+        net_gains = candidates.gains(fit, precision * scales) - costs
+        net_gains[chosen] = -np.inf
+        best = int(net_gains.round(6).argmax())  # rounded, so that equal terms tie
+        if net_gains[best] < -TOLERATED_LOSS:
             break
         chosen.append(best)
         fit = fit.with_variables(candidates.values(best)[None], precision * scales[best]).fitted()
-        fit = _drop_unprofitable(fit, chosen, costs)
+        fit = _drop_weak_terms(fit, chosen, costs)
         precision, own = _prior_precisions(fit, scales[chosen], costs[chosen])
         penalties = np.append(fit.penalties[0], own * scales[chosen])
         fit = replace(fit, penalties=penalties)
     return SelectedTerms(candidates, tuple(chosen), fit.fitted())
 
 
-def _drop_unprofitable(fit: Regression, chosen: list[int], costs: Floats) -> Regression:
-    """Wald's approximation names the suspects. It understates large weights, so a refit decides."""
-    profits = fit.losses_if_dropped()[1:] - costs[chosen]
-    for suspect in np.argsort(profits)[: min(np.count_nonzero(profits <= 0), MAX_SUSPECTS)]:
-        smaller = fit.without(suspect + 1).fitted()
-        if smaller.loss - fit.loss <= costs[chosen[suspect]]:
-            del chosen[suspect]
-            return _drop_unprofitable(smaller, chosen, costs)
+def _drop_weak_terms(fit: Regression, chosen: list[int], costs: Floats) -> Regression:
+    """Wald's approximation says which terms to try. It understates large weights, so refit."""
+    net_gains = fit.losses_if_dropped()[1:] - costs[chosen]
+    for weak in np.argsort(net_gains)[: min(np.count_nonzero(net_gains <= 0), MAX_DROP_TRIALS)]:
+        smaller = fit.without(weak + 1).fitted()
+        if smaller.loss - fit.loss <= costs[chosen[weak]]:
+            del chosen[weak]
+            return _drop_weak_terms(smaller, chosen, costs)
     return fit
 
 
 def _scales(candidates: CandidateTerms, empty: Regression) -> Floats:
     """Each penalty's factor. A slope's weight is judged per two standard deviations (Gelman, 2008).
 
-    A rare test is held back more than that would, or one odd row could buy a huge weight.
+    A rare test is penalised more than that, or one unusual row could give it a huge weight.
     """
     shares = empty.row_weights / empty.row_weights.sum()
     variances = (candidates.sums_of_squares(shares) - candidates.sums(shares) ** 2)[:, 0]
@@ -82,7 +83,7 @@ def _scales(candidates: CandidateTerms, empty: Regression) -> Floats:
     return np.where(candidates.is_test, np.sqrt(scales).clip(min=0.25), scales)
 
 
-def telling_columns(candidates: CandidateTerms, fit: Regression) -> NDArray[np.bool_]:
+def informative_columns(candidates: CandidateTerms, fit: Regression) -> NDArray[np.bool_]:
     """Which columns would improve `fit`, by the step-up rule of Benjamini and Hochberg (1995).
 
     The rule is lenient, so a stricter one must first show that any column does.
@@ -99,11 +100,11 @@ def telling_columns(candidates: CandidateTerms, fit: Regression) -> NDArray[np.b
 
 
 def _costs(candidates: CandidateTerms, empty: Regression) -> Floats:
-    """A column that tells something alone enters free. Others pay for being one of many."""
-    is_telling, freedom = telling_columns(candidates, empty), empty.degrees_of_freedom
-    entry = chdtri(freedom, ENTRY_RATE / max(candidates.n_columns - is_telling.sum(), 1)) / 2
-    entries = np.where(is_telling, 0, entry)[candidates.column_of]
-    return entries + SHARE_OF_NAMING_COST * candidates.costs + COST_A_WEIGHT * freedom
+    """In nats. A column that is not informative alone also pays for being one of many."""
+    is_informative, freedom = informative_columns(candidates, empty), empty.degrees_of_freedom
+    entry = chdtri(freedom, ENTRY_RATE / max(candidates.n_columns - is_informative.sum(), 1)) / 2
+    entries = np.where(is_informative, 0, entry)[candidates.column_of]
+    return entries + SHARE_OF_NAMING_COST * candidates.costs + COST_PER_WEIGHT * freedom
 
 
 def _prior_precisions(fit: Regression, scales: Floats, costs: Floats) -> tuple[float, Floats]:

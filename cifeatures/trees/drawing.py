@@ -164,11 +164,11 @@ class _Layout:
             return False
         is_bit = box.formula is not None and node.n_branches == 2
         truths = {"= 0": "false", "= 1": "true"} if is_bit else {}
-        for one in nodes:
-            branch = [one.branch.replace("<=", "≤")]  # a threshold cut short could lose its "e"
-            if one.branch.startswith("= "):
-                branch = wrapped(truths.get(one.branch, one.branch[2:]), MAX_VALUE, 2, SIZE)
-            box.children.append(self._box(one, branch))
+        for below in nodes:
+            branch = [below.branch.replace("<=", "≤")]  # a threshold cut short could lose its "e"
+            if below.branch.startswith("= "):
+                branch = wrapped(truths.get(below.branch, below.branch[2:]), MAX_VALUE, 2, SIZE)
+            box.children.append(self._box(below, branch))
         longest = max(child.branch_width for child in box.children)
         for child in box.children:
             child.x = box.stem + STEM + 6 + (child.branch_width if self.is_indented else longest)
@@ -206,7 +206,7 @@ def _drawn(node: Node, path: Path) -> tuple[Node, ...]:
     codes = list(range(min(node.n_branches, MAX_BRANCHES)))
     if node.n_branches > MAX_BRANCHES and node in path:
         parents, depth = node.tree.parents, node.depth + 1
-        below = (one for one in path if one.depth == depth)
+        below = (reached for reached in path if reached.depth == depth)
         lit = [c.code for c in below if node.index == (c.index if c.is_empty else parents[c.index])]
         codes = sorted(list(dict.fromkeys(sorted(lit) + codes))[:MAX_BRANCHES])
     return node.children_on(codes)

@@ -18,7 +18,7 @@ from cifeatures.trees.kernels.walk import (
     Walk,
     current,
     enter_next_branch,
-    goes_on,
+    is_walking,
     leave,
     partition,
 )
@@ -28,7 +28,7 @@ SLACK = 1e-3  # in "at least average gain" and "no fewer errors"
 
 @kernel
 def grow(walk: Walk, table: TrainingTable, min_leaf: float) -> None:
-    while goes_on(walk):
+    while is_walking(walk):
         visit = current(walk)
         node = walk.nodes[visit.node]
         if visit.is_new:

@@ -21,7 +21,7 @@ from cifeatures.trees.kernels.walk import (
     current,
     enter_next_branch,
     enter_root,
-    goes_on,
+    is_walking,
     leave,
     partition,
 )
@@ -119,7 +119,7 @@ def _as_tree(walk: Walk, attributes: Attributes, classes: tuple[Value, ...]) -> 
 def _list_nodes(walk: Walk, order: Codes, parents: Codes, counts: Floats) -> None:
     """List the nodes that hold cases, in preorder."""
     place = walk.place[0]
-    while goes_on(walk):
+    while is_walking(walk):
         visit = current(walk)
         if visit.is_new:
             if visit.weight >= TOLERANCE:

@@ -12,10 +12,8 @@ def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
 
     A row without the tested value goes down every branch, in the shares that training rows did.
     """
-    tested = set(tree.tested_columns)
-    values = {
-        one.name: one.encode(row[one.name])[0] for one in tree.attributes if one.name in tested
-    }
+    by_name = {attribute.name: attribute for attribute in tree.attributes}
+    values = {name: by_name[name].encode(row[name])[0] for name in tree.tested_columns}
     shares, waiting = {}, [(tree.root, 1.0)]
     while waiting:
         node, share = waiting.pop()
@@ -26,7 +24,7 @@ def row_path(tree: Tree, row: pd.DataFrame) -> dict[Node, float]:
         is_nominal = isinstance(tree.attributes[tree.tests[node.index]], Nominal)
         if value == MISSING if is_nominal else np.isnan(value):
             weight = node.counts.sum()
-            waiting += [(one, share * float(one.counts.sum() / weight)) for one in node.taken]
+            waiting += [(child, share * float(child.counts.sum() / weight)) for child in node.taken]
         else:
             branch = value if is_nominal else value > tree.limits[node.index]
             waiting.append((node.children_on([int(branch)])[0], share))

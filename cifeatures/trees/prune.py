@@ -1,4 +1,8 @@
-"""Error-based pruning: a leaf or the largest branch replaces a subtree if it is no worse."""
+"""C4.5's error-based pruning (Quinlan, 1993, chapter 4).
+
+A node's errors on new cases are estimated by an upper confidence limit on its training errors. A
+leaf, or the node's largest branch, replaces a subtree if its estimate is no worse.
+"""
 
 import math
 from statistics import NormalDist
@@ -13,7 +17,7 @@ from cifeatures.trees.kernels.walk import (
     current,
     enter,
     enter_next_branch,
-    goes_on,
+    is_walking,
     leave,
     partition,
 )
@@ -53,8 +57,8 @@ def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> 
 
 @kernel
 def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
-    """From the leaves up, keep whichever of leaf, largest branch and subtree promises best."""
-    while goes_on(walk):
+    """From the leaves up, keep whichever of leaf, largest branch and subtree errs least."""
+    while is_walking(walk):
         visit = current(walk)
         node = walk.nodes[visit.node]
         if visit.is_new:

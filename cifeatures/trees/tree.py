@@ -59,7 +59,7 @@ class Tree:
             raise DataError("These arrays do not describe a decision tree. Fit and save it again.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, tuple(getattr(self, one.name) for one in fields(self))
+        return Tree, tuple(getattr(self, entry.name) for entry in fields(self))
 
     def __repr__(self) -> str:
         return f"Tree({self.n_nodes} nodes, {self.n_leaves} leaves, depth {self.depth})"
@@ -135,12 +135,12 @@ class Tree:
         return values
 
     def _probabilities(self, values: Floats) -> Floats:
-        is_numeric = np.array([isinstance(one, Numeric) for one in self.attributes] + [False])
+        is_numeric = [isinstance(attribute, Numeric) for attribute in self.attributes]
         children, starts = self._children
         return mix_leaves(
             np.ascontiguousarray(values),
             np.where(self.tests == LEAF, LEAF, np.searchsorted(self._tested, self.tests)),
-            np.where(is_numeric[self.tests], self.limits, np.nan),
+            np.where(np.array([*is_numeric, False])[self.tests], self.limits, np.nan),
             children,
             starts,
             self.branches,
@@ -165,7 +165,7 @@ class Tree:
     @cached
     def n_branches(self) -> NDArray[np.int64]:
         """For each stored node, counting the branches that no row took."""
-        widths = [one.n_levels if isinstance(one, Nominal) else 2 for one in self.attributes]
+        widths = [getattr(attribute, "n_levels", 2) for attribute in self.attributes]
         return np.array([*widths, 0])[self.tests]
 
     @cached

@@ -171,10 +171,10 @@ def test_snapshots_improve_and_add_up(hard):
 
 
 def test_a_run_cut_at_a_generation_is_reproduced_by_that_limit(hard, monkeypatch):
-    monkeypatch.setattr(estimator, "MAX_SILENCE", 0)  # so that it also yields within generations
+    monkeypatch.setattr(estimator, "YIELD_INTERVAL", 0)  # so that it also yields within generations
     X, y = hard[0][:205], hard[1][:205]
     watched = FeatureConstructor(random_state=0).search(X, y)
-    within = [next(one for one in watched if one.step == 2), next(watched)][-1]
+    within = [next(snapshot for snapshot in watched if snapshot.step == 2), next(watched)][-1]
     again = list(FeatureConstructor(random_state=0, max_generations=2).search(X, y))[-1]
     assert (within.step, within.mean_fitness) == (2, again.mean_fitness)
 
@@ -183,9 +183,9 @@ def test_threads_do_not_change_the_result(monkeypatch):
     monkeypatch.setattr(screen, "BLOCK_WORK", 1e6)
     X = table(600, 60, 3)
     y = ((X["a9"] + X["a31"] + X["a50"]) % 3 == 0) ^ (np.arange(600) % 10 == 0)
-    one, two = (fit(X, y, n_jobs=n_jobs, patience=2) for n_jobs in (1, 2))
-    assert one.features_[0].attributes == ("a9", "a31", "a50")
-    pd.testing.assert_frame_equal(one.transform(X), two.transform(X))
+    serial, parallel = (fit(X, y, n_jobs=n_jobs, patience=2) for n_jobs in (1, 2))
+    assert serial.features_[0].attributes == ("a9", "a31", "a50")
+    pd.testing.assert_frame_equal(serial.transform(X), parallel.transform(X))
 
 
 def test_the_time_budget_counts_only_time_spent_searching(hard, monkeypatch):
@@ -221,7 +221,9 @@ def test_small_mixed_tables_give_models_that_can_be_saved(seed):
     y = (halves[0] ^ halves[-1] * (len(halves) > 1) ^ (rng.random(120) < 0.05)).astype(int)
     fitted = fit(X, y, patience=3)
     tree = C45Classifier().fit(fitted.transform(X), y)
-    assert all(len(set(one.attributes)) == len(one.attributes) for one in fitted.features_)
+    assert all(
+        len(set(feature.attributes)) == len(feature.attributes) for feature in fitted.features_
+    )
     saved = model_to_json(Model.from_parts(fitted.representation_, tree, fitted, "table", "y"))
     assert list(model_from_json(saved).predict(X)) == list(tree.predict(fitted.transform(X)))
 

@@ -65,10 +65,10 @@ def random_condition(sample, draw, depth=2):
 def test_the_printed_expression_holds_on_the_rows_that_the_search_counted(sample, seed):
     condition = random_condition(sample, random.Random(seed))
     assert condition.negated().holds == sample.all_rows ^ condition.holds
-    for one in (condition, condition.negated()):
-        expression = express(one)
+    for signed in (condition, condition.negated()):
+        expression = express(signed)
         outputs = output_codes(expression, sample.problem.rows_over(expression.inputs))
-        rows = sample.layout.slots[sample.places(one.holds, 300)]
+        rows = sample.layout.slots[sample.places(signed.holds, 300)]
         assert sorted(rows) == np.flatnonzero(outputs).tolist()
 
 
@@ -92,8 +92,8 @@ def test_beam_scores_equal_the_entropy_of_the_split(sample, family):
         bits = score(np.array([state], dtype=np.int64).reshape(1, -1), onward=False)[0]
         assert np.isfinite(bits).sum() >= len(sample.questions) - len(state)
         for item in np.flatnonzero(np.isfinite(bits)).tolist():
-            literals = [Literal(sample, one >> 1, not one & 1) for one in (*state, item)]
-            cells = rows_by_count([one.holds for one in literals], sample.all_rows)
+            literals = [Literal(sample, member >> 1, not member & 1) for member in (*state, item)]
+            cells = rows_by_count([literal.holds for literal in literals], sample.all_rows)
             if family != "count":
                 cells = [join(family, literals).holds, ~join(family, literals).holds]
             assert bits[item] == pytest.approx(sum(two_class_bits(*target.sizes(c)) for c in cells))
@@ -149,19 +149,19 @@ def test_with_many_classes_and_gaps_each_split_is_the_cheapest_of_all(seed):
     fitness = MDLFitness(sample)
     for n_features in (9, 2, 3):  # counts left over from one tree must not reach the next
         features = tuple(random_condition(sample, draw, depth=1) for _ in range(n_features))
-        one = fitness.exactly(features)
+        individual = fitness.evaluate(features)
         test_bits = [np.log2(n_features)] * n_features
         test_bits += [original.cost_bits for original in fitness.originals] + test_bits
-        assert len(one.node_rows) > 10
-        for node, rows in one.node_rows.items():
-            assert one.tree.sizes[node] == [(rows & c).bit_count() for c in sample.classes]
-            if one.tree.test[node] != LEAF:
+        assert len(individual.node_rows) > 10
+        for node, rows in individual.node_rows.items():
+            assert individual.tree.sizes[node] == [(rows & c).bit_count() for c in sample.classes]
+            if individual.tree.test[node] != LEAF:
                 bits = {
                     test: cost_bits + sample.label_bits(holds) + sample.label_bits(rows ^ holds)
                     for test, cost_bits in enumerate(test_bits)
-                    if (holds := rows & one.holds(test)) not in (0, rows)
+                    if (holds := rows & individual.holds(test)) not in (0, rows)
                 }
-                assert bits[one.tree.test[node]] == pytest.approx(min(bits.values()))
+                assert bits[individual.tree.test[node]] == pytest.approx(min(bits.values()))
 
 
 def test_building_a_result_uses_none_of_the_work_allowed(sample):
@@ -179,8 +179,8 @@ def test_two_threads_may_grow_trees_at_once():
     fitness, draw = MDLFitness(sample), random.Random(0)
     sets = [(random_condition(sample, draw),) for _ in range(200)]
     with ThreadPoolExecutor(2) as pool:
-        together = [one.terms for one in pool.map(fitness.exactly, sets)]
-    assert together == [fitness.exactly(features).terms for features in sets]
+        together = [individual.terms for individual in pool.map(fitness.evaluate, sets)]
+    assert together == [fitness.evaluate(features).terms for features in sets]
 
 
 @pytest.mark.parametrize("subset", [(2,), (0, 3), (0, 1, 4)])

@@ -64,7 +64,7 @@ def accuracy(name, max_generations):
     return model.score(x[n_rows:], y[n_rows:])
 
 
-@pytest.mark.parametrize("proposer", PROPOSERS, ids=lambda one: one.__name__)
+@pytest.mark.parametrize("proposer", PROPOSERS, ids=lambda proposer: proposer.__name__)
 def test_the_first_population_needs_each_proposer(proposer, monkeypatch):
     assert accuracy(proposer.__name__, 0) > 0.995
     monkeypatch.setattr(
@@ -88,7 +88,7 @@ def test_a_weak_interaction_among_main_effects_needs_the_residuals(monkeypatch):
 
     def found():
         features = FeatureConstructor(random_state=0, patience=3).fit(x, y).features_
-        return ("x0", "x9") in [one.attributes for one in features]
+        return ("x0", "x9") in [feature.attributes for feature in features]
 
     assert found()
     monkeypatch.setattr(search, "find_interactions", lambda _: iter(()))

@@ -63,7 +63,9 @@ def gain_and_ratio(branches, y, min_branch):
     if sum(len(group) >= min_branch for group in groups) < 2:
         return -1, 0
     before = known.sum() * entropy(np.bincount(y[known]), base=2)
-    gain = (before - sum(len(one) * entropy(np.bincount(one), base=2) for one in groups)) / len(y)
+    gain = (
+        before - sum(len(group) * entropy(np.bincount(group), base=2) for group in groups)
+    ) / len(y)
     return round(gain, 12), gain / entropy(np.bincount(branches + 1), base=2)
 
 
@@ -76,8 +78,8 @@ def test_gain_ratio_agrees_with_trying_each_split_in_turn(language):
         values = np.unique(outputs[~np.isnan(outputs)])
         splits = [outputs > cut for cut in values[:-1][np.diff(values) > 1e-5]]
         scores = [
-            gain_and_ratio(np.where(np.isnan(outputs), -1, one).astype(int), language.y[rows], 2)
-            for one in (splits if language.is_numeric else [outputs])
+            gain_and_ratio(np.where(np.isnan(outputs), -1, split).astype(int), language.y[rows], 2)
+            for split in (splits if language.is_numeric else [outputs])
         ]
         best_gain = max(scores, default=(-1, 0))[0]
         assert any(

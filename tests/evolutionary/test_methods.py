@@ -77,7 +77,9 @@ def test_a_rerun_limited_to_a_step_ends_as_that_step_did(method):
     X, y = mixed_table(120)
     whole = method(population_size=8, patience=2, random_state=0)
     snapshots = list(whole.search(X, y))
-    assert [bool(one.stop_reason) for one in snapshots[:-1]] == [False] * (len(snapshots) - 1)
+    assert [bool(snapshot.stop_reason) for snapshot in snapshots[:-1]] == [False] * (
+        len(snapshots) - 1
+    )
     assert snapshots[-1].stop_reason
     for snapshot in snapshots[1], snapshots[-3], snapshots[-1]:
         assert snapshot.best_fitness == pytest.approx(sum(snapshot.terms.values()))

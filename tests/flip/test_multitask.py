@@ -53,9 +53,9 @@ def test_the_method_sees_neither_test_rows_nor_the_unseen_task():
 
 def test_results_do_not_depend_on_the_number_of_workers():
     tasks = GeneratedTasks(RelatedCNFs(), max_shown=2, n_training=80, n_test=100)
-    one, two = (list(task_curves(FLIP(), tasks, n_trials=3, n_jobs=n)) for n in (1, 2))
-    assert [curves.n_trials for curves in one] == [1, 2, 3]
-    assert (one[-1].errors == two[-1].errors).all()
+    serial, parallel = (list(task_curves(FLIP(), tasks, n_trials=3, n_jobs=n)) for n in (1, 2))
+    assert [curves.n_trials for curves in serial] == [1, 2, 3]
+    assert (serial[-1].errors == parallel[-1].errors).all()
 
 
 def test_statistics():

@@ -19,7 +19,9 @@ def searched(X, y, **settings):
 
 
 def interactions(X, y):
-    return [set(one.attributes) for one in searched(X, y).features_ if one.is_interaction]
+    return [
+        set(feature.attributes) for feature in searched(X, y).features_ if feature.is_interaction
+    ]
 
 
 def bits(n_rows, n_columns, seed=0):
@@ -108,7 +110,7 @@ def test_an_xor_with_one_positive_in_500():
 def test_an_xor_with_a_column_of_many_values(n_values, partner):
     X, rng = bits(40 * n_values, 6)
     shop, other = rng.integers(n_values, size=len(X)), rng.integers(partner, size=len(X))
-    X = X.assign(shop=[f"s{one}" for one in shop], other=[f"o{one}" for one in other])
+    X = X.assign(shop=[f"s{name}" for name in shop], other=[f"o{name}" for name in other])
     y = rng.integers(2, size=n_values)[shop] ^ (other % 2)
     search = searched(X[::2], y[::2])
     assert (
@@ -127,7 +129,7 @@ def test_columns_with_weak_effects_stay_beside_a_feature():
     y = rng.random(4000) < expit(X.iloc[:, :80].to_numpy() @ rng.choice([-2.0, 2.0], 80))
     model = make_pipeline(FeatureConstructor(random_state=0, patience=2), ScorecardClassifier())
     scores = [
-        one.fit(X[:2500], y[:2500]).score(X[2500:], y[2500:])
-        for one in (model, ScorecardClassifier())
+        learner.fit(X[:2500], y[:2500]).score(X[2500:], y[2500:])
+        for learner in (model, ScorecardClassifier())
     ]
     assert scores[0] > scores[1] - 0.015

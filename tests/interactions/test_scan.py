@@ -175,8 +175,8 @@ def test_interaction_bits_are_the_likelihood_ratio_against_logistic_regression()
     x[:, 1] = np.where(rng.random(6000) < 0.5, x[:, 0], x[:, 1])
     y = rng.random(6000) < expit(x @ [1.5, -1, 1] + 1.5 * x[:, 0] * x[:, 1] - 1)
     losses = [
-        log_loss(y, LogisticRegression(C=1e6).fit(one, y).predict_proba(one), normalize=False)
-        for one in (x, np.column_stack([x, x[:, 0] * x[:, 1]]))
+        log_loss(y, LogisticRegression(C=1e6).fit(design, y).predict_proba(design), normalize=False)
+        for design in (x, np.column_stack([x, x[:, 0] * x[:, 1]]))
     ]
     ours = LabelledTable.of(x, y).interaction_bits((0, 1))
     assert ours == pytest.approx((losses[0] - losses[1]) / np.log(2), rel=0.15)

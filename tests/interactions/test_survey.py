@@ -24,8 +24,8 @@ def test_gains_are_mutual_information_but_for_the_small_allowance_for_chance():
         assert table.loc[name, "alone"] == pytest.approx(bits(name), abs=1e-3)
         assert table.loc[name, "jointly"] == pytest.approx(added, abs=1e-3)
     scanned = scan_interactions(X, y, order=2, top=28).set_index("attributes")["interaction_bits"]
-    for one, other in ("ab", "fg", "ag"):
-        assert pairs.loc[other, one] == pytest.approx(scanned.to_dict()[one, other] / len(y))
+    for pair, other in ("ab", "fg", "ag"):
+        assert pairs.loc[other, pair] == pytest.approx(scanned.to_dict()[pair, other] / len(y))
     assert table.loc["a", "partners"] == ("b",)
     assert table.loc["c", "jointly"] < 0.002
 

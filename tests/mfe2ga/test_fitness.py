@@ -35,7 +35,11 @@ def random_case(seed, n_attributes=5):
 def features_of(population, tables):
     """Each subset with its individual's seed, and its outputs."""
     for (subsets, seed), outputs in zip(population, tables.outputs(population), strict=True):
-        yield from ((one, seed, outputs[i]) for i, one in enumerate(subsets) if one.any())
+        yield from (
+            (individual, seed, outputs[i])
+            for i, individual in enumerate(subsets)
+            if individual.any()
+        )
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -65,7 +65,9 @@ def test_missing_and_new_values_give_a_missing_feature_and_a_real_class():
     X, y = training_rows(MONKS_1, 300)
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.02)
     model = make_pipeline(MFE2GA(random_state=0), C45Classifier()).fit(X, y)
-    feature = next(one for one in model[0].features_ if {"head", "body"} <= set(one.attributes))
+    feature = next(
+        feature for feature in model[0].features_ if {"head", "body"} <= set(feature.attributes)
+    )
     new = X.dropna()[:3].assign(head=[None, "triangle", "round"])
     assert model[0].transform(new)[feature.name].isna().tolist() == [True, True, False]
     assert set(model.predict(new)) <= {0, 1}

@@ -64,8 +64,8 @@ def test_the_papers_figure_2_is_such_a_crossing():
 def test_attribute_crossover_cuts_both_parents_at_the_same_offsets():
     # With 16 attributes no subset comes out empty, so none is dropped.
     parents, offspring = breed(n=60, n_attributes=16, crossover_rate=1.0, crossover="attributes")
-    before = ["".join(subsets(one)) for one in parents]
-    after = ["".join(subsets(one)) for one in offspring.children]
+    before = ["".join(subsets(parent)) for parent in parents]
+    after = ["".join(subsets(child)) for child in offspring.children]
     for i in range(0, len(parents), 2):
         assert (after[i], after[i + 1]) in two_point_crossings(before[i], before[i + 1], 16)
     assert list(map(len, before)) != list(map(len, after))

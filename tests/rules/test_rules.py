@@ -38,7 +38,9 @@ def test_check_estimator():
 def test_table_3_within_three_points(name):
     concept, rng = PAPER_CONCEPTS[name], np.random.default_rng(1)
     samples = [concept.all_rows().sample(frac=1, random_state=rng) for _ in range(20)]
-    relevant = [column for column in concept.space if any(column in one for one in concept.subsets)]
+    relevant = [
+        column for column in concept.space if any(column in subset for subset in concept.subsets)
+    ]
     for system, columns in (("C4.5Rules", list(concept.space)), ("C4.5Rules, relevant", relevant)):
         halves = ((rows[columns], rows["class"]) for rows in samples)
         scores = [
@@ -60,10 +62,13 @@ def test_the_listed_rules_are_what_counts_and_predicts(patients, monkeypatch, ma
     X, y = patients
     fitted = C45RulesClassifier().fit(X, y)
     expected = np.full(len(y), fitted.rules_.default, dtype=object)
-    for one in reversed(fitted.rules_.rules):
-        covered = meets(X, one.conditions)
-        assert (one.covered, one.errors) == (covered.sum(), (y[covered] != one.label).sum())
-        expected[covered] = one.label
+    for listed in reversed(fitted.rules_.rules):
+        covered = meets(X, listed.conditions)
+        assert (listed.covered, listed.errors) == (
+            covered.sum(),
+            (y[covered] != listed.label).sum(),
+        )
+        expected[covered] = listed.label
     assert (fitted.predict(X) == expected).all()
     assert fitted.score(X, y) > 0.8
     assert len(fitted.rules_.table()) == fitted.n_rules_ == str(fitted.rules_).count("\n")

@@ -65,7 +65,7 @@ def test_a_strong_signal_is_searched_on_fewer_rows(monkeypatch):
 @pytest.mark.parametrize("limit", [None, "rows", "classes"])
 def test_only_an_expensive_search_runs_out_of_work(monkeypatch, limit):
     monkeypatch.setattr(tuning, "MIN_NODE_BUDGET", 0)
-    monkeypatch.setattr(tuning, "NODES_A_CHILD", 1)
+    monkeypatch.setattr(tuning, "NODES_PER_CHILD", 1)
     if limit == "rows":
         monkeypatch.setattr(tuning, "ROWS_IF_MANY_NODES", 1000)
     elif limit == "classes":
@@ -90,9 +90,11 @@ def test_the_table_is_freed_without_the_collector():
     gc.collect()
     gc.disable()
     try:
-        known = weakref.WeakSet(one for one in gc.get_objects() if type(one) is Problem)
+        known = weakref.WeakSet(held for held in gc.get_objects() if type(held) is Problem)
         FeatureConstructor(random_state=0).fit(X, X.a0 ^ X.a1)
-        assert [one for one in gc.get_objects() if type(one) is Problem and one not in known] == []
+        assert [
+            held for held in gc.get_objects() if type(held) is Problem and held not in known
+        ] == []
     finally:
         gc.enable()
 

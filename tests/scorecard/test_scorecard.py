@@ -58,21 +58,21 @@ def test_sums_over_bins_equal_sums_over_rows_and_predict_a_refit():
     X, log_odds = patients(600)
     empty = Regression.on_constant(drawn(log_odds), 2, np.ones(600))
     candidates = CandidateTerms(X, empty)
-    values = np.array([candidates.values(one) for one in range(len(candidates))])
+    values = np.array([candidates.values(candidate) for candidate in range(len(candidates))])
     by_row = np.random.default_rng(0).random((600, 2))
     assert candidates.sums(by_row) == pytest.approx(values @ by_row)
     assert candidates.sums_of_squares(by_row) == pytest.approx(values**2 @ by_row)
 
     fit = empty.with_variables((X.age.to_numpy()[None] - 20) / 60, 1.0).fitted()
     gains = candidates.gains(fit, np.ones(len(candidates)))
-    for one in range(0, len(candidates), 7):
-        variable = candidates.variable(one)
+    for candidate in range(0, len(candidates), 7):
+        variable = candidates.variable(candidate)
         stated = values_of(variable, X) / (
             variable.high - variable.low if isinstance(variable, Slope) else 1
         )
-        assert np.nan_to_num(stated, nan=np.nanmean(stated)) == pytest.approx(values[one])
-        refit = fit.with_variables(values[[one]], 1.0).fitted()
-        assert gains[one] == pytest.approx(fit.loss - refit.loss, rel=0.15, abs=0.1)
+        assert np.nan_to_num(stated, nan=np.nanmean(stated)) == pytest.approx(values[candidate])
+        refit = fit.with_variables(values[[candidate]], 1.0).fitted()
+        assert gains[candidate] == pytest.approx(fit.loss - refit.loss, rel=0.15, abs=0.1)
 
 
 def test_it_finds_the_true_terms_and_is_calibrated():
@@ -128,8 +128,8 @@ def test_many_classes(n_classes):
     assert {len(term.points) for term in model.terms_} == {n_classes}
     right_form = LogisticRegression().fit(x, y)
     errors = [
-        np.abs(one.predict_proba(x) - softmax(log_odds, axis=1)).mean()
-        for one in (model, right_form)
+        np.abs(learner.predict_proba(x) - softmax(log_odds, axis=1)).mean()
+        for learner in (model, right_form)
     ]
     assert errors[0] < 1.6 * errors[1]
 
@@ -159,8 +159,10 @@ def test_weights_are_counts_in_a_table_of_counts_and_shares_otherwise():
 def test_a_columns_unit_changes_nothing(unit):
     X, log_odds = patients(800)
     y, other = drawn(log_odds), X.assign(age=X.age * unit)
-    one, two = (ScorecardClassifier().fit(table, y).predict_proba(table) for table in (X, other))
-    assert one == pytest.approx(two, abs=0.03)
+    first, second = (
+        ScorecardClassifier().fit(table, y).predict_proba(table) for table in (X, other)
+    )
+    assert first == pytest.approx(second, abs=0.03)
 
 
 @pytest.mark.parametrize("as_array", [False, True])

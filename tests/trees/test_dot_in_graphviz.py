@@ -18,7 +18,7 @@ def rendered(dot, kind):
     done = subprocess.run(["dot", "-Tsvg"], input=dot.encode(), capture_output=True, check=True)
     assert done.stderr == b""
     shapes = ElementTree.fromstring(done.stdout).findall(f".//{{*}}g[@class='{kind}']")
-    return sorted(" ".join(line.text for line in one.findall("{*}text")) for one in shapes)
+    return sorted(" ".join(line.text for line in shape.findall("{*}text")) for shape in shapes)
 
 
 def test_every_node_and_branch_of_a_tree_is_drawn():

@@ -46,7 +46,9 @@ def test_one_clean_threshold_is_found_exactly(x):
 def test_a_change_of_unit_changes_only_the_thresholds(seed):
     X, y, rows = random_table(seed)
     # A difference of rounded numbers has values that are equal but for rounding errors.
-    X, rows = (one.assign(steps=one.index % 7 * 0.1 - one.index % 3 * 0.1) for one in (X, rows))
+    X, rows = (
+        table.assign(steps=table.index % 7 * 0.1 - table.index % 3 * 0.1) for table in (X, rows)
+    )
     expected = C45Classifier(prune=seed % 2 == 0).fit(X, y).tree_
     for factor in FACTORS:
         tree = C45Classifier(prune=seed % 2 == 0).fit(times(X, factor), y).tree_
@@ -63,8 +65,8 @@ def test_a_change_of_unit_leaves_the_rules(seed):
     expected = C45RulesClassifier().fit(X, y).rules_
     for factor in FACTORS:
         rules = C45RulesClassifier().fit(times(X, factor), y).rules_
-        assert [replace(one, conditions=len(one.conditions)) for one in rules.rules] == [
-            replace(one, conditions=len(one.conditions)) for one in expected.rules
+        assert [replace(rule, conditions=len(rule.conditions)) for rule in rules.rules] == [
+            replace(rule, conditions=len(rule.conditions)) for rule in expected.rules
         ]
         np.testing.assert_array_equal(rules.first_met(times(X, factor)), expected.first_met(X))
 
@@ -72,7 +74,7 @@ def test_a_change_of_unit_leaves_the_rules(seed):
 @pytest.mark.parametrize("factor", FACTORS)
 def test_a_change_of_unit_leaves_the_bins_that_the_classes_chose(factor):
     X, y = sample("off-centre XOR", 600, 0, noise=0.1)
-    expected, scaled = (discretise_and_encode(one, [y])[1] for one in (X, times(X, factor)))
+    expected, scaled = (discretise_and_encode(table, [y])[1] for table in (X, times(X, factor)))
     np.testing.assert_array_equal(scaled[:2], expected[:2])
 
 

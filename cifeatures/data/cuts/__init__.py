@@ -1,1 +1,1 @@
-"""Finding thresholds that explain the classes, alone or together."""
+"""Supervised discretisation: thresholds that explain the classes, alone or together."""

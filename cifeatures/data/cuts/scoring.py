@@ -43,15 +43,15 @@ class CutScorer:
         self._column_bits = np.log2(len(numbers)) + 1
         self._cut_bits = np.tile([np.inf, self._column_bits, self._column_bits], (len(numbers), 1))
         self._cut_bits[:, NEW_CUT] += np.log2(np.maximum(self._kinds.sum(axis=1, dtype=int), 1))
-        self._is_gappy = (self._last_known >= 0) & (self._last_known < len(y) - 1)
-        self._kinds[self._is_gappy, self._last_known[self._is_gappy]] = KNOWN_CUT
+        self._has_gaps = (self._last_known >= 0) & (self._last_known < len(y) - 1)
+        self._kinds[self._has_gaps, self._last_known[self._has_gaps]] = KNOWN_CUT
 
     def cells(self, cuts: Iterable[Cut]) -> Cells:
         """A small number for each row, equal for rows that no cut separates."""
         cells = np.zeros(len(self.y), np.intp)
         for count, (column, value) in enumerate(cuts, 1):
             cells = 2 * cells + (self.numbers[column] <= value)
-            if count % 6 == 0:  # close the gaps
+            if count % 6 == 0:  # renumber, so that the numbers stay small
                 cells = (np.cumsum(np.bincount(cells) > 0) - 1)[cells]
         return cells
 
@@ -77,11 +77,11 @@ class CutScorer:
         )
         lines = np.arange(len(order))
         values = self.numbers[columns][lines, order[lines, best]]
-        values[self._is_gappy[columns] & (best == self._last_known[columns])] = np.inf
+        values[self._has_gaps[columns] & (best == self._last_known[columns])] = np.inf
         return values, savings
 
     def adopt(self, cut: Cut) -> None:
-        """Once a cut is paid for, naming its column is enough to use it again."""
+        """Once a cut is chosen, using it again costs only the naming of its column."""
         self._kinds[self._position(cut)] = KNOWN_CUT
 
     def close(self, column: int) -> None:

@@ -1,9 +1,12 @@
-"""Searching for groups of cuts that together shorten the description of the classes.
+"""Choosing groups of cuts by the minimum description length (MDL) principle.
 
-Seed with rough splits, and their pairs and triples. Climb from the best seed, by moving, dropping
-and adding cuts. Repeat on what the best group leaves unexplained. Thresholds fitted to random
-labels would look like signal to the search that follows, so a cut's cost grows with the columns
-and positions tried.
+Fayyad and Irani (1993) judge the cuts of one column that way. Here cuts in several columns are
+judged together, since neither half of `(x > a) XOR (y > b)` gains anything alone.
+
+Seed with rough splits, and their pairs and triples. Hill-climb from the best seed, by moving,
+dropping and adding cuts. Repeat on what the best group leaves unexplained. Thresholds fitted to
+random labels would look like signal to the search that follows, so a cut's cost grows with the
+columns and positions tried.
 """
 
 import numpy as np
@@ -16,7 +19,7 @@ from cifeatures.information import Floats
 
 MARGIN = 3.0  # bits that cuts must save beyond their cost
 # Where effects merely add, every further cut gains a little, and no feature needs it.
-WORTH_A_CUT, WORTH_A_GROUP = 0.04, 0.1  # shares of what was left to explain
+MIN_CUT_GAIN, MIN_GROUP_GAIN = 0.04, 0.1  # shares of what was left to explain
 MAX_GROUPS = 6
 MAX_GROUP_SIZE = 16
 MAX_CONTRASTS = 4  # classes that guide the seeds
@@ -36,15 +39,15 @@ def find_groups(
     residuals = _unexplained((y == commonest[:, None]).astype(np.float32), scorer.cells([]))
     groups: list[list[Cut]] = []
     while len(groups) < MAX_GROUPS and scorer.work < MAX_WORK:
-        settled = {frozenset(search.settle(seed)) for seed in seeds.propose(residuals)}
-        starts = sorted(sorted(one) for one in settled if one - search.adopted)
+        refined = {frozenset(search.refine(seed)) for seed in seeds.propose(residuals)}
+        starts = sorted(sorted(cuts) for cuts in refined if cuts - search.adopted)
         best = search.climb(min(starts, key=scorer.bits, default=[]))
         if set(best) <= search.adopted or scorer.bits(best) > scorer.bits([]) - MARGIN:
             break
         search.adopt(best)
         groups.append(best)
         before, residuals = residuals, _unexplained(residuals, scorer.cells(best))
-        if np.square(residuals).sum() > (1 - WORTH_A_GROUP) * np.square(before).sum():
+        if np.square(residuals).sum() > (1 - MIN_GROUP_GAIN) * np.square(before).sum():
             break
 
     values, savings = scorer.best_cuts([])
@@ -70,8 +73,8 @@ class _CutSearch:
             longer, saving = self._extend(best)
             if saving <= 0:  # one end of an interval may not pay without the other
                 longer, _ = self._extend(longer)
-            longer = self.settle(longer)
-            if self.scorer.bits(longer) >= (1 - WORTH_A_CUT) * self.scorer.bits(best):
+            longer = self.refine(longer)
+            if self.scorer.bits(longer) >= (1 - MIN_CUT_GAIN) * self.scorer.bits(best):
                 break
             best = longer
         return best
@@ -80,19 +83,20 @@ class _CutSearch:
         self.adopted.update(group)
         for cut in group:
             self.scorer.adopt(cut)
-        for column in np.flatnonzero(self._room([]) <= 0).tolist():
+        for column in np.flatnonzero(self._cuts_left([]) <= 0).tolist():
             self.scorer.close(column)
 
     def _extend(self, cuts: list[Cut]) -> tuple[list[Cut], float]:
         values, savings = self.scorer.best_cuts(cuts)
-        is_full = (self._room(cuts) <= 0) & (self._room([]) > 0)  # closed columns offer old cuts
+        is_open = self._cuts_left([]) > 0  # a closed column can still reuse its cuts
+        is_full = is_open & (self._cuts_left(cuts) <= 0)
         savings[is_full] = -np.inf
         column = int(savings.argmax())
         is_possible = savings[column] > -np.inf
         return [*cuts, Cut(column, values[column])] if is_possible else cuts, savings[column]
 
-    def settle(self, cuts: list[Cut]) -> list[Cut]:
-        """Move each cut to its best place given the others; from the second sweep, drop losers."""
+    def refine(self, cuts: list[Cut]) -> list[Cut]:
+        """Move each cut to its best place given the others; after one sweep, drop weak ones."""
         if not self._fits(cuts):
             return []
         for sweep in range(6):
@@ -107,14 +111,14 @@ class _CutSearch:
         return cuts
 
     def _fits(self, cuts: list[Cut]) -> bool:
-        return bool((self._room(cuts) >= 0).all())
+        return bool((self._cuts_left(cuts) >= 0).all())
 
-    def _room(self, cuts: list[Cut]) -> NDArray[np.integer]:
+    def _cuts_left(self, cuts: list[Cut]) -> NDArray[np.integer]:
         """How many more cuts each column may have."""
-        room = self.max_cuts.copy()
+        n_left = self.max_cuts.copy()
         for cut in self.adopted.union(cuts):
-            room[cut.column] -= 1
-        return room
+            n_left[cut.column] -= 1
+        return n_left
 
 
 def _unexplained(residuals: Matrix, cells: Cells) -> Matrix:

@@ -24,7 +24,8 @@ class NumberedCells:
     def __init__(self, sample: StratifiedSample, subset: Cell) -> None:
         self.sample = sample
         places = sample.places(sample.known(frozenset(subset)), sample.n_rows)
-        cells, numbers = group_cells(np.array([sample.codes(one)[places] for one in subset]).T)
+        codes = np.array([sample.codes(attribute)[places] for attribute in subset])
+        cells, numbers = group_cells(codes.T)
         self._cells: list[Cell] = list(map(tuple, cells.tolist()))
         # Padding, and rows with a missing value, get the number after the last cell's.
         self._numbers = np.full(64 * sample.n_words, len(cells), np.int32)

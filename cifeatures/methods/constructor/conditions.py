@@ -1,8 +1,11 @@
-"""The genes: yes/no conditions on a row, each with the cost of describing it in bits.
+"""What a feature of the default search can be, and the bits that it takes to describe it.
 
-A condition is a `Literal`, a `Lookup` table, or a `Gate` over other conditions. Regular shapes
-are cheap and arbitrary ones expensive, so a regular shape wins whenever it fits, and it also says
-what to do on cells that no training row fell in.
+A condition is a `Literal`, a `Lookup` table, or a `Gate` or `IfThenElse` over other conditions. A
+gate holds when the number of its true parts is in a set, which makes its shape "and", "or",
+"parity" or another "count".
+
+Regular shapes are cheap and arbitrary ones expensive. So a regular shape wins whenever it fits, and
+it also generalises to cells that have no training row.
 """
 
 from abc import ABC, abstractmethod
@@ -19,6 +22,8 @@ from cifeatures.methods.constructor.sample import StratifiedSample
 
 
 class Condition(ABC):
+    """A formula, with the rows on which it `holds` and its description length, `cost_bits`."""
+
     sample: StratifiedSample
     holds: RowInt
     cost_bits: float
@@ -28,7 +33,7 @@ class Condition(ABC):
     @abstractmethod
     def negated(self) -> "Condition": ...
 
-    def plain(self) -> "Condition":
+    def flattened(self) -> "Condition":
         """The same condition, with needless nesting removed."""
         return self
 
@@ -40,8 +45,8 @@ class Condition(ABC):
         return hash(one_side.to_bytes(8 * self.sample.n_words)), round(self.cost_bits, 6)
 
     @cached
-    def column(self) -> RowInt:
-        """`holds` as a tree meets it: rows with a missing attribute go the way that most go."""
+    def holds_imputed(self) -> RowInt:
+        """`holds` as the tree sees it: rows with a missing attribute get the commoner answer."""
         known = self.sample.known(self.attributes)
         holds = self.holds & known
         if 2 * holds.bit_count() > known.bit_count():
@@ -138,7 +143,7 @@ class Gate(Composite):
     def with_parts(self, parts: tuple[Condition, ...]) -> "Gate":
         return Gate(parts, self.counts)
 
-    def plain(self) -> Condition:
+    def flattened(self) -> Condition:
         nested = any(isinstance(part, Gate) and part.shape == self.shape for part in self.parts)
         return gate(self.parts, self.counts) if nested else self
 
@@ -217,7 +222,7 @@ def shape_of(n_parts: int, counts: frozenset[int]) -> str:
 
 @cache
 def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
-    """Naming the places where the output changes as the count rises, or else every output."""
+    """The cost of a gate's counts: naming those where the output changes, or else every output."""
     if shape_of(n_parts, counts) != "count":
         return 0.0
     n_changes = sum((k in counts) != (k + 1 in counts) for k in range(n_parts))
@@ -227,7 +232,7 @@ def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
 
 
 def size_bits(n_parts: int) -> float:
-    """Saying how many parts there are; fewer is cheaper."""
+    """The cost of saying how many parts there are."""
     return 1.5 * log2(max(n_parts - 1, 1))
 
 
@@ -244,7 +249,7 @@ def rows_by_count(holding: Iterable[RowInt], all_rows: RowInt) -> list[RowInt]:
 
 
 def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
-    """Which attributes they ask about, in no particular order, and what each asks."""
+    """The cost of naming their attributes, in no particular order, and what each asks."""
     if not literals:
         return 0.0
     sample, n = literals[0].sample, len(literals)
@@ -252,13 +257,16 @@ def _literals_bits(literals: list[Literal], sign_bits: float) -> float:
     if len(named) == len(set(named)) == n:
         bits = sample.naming_bits(n)
     else:
-        bits = sum([sample.naming_bits(len(one.attributes)) for one in literals])
+        bits = sum([sample.naming_bits(len(literal.attributes)) for literal in literals])
         bits -= log2(factorial(n))
     details = [literal.question.detail_bits + sign_bits for literal in literals]
     if n < 3 or not any(details):
         return bits + sum(details)
-    asked = {(one.question.codes, one.question.operator, one.positive) for one in literals}
-    # One time in four they all ask the same thing, which then need be said only once.
+    asked = {
+        (literal.question.codes, literal.question.operator, literal.positive)
+        for literal in literals
+    }
+    # The code gives a chance of 1/4 to all asking the same question, which is then said once.
     return bits + (2 + max(details) if len(asked) == 1 else log2(4 / 3) + sum(details))
 
 
@@ -266,7 +274,7 @@ def _parts_bits(parts: list[Condition], sign_bits: float) -> float:
     """Their own costs, in no particular order. Parts that share no attribute cost less."""
     bits = sum([part.cost_bits + sign_bits for part in parts]) - log2(factorial(len(parts)))
     sizes = [len(part.attributes) for part in parts]
-    if len(parts) < 2 or sum(sizes) > len(frozenset().union(*[one.attributes for one in parts])):
+    if len(parts) < 2 or sum(sizes) > len(frozenset().union(*[part.attributes for part in parts])):
         return bits
     n_left = len(parts[0].sample.attributes)
     for size in sizes:  # each chooses only among the attributes that are left

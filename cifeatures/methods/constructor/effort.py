@@ -1,4 +1,9 @@
-"""When the default search ends, and the reason that it gives."""
+"""How hard the default search tries, and when it stops.
+
+A table that looks like a puzzle (one that may hide an exact rule) gets every proposer and the whole
+patience. Most real tables hide no rule, so any other gets a share of the effort, which grows with
+the bits that its features save.
+"""
 
 import numpy as np
 
@@ -18,15 +23,15 @@ class StoppingRule:
         self._node_budget = float("inf")
         if sample.is_pooled or sample.n_rows == tuning.ROWS_IF_MANY_NODES < len(sample.problem.y):
             n_children = max_generations * size / 2
-            self._node_budget = max(tuning.MIN_NODE_BUDGET, tuning.NODES_A_CHILD * n_children)
+            self._node_budget = max(tuning.MIN_NODE_BUDGET, tuning.NODES_PER_CHILD * n_children)
 
     def reason(self, generation: int, best: Individual) -> str | None:
-        """Call it once a generation. None means go on."""
-        if generation == 0:  # the first population is free
+        """Why to stop, or None to go on. Call it once a generation."""
+        if generation == 0:  # seeding does not count against the budget
             self._node_budget += best.fitness.n_nodes_grown
         if best.bits < self._best_bits * (1 - tuning.NEGLIGIBLE):
             self._best_bits, self._improved_at = best.bits, generation
-        patience = max(round(self.patience * promise(best)), 1)
+        patience = max(round(self.patience * effort_share(best)), 1)
         waited = (generation - self._improved_at) / patience
         if waited >= 1:
             if patience < self.patience:
@@ -37,28 +42,30 @@ class StoppingRule:
         if generation == self.max_generations:
             return f"it reached the limit of {self.max_generations} generations"
         if best.fitness.n_nodes_grown > self._node_budget:
-            return "its large trees used up the work allowed; more generations allow more"
+            return "its large trees used up the work allowed, which grows with the generation limit"
         return None
 
 
 def is_solved(best: Individual) -> bool:
-    return best.bits < tuning.SHORT_BITS_A_ROW * best.sample.n_rows and best.is_exact
+    """Whether a short description gets every training row right."""
+    return best.bits < tuning.SHORT_BITS_PER_ROW * best.sample.n_rows and best.is_exact
 
 
 def looks_like_a_puzzle(problem: Problem) -> bool:
-    return _could_be_exact(problem) or _is_blank(problem)
+    return _could_be_exact(problem) or _lacks_main_effects(problem)
 
 
-def promise(best: Individual) -> float:
-    """From 0 to 1. The more that features have saved, the likelier it is that more can be."""
-    saved = 1 - best.bits / best.fitness.plain_bits
-    return 1 if best.fitness.is_puzzle else min(saved / tuning.FULL_PROMISE, 1) ** 2
+def effort_share(best: Individual) -> float:
+    """From 0 to 1. The more that features have saved, the likelier it is that more can be saved."""
+    saved = 1 - best.bits / best.fitness.baseline_bits
+    return 1 if best.fitness.is_puzzle else min(saved / tuning.SAVING_FOR_FULL_EFFORT, 1) ** 2
 
 
 def _could_be_exact(problem: Problem) -> bool:
     """Every column has a few named values, and equal rows have equal classes."""
     is_few = (
-        isinstance(one, Nominal) and one.n_levels <= tuning.FEW_VALUES for one in problem.attributes
+        isinstance(attribute, Nominal) and attribute.n_levels <= tuning.FEW_VALUES
+        for attribute in problem.attributes
     )
     if not all(is_few):
         return False
@@ -67,7 +74,7 @@ def _could_be_exact(problem: Problem) -> bool:
     return len(np.unique(hashes)) == len(np.unique(hashes + y))
 
 
-def _is_blank(problem: Problem) -> bool:
-    """Single columns say next to nothing, so whatever is there lies in their combinations."""
+def _lacks_main_effects(problem: Problem) -> bool:
+    """The columns' separate effects explain almost nothing, so any signal is in interactions."""
     model = problem.additive_model
-    return model.fit.log_loss > (1 - tuning.BLANK) * model.empty.log_loss
+    return model.fit.log_loss > (1 - tuning.MIN_MAIN_EFFECTS) * model.empty.log_loss

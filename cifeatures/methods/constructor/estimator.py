@@ -1,4 +1,4 @@
-"""FeatureConstructor: evolution of feature sets, judged by description length."""
+"""The default search as a scikit-learn transformer: its parameters and its snapshots."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from cifeatures.methods.constructor.search import Search, run_together
 from cifeatures.methods.problem import Problem
 from cifeatures.methods.settings import Setting
 
-MAX_SILENCE = 0.15  # seconds
+YIELD_INTERVAL = 0.15  # seconds
 
 
 SETTINGS = (
@@ -142,13 +142,14 @@ class FeatureConstructor(Method):
             lap = perf_counter() - resumed
             for search in searches:
                 search.genealogy.note_progress(search.population, search.interactions)
-            is_new = finished is not None or (shown.is_partial and searches[0].genealogy.news)
+            has_improved = shown.is_partial and searches[0].genealogy.improvements
+            is_new = finished is not None or has_improved
             if finished is not None:
                 shown = snapshot(*finished)
             elif is_new:
                 shown = snapshot(0, is_partial=True)
             is_out_of_time = spent + lap >= budget and not shown.stop_reason
-            if is_new or lap > MAX_SILENCE:
+            if is_new or lap > YIELD_INTERVAL:
                 yield shown
                 spent, resumed = spent + lap, perf_counter()
             if is_out_of_time:
@@ -165,17 +166,18 @@ class FeatureConstructor(Method):
     ) -> Snapshot:
         """With several targets, the bits are sums over them, and the population is the first's."""
         terms, mean, shares = np.zeros(len(TERMS)), 0.0, np.zeros(len(problem.names))
+        outcomes, improvements = [], []
         for search in searches:
             members, search.genealogy.step = search.population, step + (not is_partial)
-            every = np.array(
-                [one.terms for one in members] or [(0, 0, _label_bits(search.problem))]
-            )
+            improvements += search.genealogy.take_improvements()
+            if members:
+                outcomes.append(SearchOutcome(members[0], search.interactions))
+                every = np.array([member.terms for member in members])
+            else:  # no features and no tree yet
+                every = np.array([(0, 0, label_bits(np.bincount(search.problem.y)))])
             terms, mean = terms + every[0], mean + every.sum(axis=1).mean()
             for member in members:
                 shares[member.feature_columns] += 1 / len(members) / len(searches)
-        outcomes = [
-            SearchOutcome(one.population[0], one.interactions) for one in searches if one.population
-        ]
         subsets = [subset for outcome in outcomes for subset in outcome.subsets]
         return Snapshot(
             step=step,
@@ -187,11 +189,6 @@ class FeatureConstructor(Method):
             build=partial(represent, problem, outcomes, self.keep),
             stop_reason=stop_reason,
             population=searches[0].genealogy.record_population(searches[0].population),
-            improvements=tuple(one for search in searches for one in search.genealogy.take_news()),
+            improvements=tuple(improvements),
             is_partial=is_partial,
         )
-
-
-def _label_bits(problem: Problem) -> float:
-    """What the labels take before the search has a first individual."""
-    return float(label_bits(np.bincount(problem.y)))

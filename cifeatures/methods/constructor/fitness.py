@@ -1,7 +1,10 @@
-"""An individual is a set of features. Its fitness is the length of a message that describes
-the features, a tree over them and the original attributes, and the labels given that tree.
+"""Fitness by the minimum description length (MDL) principle (Rissanen, 1978).
 
-The empty set competes too, so a feature survives only if it says what the originals cannot.
+An individual is a set of features. Its fitness is the length of a message with three parts: the
+features, a decision tree over them and the original attributes, and the class labels given that
+tree (as in Quinlan and Rivest, 1989). Shorter is better.
+
+The empty set competes too, so a feature survives only if it saves more bits than it costs.
 """
 
 from collections.abc import Iterable
@@ -45,23 +48,25 @@ class Individual:
     def __init__(self, features: Features, tree: LabelTree, fitness: "MDLFitness") -> None:
         self.features, self.tree, self.sample = features, tree, fitness.sample
         self.fitness, self._originals = fitness, fitness.originals
-        feature_bits = sum([one.cost_bits for one in features]) + tuning.ENTRY_BITS * bool(features)
+        feature_bits = sum([feature.cost_bits for feature in features])
+        feature_bits += tuning.ENTRY_BITS * bool(features)
         self.terms = (feature_bits, tree.tree_bits, tree.label_bits)
         self.bits = sum(self.terms)
-        self.key = frozenset([one.key for one in features])
+        self.key = _key(features)
         self._targets: dict[int, Target] = {}
 
     @cached
     def subsets(self) -> tuple[tuple[int, ...], ...]:
         """The attributes of each feature and of its pieces, as positions in the user's table."""
         columns = self.sample.columns
-        shown = [*self.features, *(part for one in self.features for _, part in pieces(one))]
-        return tuple(tuple(columns[a] for a in sorted(one.attributes)) for one in shown)
+        parts = [part for feature in self.features for _, part in pieces(feature)]
+        shown = [*self.features, *parts]
+        return tuple(tuple(columns[a] for a in sorted(part.attributes)) for part in shown)
 
     @cached
     def feature_columns(self) -> list[int]:
         """The user's columns that some feature reads."""
-        return list({self.sample.columns[a] for one in self.features for a in one.attributes})
+        return list(set().union(*self.subsets))
 
     @cached
     def is_exact(self) -> bool:
@@ -79,11 +84,11 @@ class Individual:
         return self.share_unexplained <= self.sample.problem.additive_model.share_unexplained
 
     def without(self, feature: Condition) -> Features:
-        return tuple(one for one in self.features if one is not feature)
+        return tuple(other for other in self.features if other is not feature)
 
     def holds(self, test: int) -> RowInt:
         if test < len(self.features):
-            return self.features[test].column
+            return self.features[test].holds_imputed
         if original := self._original(test):
             return original.holds
         feature = self.features[test - len(self.features) - len(self._originals)]
@@ -130,12 +135,12 @@ class Individual:
         if_true, if_false, groups = zip(*forks, strict=True)
         shares = self.tree.class_shares
         changes = shares.take(if_true, axis=0) - shares.take(if_false, axis=0)
-        gaps = np.abs(changes).cumsum(axis=1)[:, -1]  # in order, so that rounding never varies
+        distances = np.abs(changes).cumsum(axis=1)[:, -1]  # in order, so that rounding never varies
         words = from_ints(groups, self.sample.n_words)
-        # Rows whose two leaves hardly differ would only blur the target.
-        weights = count(words) * gaps
-        typical = sum((weights * gaps).tolist()) / (sum(weights.tolist()) or 1)
-        changes[gaps < typical / 2] = 0
+        # Leave out rows whose two leaves have nearly the same class shares.
+        weights = count(words) * distances
+        typical = sum((weights * distances).tolist()) / (sum(weights.tolist()) or 1)
+        changes[distances < typical / 2] = 0
         classes = self.sample.class_of_word
         yes, no = (
             to_int(np.bitwise_or.reduce(words * side.take(classes, axis=1)))
@@ -146,7 +151,8 @@ class Individual:
     def _forks(self, feature: int) -> list[tuple[int, int, RowInt]]:
         """The pairs of leaves that rows reach with the feature true and false, and those rows."""
         test, child = self.tree.test, self.tree.child
-        holds = {one: self.holds(one) for one in {test[node] for node in self.tree.nodes} - {LEAF}}
+        tested = {test[node] for node in self.tree.nodes} - {LEAF}
+        holds = {index: self.holds(index) for index in tested}
         forks = []
         waiting = [
             (child[node], child[node] + 1, rows)
@@ -171,7 +177,7 @@ class Individual:
 
 
 class MDLFitness:
-    """Turns sets of features into individuals, and remembers which sets it has met."""
+    """Turns sets of features into individuals, and remembers which sets it has evaluated."""
 
     def __init__(self, sample: StratifiedSample, is_puzzle: bool = True) -> None:
         self.sample, self.is_puzzle = sample, is_puzzle
@@ -179,54 +185,61 @@ class MDLFitness:
         self._columns = sample.as_columns([original.holds for original in self.originals])
         self._test_bits = np.array([original.cost_bits for original in self.originals])
         self._grower = TreeGrower(sample.layout, sample.label_code)
-        self._met: set[frozenset[tuple[int, float]]] = set()
-        self.plain_bits = self.exactly(()).bits
-        self.n_nodes_grown = 0  # the search's work, whatever the machine and whoever watches
+        self._seen: set[frozenset[tuple[int, float]]] = set()
+        self.baseline_bits = self.evaluate(()).bits
+        self.n_nodes_grown = 0  # a measure of work that, unlike time, is reproducible
 
     def is_new(self, features: Features) -> bool:
-        return frozenset([one.key for one in features]) not in self._met
+        return _key(features) not in self._seen
 
     def individual(self, candidates: Iterable[Condition]) -> Individual:
-        """The individual with these features, less those that its tree has no use for.
+        """The individual with these features, less those that its tree does not test.
 
-        A long feature goes too if a scorecard does better: it is a roundabout way to add up. In a
-        puzzle it stays, since it may be a step on the way to the rule.
+        A long feature is dropped too if a scorecard does better than the tree, since it then only
+        imitates a sum. In a puzzle it stays, as it may be a step towards the rule.
         """
-        offered = sorted(candidates, key=lambda one: one.cost_bits)
-        self._met.add(frozenset([one.key for one in offered]))
-        features = tuple([one for one in offered if len(one.attributes) > 1])
-        individual = self.exactly(features)
+        offered = sorted(candidates, key=lambda feature: feature.cost_bits)
+        self._seen.add(_key(offered))
+        features = tuple([feature for feature in offered if len(feature.attributes) > 1])
+        individual = self.evaluate(features)
         self.n_nodes_grown += len(individual.tree.test)
         used = {individual.tree.test[node] for node in individual.tree.nodes}
         if not (self.is_puzzle or individual.beats_the_scorecard):
-            used -= {i for i, one in enumerate(features) if one.n_tests > tuning.READABLE_TESTS}
+            limit = tuning.READABLE_TESTS
+            used -= {i for i, feature in enumerate(features) if feature.n_tests > limit}
         if used.issuperset(range(len(features))):
             return individual
-        return self.individual(one for i, one in enumerate(features) if i in used)
+        return self.individual(feature for i, feature in enumerate(features) if i in used)
 
-    def exactly(self, features: Features, discount: float = 1.0) -> Individual:
-        """The individual with just these features, when originals cost `discount` times theirs."""
+    def evaluate(self, features: Features, discount: float = 1.0) -> Individual:
+        """The individual with all these features. `discount` scales the original tests' costs."""
         sample, reference_bits = self.sample, log2(len(features) or 1)
-        columns = [sample.as_columns([one.column for one in features]), self._columns]
+        holding = [feature.holds_imputed for feature in features]
+        columns = [sample.as_columns(holding), self._columns]
         test_bits = [np.full(len(features), reference_bits), self._test_bits * discount]
-        if sample.incomplete:  # or else features would be bred just to set the gaps apart
-            columns.append(sample.as_columns([sample.known(one.attributes) for one in features]))
+        if sample.incomplete:  # else features would evolve just to detect missing values
+            known = [sample.known(feature.attributes) for feature in features]
+            columns.append(sample.as_columns(known))
             test_bits.append(test_bits[0])
         tree = self._grower.grow(np.hstack(columns), np.concatenate(test_bits), len(features))
         return Individual(features, tree, self)
 
 
+def _key(features: Iterable[Condition]) -> frozenset[tuple[int, float]]:
+    return frozenset([feature.key for feature in features])
+
+
 def _originals(sample: StratifiedSample) -> list[OriginalTest]:
-    """The plain questions, and finer thresholds, as C4.5 is not bound to the bins."""
+    """Tests of single attributes, with finer thresholds too, since C4.5 may cut inside a bin."""
     originals = []
     naming = sample.naming_bits(1)
     for index, question in enumerate(sample.questions[: sample.n_plain_questions]):
         column = sample.columns[question.attributes[0]]
-        holds = Literal(sample, index).column
+        holds = Literal(sample, index).holds_imputed
         originals.append(OriginalTest(holds, naming + question.detail_bits, column, index))
-    for gappy in sorted(sample.incomplete):
-        known_rows = sample.known(frozenset([gappy]))
-        originals.append(OriginalTest(known_rows, naming, sample.columns[gappy], None))
+    for incomplete in sorted(sample.incomplete):
+        known_rows = sample.known(frozenset([incomplete]))
+        originals.append(OriginalTest(known_rows, naming, sample.columns[incomplete], None))
     finer = []
     for column, attribute in stoppable(enumerate(sample.problem.attributes)):
         if isinstance(attribute, Binned):
@@ -238,11 +251,11 @@ def _originals(sample: StratifiedSample) -> list[OriginalTest]:
             for words in sample.layout.pack(numbers > cuts[:, None]):
                 finer.append(OriginalTest(to_int(words), naming + log2(len(cuts)), column, None))
     n_finer = min(tuning.MAX_ORIGINAL_TESTS // 2, tuning.QUANTILE_WORDS // sample.n_words)
-    originals = _most_telling(sample, originals, tuning.MAX_ORIGINAL_TESTS)
-    return originals + _most_telling(sample, finer, n_finer)
+    originals = _most_informative(sample, originals, tuning.MAX_ORIGINAL_TESTS)
+    return originals + _most_informative(sample, finer, n_finer)
 
 
-def _most_telling(
+def _most_informative(
     sample: StratifiedSample, tests: list[OriginalTest], limit: int
 ) -> list[OriginalTest]:
     if len(tests) <= limit:

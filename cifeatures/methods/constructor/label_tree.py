@@ -1,4 +1,8 @@
-"""The small tree that codes the class labels, given the original attributes and some features."""
+"""The decision tree that encodes the class labels, given some features and the original tests.
+
+It is grown greedily and then pruned, both by minimum description length (Quinlan and Rivest, 1989).
+A node costs a bit and the naming of its test, and a leaf's labels take the adaptive code.
+"""
 
 from dataclasses import dataclass
 from threading import local

@@ -1,7 +1,9 @@
-"""Crossover and guided mutation.
+"""Crossover, guided mutation and local search, for sets of features.
 
-A mutation is a generator of feature sets, most promising first. The child is the best of the
-first few that the search has not met before, so the population never stands still.
+A mutation is guided: instead of changing a feature at random, it works out on which rows the
+feature should hold (a `Target`), and searches for conditions that fit. Each mutation is a generator
+of feature sets, most promising first. The child is the best of the first few that have not been
+evaluated before.
 """
 
 import random
@@ -46,7 +48,8 @@ class Breeder:
 
     def cross(self, parent: Individual, mate: Individual) -> list[Features]:
         """Pool the parents' features, and let the tree choose among them."""
-        pooled = tuple({one.key: one for one in parent.features + mate.features}.values())
+        distinct = {feature.key: feature for feature in parent.features + mate.features}
+        pooled = tuple(distinct.values())
         return [pooled] if self.fitness.is_new(pooled) else []
 
     def polish(self, child: Individual) -> Individual:
@@ -71,7 +74,8 @@ class Breeder:
                 other = self.fitness.individual(child.without(feature))
                 child = other if other.bits <= child.bits else child
         for features in filter(self.fitness.is_new, self.tidy(child)) if child.is_exact else ():
-            child = min(child, self.fitness.individual(features), key=lambda one: one.bits)
+            other = self.fitness.individual(features)
+            child = other if other.bits < child.bits else child
         return child
 
     def add(self, parent: Individual) -> Iterator[Features]:
@@ -120,7 +124,7 @@ class Breeder:
             yield _with(parent, position, condition, path)
 
     def shrink(self, parent: Individual) -> Iterator[Features]:
-        """Remove the piece of a feature that is missed least."""
+        """Remove the part of a feature whose loss costs least."""
         if parent.features:
             position, path, part, target = self._site(parent)
             for smaller in sorted(self._reductions(part, target), key=target.cost)[:3]:
@@ -155,7 +159,7 @@ class Breeder:
             lower = parent.condition(tree.test[tree.child[node] + side])
             if upper and lower:
                 upper = upper.negated() if side else upper
-                merged = [join("and", [upper, one]) for one in (lower, lower.negated())]
+                merged = [join("and", [upper, test]) for test in (lower, lower.negated())]
                 yield (*parent.features, *merged, join("parity", [upper, lower]))
 
     def _start(self, family: str, target: Target) -> Condition | None:
@@ -174,7 +178,7 @@ class Breeder:
         smaller: list[Condition | None] = []
         if isinstance(condition, Lookup) and len(condition.subset) > 1:
             for dropped in condition.subset:
-                subset = tuple(one for one in condition.subset if one != dropped)
+                subset = tuple(attribute for attribute in condition.subset if attribute != dropped)
                 smaller.append(self.families.build("table", target, subset))
         elif isinstance(condition, IfThenElse):
             smaller += condition.parts[1:]
@@ -194,7 +198,7 @@ class Breeder:
             return family, tuple(sorted(condition.attributes))[:6]
         _, state = state_of(condition)
         if isinstance(condition, Lookup):
-            state = tuple(2 * self.sample.first_questions[one] for one in condition.subset)
+            state = tuple(2 * self.sample.first_questions[a] for a in condition.subset)
         return family, tuple(item & ~1 for item in state) if family == "parity" else state
 
     def _family(self) -> str:
@@ -202,7 +206,7 @@ class Breeder:
         return self.random.choices(families, weights)[0]
 
     def _node_target(self, parent: Individual) -> Target:
-        """One class against the others, at a node drawn by the bits that its labels take."""
+        """One class against the others, at a node drawn in proportion to its errors."""
         nodes, sizes = list(parent.node_rows), parent.tree.sizes
         weights = [sum(sizes[node]) - max(sizes[node]) + 1e-9 for node in nodes]
         node = self.random.choices(nodes, weights)[0]

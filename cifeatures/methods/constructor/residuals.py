@@ -1,8 +1,8 @@
-"""Looking for interactions in what a scorecard leaves unexplained.
+"""Finding interactions in a scorecard's residuals: what adding up leaves unexplained.
 
 Each round scores every pair of tests on the residuals, as GA2M's FAST does (Lou and others, 2013).
-The best proposals that pass the test of an interaction join the model, and the next round builds
-on them.
+The best proposals that pass the test of an interaction join the model, and the next round builds on
+them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -65,7 +65,7 @@ def find_interactions(problem: Problem) -> Iterator[list[Interaction]]:
     found: list[Interaction] = []
     fit, test_costs = model.fit, _costs(tests, model)
     while len(tests) > 1 and len(found) < tuning.MAX_INTERACTIONS:
-        parents = [*tests, *(one.proposal for one in found)]
+        parents = [*tests, *(interaction.proposal for interaction in found)]
         costs = np.append(test_costs, _costs(parents[len(tests) :], model))[:, None] + test_costs
         proposals = [
             *_extensions(parents, tests, _contrasts(_values(parents), _values(tests), fit) - costs),
@@ -73,7 +73,7 @@ def find_interactions(problem: Problem) -> Iterator[list[Interaction]]:
             *_value_sets(central, tests, fit, model),
         ]
         n_before = len(found)
-        found, fit = choose_interactions(proposals, fit, model, found, sharpen=True)
+        found, fit = choose_interactions(proposals, fit, model, found, refine=True)
         yield found
         if len(found) == n_before:
             return
@@ -84,20 +84,20 @@ def choose_interactions(
     fit: Regression,
     model: AdditiveModel,
     earlier: Sequence[Interaction] = (),
-    sharpen: bool = False,
+    refine: bool = False,
 ) -> tuple[list[Interaction], Regression]:
     """Forward selection: the score test says which to try, and the likelihood ratio decides."""
     chosen, costs, n_failures = list(earlier), _costs(proposals, model), 0
     waiting = np.arange(len(proposals))
     while len(waiting) and n_failures < tuning.MAX_FAILED_TESTS:
-        profits = _gains([proposals[i] for i in waiting.tolist()], fit) - costs[waiting]
-        if profits.max() < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
+        net_gains = _gains([proposals[i] for i in waiting.tolist()], fit) - costs[waiting]
+        if net_gains.max() < 0 or len(chosen) == tuning.MAX_INTERACTIONS:
             break
-        place = int(waiting[profits.argmax()])
-        waiting = waiting[(waiting != place) & (profits > -tuning.HOPELESS)]
+        place = int(waiting[net_gains.argmax()])
+        waiting = waiting[(waiting != place) & (net_gains > -tuning.MAX_DEFICIT)]
         best, test = proposals[place], model.test(proposals[place].expression, fit)
         if test.passes(costs[place]):
-            best, fit = _sharpened(best, fit, model) if sharpen else (best, _with(best, fit, model))
+            best, fit = _refined(best, fit, model) if refine else (best, _with(best, fit, model))
             chosen.append(Interaction(best, max(test.gain - costs[place], 1) / log(2)))
         else:
             n_failures += 1
@@ -106,16 +106,16 @@ def choose_interactions(
 
 
 def _with(proposal: Proposal, fit: Regression, model: AdditiveModel) -> Regression:
-    """Its tests join the model too, so that no later feature is proposed to make up for them."""
+    """Add the proposal and its tests, so that no later feature merely stands in for those."""
     own = map(model.codes_of, (proposal.expression, *proposal.expression.tests[:4]))
     return fit.with_variables(np.vstack([*map(indicators, own)]), WEAK_PENALTY).fitted()
 
 
-def _sharpened(
+def _refined(
     proposal: Proposal, fit: Regression, model: AdditiveModel
 ) -> tuple[Proposal, Regression]:
-    """In its plainest shape, with each threshold of an "and" moved to wherever it fits best."""
-    best = as_proposal(_plainest_shape(proposal.expression, model), model)
+    """In its best join, with each threshold of an "and" moved to wherever it fits best."""
+    best = as_proposal(_best_join(proposal.expression, model), model)
     best_fit = _with(best, fit, model)
     parts = list(best.expression.parts) if isinstance(best.expression, And) else []
     for place, part in enumerate(parts):
@@ -128,16 +128,16 @@ def _sharpened(
                 if cut is not None:
                     moved = Is(Binned(name, (cut,)), part.codes)
                     trial = as_proposal(And((*parts[:place], moved, *parts[place + 1 :])), model)
-                    # Each try is a chance to fit noise, and a round number reads better.
+                    # Trying a threshold may fit noise, so it must save a threshold's cost.
                     if (trial_fit := _with(trial, fit, model)).loss < best_fit.loss - THRESHOLD:
                         best, best_fit, parts[place] = trial, trial_fit, moved
     return best, best_fit
 
 
-def _plainest_shape(expression: Expression, model: AdditiveModel) -> Expression:
-    """Beside their own effects, two tests interact alike however they are joined.
+def _best_join(expression: Expression, model: AdditiveModel) -> Expression:
+    """Join two tests in the way that gains most alone, which also suits a tree best.
 
-    So join them in the way that tells most alone, which also suits a tree best.
+    Beside the tests' own effects, every way of joining them is the same interaction.
     """
     assert isinstance(expression, Compound)
     parts = sorted(expression.parts, key=lambda part: list(model.X).index(part.inputs[0].name))
@@ -158,7 +158,7 @@ def _gains(proposals: Sequence[Proposal], fit: Regression) -> Floats:
 
 def _costs(proposals: Sequence[Proposal], model: AdditiveModel) -> Floats:
     return np.array(
-        [search_cost(one.expression, model.n_columns, len(model.y)) for one in proposals]
+        [search_cost(proposal.expression, model.n_columns, len(model.y)) for proposal in proposals]
     )
 
 
@@ -170,10 +170,10 @@ def as_proposal(expression: Expression, model: AdditiveModel) -> Proposal:
 
 
 def _extensions(
-    parents: Sequence[Proposal], tests: Sequence[Proposal], profits: Floats
+    parents: Sequence[Proposal], tests: Sequence[Proposal], net_gains: Floats
 ) -> Iterator[Proposal]:
     """The parents and tests that interact most, joined in each way."""
-    for i, j in _best_pairs(parents, tests, profits):
+    for i, j in _best_pairs(parents, tests, net_gains):
         is_conjunction = isinstance(parents[i].expression, And)
         yield from _shapes(parents[i], tests[j])[: 2 if is_conjunction else None]
 
@@ -181,42 +181,43 @@ def _extensions(
 def _triples(
     central: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
 ) -> Iterator[Proposal]:
-    """Parities of three, which no pair gives away."""
+    """The best parity of three tests, since none of its pairs would show any effect."""
     if len(central) < 3:
         return
     first, second = np.triu_indices(len(central), 1)
     values, costs = _values(central), _costs(central, model)
     parities = values[first] + values[second] - 2 * values[first] * values[second]
-    profits = _contrasts(parities, values, fit) - (costs[first] + costs[second])[:, None] - costs
-    profits[second[:, None] >= np.arange(len(central))] = -np.inf  # each triple once
-    i, j = np.unravel_index(profits.argmax(), profits.shape)
+    net_gains = _contrasts(parities, values, fit) - (costs[first] + costs[second])[:, None] - costs
+    net_gains[second[:, None] >= np.arange(len(central))] = -np.inf  # each triple once
+    i, j = np.unravel_index(net_gains.argmax(), net_gains.shape)
     triple = [central[first[i]], central[second[i]], central[int(j)]]
-    if profits[i, j] > -tuning.HOPELESS and len(set().union(*(one.columns for one in triple))) == 3:
+    columns = set().union(*(part.columns for part in triple))
+    if net_gains[i, j] > -tuning.MAX_DEFICIT and len(columns) == 3:
         yield reduce(xor, _refitted(triple, tests, fit, model))
 
 
 def _value_sets(
     central: Sequence[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
 ) -> Iterator[Proposal]:
-    """Where a test's effect goes one way for some values of a column, and back for others."""
+    """Joins of a test with those values of a column for which the test's effect is positive."""
     found = []
     for column in model.selection.candidates.columns:
         partners = [test for test in central if column.attribute.name not in test.columns]
         if _has_many_values(column) and partners:
             found.append(_best_value_set(column, partners, fit))
-    for _, values, partner in sorted(found, key=lambda one: -one[0])[:2]:
+    for _, values, partner in sorted(found, key=lambda entry: -entry[0])[:2]:
         yield from _shapes(*_refitted([partner, values], tests, fit, model))
 
 
 def _has_many_values(column: BinnedColumn) -> bool:
-    """But not so many that most have a single row."""
+    """More than three, but not so many that most have a single row."""
     return isinstance(column.attribute, Nominal) and 3 < column.n_bins <= len(column.bins) / 2
 
 
 def _best_value_set(
     column: BinnedColumn, partners: Sequence[Proposal], fit: Regression
 ) -> tuple[float, Proposal, Proposal]:
-    """The gain beyond chance, the values with which the partner's effect is positive, and it."""
+    """The best partner's gain beyond chance, the values where its effect is positive, and it."""
     n_rows, partner_values = len(column.bins), _values(partners).T
     in_value = sparse.csc_array((np.ones(n_rows), column.bins, np.arange(n_rows + 1)))
     found = []
@@ -229,7 +230,7 @@ def _best_value_set(
         beyond_chance = (effects**2 - information) / (information + 0.5)
         gains = beyond_chance.sum(axis=0) / np.sqrt(len(shares))
         found.append((gains.max(), gains.argmax(), effects[: column.n_bins, gains.argmax()] > 0))
-    gain, best, is_positive = max(found, key=lambda one: one[0])
+    gain, best, is_positive = max(found, key=lambda entry: entry[0])
     assert isinstance(column.attribute, Nominal)
     test = Is(column.attribute, frozenset(np.flatnonzero(is_positive).tolist()))
     values = np.append(is_positive, is_positive.mean()).astype(np.float32)[column.bins]
@@ -240,7 +241,7 @@ def _refitted(
     parts: list[Proposal], tests: Sequence[Proposal], fit: Regression, model: AdditiveModel
 ) -> list[Proposal]:
     """Each part of a parity in turn becomes its column's best test, given the other parts."""
-    columns = {one.attribute.name: one for one in model.selection.candidates.columns}
+    columns = {column.attribute.name: column for column in model.selection.candidates.columns}
     for _ in range(2 * len(parts)):
         part, *others = parts
         rest, column = reduce(xor, others), columns[min(part.columns)]
@@ -252,16 +253,16 @@ def _refitted(
 
 
 def _best_pairs(
-    parents: Sequence[Proposal], tests: Sequence[Proposal], profits: Floats
+    parents: Sequence[Proposal], tests: Sequence[Proposal], net_gains: Floats
 ) -> list[tuple[int, int]]:
     """Positions of a parent and a test of another column; the best few for each set of columns."""
-    n_kept = min(profits.size, 100 * tuning.N_PAIRS)
-    places = np.argpartition(-profits, n_kept - 1, axis=None)[:n_kept]
+    n_kept = min(net_gains.size, 100 * tuning.N_PAIRS)
+    places = np.argpartition(-net_gains, n_kept - 1, axis=None)[:n_kept]
     best: dict[frozenset[str], list[tuple[int, int]]] = {}
     n = 0
-    for place in places[np.argsort(-profits.ravel()[places], kind="stable")].tolist():
+    for place in places[np.argsort(-net_gains.ravel()[places], kind="stable")].tolist():
         i, j = divmod(place, len(tests))
-        if n == tuning.N_PAIRS or profits[i, j] < -tuning.HOPELESS:
+        if n == tuning.N_PAIRS or net_gains[i, j] < -tuning.MAX_DEFICIT:
             break
         if parents[i].columns.isdisjoint(tests[j].columns):
             alike = best.setdefault(frozenset(parents[i].columns | tests[j].columns), [])
@@ -272,14 +273,14 @@ def _best_pairs(
 
 
 def _values(proposals: Sequence[Proposal]) -> Singles:
-    return np.array([one.values for one in proposals])
+    return np.array([proposal.values for proposal in proposals])
 
 
 def _contrasts(a: Singles, b: Singles, fit: Regression) -> Singles:
     """[i, j]: the nats gained by letting the effect of the test b[j] differ with the test a[i].
 
-    Each of the four cells wants its log-odds moved by its residuals over its variances. Only the
-    part of those moves that is no sum of two separate effects counts.
+    Two tests make four cells. Newton's step would move each cell's log-odds by its residuals over
+    its variances. The interaction is the difference of differences of those moves.
     """
 
     def by_cell(by_row: Floats) -> tuple[Singles, ...]:
@@ -307,6 +308,7 @@ def _tests(model: AdditiveModel) -> tuple[list[Proposal], list[Proposal]]:
     is_usable = np.minimum(shares, 1 - shares) * n_rows >= 5
     every, shares = every[is_usable], shares[is_usable]
     columns = candidates.column_of[every]
+    # Depth 1 is a median, 2 a quartile, and so on. Each column's most even split gets 0.
     sixteenths = (16 * shares).round().astype(int)
     depths = 4 - np.log2(np.gcd(sixteenths, 16)) + 5 * (sixteenths % 16 == 0)
     by_evenness = np.argsort(abs(shares - 0.5), kind="stable")

@@ -1,4 +1,4 @@
-"""From what a search found to the features and columns that the two learners get."""
+"""From what the search found to the features and columns that C4.5 and the scorecard get."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -28,7 +28,7 @@ from cifeatures.methods.constructor.sample import StratifiedSample
 from cifeatures.methods.constructor.structure import pieces, replaced
 from cifeatures.methods.problem import Candidate, Problem
 from cifeatures.scorecard.logistic import Regression
-from cifeatures.scorecard.selection import telling_columns
+from cifeatures.scorecard.selection import informative_columns
 
 Found = tuple[Expression, float]  # with its evidence
 
@@ -46,21 +46,22 @@ class SearchOutcome(NamedTuple):
     @property
     def subsets(self) -> list[tuple[int, ...]]:
         position = self.best.sample.problem.names.index
-        found = (sorted(map(position, one.proposal.columns)) for one in self.interactions)
+        found = (sorted(map(position, proposal.columns)) for proposal, _ in self.interactions)
         return [*self.best.subsets, *map(tuple, found)]
 
     @property
     def is_a_rule(self) -> bool:
         """Whether the tree with features describes the labels far better than anything else."""
-        best, errors = self.best, self.model.fit.loss / self.model.empty.loss
-        if best.is_exact or best.share_unexplained < errors:  # the card's terms not even counted
+        best = self.best
+        scorecard_loss = self.model.fit.loss / self.model.empty.loss  # without its terms' own cost
+        if best.is_exact or best.share_unexplained < scorecard_loss:
             return True
-        return best.beats_the_scorecard and best.bits < best.fitness.plain_bits / 2
+        return best.beats_the_scorecard and best.bits < best.fitness.baseline_bits / 2
 
 
 @one_blas_thread()
 def represent(problem: Problem, outcomes: list[SearchOutcome], keep: str) -> Representation:
-    """Evidence adds up over the targets."""
+    """The features, ranked by their evidence summed over the targets, and the columns to keep."""
     shared = len(problem.tasks) > 1
     found: dict[bytes, Found] = {}
     for outcome in outcomes:
@@ -71,71 +72,70 @@ def represent(problem: Problem, outcomes: list[SearchOutcome], keep: str) -> Rep
             split = pd.factorize(outputs)[0].tobytes()  # the same for a feature and its negation
             first, earlier_bits = found.get(split, (expression, 0.0))
             found[split] = first, earlier_bits + bits
-    ranked = sorted(found.values(), key=lambda one: -one[1])
-    kept = None  # every column. Shared features are meant for further targets, which may need any.
+    ranked = sorted(found.values(), key=lambda pair: -pair[1])
+    kept = None  # every column. With several targets, a later target may need any of them.
     if ranked and keep == "none":
         kept = []
     elif ranked and keep == "useful" and not shared:
         useful = _useful_columns(outcomes[0], [expression for expression, _ in ranked])
         kept = [name for name in problem.names if name in useful]
-    return problem.represent([Candidate(*one) for one in ranked], kept)
+    return problem.represent([Candidate(*pair) for pair in ranked], kept)
 
 
 def _for_both_learners(for_tree: list[Found], outcome: SearchOutcome) -> list[Found]:
-    """The tree's features compete with the residuals' for the scorecard, so none is said twice."""
+    """The tree's features and the residuals', less those that repeat another or would mislead."""
     if is_solved(outcome.best) or (outcome.is_a_rule and not outcome.interactions):
         return for_tree
     model, is_a_rule = outcome.model, outcome.is_a_rule
     if not outcome.best.beats_the_scorecard:
-        for_tree = [one for one in for_tree if simplify(one[0]).n_tests <= tuning.READABLE_TESTS]
+        for_tree = [pair for pair in for_tree if simplify(pair[0]).n_tests <= tuning.READABLE_TESTS]
     if not for_tree:
-        return [(one.proposal.expression, one.bits) for one in outcome.interactions]
+        return [(proposal.expression, bits) for proposal, bits in outcome.interactions]
     trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
-    pool = [*trees_own, *(one.proposal for one in outcome.interactions)]
+    pool = [*trees_own, *(proposal for proposal, _ in outcome.interactions)]
     chosen, fit = choose_interactions(pool, model.fit, model)
-    for_card = [one for one in chosen if all(one.proposal is not own for own in trees_own)]
+    for_card = [(proposal, bits) for proposal, bits in chosen if proposal not in trees_own]
 
     def stays(own: Proposal) -> bool:
-        if is_a_rule or any(own is one.proposal for one in chosen):
+        if is_a_rule or any(own is proposal for proposal, _ in chosen):
             return True
-        repeats = any(one.proposal.columns <= own.columns for one in for_card)
+        repeats = any(proposal.columns <= own.columns for proposal, _ in for_card)
         return not repeats and not _misleads(own.values, fit)
 
     kept = list(compress(for_tree, map(stays, trees_own)))
-    return kept + [(one.proposal.expression, one.bits) for one in for_card]
+    return kept + [(proposal.expression, bits) for proposal, bits in for_card]
 
 
 def _misleads(values: np.ndarray, fit: Regression) -> bool:
-    """Whether a scorecard would lean on a feature that is no interaction.
+    """Whether a scorecard would give much weight to a feature that is no interaction.
 
-    It cannot see how hard the feature was fitted to these rows, so it would trust it too much.
+    The feature was fitted to these same rows, so that weight would be overfitted.
     """
     gain = fit.loss - fit.with_variables(values[None], 0.5).fitted().loss
-    return gain > fit.degrees_of_freedom * max(
-        tuning.MISLEADING_NATS, tuning.MISLEADING_NATS_A_ROW * len(values)
-    )
+    limit = max(tuning.MISLEADING_NATS, tuning.MISLEADING_NATS_PER_ROW * len(values))
+    return gain > fit.degrees_of_freedom * limit
 
 
 def _useful_columns(outcome: SearchOutcome, features: list[Expression]) -> set[str]:
     """Those that the tree or the scorecard still needs beside the features."""
     best, problem = outcome.best, outcome.best.sample.problem
-    saved = best.fitness.plain_bits - best.bits
+    saved = best.fitness.baseline_bits - best.bits
     explained = best.sample.label_bits(best.sample.all_rows) - best.bits
     if best.sample.is_pooled or saved < tuning.MIN_SHARE_TO_DROP * explained:
         return set(problem.names)
-    lenient = best.fitness.exactly(best.features, tuning.USEFUL_DISCOUNT)
+    lenient = best.fitness.evaluate(best.features, tuning.USEFUL_DISCOUNT)
     useful = {problem.names[i] for i in best.original_columns | lenient.original_columns}
     if best.is_exact:
         return useful
     model = outcome.model
-    values = np.array([as_proposal(one, model).values for one in features], dtype=float)
+    values = np.array([as_proposal(feature, model).values for feature in features], dtype=float)
     with_features = model.empty.with_variables(values, 0.5).fitted()
     offered, chosen, _ = model.selection
-    is_telling = telling_columns(offered, with_features)
-    useful |= {column.attribute.name for column in compress(offered.columns, is_telling)}
+    is_informative = informative_columns(offered, with_features)
+    useful |= {column.attribute.name for column in compress(offered.columns, is_informative)}
     if not outcome.is_a_rule:
-        useful |= {offered.variable(one).attribute.name for one in chosen}
-        useful |= {attribute.name for one in features for attribute in one.inputs}
+        useful |= {offered.variable(term).attribute.name for term in chosen}
+        useful |= {attribute.name for feature in features for attribute in feature.inputs}
     return useful | set(problem.left_out)
 
 
@@ -148,7 +148,7 @@ def _evidence(best: Individual, every_part: bool) -> dict[Condition, float]:
     for feature in best.features:
         for path, piece in pieces(feature, every_part):
             fixed = (replaced(feature, path, constant) for constant in _constants(best.sample))
-            savings = [_saving(best, (*best.without(feature), one)) for one in fixed]
+            savings = [_saving(best, (*best.without(feature), variant)) for variant in fixed]
             if min(savings) > 0:
                 evidence[piece] = min(*savings, evidence[feature])
         is_list = isinstance(feature, Gate) and feature.shape in ("and", "or")
@@ -158,7 +158,7 @@ def _evidence(best: Individual, every_part: bool) -> dict[Condition, float]:
 
 
 def _saving(best: Individual, instead: Features) -> float:
-    return best.fitness.exactly(instead).bits - best.bits
+    return best.fitness.evaluate(instead).bits - best.bits
 
 
 def _constants(sample: StratifiedSample) -> tuple[Condition, Condition]:

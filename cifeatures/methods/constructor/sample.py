@@ -1,7 +1,7 @@
-"""The training rows as bits, and the simplest questions that can be asked about a row.
+"""The rows that the default search reads, and the simplest questions about a row.
 
-In Python a set of rows is one big integer with a bit a row, so `&` is "and" and `bit_count`
-counts. Kernels get the same bits as arrays of words.
+A long table is sampled class by class, so that rare classes keep all their rows. Each set of rows
+is a `RowInt` in the sample's `ClassLayout`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from cifeatures.bitsets import (
     to_int,
     unpack,
 )
-from cifeatures.data.attributes import MISSING, Binned, Codes, Nominal, pooled
+from cifeatures.data.attributes import MISSING, Binned, Codes, Discrete, Nominal, pooled
 from cifeatures.features.expressions import Compare, Is
 from cifeatures.information import CellCode
 from cifeatures.interactions.tables import PackedTable
@@ -46,14 +46,13 @@ class StratifiedSample:
         self.problem = problem
         self.columns = searchable_columns(problem)
         self.attributes = [problem.attributes[i] for i in self.columns]
-        n_values = sum(one.n_levels for one in self.attributes)
+        n_values = sum(attribute.n_levels for attribute in self.attributes)
         max_rows = min(
             max_rows or tuning.MAX_ROWS, max(tuning.MAX_BITS // (n_values or 1), tuning.MIN_ROWS)
         )
 
-        self.layout = ClassLayout.of(
-            _rows_by_class(pooled(problem.y, tuning.MAX_CLASSES), max_rows, rng)
-        )
+        y = pooled(problem.y, tuning.MAX_CLASSES)
+        self.layout = ClassLayout.of(_rows_by_class(y, max_rows, rng))
         self.n_words = len(self.layout.all_rows)
         self.all_rows = to_int(self.layout.all_rows)
         self.n_rows = self.all_rows.bit_count()
@@ -99,7 +98,7 @@ class StratifiedSample:
         if attribute not in self._values:
             levels = np.arange(self.attributes[attribute].n_levels, dtype=np.int32)
             words = self.layout.pack(self.codes(attribute) == levels[:, None])
-            self._values[attribute] = [to_int(one) for one in words]
+            self._values[attribute] = [to_int(rows) for rows in words]
         return self._values[attribute]
 
     def known(self, attributes: frozenset[int]) -> RowInt:
@@ -128,7 +127,7 @@ class StratifiedSample:
 
     def label_bits(self, rows: RowInt) -> float:
         """What the labels of `rows` cost as one leaf."""
-        return self.label_code.bits((rows & one).bit_count() for one in self.classes)
+        return self.label_code.bits((rows & in_class).bit_count() for in_class in self.classes)
 
     def split_bits(self, rows: RowInt) -> float:
         return self.label_bits(rows) + self.label_bits(self.all_rows ^ rows)
@@ -143,33 +142,25 @@ class StratifiedSample:
     def codes(self, attribute: int) -> Codes:
         return self.layout.arrange(self.problem.codes[self.columns[attribute]])
 
-    def _is_ordered(self, attribute: int) -> bool:
-        one = self.attributes[attribute]
-        if isinstance(one, Binned):
-            return True
-        return not any(isinstance(value, str) for value in one.values) and (
-            list(one.values) == sorted(one.values)
-        )
-
     def _questions_about(self, attribute: int) -> list[Question]:
         """Each single value, and for ordered values each threshold."""
         n_levels = self.attributes[attribute].n_levels
         sets = [frozenset([code]) for code in range(n_levels == 2, n_levels)]
-        if self._is_ordered(attribute):
+        if _is_ordered(self.attributes[attribute]):
             sets += [frozenset(range(code, n_levels)) for code in range(2, n_levels - 1)]
         return [Question((attribute,), codes, "", log2(len(sets))) for codes in sets]
 
     def _comparisons(self) -> list[tuple[Question, RowInt]]:
-        """Comparisons between attributes that have the same values: those that say most alone."""
+        """The most informative comparisons between attributes that have the same values."""
         alike: dict[tuple[object, ...], list[int]] = {}
-        for position, one in enumerate(self.attributes):
-            if isinstance(one, Nominal) and one.n_levels > 2:
-                alike.setdefault(one.values, []).append(position)
+        for position, attribute in enumerate(self.attributes):
+            if isinstance(attribute, Nominal) and attribute.n_levels > 2:
+                alike.setdefault(attribute.values, []).append(position)
         found = []
         for group in alike.values():
             if len(group) ** 2 > 2 * tuning.MAX_COMPARED_PAIRS:
                 continue
-            ordered = self._is_ordered(group[0])
+            ordered = _is_ordered(self.attributes[group[0]])
             for a, b in combinations(group, 2):
                 equal = less = greater = a_smaller = b_smaller = 0
                 for a_rows, b_rows in zip(self.values(a), self.values(b), strict=True):
@@ -181,18 +172,25 @@ class StratifiedSample:
                     found.append((Question((a, b), frozenset(), "<", 2.0), less))
                     found.append((Question((b, a), frozenset(), "<", 2.0), greater))
         found.sort(key=lambda pair: self.split_bits(pair[1]))
-        by_operator = ([one for one in found if one[0].operator == sign] for sign in "=<")
-        return [one for best_first in by_operator for one in best_first[: tuning.N_COMPARISONS]]
+        by_operator = ([pair for pair in found if pair[0].operator == sign] for sign in "=<")
+        return [pair for best_first in by_operator for pair in best_first[: tuning.N_COMPARISONS]]
 
 
 def searchable_columns(problem: Problem) -> list[int]:
     """Those with few values or, if that leaves no pair, the two with the fewest."""
-    sizes = sorted(one.n_levels for one in problem.attributes if 2 <= one.n_levels <= 1000)
-    limit = max([tuning.MAX_LEVELS, *sizes[:2]])
-    for one in problem.attributes:
-        if one.n_levels > limit:
-            problem.left_out[one.name] = f"with {one.n_levels:,} values, it was tried only in pairs"
-    return [i for i, one in enumerate(problem.attributes) if 2 <= one.n_levels <= limit]
+    sizes = [attribute.n_levels for attribute in problem.attributes]
+    limit = max([tuning.MAX_LEVELS, *sorted(size for size in sizes if 2 <= size <= 1000)[:2]])
+    for name, size in zip(problem.names, sizes, strict=True):
+        if size > limit:
+            problem.left_out[name] = f"with {size:,} values, it was tried only in pairs"
+    return [column for column, size in enumerate(sizes) if 2 <= size <= limit]
+
+
+def _is_ordered(attribute: Discrete) -> bool:
+    if isinstance(attribute, Binned):
+        return True
+    values = list(attribute.values)
+    return not any(isinstance(value, str) for value in values) and values == sorted(values)
 
 
 def _rows_by_class(y: Codes, max_rows: int, rng: Generator) -> list[Integers]:

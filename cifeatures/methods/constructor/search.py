@@ -1,8 +1,8 @@
-"""The evolutionary search: seed, then select, vary, score and replace until it stops.
+"""The default search's genetic algorithm: seed, then select, vary, evaluate and replace.
 
-It is steady-state: two children at a time replace the two worst individuals, and a generation has
+It is steady-state: two children at a time replace the two worst individuals. A generation has
 passed once half as many children were bred as the population holds. Before the first, the search
-also looks at what a scorecard leaves unexplained.
+also looks for interactions in a scorecard's residuals.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -13,9 +13,9 @@ import numpy as np
 from cifeatures.methods.constructor import tuning
 from cifeatures.methods.constructor.effort import (
     StoppingRule,
+    effort_share,
     is_solved,
     looks_like_a_puzzle,
-    promise,
 )
 from cifeatures.methods.constructor.fitness import Individual, MDLFitness
 from cifeatures.methods.constructor.genealogy import Genealogy
@@ -72,10 +72,11 @@ class Search:
                     yield None
 
     def seed(self, breeder: Breeder) -> Iterator[None]:
-        """The first population is the best of what the specialists propose."""
+        """The first population is the best of what the proposers suggest."""
         request = Request(breeder.families, class_targets(breeder.sample), self.rng)
-        consulted = filter(self._is_worth_consulting, PROPOSERS)
-        for proposer, features in ((one, found) for one in consulted for found in one(request)):
+        proposers = filter(self._is_worth_running, PROPOSERS)
+        proposals = ((proposer, found) for proposer in proposers for found in proposer(request))
+        for proposer, features in proposals:
             if features and breeder.fitness.is_new(features):
                 seed = self._pruned_if_best(breeder.fitness.individual(features), breeder)
                 self.genealogy.note_birth(seed, PROPOSERS[proposer])
@@ -96,7 +97,7 @@ class Search:
         return [self.population[place] for place in tournament(bits, 2, self.rng)]
 
     def breed(self, parent: Individual, mate: Individual, breeder: Breeder) -> Individual:
-        """The child is the fittest of a few variations that the search has not met yet."""
+        """The child is the fittest of a few variations that have not been evaluated yet."""
         if self.rng.random() < self.mutation_rate:
             name, variations = breeder.mutate(parent)
             operator, parents = f"mutation: {name.replace('_', ' ')}", [parent]
@@ -111,15 +112,15 @@ class Search:
         return child
 
     def replace(self, children: Iterable[Individual]) -> None:
-        """Each child ousts one of the worst. A clone is turned away, or clones would take over."""
+        """Each child replaces one of the worst. Duplicates are rejected, to keep diversity."""
         members = list(self.population)
         for place, child in zip(range(max(self.size - 2, 1), self.size), children, strict=False):
             if all(child.key != member.key for member in (*self.population, *members)):
                 members[place] = child
         self.population = _fittest_first(members)
 
-    def _is_worth_consulting(self, proposer: Proposer) -> bool:
-        return proposer in QUICK or promise(self.population[0]) > tuning.SOME_PROMISE
+    def _is_worth_running(self, proposer: Proposer) -> bool:
+        return proposer in QUICK or effort_share(self.population[0]) > tuning.SLOW_PROPOSERS_EFFORT
 
     def _pruned_if_best(self, individual: Individual, breeder: Breeder) -> Individual:
         is_best = individual.bits < self.population[0].bits
@@ -158,4 +159,4 @@ def run_together(
 
 
 def _fittest_first(individuals: Iterable[Individual]) -> list[Individual]:
-    return sorted(individuals, key=lambda one: one.bits)
+    return sorted(individuals, key=lambda individual: individual.bits)

@@ -47,4 +47,4 @@ def replaced(condition: Condition, path: Path, new: Condition) -> Condition:
         return new
     assert isinstance(condition, Composite)
     part = replaced(condition.parts[path[0]], path[1:], new)
-    return condition.with_part(path[0], part).plain()
+    return condition.with_part(path[0], part).flattened()

@@ -1,6 +1,7 @@
-"""A target says where a condition should hold and where it should not. Other rows do not matter.
+"""Fitting one condition while the rest of the individual is held fixed.
 
-Fitting to a target is how each condition is fitted given all the others.
+A target gives the rows where the condition should hold (`yes`) and where it should not (`no`). On
+the other rows, its output makes no difference.
 """
 
 from collections.abc import Sequence
@@ -48,7 +49,7 @@ class Target(NamedTuple):
 
     def cost(self, condition: Condition) -> float:
         """The condition's cost, plus the bits that the target takes once it is split by it."""
-        yes, no = self.sizes(condition.column)
+        yes, no = self.sizes(condition.holds_imputed)
         other_yes, other_no = self.yes.bit_count() - yes, self.no.bit_count() - no
         return condition.cost_bits + two_class_bits(yes, no) + two_class_bits(other_yes, other_no)
 
@@ -70,7 +71,7 @@ def class_targets(sample: StratifiedSample) -> list[Target]:
 
 
 def fit_lookup(sample: StratifiedSample, subset: Cell, cells: Cells, target: Target) -> Lookup:
-    """Each cell takes the output that its rows favour; one with no say takes the commoner."""
+    """Each cell takes the output that its rows favour; an undecided one takes the commoner."""
     gains = _gains(list(zip(*[cell_sizes(cells, rows) for rows in target], strict=True)))
     default = sum([1 if gain > 0 else -1 for gain in gains if gain]) > 0
     outputs = zip(cells, gains, strict=True)
@@ -133,7 +134,7 @@ def _gains(cells: list[tuple[int, int]]) -> list[float]:
 
 
 def _best_run(gains: list[float]) -> tuple[int, int]:
-    """The first and last place of the stretch with the largest sum."""
+    """The first and last position of the stretch with the largest sum (Kadane's algorithm)."""
     best, run, first, total = -float("inf"), (0, 0), 0, 0.0
     for last, gain in enumerate(gains):
         if total <= 0:

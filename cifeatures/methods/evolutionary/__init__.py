@@ -4,7 +4,7 @@ They follow the review in section 3 of Shafti and Pérez (2005), and were not ch
 own papers. These choices are ours:
 
 - Populations are sized for a quick run on a few hundred rows. Parents win tournaments, the best
-  tenth survives, and a mutation is one change. Each stage ends after `patience` still generations.
+  tenth survives, and a mutation is one change. A stage ends when its `patience` runs out.
 - Each node of a formula is penalised, and each node of a judging C4.5 tree twice as much.
 - Gain ratio is C4.5's, with arithmetic cut at its best threshold. Accuracy is from three folds.
 - Formulas print in their shortest equal form, even if that uses operators that the search did not.

@@ -1,4 +1,4 @@
-"""Four shapes of individual, each with its own way to start, to cross and to mutate."""
+"""The kinds of individual, each with its initialisation, crossover and mutation."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Methods that judge features in company, by how well C4.5 does with them."""
+"""Wrapper methods: features are judged together, by C4.5's cross-validated accuracy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

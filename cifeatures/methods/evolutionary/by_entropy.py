@@ -1,4 +1,4 @@
-"""Methods whose individual is one feature, judged on its own by gain ratio."""
+"""Filter methods: an individual is one feature, judged on its own by gain ratio."""
 
 from collections import deque
 from collections.abc import Iterator

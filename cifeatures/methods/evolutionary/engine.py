@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -27,13 +28,18 @@ from cifeatures.methods.evolution import (
 from cifeatures.methods.evolutionary.breeding import Breeding
 from cifeatures.methods.evolutionary.fitness import Fitness, GainRatio
 from cifeatures.methods.evolutionary.languages import Language
-from cifeatures.methods.evolutionary.parse_trees import Genotype, attributes_of, is_leaf
-from cifeatures.methods.population import IndividualRecord, brief_formula, record_population
+from cifeatures.methods.evolutionary.parse_trees import Genotype, ParseTree, attributes_of, is_leaf
+from cifeatures.methods.population import (
+    IndividualRecord,
+    Subsets,
+    brief_formula,
+    record_population,
+)
 from cifeatures.methods.problem import Problem
 
 SURVIVING_SHARE = 0.1
 MAX_REMEMBERED = 50_000  # individuals' scores
-BYTES_AN_INDIVIDUAL = 500  # roughly; children share most of their trees with their parents
+BYTES_PER_INDIVIDUAL = 500  # roughly; children share most of their trees with their parents
 
 
 class BestSoFar(NamedTuple):
@@ -108,9 +114,9 @@ class Evolutionary(Method):
         def evaluate(population: Population) -> Scores:
             if len(known) > MAX_REMEMBERED:
                 known.clear()
-            if new := [one for one in dict.fromkeys(population) if one not in known]:
+            if new := [genotype for genotype in dict.fromkeys(population) if genotype not in known]:
                 known.update(zip(new, fitness(new).tolist(), strict=True))
-            return np.array([known[one] for one in population]) * [-1, self.size_penalty]
+            return np.array([known[genotype] for genotype in population]) * [-1, self.size_penalty]
 
         seeds = seeds[: self.population_size]
         first = [*seeds, *(breeding.first() for _ in range(self.population_size - len(seeds)))]
@@ -149,13 +155,13 @@ class Evolutionary(Method):
 
     def _snapshot(self, step: int, progress: BestSoFar, language: Language) -> Snapshot:
         generation, columns = progress
-        used = [column for one in generation.population for column in _attributes_used(one)]
+        used = list(chain.from_iterable(map(_attributes_used, generation.population)))
         n_users = np.bincount(np.array(used, dtype=int), minlength=len(language.terminals))
         score, penalty = (0.0 - generation.terms[0]).tolist()
-        n_bytes = BYTES_AN_INDIVIDUAL * len(generation.population)
+        n_bytes = BYTES_PER_INDIVIDUAL * len(generation.population)
         return Snapshot(
             step=step,
-            subsets=tuple(tuple(sorted(attributes_of(one))) for one in columns if not is_leaf(one)),
+            subsets=_subsets(tree for tree in columns if not is_leaf(tree)),
             best_fitness=score + penalty,
             mean_fitness=-float(generation.fitness.mean()),
             terms={self.fitness_label: score, "size penalty": penalty},
@@ -172,8 +178,9 @@ class Evolutionary(Method):
         candidates = [language.candidate(trees[rank]) for rank in ranks]
         # A tree such as `a + (b - b)` may fold to an original column, or to a constant.
         kept = {problem.names[tree[0]] for tree in columns if is_leaf(tree)}
-        kept |= {one.inputs[0].name for one, *_ in candidates if _is_an_original(one)}
-        candidates = [one for one in candidates if one.expression.inputs]
+        expressions = (candidate.expression for candidate in candidates)
+        kept |= {original.inputs[0].name for original in filter(_is_an_original, expressions)}
+        candidates = [candidate for candidate in candidates if candidate.expression.inputs]
         result = problem.represent(candidates, [name for name in problem.names if name in kept])
         return result if result.names else problem.represent([])
 
@@ -201,8 +208,11 @@ def _member(language: Language, individual: Genotype, fitness: float) -> Individ
             else:
                 yield brief_formula(language.candidate(tree).expression)
 
-    subsets = tuple(tuple(sorted(attributes_of(tree))) for tree in individual)
-    return IndividualRecord(-fitness, subsets, describe)
+    return IndividualRecord(-fitness, _subsets(individual), describe)
+
+
+def _subsets(trees: Iterable[ParseTree]) -> Subsets:
+    return tuple(tuple(sorted(attributes_of(tree))) for tree in trees)
 
 
 def _population(individuals: Sequence[Genotype]) -> Population:

@@ -1,4 +1,4 @@
-"""The two ways to judge an individual: by entropy, or by what a learner makes of it."""
+"""The two fitness functions: gain ratio (a filter), and C4.5's accuracy (a wrapper)."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from cifeatures.trees.induce import induce_tree
 
 BATCH_NUMBERS = 500_000  # how many class counts are held at once
 MAX_CLASSES = 16  # for gain ratio, rarer ones are pooled
-LEARNER_NODE_WEIGHT = 2  # above 1, so that a feature pays its way by making the tree smaller
+LEARNER_NODE_WEIGHT = 2  # above 1, so that moving a test from the tree to a feature is a gain
 
 EncodedColumn = tuple[Nominal | Numeric, Numbers]  # as the tree reads it
 
@@ -120,7 +120,8 @@ class Accuracy(Fitness):
             return 0.0, 0.0
         y, n_right, n_nodes = self.language.y, 0, 0
         classes = self.language.problem.classes
-        attributes, values = tuple(one for one, _ in columns), np.array([one for _, one in columns])
+        attributes = tuple(attribute for attribute, _ in columns)
+        values = np.array([numbers for _, numbers in columns])
         for held_out in self.held_out:
             tree = induce_tree(
                 attributes,

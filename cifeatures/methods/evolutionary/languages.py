@@ -1,4 +1,4 @@
-"""What parse trees are made of, what they compute, and how they become expressions."""
+"""The primitive sets of genetic programming: terminals, operators, and what a tree computes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence

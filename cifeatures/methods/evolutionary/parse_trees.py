@@ -1,4 +1,4 @@
-"""Koza's parse trees, as nested tuples, and the ways to cut and graft them.
+"""The parse trees of genetic programming (Koza, 1992), as nested tuples.
 
 A leaf is (attribute, test): a column's position, and which of its terminals is meant. Any other
 node is (operator, operand, ...). An individual is a tuple of trees.

@@ -1,4 +1,8 @@
-"""FRINGE and its successors: grow a tree, make features of the tests above its leaves, regrow."""
+"""FRINGE (Pagallo and Haussler, 1990) and its successors.
+
+Grow a tree, make a feature of the last two tests above each leaf, and grow the tree again with
+those features, until no new one appears.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

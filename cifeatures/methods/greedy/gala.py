@@ -1,4 +1,8 @@
-"""GALA: features that improve on their parents, found at each node of a tree."""
+"""GALA (Hu and Kibler, 1996): features that improve on their parents.
+
+At each node of a tree, it conjoins a pool of features with the literals. The conjunctions whose
+gain ratio most exceeds their parents' form the next pool, with their negations.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -48,7 +52,7 @@ class GALA(NodeByNode):
     ) -> SplitCondition | None:
         literal_ratios = _gain_ratio(labels.splits(literals))
         found = best_of(scored(literals, literal_ratios), self.beam_width, labels.rows)
-        pool = SplitConditions(one.condition for one in found)
+        pool = SplitConditions(member.condition for member in found)
         for _ in range(self.max_literals - 1):
             ratios = _gain_ratio(labels.joint_splits(pool, literals))
             parents = np.broadcast_arrays(_gain_ratio(labels.splits(pool))[:, None], literal_ratios)
@@ -57,7 +61,7 @@ class GALA(NodeByNode):
             if not survivors:
                 break
             found += survivors
-            pool = SplitConditions(sign for one, _ in survivors for sign in (one, ~one))
+            pool = SplitConditions(signed for child, _ in survivors for signed in (child, ~child))
         best = best_of(found, 1, labels.rows)[0]
         return best.condition if best.score > 0 else None
 

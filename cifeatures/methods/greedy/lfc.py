@@ -1,4 +1,8 @@
-"""Lookahead feature construction: a beam search for a conjunction at each node of a tree."""
+"""Lookahead feature construction, LFC (Ragavan and Rendell, 1993).
+
+At each node of a tree, a beam search looks for the best conjunction. Later nodes may use it as an
+operand.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -60,23 +64,24 @@ class LFC(NodeByNode):
 
     def _look_ahead(self, operands: SplitConditions, labels: PackedLabels) -> SplitCondition | None:
         width, rows = self.beam_width, labels.rows
-        ranked = best_of(scored(operands, _promise(labels.splits(operands), labels)), width, rows)
-        beam = SplitConditions(one.condition for one in ranked)
+        scores = _bits_saved_where_true(labels.splits(operands), labels)
+        ranked = best_of(scored(operands, scores), width, rows)
+        beam = SplitConditions(member.condition for member in ranked)
         tried = list(operands)
         for _ in range(self.lookahead - 1):
             splits = labels.joint_splits(beam, operands)
             narrows = splits.sizes[0] < labels.splits(beam).sizes[0][:, None]
             fits = beam.sizes[:, None] + operands.sizes <= self.max_literals
-            scores = np.where(narrows & fits, _promise(splits, labels), -np.inf)
+            scores = np.where(narrows & fits, _bits_saved_where_true(splits, labels), -np.inf)
             ranked = best_conjunctions(beam, operands, scores, width, rows)
             if not ranked:
                 break
-            beam = SplitConditions(one.condition for one in ranked)
+            beam = SplitConditions(member.condition for member in ranked)
             tried += beam
         return most_gain(SplitConditions(tried), labels)
 
 
-def _promise(splits: Splits, labels: PackedLabels) -> np.ndarray:
+def _bits_saved_where_true(splits: Splits, labels: PackedLabels) -> np.ndarray:
     """The bits saved on just the rows where a condition holds: high if they are many and pure."""
     holding = splits.counts[0, ..., 0, :]
     bits_before = -holding @ np.log2(np.maximum(labels.counts, 1) / labels.n_rows)

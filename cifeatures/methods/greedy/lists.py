@@ -1,4 +1,8 @@
-"""Greedy3 and Grove: separate and conquer. Each term of the decision list is a feature."""
+"""Greedy3 and Grove (Pagallo and Haussler, 1990): decision lists by separate and conquer.
+
+Add literals to a term until the rows that it covers are of one class, set those rows aside, and
+repeat. Each term is a feature.
+"""
 
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What the greedy methods share: their rows, their steps, and the features that they hand on."""
+"""What the greedy methods share: the growing and pruning rows, the steps, and the snapshots."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -79,7 +79,7 @@ def _held_out(y: np.ndarray, share: float, rng: Generator) -> np.ndarray:
 
 
 def _snapshot(step: int, model: PrunedModel, problem: Problem) -> Snapshot:
-    constructed = _handed_on(model.questions, problem)
+    constructed = _constructed(model.questions, problem)
     subsets = tuple(constructed.values())
     return Snapshot(
         step=step,
@@ -92,7 +92,7 @@ def _snapshot(step: int, model: PrunedModel, problem: Problem) -> Snapshot:
     )
 
 
-def _handed_on(
+def _constructed(
     questions: list[NodeQuestion], problem: Problem
 ) -> dict[Expression, tuple[int, ...]]:
     """The first questions about several attributes, as many as there is room for."""

@@ -1,4 +1,9 @@
-"""Multidimensional relational projection: is this row's combination of values one of a class's?"""
+"""Multidimensional relational projection, MRP (Pérez and Rendell, 1995).
+
+At each node of a tree, it projects one class's rows onto a subset of the attributes. The feature
+asks whether a row's combination of values occurs in that projection. Subsets come from dropping
+attributes one by one, and the best is chosen by minimum description length.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -57,13 +62,13 @@ class MRP(NodeByNode):
         columns = dict.fromkeys(sample.literals[i].subset[0] for i in by_gain)
         start = list(columns)[: self.max_attributes]
         some = slice(None, None, -(-len(rows) // MAX_NODE_ROWS))
-        subsets = _ever_smaller_subsets(start, codes[:, some], y[some])
+        subsets = _backward_elimination(start, codes[:, some], y[some])
         relations = (_projection(sorted(subset), codes, y) for subset in subsets)
         best = max(relations, key=lambda relation: relation.bits_saved)
         return _as_condition(best, sample) if best.bits_saved > 0 else None
 
 
-def _ever_smaller_subsets(start: list[int], codes: Codes, y: Codes) -> Iterator[list[int]]:
+def _backward_elimination(start: list[int], codes: Codes, y: Codes) -> Iterator[list[int]]:
     """Drop whichever attribute leaves the cells purest, down to the last one."""
     # A cell's number is a sum of random multiples of its codes, so a drop is one subtraction.
     weights = np.random.default_rng(0).integers(2**63, size=len(start))
@@ -89,13 +94,8 @@ def _projection(subset: list[int], codes: Codes, y: Codes) -> Relation:
     total, inside, sizes = counts.sum(axis=0), has_class @ counts, has_class.sum(axis=1)
     listing = adaptive_bits(np.column_stack([sizes, len(cells) - sizes]))
     naming = log2(comb(len(codes), len(subset)))
-    saved = (
-        adaptive_bits(total)
-        - adaptive_bits(inside)
-        - adaptive_bits(total - inside)
-        - listing
-        - naming
-    )
+    by_split = adaptive_bits(total) - adaptive_bits(inside) - adaptive_bits(total - inside)
+    saved = by_split - listing - naming
     return Relation(subset, cells[has_class[saved.argmax()]], float(saved.max()))
 
 
@@ -103,5 +103,5 @@ def _as_condition(relation: Relation, sample: RandomSample) -> SplitCondition:
     attributes = tuple(sample.problem.attributes[column] for column in relation.subset)
     table = Table(attributes, relation.cells, np.ones(len(relation.cells), dtype=bool))
     outputs = output_codes(table, sample.codes[relation.subset].T)
-    columns = {one.name: column for one, column in zip(attributes, relation.subset, strict=True)}
+    columns = {sample.problem.names[column]: column for column in relation.subset}
     return SplitCondition(table, columns, pack(outputs == 1), pack(outputs != MISSING))

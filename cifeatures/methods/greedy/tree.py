@@ -1,4 +1,4 @@
-"""The decision tree that the greedy methods grow, with whatever questions they make up."""
+"""The decision tree that the greedy methods grow, with reduced-error pruning (Quinlan, 1987)."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -80,9 +80,8 @@ class GreedyTree(Generic[Q]):
             if node in leaves and node in errors_below and node.question:
                 leaves ^= {node, *node.children}
                 questions.append(node.question)
-        return PrunedModel(
-            questions, 1 - sum(leaf.errors for leaf in leaves) / self.root.growing.n_rows
-        )
+        n_errors = sum(leaf.errors for leaf in leaves)
+        return PrunedModel(questions, 1 - n_errors / self.root.growing.n_rows)
 
 
 def is_worthwhile(splits: Splits) -> NDArray[np.bool_]:
@@ -90,7 +89,7 @@ def is_worthwhile(splits: Splits) -> NDArray[np.bool_]:
 
 
 def most_gain(operands: SplitConditions, labels: PackedLabels) -> SplitCondition | None:
-    """The first of the best, even if it gains nothing by itself."""
+    """The first operand with the highest information gain, even if that is zero."""
     splits = labels.splits(operands)
     gains = np.where(is_worthwhile(splits), splits.gain(), -np.inf)
     return operands[gains.argmax()] if gains.max() >= 0 else None

@@ -1,4 +1,8 @@
-"""Zheng's X-of-N: at each node of a tree, a count of how many of some conditions hold."""
+"""X-of-N (Zheng, 2000): a feature that counts how many of N conditions hold.
+
+At each node of a tree, conditions are added and deleted by information gain, and N is chosen by
+minimum description length.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -116,9 +120,8 @@ def _best_addition(
 
 
 def _deletions(current: CountQuestion) -> list[CountQuestion]:
-    return [
-        CountQuestion(current.parts[:i] + current.parts[i + 1 :]) for i in range(len(current.parts))
-    ]
+    parts = current.parts
+    return [CountQuestion(parts[:i] + parts[i + 1 :]) for i in range(len(parts))]
 
 
 def _gain(counted: CountQuestion, labels: PackedLabels) -> float:

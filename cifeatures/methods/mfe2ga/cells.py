@@ -1,7 +1,7 @@
 """Which cell of a subset's table each row falls in.
 
-A subset of 60 attributes has too many cells to list, so a cell is known by a key: the sum of
-one random 64-bit number for each of its attribute values.
+A subset of 60 attributes has too many cells to list, so a cell is known by a key: the sum of one
+random 64-bit number for each of its attribute values (Zobrist hashing).
 """
 
 import numpy as np

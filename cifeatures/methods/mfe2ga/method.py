@@ -1,8 +1,12 @@
-"""MFE2/GA: a genetic algorithm over sets of attribute subsets, with a table over each.
+"""MFE2/GA (Shafti and Pérez, 2005): a genetic algorithm over sets of attribute subsets.
 
-An individual keeps the tables that it was scored with. So the best never gets worse, and the
-features reported are those that earned its fitness. A child with its parent's subsets draws again,
-and a luckier best restarts `patience`.
+Each subset becomes a feature, as a table filled from the training rows (`tables.py`). An individual
+is scored by how simply and consistently its features separate the classes (`fitness.py`), and
+varied by four operators (`operators.py`).
+
+Tables are partly random, and an individual keeps those that it was scored with. So the best never
+gets worse, and the features reported are those that earned its fitness. A child with its parent's
+subsets draws new tables, and if they score better, that restarts `patience`.
 """
 
 from collections.abc import Iterator
@@ -37,7 +41,7 @@ from cifeatures.methods.problem import Candidate, Problem
 MAX_ROWS = 100_000  # of a longer table, the search sees a random sample of this many
 MAX_BITS = 50_000_000  # in a population: one for each attribute of each subset
 BYTES_OF_SCORES = 150  # of an individual, with its lineage
-MAX_WORDED = 8  # attributes of a table, or tests of its formula, that a watcher is shown
+MAX_SHOWN = 8  # attributes of a table, or tests of its formula, that are displayed
 ATTRIBUTE_LEVEL_SHARE = {"both": 0.5, "attributes": 1.0, "subsets": 0.0}
 
 
@@ -116,7 +120,7 @@ class MFE2GA(Method):
     random_state: int | None = None
 
     def generations(self, problem: Problem, rng: Generator) -> tuple[Tables, Iterator[Generation]]:
-        """What extracts the run's tables, and its generations."""
+        """The run's `Tables`, and its generations."""
         self._check_size(len(problem.attributes))
         named = self.positive_class
         positive = problem.y == (1 if named is None else problem.positive_code(named))
@@ -201,18 +205,19 @@ def _formulas(tables: Tables, individual: Bits, seed: int) -> Iterator[str]:
     """Attributes that a table ignores are named too, since the fitness counts them."""
     for subset in individual[individual.any(axis=1)]:
         names = list(compress(tables.problem.names, subset))
-        table = tables.table(subset, seed) if len(names) <= MAX_WORDED else None
+        table = tables.table(subset, seed) if len(names) <= MAX_SHOWN else None
         if table and (not table.inputs or (table.outputs == table.outputs[:1]).all()):
             yield f"constant over {listing(names)}"
         elif not table or not _is_short(formula := simplify(table)):
             yield f"table over {listing(names)}"
         else:
-            idle = [name for name in names if name not in {one.name for one in formula.inputs}]
+            used = {attribute.name for attribute in formula.inputs}
+            idle = [name for name in names if name not in used]
             yield f"{formula}, ignoring {listing(idle)}" if idle else str(formula)
 
 
 def _is_short(formula: Expression) -> bool:
-    return not isinstance(formula, Table) and formula.n_tests <= MAX_WORDED
+    return not isinstance(formula, Table) and formula.n_tests <= MAX_SHOWN
 
 
 def _represent(best: Individuals, tables: Tables, problem: Problem) -> Representation:

@@ -41,13 +41,13 @@ def breed(
                 cross_subsets(mother, father, children[first], children[second], rng)
                 operators[first] = operators[second] = CROSS_SUBSETS
         else:
-            for one in range(first, first + 2):
+            for child in range(first, first + 2):
                 if rng.random() < attribute_mutation_share:
-                    mutate_attributes(parents[one], children[one], mutation_rate, rng)
-                    operators[one] = MUTATE_ATTRIBUTES
+                    mutate_attributes(parents[child], children[child], mutation_rate, rng)
+                    operators[child] = MUTATE_ATTRIBUTES
                 else:
-                    mutate_subsets(parents[one], children[one], density, rng)
-                    operators[one] = MUTATE_SUBSETS
+                    mutate_subsets(parents[child], children[child], density, rng)
+                    operators[child] = MUTATE_SUBSETS
         drop_empty_subsets(children[first], density, rng)
         drop_empty_subsets(children[second], density, rng)
 

@@ -173,7 +173,7 @@ def hold_out(votes: Votes, n_held_out: int, seeds: Keys) -> None:
 
 @subroutine
 def uniform(key: np.uint64) -> float:
-    """A number in [0, 1) that depends only on `key`. Related keys give unrelated numbers."""
+    """A hash of `key`, as a number in [0, 1). Related keys give unrelated numbers."""
     stirred = (key ^ key >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     stirred = (stirred ^ stirred >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
     return float(stirred >> np.uint64(11)) / 2.0**53

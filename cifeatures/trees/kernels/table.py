@@ -68,8 +68,8 @@ def _describe_columns(
 ) -> Records:
     """A COLUMN record for each attribute."""
     records, n_rows = np.zeros(len(attributes), COLUMN), values.shape[1]
-    records["is_numeric"] = [isinstance(one, Numeric) for one in attributes]
-    records["n_levels"] = [one.n_levels if isinstance(one, Nominal) else 0 for one in attributes]
+    records["is_numeric"] = [isinstance(attribute, Numeric) for attribute in attributes]
+    records["n_levels"] = [getattr(attribute, "n_levels", 0) for attribute in attributes]
     widest = int(records["n_levels"].argmax())
     if (n_levels := int(records["n_levels"][widest])) * n_classes > MAX_CELLS:
         raise DataError(

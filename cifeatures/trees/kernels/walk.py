@@ -48,7 +48,7 @@ class Walk(NamedTuple):
 
     nodes: Records
     path: Records  # the call stack
-    place: Records  # just one
+    place: Records  # a single record, so that kernels can change it
     values: Floats  # (n_attributes, n_rows): numbers or codes, NaN if missing
     cases: Records
     class_weights: Floats  # of the node entered last
@@ -80,7 +80,7 @@ def enter_root(walk: Walk) -> None:
 
 
 @subroutine
-def goes_on(walk: Walk) -> bool:
+def is_walking(walk: Walk) -> bool:
     """False once the root is left, and now and then for a pause."""
     return walk.place[0].depth >= 0 and walk.place[0].work < WORK_BETWEEN_PAUSES
 

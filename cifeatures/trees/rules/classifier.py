@@ -29,7 +29,7 @@ MAX_ROWS = 20_000  # of a longer table, a random sample of this many chooses the
 
 
 class C45RulesClassifier(ClassifierMixin, BaseEstimator):
-    """Quinlan's C4.5Rules: the paths of an unpruned C4.5 tree, simplified, sifted and ordered.
+    """Quinlan's C4.5Rules: the paths of an unpruned C4.5 tree, simplified, selected and ordered.
 
     Parameters
     ----------
@@ -73,10 +73,8 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
         sample = np.sort(rng.permutation(len(codes))[:MAX_ROWS])
         grower = C45Classifier(self.confidence, self.min_leaf, prune=False)
         tree = grower.fit(frame.iloc[sample], names[codes[sample]]).tree_
-        rows, classes = (
-            RowMatcher(frame.iloc[sample], tree.attributes),
-            _classes(codes[sample], names),
-        )
+        rows = RowMatcher(frame.iloc[sample], tree.attributes)
+        classes = _classes(codes[sample], names)
         confidence, bits = Confidence.of(self.confidence), condition_bits(rows)
 
         candidates = defaultdict(list)
@@ -103,7 +101,7 @@ class C45RulesClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of the first rule that each row meets, shape (n_rows,)."""
         check_is_fitted(self, "rules_")
-        frame = check_rows(self, X, [one.name for one in self.rules_.attributes])
+        frame = check_rows(self, X, [attribute.name for attribute in self.rules_.attributes])
         code_of = {plain_value(label): code for code, label in enumerate(self.classes_)}
         labels = [*(rule.label for rule in self.rules_.rules), self.rules_.default]
         return self.classes_[[code_of[label] for label in labels]][self.rules_.first_met(frame)]

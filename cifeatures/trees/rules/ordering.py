@@ -22,10 +22,11 @@ def order_rules(
     ordered: list[Rule] = []
     left = rows.all.copy()
     while waiting:
-        label = min(waiting, key=lambda one: int(count(waiting[one] & left & ~classes[one])))
+        label = min(waiting, key=lambda label: int(count(waiting[label] & left & ~classes[label])))
         ordered += sorted(by_class[label], key=lambda rule: rule.estimated_error)
         left &= ~waiting.pop(label)
-    return ordered, max(classes, key=lambda one: (count(classes[one] & left), count(classes[one])))
+    default = max(classes, key=lambda label: (count(classes[label] & left), count(classes[label])))
+    return ordered, default
 
 
 def drop_harmful(

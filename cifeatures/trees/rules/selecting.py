@@ -1,4 +1,7 @@
-"""For one class, the subset of its rules that gives the shortest description of the rows."""
+"""Choosing one class's rules by the minimum description length (MDL) principle.
+
+The message gives the rules, and then the rows that they get wrong (Quinlan, 1993, chapter 5).
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -16,7 +19,7 @@ from cifeatures.parallel.stopping import checkpoint
 from cifeatures.trees.rules.rule import RowMatcher, Rule
 
 MAX_EXHAUSTIVE = 10  # with more rules than this, hill climbing takes over
-THEORY_WEIGHT = 0.5  # Quinlan's allowance for the many rules that say the same thing
+THEORY_WEIGHT = 0.5  # Quinlan's discount for the many rules that say the same thing
 
 
 def condition_bits(rows: RowMatcher) -> dict[str, float]:

@@ -62,7 +62,7 @@ def _leaves(tree: Tree) -> Iterator[tuple[tuple[Test, ...], Value]]:
 def _simplify(
     path: tuple[Test, ...], rows: RowMatcher, other_classes: RowSet, confidence: Confidence
 ) -> tuple[Test, ...]:
-    """While some condition can go at no cost in error, drop the one that is missed least."""
+    """While some condition can go at no cost in error, drop the one whose loss is least."""
     conditions = list(path)
     while conditions:
         # Each condition is left out in turn, and lastly none is.

@@ -1,7 +1,7 @@
-"""Where new features come from. families.py is the beam search that most of them build on.
+"""Where new features come from. Most build on the beam search in `families.py`.
 
-A specialist takes a `Request` and yields feature sets. Each is there for a kind of concept that
-small steps cannot reach. An empty set is only a chance to stop.
+A proposer is a heuristic for one kind of concept that small mutations cannot reach. It takes a
+`Request` and yields feature sets. It may yield an empty set to let the caller stop it.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ from cifeatures.methods.constructor.proposers.subsets import scanned_tables
 
 Proposer = Callable[[Request], Iterator[Features]]
 
-# Those that seed the first population. The `factor` mutation calls one more,
+# Those that seed the first population, with their titles. The `factor` mutation calls one more,
 # `annealing.annealed_tables`.
 PROPOSERS: dict[Proposer, str] = {
     best_of_each_family: "beam search",
@@ -31,4 +31,4 @@ PROPOSERS: dict[Proposer, str] = {
     lookahead_terms: "lookahead",
     scanned_tables: "subset scan",
 }
-QUICK = (best_of_each_family, rule_lists)  # consulted on every table
+QUICK = (best_of_each_family, rule_lists)  # run on every table

@@ -1,7 +1,7 @@
-"""Proposing two or three small tables at once, by simulated annealing over their attributes.
+"""Proposing two or three small tables at once, by annealing (Kirkpatrick and others, 1983).
 
-In the XOR of two tables, neither says anything without the other, so they cannot be found one
-at a time. Each step here changes one table's attributes and relabels all the tables in turn.
+In the XOR of two tables, neither says anything without the other, so they cannot be found one at a
+time. Each step here changes one table's attributes and relabels all the tables in turn.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ Bytes = NDArray[np.uint8]
 
 
 def annealed_tables(request: Request) -> Iterator[Features]:
-    """From a pool of the attributes near at hand, the best single tables', and some others."""
+    """Anneal over a pool of attributes: those `near`, the best single tables', and random ones."""
     families, (target,), rng, near = request
     sample, pool = families.sample, set(near)
     if min(target.sizes(sample.all_rows)) < 5:
@@ -56,7 +56,7 @@ def factored(
     sample: StratifiedSample, pool: list[int], shape: str, target: Target, rng: Generator
 ) -> Condition | None:
     """Tables over attributes from `pool`, joined in this `shape`, that fit the target."""
-    yes, no = (sample.places(rows, tuning.ANNEALING_ROWS_A_SIDE) for rows in target)
+    yes, no = (sample.places(rows, tuning.ANNEALING_ROWS_PER_SIDE) for rows in target)
     rows = sample.layout.slots[np.concatenate([yes, no])]
     chosen_codes = sample.problem.codes[np.ix_([sample.columns[a] for a in pool], rows)]
     codes = np.ascontiguousarray(chosen_codes.clip(min=0), dtype=np.uint8)
@@ -148,7 +148,7 @@ def _cost_of_cells(members: Bytes, n_levels: Integers, max_cells: int) -> float:
         for a in range(len(n_levels)):
             if members[k, a] and n_cells <= max_cells:
                 n_cells *= n_levels[a]
-        bits += tuning.NOISE_BITS_A_CELL * n_cells if n_cells <= max_cells else np.inf
+        bits += tuning.NOISE_BITS_PER_CELL * n_cells if n_cells <= max_cells else np.inf
     return bits
 
 

@@ -15,7 +15,7 @@ Start = tuple[str, Condition]  # with its family
 
 
 def best_of_each_family(request: Request) -> Iterator[Features]:
-    """Here parities get far more work than a mutation gives them."""
+    """The best few conditions of each family. Parities get far more work than in a mutation."""
     for _, starts in _starts_by_target(request):
         yield from ((start,) for _, start in starts)
 
@@ -23,7 +23,7 @@ def best_of_each_family(request: Request) -> Iterator[Features]:
 def joined_conditions(request: Request) -> Iterator[Features]:
     """For an "and" or an "or" of parts that do not pay for themselves alone."""
     for target, starts in _starts_by_target(request):
-        yield from ((one,) for one in _joined(request.families, starts, target))
+        yield from ((condition,) for condition in _joined(request.families, starts, target))
 
 
 def nested_conditions(request: Request) -> Iterator[Features]:
@@ -32,15 +32,14 @@ def nested_conditions(request: Request) -> Iterator[Features]:
     if starts and not other_targets:
         families, first = request.families, starts[0][1]
         sides = {"and": target.within(first.holds), "or": target.within(~first.holds)}
-        shape = max(
-            sides, key=lambda shape: two_class_bits(*sides[shape].sizes(first.sample.all_rows))
-        )
+        all_rows = first.sample.all_rows
+        shape = max(sides, key=lambda shape: two_class_bits(*sides[shape].sizes(all_rows)))
         for rest in _joined(families, _starts(families, sides[shape]), sides[shape]):
             yield (join(shape, [first, rest]),)
 
 
 def rule_lists(request: Request) -> Iterator[Features]:
-    """For a DNF or a CNF: nearly pure rules, found one after another."""
+    """For a DNF or a CNF: nearly pure rules, found one after another (sequential covering)."""
     for target in request.targets:
         for shape, family in (("or", "term"), ("and", "clause")):
             for start in islice(request.families.propose(family, target), 1):
@@ -57,7 +56,7 @@ def _starts(
 ) -> list[Start]:
     """The best few conditions of each family, the best fitting first."""
     starts = []
-    for family, n_wanted in tuning.N_A_FAMILY.items():
+    for family, n_wanted in tuning.N_PER_FAMILY.items():
         work = parity_work if family == "parity" else tuning.FAMILY_WORK
         proposals = islice(families.propose(family, target, (), work), n_wanted)
         starts += [(family, condition) for condition in proposals]

@@ -59,10 +59,8 @@ def gate_bits(
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
     count_by_class(all_rows, columns, edges, edges[0], n_questions, counts[0])
-    all_yes, all_no = (
-        count_in_words(all_rows, edges[0], edges[1]),
-        count_in_words(all_rows, edges[1], edges[2]),
-    )
+    all_yes = count_in_words(all_rows, edges[0], edges[1])
+    all_no = count_in_words(all_rows, edges[1], edges[2])
     no_share = all_no / (all_yes + all_no)
     yes_bits = np.log2((1 - no_share) / (1 - tuning.TERM_ERRORS * no_share))
     no_bits = -np.log2(tuning.TERM_ERRORS)

@@ -1,7 +1,7 @@
 """Building conditions of several parts, each part proposed given all the others.
 
-One part alone often saves less than it costs. So parts are put together here, judged only
-against a target, before the fitness ever sees them.
+One part alone often saves less than it costs, so the fitness would reject it. Here parts are joined
+and judged against a target, and only the whole is evaluated.
 """
 
 from itertools import islice
@@ -30,13 +30,13 @@ def extensions(
             last = len(condition.parts) - 1
             inner, wanted = condition.parts[last], target.for_part(condition, last)
             for nested in _one_more(families, inner, DUAL[shape], family, wanted):
-                options.append(condition.with_part(last, nested).plain())
+                options.append(condition.with_part(last, nested).flattened())
         if not options:
             break
         found += options
         condition = min(options, key=target.cost)
         cost = target.cost(condition)
-        if cost > best_cost + (tuning.SETBACK if step == 0 else 0):
+        if cost > best_cost + (tuning.TOLERATED_LOSS if step == 0 else 0):
             break
         best_cost = min(best_cost, cost)
     return sorted(found, key=target.cost)
@@ -66,8 +66,8 @@ def state_of(condition: Condition) -> tuple[str, State]:
     if len(literals) < len(parts):
         return "and", ()
     # An "or" is the negated "and" of the opposite literals.
-    opposite = (shape != "parity" and one.positive == (shape == "or") for one in literals)
-    items = (2 * one.index + flip for one, flip in zip(literals, opposite, strict=True))
+    opposite = (shape != "parity" and literal.positive == (shape == "or") for literal in literals)
+    items = (2 * literal.index + flip for literal, flip in zip(literals, opposite, strict=True))
     return "and" if shape == "or" else shape, tuple(items)
 
 
@@ -82,7 +82,7 @@ def _one_more(
     else:
         wanted = target.through(all_rows ^ holds, holds)
     proposals = islice(families.propose(family, wanted), 2)
-    return [refit_lookups(_paired(shape, condition, new), target).plain() for new in proposals]
+    return [refit_lookups(_paired(shape, condition, new), target).flattened() for new in proposals]
 
 
 def _paired(shape: str, old: Condition, new: Condition) -> Condition:

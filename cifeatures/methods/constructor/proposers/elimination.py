@@ -1,8 +1,9 @@
-"""Proposing a parity of any length, by solving linear equations modulo 2.
+"""Proposing a parity of any length, by Gaussian elimination modulo 2.
 
-A search by size cannot reach the parity of 9 attributes among 60. But each row is an equation
-in which attributes belong to it, and a few more rows than attributes fix the answer. With noisy
-labels, small sets of rows are tried in the hope that one is clean.
+A search by size cannot reach the parity of 9 attributes among 60. But each row is a linear equation
+whose unknowns say which attributes are in the parity, and a few more rows than attributes determine
+them. With noisy labels, many small sets of rows are tried in the hope that one is clean:
+information-set decoding (Prange, 1962).
 """
 
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ def _best_solution(sample: StratifiedSample, target: Target, rng: Generator) -> 
     """The parity that agrees best with the target among those that solve a set of rows."""
     firsts = zip(sample.first_questions, sample.attributes, strict=True)
     bits = [question for question, attribute in firsts if attribute.n_levels == 2]
-    places = sample.places(sample.known(sample.incomplete), tuning.MAX_ROWS_A_SIDE)
+    places = sample.places(sample.known(sample.incomplete), tuning.MAX_ROWS_PER_SIDE)
     if len(bits) not in tuning.ELIMINATION_BITS or len(bits) > len(places) - 20:
         return
     columns = [sample.answers[question] for question in bits] + [sample.all_rows]

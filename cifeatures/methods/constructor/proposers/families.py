@@ -1,6 +1,7 @@
-"""Guided mutation's source of ideas: the conditions of one family that best fit a target.
+"""Beam search for the conditions of one family that best fit a target.
 
-A family is searched one size at a time: exhaustively while the budget allows, then by beam.
+A family is a kind of condition, such as the parities or the tables. It is searched one size at a
+time: exhaustively while the budget allows, and then by extending the best of the size before.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +32,7 @@ class Family(NamedTuple):
     shape: int | None  # for `beam.gate_bits`; None for tables
     always_tried: int  # larger sizes are tried only while they keep paying
     max_size: int
-    bits_an_item: float = 0.0
+    bits_per_item: float = 0.0
 
 
 FAMILIES = {
@@ -75,7 +76,7 @@ class LazyConditions:
 
 
 class Request(NamedTuple):
-    """What a specialist is given."""
+    """What a proposer is given."""
 
     families: "Families"
     targets: list[Target]
@@ -84,7 +85,7 @@ class Request(NamedTuple):
 
 
 class Families:
-    """Remembers its proposals, for as long as it is used in a `with` block."""
+    """`propose` is the search. Its results are cached until the `with` block ends."""
 
     def __init__(self, sample: StratifiedSample, n_jobs: int = 1, is_puzzle: bool = True) -> None:
         self.sample, self.n_jobs = sample, n_jobs
@@ -112,7 +113,7 @@ class Families:
         return LazyConditions(states, partial(self.build, family, target))
 
     def allowed(self, work: float) -> float:
-        """What this table gets of the work that a puzzle would."""
+        """This table's share of the `work` that a puzzle would get."""
         return max(work * self._share_of_work, tuning.MIN_FAMILY_WORK)
 
     def build(self, family: str, target: Target, state: State) -> Condition | None:
@@ -124,7 +125,7 @@ class Families:
             return fit_count(literals, target)
         return target.oriented(join("parity" if family == "parity" else "and", literals))
 
-    def table_for(self, target: Target, max_rows: int = tuning.MAX_ROWS_A_SIDE) -> PackedTable:
+    def table_for(self, target: Target, max_rows: int = tuning.MAX_ROWS_PER_SIDE) -> PackedTable:
         """The attributes' values on the target's rows alone."""
         whole, layout = self.sample.table, self._layout(target, max_rows)
         columns = aligned_zeros(len(layout.all_rows), whole.columns.shape[1])
@@ -139,7 +140,7 @@ class Families:
             return Scorer(partial(table.extension_bits, code=code), table.work, np.zeros(n), n)
         if family == "clause":
             target = Target(target.no, target.yes)
-        layout = self._layout(target, tuning.MAX_ROWS_A_SIDE)
+        layout = self._layout(target, tuning.MAX_ROWS_PER_SIDE)
         columns = np.zeros((len(layout.all_rows), len(self.sample.questions)), np.uint64)
         gather(self.sample.question_columns, layout.slots, columns)
         return Scorer(
@@ -187,7 +188,7 @@ class Families:
         naming = size * log2(n_attributes) - log2(factorial(size))
         if 2 * size <= n_attributes + 2 or family in ("parity", "table"):
             naming = self.sample.naming_bits(min(size, n_attributes))
-        return naming + size_bits(size) + size * FAMILIES[family].bits_an_item
+        return naming + size_bits(size) + size * FAMILIES[family].bits_per_item
 
     def _layout(self, target: Target, max_rows: int) -> ClassLayout:
         """Where the target's rows go when they are repacked, with `yes` as class 0."""

@@ -1,7 +1,8 @@
 """Proposing many "and" terms at once, from a tree that looks one step ahead.
 
-A greedy tree never splits on an attribute that only decides which others matter. This one
-also credits an attribute with how much more all the others tell once it is known.
+A greedy tree never splits on an attribute that only decides which others matter, such as a
+multiplexer's address bit. This tree also credits an attribute with its synergy: how much more
+information the others give once it is known.
 """
 
 from collections.abc import Iterator

@@ -24,4 +24,5 @@ def scanned_tables(request: Request) -> Iterator[Features]:
             for best in cheapest_subsets(table, order, sample.proposal_code, 3, families.n_jobs):  # noqa: B007
                 yield ()
             for subset in best:
-                yield tuple(filter(None, (families.build("table", one, subset) for one in targets)))
+                tables = (families.build("table", target, subset) for target in targets)
+                yield tuple(filter(None, tables))
