@@ -16,7 +16,7 @@ from cifeatures.bitsets import (
     count_in_words,
 )
 from cifeatures.information import Floats
-from cifeatures.jit import kernel
+from cifeatures.jit import kernel, subroutine
 from cifeatures.methods.constructor import tuning
 
 AND, TERM, PARITY, COUNT = range(4)
@@ -58,29 +58,16 @@ def gate_bits(
     counts = np.empty((length + 2, 2, n_questions), np.int64)
     # Line 0 of `cells`, `sizes` and `counts` is for all rows; the state's own cells follow.
     n_cells = length + 1 if shape == COUNT else 1
-    count_by_class(all_rows, columns, edges, edges[0], n_questions, counts[0])
+    count_by_class(all_rows, columns, edges, 0, n_questions, counts[0])
     all_yes = count_in_words(all_rows, edges[0], edges[1])
     all_no = count_in_words(all_rows, edges[1], edges[2])
+    # A term is scored against fixed class shares, with few `no` rows, so that purity counts most.
     no_share = all_no / (all_yes + all_no)
     yes_bits = np.log2((1 - no_share) / (1 - tuning.TERM_ERRORS * no_share))
     no_bits = -np.log2(tuning.TERM_ERRORS)
 
     for i in range(len(states)):
-        for w in range(n_words):
-            cells[1, w] = np.uint64(0) if shape == PARITY else all_rows[w]
-        for k in range(length):
-            j, flip = states[i, k] >> 1, np.uint64(0) - np.uint64(states[i, k] & 1)
-            for w in range(n_words):
-                holds = columns[w, j] ^ flip
-                if shape in (AND, TERM):
-                    cells[1, w] &= holds
-                elif shape == PARITY:
-                    cells[1, w] ^= holds
-                else:  # cells[1 + n] has the rows on which exactly n items hold
-                    cells[k + 2, w] = cells[k + 1, w] & holds
-                    for n in range(k + 1, 1, -1):
-                        cells[n, w] = cells[n, w] & ~holds | cells[n - 1, w] & holds
-                    cells[1, w] &= ~holds
+        _fill_cells(shape, states[i], columns, all_rows, cells)
         first = (states[i, length - 1] >> 1) + 1 if onward and length else 0
         for n in range(1, n_cells + 1):
             count_by_class(cells[n], columns, edges, first, n_questions, counts[n])
@@ -98,21 +85,47 @@ def gate_bits(
                         rest_yes = sizes[n, 0] - yes + moved_yes
                         rest_no = sizes[n, 1] - no + moved_no
                     else:
-                        if shape == PARITY:
+                        if shape == PARITY:  # |A xor B| = |A| + |B| - 2 |A and B|
                             yes = sizes[n, 0] + counts[0, 0, j] - 2 * yes
                             no = sizes[n, 1] + counts[0, 1, j] - 2 * no
                         rest_yes, rest_no = all_yes - yes, all_no - no
-                    a, b = np.uint64(rest_yes), np.uint64(rest_no)
-                    total += n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+                    total += _label_bits(rest_yes, rest_no, n_log_n)
                     moved_yes, moved_no = yes, no
-                a, b = np.uint64(moved_yes), np.uint64(moved_no)
-                total += n_log_n[a + b] - n_log_n[a] - n_log_n[b]
+                total += _label_bits(moved_yes, moved_no, n_log_n)
                 if shape == TERM:
                     total = moved_yes * yes_bits + moved_no * no_bits if moved_yes else np.inf
                 bits[i, 2 * j + opposite] = total
         for k in range(length):
             bits[i, states[i, k]] = bits[i, states[i, k] ^ 1] = np.inf
     return bits
+
+
+@subroutine
+def _fill_cells(
+    shape: int, state: Integers, columns: RowColumns, all_rows: RowSet, cells: RowSet
+) -> None:
+    """Set cells[1] to the rows where the gate holds, or cells[1 + n] to those with a count of n."""
+    for w in range(len(all_rows)):
+        cells[1, w] = np.uint64(0) if shape == PARITY else all_rows[w]
+    for k in range(len(state)):
+        question, flip = state[k] >> 1, np.uint64(0) - np.uint64(state[k] & 1)
+        for w in range(len(all_rows)):
+            holds = columns[w, question] ^ flip
+            if shape in (AND, TERM):
+                cells[1, w] &= holds
+            elif shape == PARITY:
+                cells[1, w] ^= holds
+            else:
+                cells[k + 2, w] = cells[k + 1, w] & holds
+                for n in range(k + 1, 1, -1):
+                    cells[n, w] = cells[n, w] & ~holds | cells[n - 1, w] & holds
+                cells[1, w] &= ~holds
+
+
+@subroutine
+def _label_bits(yes: int, no: int, n_log_n: Floats) -> float:
+    """`information.two_class_bits`, from a table."""
+    return n_log_n[np.uint64(yes + no)] - n_log_n[np.uint64(yes)] - n_log_n[np.uint64(no)]
 
 
 @kernel

@@ -45,6 +45,7 @@ FAMILIES = {
 }
 
 BLOCK = 1 << 19  # scores held at once
+MAX_CACHED_PREFIXES = 50_000
 
 State = tuple[int, ...]  # attributes for a table; otherwise items, as `beam` has them
 
@@ -196,4 +197,12 @@ class Families:
 
 
 def _every_prefix(n_choices: int, size: int, as_items: bool) -> Iterable[Integers]:
+    if comb(n_choices - 1, size - 1) <= MAX_CACHED_PREFIXES:
+        return _cached_prefixes(n_choices, size, as_items)
     return (block << as_items for block in prefix_blocks(n_choices, size, BLOCK // n_choices + 1))
+
+
+@lru_cache(maxsize=32)
+def _cached_prefixes(n_choices: int, size: int, as_items: bool) -> list[Integers]:
+    """On a small table, listing them anew for each mutation would add a tenth to the search."""
+    return [block << as_items for block in prefix_blocks(n_choices, size, BLOCK // n_choices + 1)]
