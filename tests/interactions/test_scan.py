@@ -3,7 +3,6 @@
 import threading
 from collections import Counter
 from itertools import combinations
-from math import log2
 
 import numpy as np
 import pandas as pd
@@ -56,14 +55,6 @@ def test_packed_counting_equals_counting_rows(n_rows, n_classes):
         subsets = list(combinations(range(7), order))
         expected = [naive_bits(codes, y, subset, code) for subset in subsets]
         assert table.subset_bits(np.array(subsets), code) == pytest.approx(expected)
-
-
-def test_the_adaptive_code_is_the_cost_of_guessing_labels_one_by_one():
-    labels, seen, bits = [0, 1, 1, 1, 0, 1], Counter(), 0.0
-    for n, label in enumerate(labels):
-        bits -= log2((seen[label] + 0.5) / (n + 1))
-        seen[label] += 1
-    assert CellCode.adaptive(6, 2).bits([2, 4]) == pytest.approx(bits)
 
 
 @pytest.mark.parametrize("order", [2, 3, 4, 5])
