@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.charts import comparing
+from cifeatures.dashboard.charts.tables import show_heatmap
 from cifeatures.dashboard.forms.pruning import pruning_control
 from cifeatures.dashboard.forms.search_form import offer_run
 from cifeatures.dashboard.views.prerequisites import (
@@ -28,6 +28,7 @@ from cifeatures.evaluation.comparison import Score
 from cifeatures.evaluation.measures import BALANCED_ACCURACY
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.registry import RECOMMENDED
+from cifeatures.palette import NEUTRAL
 from cifeatures.pictures.scorecard import card_svg
 from cifeatures.trees.text import tree_text
 from cifeatures.wording import counted
@@ -65,10 +66,9 @@ def show_rules_side(title: str, score: Score) -> None:
 def show_confusion(title: str, score: Score) -> None:
     every = score.predictions.confusion()
     commonest = every.index.isin(every.sum(axis="columns").nlargest(MAX_CLASSES_CHARTED).index)
-    chart = comparing.confusion_chart(
-        every.loc[commonest, commonest], st.context.theme.type == "dark"
-    )
-    st.plotly_chart(chart, config=comparing.QUIET, key=f"{title} confusion")
+    counts = every.loc[commonest, commonest]
+    st.markdown(f"**{title}** :small[Each row is an actual class, and each column a prediction.]")
+    show_heatmap(counts, counts.sum(axis="columns").max(), ",", "confusion", NEUTRAL)
     if not commonest.all():
         st.caption(f"The {MAX_CLASSES_CHARTED} commonest of {len(every)} classes.")
 
@@ -134,8 +134,7 @@ show_scores(result.evaluation)
 with st.container():
     for column, title, score in zip(st.columns(2, border=True), TITLES, scores or (), strict=False):
         with column:
-            st.markdown(f"**{'Rules' if view == 'Rules' else 'Tree'} {title.lower()}**")
-            show_confusion(title, score)
+            show_confusion(f"{'Rules' if view == 'Rules' else 'Tree'} {title.lower()}", score)
 
 st.subheader("Scorecards", anchor=False)
 st.caption(

@@ -102,7 +102,7 @@ def repeat() -> None:
 def offer_repeat(run: Run) -> None:
     if type(method) is type(run.method):
         label = f"Repeat with {markdown_text(search_form.differences(method, run.method))}"
-        note = "This run's curves will stay as a ghost."
+        note = "This run's curves will stay behind the new ones."
     else:
         label, note = f"Run {method.title}", "This run is kept under Past runs."
     st.button(label, "repeat", on_click=repeat, type="primary", icon=":material/replay:")
@@ -153,14 +153,14 @@ with stage:
     if run:
         run.speed = search_form.speed()
         share_link.confirm_link(run)
-        ghost = session.history().comparable_to(run)
+        previous = session.history().comparable_to(run)
         with st.container(horizontal=True, vertical_alignment="center", key="comparing"):
             if is_able and method.get_params() != run.method.get_params():
                 offer_repeat(run)
-            elif ghost and ghost.run:
-                changes = markdown_text(search_form.differences(ghost.run.method, run.method))
+            elif previous and previous.run:
+                changes = markdown_text(search_form.differences(previous.run.method, run.method))
                 st.caption(
-                    f":orange[**━**] The ghost curves are run {ghost.number}, with {changes}."
+                    f":orange[**━**] The orange curves are run {previous.number}, with {changes}."
                 )
-        show_run(run, moving, ghost.run if ghost else None)
+        show_run(run, moving, previous.run if previous else None)
         st.caption(markdown_text(f"{describe_method(run.method)} · {study.describe()}"))

@@ -13,7 +13,7 @@ from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.study import MAX_CLASSES, Study
 from cifeatures.dashboard.text import listed, markdown_text
-from cifeatures.dashboard.views.multitask import show_progress
+from cifeatures.dashboard.views.multitask import show_multitask
 from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.dashboard.widgets import job_panel
 from cifeatures.dashboard.widgets.column_search import on_offer, search_box
@@ -179,4 +179,4 @@ with stage:
             "and constructs one set of features for them all. C4.5 then uses those features on a "
             "**seen** task, and on an **unseen** one that the method was never shown."
         )
-    job_panel.follow(SLOT, show_progress, "Fewer methods, tasks or trials take less.")
+    job_panel.follow(SLOT, show_multitask, "Fewer methods, tasks or trials take less.")

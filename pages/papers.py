@@ -6,7 +6,7 @@ from random import Random
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.charts.intervals import show_exhibit
+from cifeatures.dashboard.charts.experiments import show_exhibit
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.text import markdown_text

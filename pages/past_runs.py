@@ -5,8 +5,7 @@ import streamlit as st
 
 from cifeatures.builder import Recipe
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.charts.comparing import QUIET
-from cifeatures.dashboard.charts.exploring import overlay_chart
+from cifeatures.dashboard.charts.experiments import show_overlay
 from cifeatures.dashboard.forms import concept_form, data_form, search_form
 from cifeatures.dashboard.jobs.run import Run
 from cifeatures.dashboard.result import Result
@@ -18,7 +17,7 @@ from cifeatures.dashboard.widgets.job_panel import if_ready, required
 from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 
-FIRST_OVERLAID, SECONDS_TO_MEASURE, MAX_STEPS_TICKED = 5, 2, 12
+FIRST_OVERLAID, SECONDS_TO_MEASURE = 5, 2
 
 
 def restore(record: Record) -> None:
@@ -88,13 +87,6 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             restore(record)
             st.rerun()
     return wanted
-
-
-def show_overlay(curves: dict[int, pd.Series], step: str, measure: str, tick_format: str) -> None:
-    chart = overlay_chart(curves, step, measure, tick_format)
-    if max(curve.index[-1] for curve in curves.values()) <= MAX_STEPS_TICKED:
-        chart.update_xaxes(dtick=1)  # Plotly would put ticks between the steps
-    st.plotly_chart(chart, config=QUIET)
 
 
 def show_curves(runs: dict[int, Run]) -> None:

@@ -93,7 +93,8 @@ def test_a_past_run_comes_back_with_its_data_controls_and_edits(visit):
     visit.search()
 
     visit.go_to("Past runs")
-    assert len(json.loads(visit.app.get("plotly_chart")[0].proto.spec)["data"]) == 2
+    colours = json.loads(visit.app.get("vega_lite_chart")[0].proto.spec)["encoding"]["color"]
+    assert colours["scale"]["domain"] == ["Run 1", "Run 2"]
     visit.see("MFE2/GA · default settings · seed 7")
     visit.press("Restore", nth=1)
     visit.press("Read the features of run 1")

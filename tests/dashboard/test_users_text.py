@@ -58,12 +58,6 @@ def test_users_text_stays_text_on_every_page(page):
     def text(wanted, within="[data-testid=stMain]"):
         return page.locator(within).get_by_text(wanted)
 
-    def hover(chart, across, down):
-        area = page.get_by_test_id("stPlotlyChart").nth(chart)
-        box = area.locator(".nsewdrag").bounding_box()
-        page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
-        check(area.locator(".hovertext").filter(has_text="zq"))
-
     upload(page, FILE, table.to_csv(index=False).encode())
     check(text("120 rows"))
     choose(page, "Target", MATHS)
@@ -93,7 +87,7 @@ def test_users_text_stays_text_on_every_page(page):
     button(page, "Save").click()
     check(text("was renamed"))
 
-    visit("Compare", text(CLASSES[0], "svg .node"), text(CLASSES[0], ".xtick"))
+    visit("Compare", text(CLASSES[0], "svg .node"), text(CLASSES[0], ".confusion"))
     page.get_by_role("radio", name="Rules").click()
     check(text("otherwise"))
     visit("Follow a row", text("Its cell in each feature"), page.locator(".cell.lit"))
@@ -102,10 +96,10 @@ def test_users_text_stays_text_on_every_page(page):
     choose(page, box.get_attribute("aria-label"), "missing")
     button(page, "Undo my changes").click()
     expect(box).to_have_value(own)
-    visit("Interactions", text("Top sets"), text("zq", ".ytick"))
-    hover(0, across=0.3, down=0.085)  # the first attribute's second bar
-    hover(1, across=0.2, down=0.07)
-    visit("Past runs", page.locator(".scatterlayer .trace"))
+    visit("Interactions", text("Top sets"), text("zq", "svg.marks"), text("zq", ".pairs"))
+    page.locator("svg.marks .mark-rect path").nth(1).hover()
+    check(page.locator("#vg-tooltip-element").get_by_text("zq"))
+    visit("Past runs", page.locator("svg.marks .mark-line"))
     visit("Export", text("Truth tables"))
     model = download(page, "JSON")
     visit("Apply")

@@ -70,12 +70,14 @@ def test_one_click_repeats_a_run_with_the_last_as_a_ghost(visit):
     first = visit.workspace.history.run()
     visit.set("Population", 30)
     visit.press("Repeat with population 30")
-    visit.see("The ghost curves are run 1, with population 100")
+    visit.see("The orange curves are run 1, with population 100")
     visit.see(re.compile("Finished at(.|\n)*among 30"))
     second = visit.workspace.history.run()
     rows = live_charts.history(second.frames, second.frames[-1], first.frames).to_pandas()
-    assert set(rows["best"][rows["ghost"]]) == {one.snapshot.best_fitness for one in first.frames}
-    assert all("datum.ghost &&" in one.proto.spec for one in visit.app.get("vega_lite_chart"))
+    assert set(rows["best"][rows["previous"]]) == {
+        one.snapshot.best_fitness for one in first.frames
+    }
+    assert all("datum.previous &&" in one.proto.spec for one in visit.app.get("vega_lite_chart"))
     assert len(visit.app.get("vega_lite_chart")) == 2
 
 

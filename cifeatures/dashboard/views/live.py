@@ -1,6 +1,7 @@
 """The part of the Evolve page that redraws while a search runs, and replays it afterwards."""
 
 from functools import partial
+from html import escape
 
 import pyarrow as pa
 import streamlit as st
@@ -10,27 +11,27 @@ from cifeatures.dashboard.jobs.run import Frame, Run
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.views.population import fitness_text, show_member, show_population
 from cifeatures.dashboard.views.story import show_story
-from cifeatures.dashboard.widgets.excerpts import show_formulas
+from cifeatures.dashboard.widgets.excerpts import short_formula, show_formulas
 from cifeatures.dashboard.widgets.job_panel import if_ready, poll, queue_notice
 from cifeatures.methods.base import Snapshot
 from cifeatures.wording import LONG_SECONDS, rough_time
 
 SECONDS_BETWEEN_UPDATES = 0.1
-FITNESS_HEIGHT, VALIDATION_HEIGHT, PANE_HEIGHT = 170, 130, 355
+PANE_HEIGHT = 355
 STARTING = "Starting. The first run after installing also compiles, which takes some seconds."
 
 
-def show_run(run: Run, moving: bool, ghost: Run | None = None) -> None:
+def show_run(run: Run, moving: bool, previous: Run | None = None) -> None:
     """`moving` is what the rest of the page was drawn for. Only then is the run polled.
 
-    The curves of `ghost` are drawn behind this run's.
+    The curves of `previous` are drawn behind this run's.
     """
-    update = partial(_update, run, moving, list(ghost.frames) if ghost else [])
+    update = partial(_update, run, moving, list(previous.frames) if previous else [])
     with st.container(gap="xsmall"):
         poll(run.job, moving, update, SECONDS_BETWEEN_UPDATES)
 
 
-def _update(run: Run, moving: bool, ghost: list[Frame]) -> None:
+def _update(run: Run, moving: bool, previous: list[Frame]) -> None:
     frames = list(run.frames)
     if not frames:
         paused = f"Paused before the first {run.method.step_name}."
@@ -63,9 +64,9 @@ def _update(run: Run, moving: bool, ghost: list[Frame]) -> None:
             if run.picked is not None and snapshot.population:
                 show_member(run, frames[: position + 1], run.picked)
             else:
-                history = live_charts.history(frames, frame, ghost)
-                _show_fitness(run, snapshot, history, bool(ghost))
-                _show_validation(run, frames[: position + 1], history, bool(ghost))
+                history = live_charts.history(frames, frame, previous)
+                _show_fitness(run, snapshot, history)
+                _show_validation(run, frames[: position + 1], history)
         show_story(run, frames, position)
 
 
@@ -122,10 +123,24 @@ def _show_beam(run: Run, frames: list[Frame], position: int) -> None:
     snapshot, earlier = frames[position].snapshot, frames[position - 1].snapshot
     step = run.name_of(snapshot)
     st.caption(f"The candidates after {step}, best first, with their {run.method.fitness_label}.")
-    st.html(live_charts.beam_table(snapshot, earlier if position else None))
+    st.html(_beam_table(snapshot, earlier if position else None))
 
 
-def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table, has_ghost: bool) -> None:
+def _beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
+    """The ranked features, with a bar for each score and a mark on those that have just entered."""
+    known = {formula for formula, _ in earlier.beam} if earlier else set()
+    longest = max(abs(score) for _, score in snapshot.beam) or 1
+    rows = "".join(
+        f'<tr class="{"" if formula in known else "new"}"><th>{rank}</th>'
+        f'<td title="{escape(short_formula(formula))}">{escape(short_formula(formula))}</td>'
+        f"<td>{'' if formula in known else 'new'}</td><td>{score:.3f}</td>"
+        f'<td><div style="width:{abs(score) / longest:.0%}"></div></td></tr>'
+        for rank, (formula, score) in enumerate(snapshot.beam, start=1)
+    )
+    return f'<div class="ci-beam"><table>{rows}</table></div>'
+
+
+def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
     method, terms = run.method, snapshot.terms
     best, mean = fitness_text(snapshot.best_fitness), fitness_text(snapshot.mean_fitness)
     better = "Higher" if method.higher_is_better else "Lower"
@@ -133,13 +148,10 @@ def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table, has_ghost: bo
         f"Best **{best}**, mean {mean}. {better} is better.",
         help=" + ".join(f"{term} {value:.4g}" for term, value in terms.items()),
     )
-    chart = live_charts.fitness_chart(
-        list(terms), method.fitness_label, method.step_name, has_ghost
-    )
-    st.vega_lite_chart(history, chart, height=FITNESS_HEIGHT)
+    live_charts.show_fitness(history, list(terms), method.fitness_label, method.step_name)
 
 
-def _show_validation(run: Run, frames: list[Frame], history: pa.Table, has_ghost: bool) -> None:
+def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
     measured = [frame.validation for frame in frames if frame.validation is not None]
     if not measured or (run.job.is_moving and not run.validates_live):
         st.info("On a table this large, accuracy is measured when the search pauses or ends.")
@@ -148,7 +160,5 @@ def _show_validation(run: Run, frames: list[Frame], history: pa.Table, has_ghost
         f"Validation accuracy **{measured[-1]:.1%}**. Not the final score.",
         help="The search never sees these rows, but you tune to them. Compare tests on others.",
     )
-    chart = live_charts.validation_chart(
-        run.study.plain_validation, run.method.step_name, not run.validates_live, has_ghost
-    )
-    st.vega_lite_chart(history, chart, height=VALIDATION_HEIGHT)
+    plain, step_name = run.study.plain.accuracy, run.method.step_name
+    live_charts.show_validation(history, plain, step_name, is_sparse=not run.validates_live)

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.charts.intervals import show_dots, show_lines, show_table
+from cifeatures.dashboard.charts.experiments import (
+    show_curves,
+    show_dots,
+)
+from cifeatures.dashboard.charts.tables import show_table
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets.downloads import download
@@ -29,11 +33,10 @@ def show_race(job: Job[FoldResult], results: list[FoldResult]) -> None:
     # A point joins its curve once it has every fold: with two, its interval fills the chart.
     points = table[table["folds"] == table.groupby("method")["folds"].transform("max")]
     if len(points) > len(whole):
-        _show_curves(points, methods)
+        _show_learning_curves(points, methods)
     st.subheader("Scores, size and time", anchor=False)
     if not whole.empty:
-        readable = _readable(whole).set_index(["learner", "method"]).rename_axis([None, None])
-        show_table(readable.to_html(classes="ci-results", border=0))
+        show_table(_readable(whole).set_index(["learner", "method"]).rename_axis([None, None]))
     st.caption(
         f"Gain is in points of {_measure(table)} over the same learner without construction. Its "
         "interval allows for the number of pairings. Features help only if they also beat "
@@ -65,7 +68,7 @@ def _show_accuracies(table: pd.DataFrame, methods: Sequence[str]) -> None:
                 show_dots(_points(rows, "method", measure), label, methods, methods, span)
 
 
-def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
+def _show_learning_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
     st.subheader(
         "Learning curves",
         anchor=False,
@@ -78,7 +81,7 @@ def _show_curves(table: pd.DataFrame, methods: Sequence[str]) -> None:
             with st.container(gap="xxsmall"):
                 st.markdown(f"**{learner}**")
                 points = _points(rows, "rows", _measure(table))
-                show_lines(points, "training rows", f"{_measure(table)}, %", methods)
+                show_curves(points, "training rows", f"{_measure(table)}, %", methods)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.charts import exploring
-from cifeatures.dashboard.charts.comparing import QUIET
+from cifeatures.dashboard.charts.experiments import show_gains
+from cifeatures.dashboard.charts.tables import show_heatmap
 from cifeatures.dashboard.jobs.scan import TOP, Scan
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import listed, markdown_text
@@ -13,7 +13,7 @@ from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.errors import DataError
 
 SETS_A_PAGE, MAX_ATTRIBUTES, MAX_LISTED = 6, 16, 1000
-LEAST_SCALE = 0.05  # bits a row
+LEAST_SCALE = 0.05  # bits a row, so that pairs of mere noise stay pale
 
 
 def show_scan(scan: Scan) -> None:
@@ -27,14 +27,14 @@ def show_scan(scan: Scan) -> None:
         _show_sets(sets[:TOP], scan)
     with middle:
         _heading("Alone and jointly", f"A tree goes by the gain alone.{some}", _JOINTLY)
-        st.plotly_chart(exploring.gain_chart(shown), config=QUIET)
+        show_gains(shown)
     with right:
         scale = max(sets["interaction_bits"].max() / 2 if len(sets) else 0, LEAST_SCALE)
         meaning = "Stronger colour: the two tell more together than apart."
         if not (pairs > scale / 4).any(axis=None):
             meaning = "No pair stands out. A larger set still may."
         _heading("Pairs", meaning, _PAIRS)
-        st.plotly_chart(exploring.pair_map(pairs, scale), config=QUIET)
+        show_heatmap(pairs, max(scale, pairs.max().max()), "+.3f", "pairs")
     with st.expander("The attributes, as a table"):
         numbers = st.column_config.NumberColumn(format="%.3f")
         first = gains[:MAX_LISTED]

@@ -1,9 +1,9 @@
 """A sweep's trials so far: scores against the setting, and the subsets that recur."""
 
-import pandas as pd
 import streamlit as st
 
-from cifeatures.dashboard.charts.exploring import sweep_chart
+from cifeatures.dashboard.charts.experiments import show_tree_scores
+from cifeatures.dashboard.charts.vega import category, quantity
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import listed
 from cifeatures.dashboard.widgets.downloads import download
@@ -45,16 +45,15 @@ def show_sweep(job: Job[SweepRun], trials: list[SweepRun]) -> None:
     sweep: Sweep = job.about
     setting = sweepable(sweep.method)[sweep.setting]
     texts = {value: value_text(setting, value) for value in sweep.values}
-    charts = (("accuracy", "validation accuracy", ".0%"), ("nodes", "nodes in the tree", "d"))
-    for column, (score, label, tick_format) in zip(st.columns(2), charts, strict=True):
-        points = [
-            {"value": texts[trial.value], "tree": tree, "score": getattr(trial, field)}
-            for trial in trials
-            if not trial.resampled
-            for tree, field in (("with features", score), ("without", f"{score}_without"))
-        ]
-        chart = sweep_chart(setting.label.lower(), list(texts.values()), label, tick_format)
-        column.vega_lite_chart(pd.DataFrame(points), chart, height=250)
+    x = category("place", setting.label.lower(), list(texts.values()))
+    seeded = [trial for trial in trials if not trial.resampled]
+    left, right = st.columns(2)
+    with left:
+        scores = [(texts[t.value], t.accuracy, t.accuracy_without) for t in seeded]
+        show_tree_scores(scores, x, quantity("score", "validation accuracy", ".1~%"))
+    with right:
+        sizes = [(texts[t.value], t.nodes, t.nodes_without) for t in seeded]
+        show_tree_scores(sizes, x, quantity("score", "nodes in the tree", "d"))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(

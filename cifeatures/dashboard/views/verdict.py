@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard.charts import comparing
+from cifeatures.dashboard.charts.experiments import show_tree_scores
+from cifeatures.dashboard.charts.vega import category, quantity
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import Result
@@ -164,5 +165,7 @@ def _draw_folds(job: Job[Fold], folds: list[Fold]) -> None:
             st.caption(markdown_text(f"{feature.name}: {describe_recurrence(evaluation, feature)}"))
     st.html(scores_html(evaluation))
     if not job.is_moving:
-        trees = [fold.trees for fold in folds]
-        st.plotly_chart(comparing.fold_chart(trees), config=comparing.QUIET)
+        trees = enumerate((fold.trees for fold in folds), start=1)
+        scores = [(number, pair.after.accuracy, pair.before.accuracy) for number, pair in trees]
+        y = quantity("score", "the tree's accuracy", ".1~%")
+        show_tree_scores(scores, category("place", "fold"), y)

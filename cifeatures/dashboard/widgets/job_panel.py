@@ -60,8 +60,7 @@ def buttons(
 def follow(slot: str, draw: Callable[[Job[T], list[T]], None], advice: str = "") -> None:
     """The panel: an estimate to agree to, then progress, and `draw` of the results so far.
 
-    It goes after `buttons`. Charts in `draw` should be Vega-Lite. `advice` says how to make the
-    work shorter.
+    It goes after `buttons`. `advice` says how to make the work shorter.
     """
     if (job := job_in(slot)) is None:
         return
