@@ -91,7 +91,9 @@ def show_answer(method: Method, data: Dataset, n_folds: int = 5) -> None:
     found = answer(evaluation, features, _rates(data))
     _show(
         f"<h3>{escape(found.sentence)}</h3><p>{escape(found.evidence)}</p>",
-        _side_by_side(_card(one.title, one.sentence, [one.rates]) for one in found.findings),
+        _side_by_side(
+            _card(finding.title, finding.sentence, [finding.rates]) for finding in found.findings
+        ),
         f"<p>{escape(describe_verdict(evaluation))}</p>",
         score_lines(evaluation).to_html(),
     )
@@ -104,9 +106,9 @@ def _rates(data: Dataset) -> Rates:
 def _card(title: str, sentence: str, maps: Iterable[RateMap]) -> str:
     """Maps go in as images, since notebooks strip SVG from HTML that they do not trust."""
     images = "".join(
-        f'<img src="{data_url(map_svg(one, class_colours(one.classes)))}" '
-        f'alt="How often {escape(one.outcome)}">'
-        for one in maps
+        f'<img src="{data_url(map_svg(rates, class_colours(rates.classes)))}" '
+        f'alt="How often {escape(rates.outcome)}">'
+        for rates in maps
     )
     words = f"<p><b>{escape(title)}</b><br>{escape(sentence)}</p>"
     return f'<div style="flex: 1 1 20rem; max-width: 30rem">{words}{images}</div>'

@@ -40,8 +40,8 @@ def tag(name: str, *children: str, **attributes: object) -> str:
     return f"<{name}{written}>{''.join(children)}</{name}>"
 
 
-def rect(x: float, y: float, width: float, height: float, **looks: object) -> str:
-    return tag("rect", x=x, y=y, width=width, height=height, **looks)
+def rect(x: float, y: float, width: float, height: float, **style: object) -> str:
+    return tag("rect", x=x, y=y, width=width, height=height, **style)
 
 
 def tooltip(lines: Iterable[str]) -> str:
@@ -55,20 +55,20 @@ def text(
     size: float = 13,
     anchor: str | None = None,
     bold: bool = False,
-    **looks: object,
+    **style: object,
 ) -> str:
     """One line or several, whose middle is at the height `y`."""
     lines = [lines] if isinstance(lines, str) else lines
     first = y + size * (0.35 - LINE * (len(lines) - 1) / 2)
-    looks |= {"font_size": size, "text_anchor": anchor, "font_weight": "bold" if bold else None}
+    style |= {"font_size": size, "text_anchor": anchor, "font_weight": "bold" if bold else None}
     return "".join(
-        tag("text", escape(printable(line)), x=x, y=first + size * LINE * number, **looks)
+        tag("text", escape(printable(line)), x=x, y=first + size * LINE * number, **style)
         for number, line in enumerate(lines)
     )
 
 
 def text_width(line: str, size: float = 13, bold: bool = False) -> float:
-    widths = (_WIDTHS.get(one) or _unusual_width(one) for one in printable(line))
+    widths = (_WIDTHS.get(letter) or _unusual_width(letter) for letter in printable(line))
     return size * (1.1 if bold else 1) * sum(widths)
 
 
@@ -85,7 +85,7 @@ def wrapped(
         if end < len(rest) and len(lines) == max_lines - 1:
             return [*lines, rest[: max(end - 2, 1)] + "…"]
         if end < len(rest):
-            breaks = (one.end() for one in _BREAK.finditer(rest, 0, end + 1))
+            breaks = (match.end() for match in _BREAK.finditer(rest, 0, end + 1))
             end = max(breaks, default=max(end, 1))
         lines, rest = [*lines, rest[:end].rstrip()], rest[end:]
     return lines or [""]

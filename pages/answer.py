@@ -12,6 +12,7 @@ from cifeatures.dashboard.views.prerequisites import (
 )
 from cifeatures.dashboard.views.verdict import best_evidence, report_download, require_answer
 from cifeatures.dashboard.views.whole_table import show_whole_table, wants_whole_table
+from cifeatures.dashboard.widgets.basics import show_caption
 from cifeatures.dashboard.widgets.picture import picture_width, show_picture
 from cifeatures.evaluation.answer import Kind, describe_recurrence, describe_verdict
 from cifeatures.evaluation.findings import Finding
@@ -30,7 +31,7 @@ HOW_TO_READ = (
 )
 
 
-def tell(finding: Finding) -> None:
+def show_finding(finding: Finding) -> None:
     badge = ":violet-badge[interaction] " * bool(finding.features)
     name = markdown_text(clipped(finding.title, 200))
     st.markdown(f"{badge}**{name}**  \n{markdown_text(finding.sentence)}")
@@ -67,7 +68,7 @@ if not pictures:
 elif len(pictures) == 1:
     words, picture = st.container(key="findings", border=True).columns(2)
     with words:
-        tell(found.findings[0])
+        show_finding(found.findings[0])
         st.caption(HOW_TO_READ if found.findings[0].features else "")
     with picture:
         show_picture(pictures[0], found.findings[0].title, "finding 0", height=ROOM + 90, zoom=1.5)
@@ -75,7 +76,7 @@ else:
     cards = st.container(key="findings").columns(list(map(picture_width, pictures)), border=True)
     for place, (finding, svg) in enumerate(zip(found.findings, pictures, strict=True)):
         with cards[place], st.container(gap="xsmall"):
-            tell(finding)
+            show_finding(finding)
             show_picture(svg, finding.title, f"finding {place}", height=ROOM, zoom=1.5)
 rates = "Rates are of the training rows. " * bool(pictures)
-st.caption(markdown_text(f"{rates}{result.describe()}"))
+show_caption(f"{rates}{result.describe()}")

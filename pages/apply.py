@@ -9,6 +9,7 @@ from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Source
 from cifeatures.dashboard.text import clipped, listed, markdown_text
 from cifeatures.dashboard.views.preview import PREVIEW_ROWS, show_notes
+from cifeatures.dashboard.widgets.basics import choice, show_caption
 from cifeatures.dashboard.widgets.downloads import table_downloads
 from cifeatures.dashboard.widgets.excerpts import MAX_COLUMNS, show_formulas, show_rows
 from cifeatures.dashboard.widgets.job_panel import if_ready, required, warn_of_changes
@@ -55,14 +56,11 @@ def choose_model() -> Model | None:
 def choose_learner(model: Model) -> Model:
     if len(model.learners) == 1:
         return model
-    learner = st.segmented_control(
+    learner = choice(
         "Predict with",
         model.learners,
-        default=model.learners[0],
-        required=True,
-        help="The Compare page says which does better. A scorecard's probabilities are the finer.",
-        key="apply learner",
-        persist_state="session",
+        "apply learner",
+        "The Compare page says which does better. A scorecard's probabilities are the finer.",
     )
     return session.remember("applied", (model, learner), lambda: model.using(learner))
 
@@ -72,12 +70,10 @@ def describe(model: Model) -> None:
     titles = {method.__name__: method.title for method in METHODS.values()}
     made_by = f"{titles.get(model.method, model.method)}, seed {model.settings.get('random_state')}"
     made_by += ", then edited by hand" * bool(model.representation.edits)
-    st.caption(
-        markdown_text(
-            f"{origin}: {'made by hand' if model.method == 'NoSearch' else made_by}, predicting "
-            f"{model.target or 'the class'} from {model.data_name or 'its training data'}. "
-            f"It reads {listed(attribute.name for attribute in model.attributes) or 'no columns'}."
-        )
+    show_caption(
+        f"{origin}: {'made by hand' if model.method == 'NoSearch' else made_by}, predicting "
+        f"{model.target or 'the class'} from {model.data_name or 'its training data'}. "
+        f"It reads {listed(attribute.name for attribute in model.attributes) or 'no columns'}."
     )
     show_formulas(model.formulas)
 
@@ -123,6 +119,6 @@ with right:
     take_upload("Upload the new rows", "Any format that the Data page reads.", keep_rows)
     source = st.session_state.get("new rows")
     if source and not model:
-        st.caption(markdown_text(f"{clipped(source.name)} is waiting for a model."))
+        show_caption(f"{clipped(source.name)} is waiting for a model.")
 if model and source and (table := read_rows(model, source)):
     show_predictions(model, table)

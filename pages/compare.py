@@ -21,6 +21,7 @@ from cifeatures.dashboard.views.verdict import (
     show_scores,
     show_verdict,
 )
+from cifeatures.dashboard.widgets.basics import choice, page_heading
 from cifeatures.dashboard.widgets.excerpts import MAX_LINES, show_formulas, show_lines
 from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.dashboard.widgets.picture import show_picture, show_tree
@@ -73,19 +74,10 @@ def show_confusion(title: str, score: Score) -> None:
         st.caption(f"The {MAX_CLASSES_CHARTED} commonest of {len(every)} classes.")
 
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Compare the trees")
+heading = page_heading("Compare the trees")
 result = require_result()
 with heading:
-    view = st.segmented_control(
-        "View",
-        ["Picture", "Text", "Rules"],
-        default="Picture",
-        required=True,
-        label_visibility="collapsed",
-        key="tree view",
-        persist_state="session",
-    )
+    view = choice("View", ["Picture", "Text", "Rules"], "tree view", label_visibility="collapsed")
     pruning_control(result, disabled=view == "Rules")
     navigation.next_step("Export", "export", primary=False)
 comparison = require_trees(result)

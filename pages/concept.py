@@ -6,11 +6,12 @@ from cifeatures.builder import Recipe, make_puzzle
 from cifeatures.builder.structure import as_feature
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.charts import karnaugh
-from cifeatures.dashboard.forms import concept_form, data_form, search_form
+from cifeatures.dashboard.forms import concept_form, search_form
 from cifeatures.dashboard.state import session
-from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.views.preview import class_balance
+from cifeatures.dashboard.widgets.basics import kept, page_heading, show_caption, show_error
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.dashboard.widgets.picture import show_tree
 from cifeatures.errors import DataError
@@ -27,9 +28,7 @@ MAX_MAP_COLUMNS, MAX_CELLS_IN_VIEW = 4, 32  # which fit a phone, or half of a la
 def build(recipe: Recipe) -> tuple[Study, Score]:
     """The tree is scored on the validation rows, since people tune the concept against it."""
     sample = recipe.sample()
-    study = Study.of(
-        Choices(Source.of(sample), training_share=sample.training_share), sample.read()
-    )
+    study = Study.of_sample(sample, sample.training_share)
     return study, study.plain
 
 
@@ -38,18 +37,17 @@ def show_concept(recipe: Recipe, study: Study) -> None:
     st.code(str(recipe.expression), language=None, wrap_lines=True)
     feature = as_feature(recipe.expression, *study.training_rows())
     mapped = karnaugh.mapped_inputs(feature)
-    held = [one for one in feature.inputs if one not in mapped]
+    held = [attribute for attribute in feature.inputs if attribute not in mapped]
     with st.container(key="concept-map"):
-        first_values = {one.name: 0 for one in held}
+        first_values = {attribute.name: 0 for attribute in held}
         st.html(karnaugh.karnaugh_map(feature, first_values, study.colours, MAX_MAP_COLUMNS))
     note = "Each cell shows the formula's answer, above its training rows of class 0 : 1."
     if (n_cells := count_cells(mapped)) > MAX_CELLS_IN_VIEW:
         note += f" Scroll the map to see all {n_cells} cells."
     if held:
-        note += (
-            f" This is the slice where {listed(f'{one.name} is {one.labels[0]}' for one in held)}."
-        )
-    st.caption(markdown_text(note))
+        values = (f"{attribute.name} is {attribute.labels[0]}" for attribute in held)
+        note += f" This is the slice where {listed(values)}."
+    show_caption(note)
     st.html(class_balance(study))
 
 
@@ -58,18 +56,15 @@ def show_plain_tree(recipe: Recipe, study: Study, score: Score) -> None:
     st.subheader("A plain tree", anchor=False)
     guess = guessing_accuracy(study.training_rows()[1], score.predictions.actual)
     with st.container(horizontal=True, gap="medium"):
-        for label, value, about in (
-            (
-                "Accuracy",
-                f"{score.accuracy:.0%}",
-                f"On {len(study.split.validation):,} validation rows.",
-            ),
-            ("Guessing", f"{guess:.0%}", "The accuracy of always naming the commonest class."),
-            ("Nodes", f"{tree.n_nodes:,}", "The size of the pruned C4.5 tree."),
-        ):
-            st.metric(label, value, help=about, width="content")
+        about = f"On {len(study.split.validation):,} validation rows."
+        st.metric("Accuracy", f"{score.accuracy:.0%}", help=about, width="content")
+        about = "The accuracy of always naming the commonest class."
+        st.metric("Guessing", f"{guess:.0%}", help=about, width="content")
+        st.metric(
+            "Nodes", f"{tree.n_nodes:,}", help="The size of the pruned C4.5 tree.", width="content"
+        )
     show_tree(tree, 380, "plain tree", {}, study.colours)
-    relevant = {one.name for one in recipe.expression.inputs}
+    relevant = {attribute.name for attribute in recipe.expression.inputs}
     n_misled = len(set(tree.tested_columns) - relevant)
     st.caption(
         f"Grown on {len(study.split.training):,} of the rows. "
@@ -93,8 +88,7 @@ def offer_puzzle(recipe: Recipe) -> None:
             download("Answer key", "answer_key.txt", lambda: puzzle.key)
 
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Build a concept")
+heading = page_heading("Build a concept")
 controls, stage = st.columns([3, 7], gap="medium")
 with controls, st.container(gap="xsmall"):
     formula = concept_form.formula_control()
@@ -106,7 +100,8 @@ if not formula.strip():
 try:
     study, score = session.remember("concept", recipe, lambda: build(recipe))
 except DataError as error:
-    stage.error(markdown_text(error), icon=":material/error:")
+    with stage:
+        show_error(error)
     if isinstance(error, FormulaError):
         stage.code(error.pointer(formula), language=None)
     st.stop()
@@ -118,19 +113,16 @@ with heading:
         list(METHODS),
         list(METHODS).index(RECOMMENDED),
         lambda name: METHODS[name].title,
-        key="concept method",
         label_visibility="collapsed",
         width=170,
-        persist_state="session",
+        **kept("concept method"),
     )
     about = (
         f"Make this the table on the Data page, and run {METHODS[method].title} on it, with its "
         "default settings. The default search copes best with noise and thresholds."
     )
     if st.button("Find its features", help=about, type="primary", icon=":material/play_arrow:"):
-        data_form.restore(study)
-        search_form.restore(study, method, METHODS[method]().set_params(random_state=0))
-        search_form.start_run(study)
+        search_form.start_default_run(study, method)
         st.switch_page(navigation.page("evolve"))
 left, right = stage.columns(2, border=True)
 with left, st.container(gap="xsmall"):

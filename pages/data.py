@@ -6,6 +6,7 @@ from cifeatures.dashboard.forms import data_form, search_form, source_picker
 from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.views.preview import preview
+from cifeatures.dashboard.widgets.basics import show_error
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
 
@@ -29,7 +30,8 @@ with details:
         with controls:
             study = data_form.configure(source, contents, how_read)
     except DataError as error:
-        message.error(markdown_text(error), icon=":material/error:")
+        with message:
+            show_error(error)
     if study is None:
         contents.caption(markdown_text(f"The other pages still use {session.study().describe()}."))
     else:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.forms import search_form
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import describe_method
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
@@ -12,6 +12,7 @@ from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.views import share_link
 from cifeatures.dashboard.views.live import show_run
 from cifeatures.dashboard.views.prerequisites import current_study
+from cifeatures.dashboard.widgets.basics import show_caption, show_error
 from cifeatures.methods.registry import METHODS, RECOMMENDED
 
 
@@ -46,7 +47,7 @@ def start_over() -> None:
         search_form.start_run(session.study(), paused=True)
 
 
-def current_run(study: Study) -> Run | None:
+def current_run(study: Study) -> SearchRun | None:
     """The latest run, unless it is of other data or came to nothing."""
     run = session.run()
     if run and run.study.choices == study.choices and (run.frames or not run.job.is_over):
@@ -54,19 +55,14 @@ def current_run(study: Study) -> Run | None:
     return None
 
 
-def transport(run: Run | None, moving: bool, is_over: bool, may_start: bool) -> None:
-    is_playing, is_under_way = bool(run and moving and run.is_playing), bool(run) and not is_over
+def playback_controls(run: SearchRun | None, running: bool, is_over: bool, may_start: bool) -> None:
+    is_playing, is_under_way = bool(run and running and run.is_playing), bool(run) and not is_over
     may_run = not is_playing and (is_under_way or may_start)
+    may_step = is_under_way or (may_start and not run)
     controls = [
         ("Run", play, "play_arrow", may_run, "Start, or go on."),
         ("Pause", pause, "pause", is_playing, "Wait, and look around."),
-        (
-            "Step",
-            step,
-            "skip_next",
-            is_under_way or (may_start and not run),
-            "One step, then pause.",
-        ),
+        ("Step", step, "skip_next", may_step, "One step, then pause."),
         ("Stop", stop, "stop", is_under_way, "End now, with the best so far."),
     ]
     if is_over:
@@ -85,7 +81,7 @@ def transport(run: Run | None, moving: bool, is_over: bool, may_start: bool) -> 
 
 
 def offer_default_search(problem: str) -> None:
-    st.error(markdown_text(problem), icon=":material/error:")
+    show_error(problem)
     with st.container(horizontal=True):
         if not isinstance(method, METHODS[RECOMMENDED]):
             search_form.offer_run("Use the default search", RECOMMENDED)
@@ -99,7 +95,7 @@ def repeat() -> None:
         search_form.start_run(study)
 
 
-def offer_repeat(run: Run) -> None:
+def offer_repeat(run: SearchRun) -> None:
     if type(method) is type(run.method):
         label = f"Repeat with {markdown_text(search_form.differences(method, run.method))}"
         note = "This run's curves will stay behind the new ones."
@@ -116,25 +112,25 @@ def explain(study: Study) -> None:
         "Its **fitness** says how well those features separate the classes and how simple they "
         "are. In each **generation** the fitter ones are crossed and mutated to make the next."
     )
-    st.caption(markdown_text(study.describe()))
+    show_caption(study.describe())
 
 
 study = current_study()
 latest, run = session.run(), current_run(study)
-moving, is_over = (run.job.is_moving, run.job.is_over) if run else (False, False)
+running, is_over = (run.job.is_running, run.job.is_over) if run else (False, False)
 
 settings, stage = st.container(key="stage-first").columns([1, 3], gap="large")
 method = search_form.chosen_method(study)
-is_able = not (method.two_classes_only and len(study.classes) > 2)
+is_applicable = not (method.two_classes_only and len(study.classes) > 2)
 with stage:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        transport(run, moving, is_over, is_able)
+        playback_controls(run, running, is_over, is_applicable)
         st.space("stretch")
         if run:
             share_link.offer_link(run)
         if is_over:
             navigation.next_step("Read the features", "features")
-    if not is_able:
+    if not is_applicable:
         offer_default_search(
             f"{method.title} needs two classes, and this target has {len(study.classes)}. The "
             "default search takes any number, or you can choose a positive class on the Data page."
@@ -155,12 +151,12 @@ with stage:
         share_link.confirm_link(run)
         previous = session.history().comparable_to(run)
         with st.container(horizontal=True, vertical_alignment="center", key="comparing"):
-            if is_able and method.get_params() != run.method.get_params():
+            if is_applicable and method.get_params() != run.method.get_params():
                 offer_repeat(run)
             elif previous and previous.run:
                 changes = markdown_text(search_form.differences(previous.run.method, run.method))
                 st.caption(
                     f":orange[**━**] The orange curves are run {previous.number}, with {changes}."
                 )
-        show_run(run, moving, previous.run if previous else None)
-        st.caption(markdown_text(f"{describe_method(run.method)} · {study.describe()}"))
+        show_run(run, running, previous.run if previous else None)
+        show_caption(f"{describe_method(run.method)} · {study.describe()}")

@@ -1,5 +1,7 @@
 """Step 3: read the constructed features, and edit them."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from cifeatures.dashboard import navigation
@@ -9,29 +11,27 @@ from cifeatures.dashboard.views.feature import Tabulated, recovery_table, show_f
 from cifeatures.dashboard.views.prerequisites import explain_no_features, require_result
 from cifeatures.dashboard.views.preview import show_notes
 from cifeatures.dashboard.views.verdict import finished_cross_validation
+from cifeatures.dashboard.widgets.basics import page_heading, paginate
 from cifeatures.dashboard.widgets.excerpts import show_formulas
 from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.evaluation.recovery import match_sample
 from cifeatures.wording import counted
 
-FEATURES_A_PAGE = 6
 
-
-def tabulate(positions: range) -> dict[int, Tabulated]:
+def tabulate(positions: Sequence[int]) -> dict[int, Tabulated]:
     """Of those features that are switched on."""
-    by_name = {feature.name: feature for feature in features}
     shown = {place: entries[place].feature.name for place in positions if entries[place].is_on}
     return {place: Tabulated.of(by_name[name], study) for place, name in shown.items()}
 
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Read the features")
+heading = page_heading("Read the features")
 result = require_result()
 study, sample = result.study, result.study.source.sample
 entries, marked = required(
     "Collecting the features", result, study.n_cells, lambda: (result.draft.entries, result.marked)
 )
 features, folds = marked.features, finished_cross_validation(result)
+by_name = {feature.name: feature for feature in features}
 with heading:
     navigation.next_step("Compare the trees", "compare")
 
@@ -55,11 +55,10 @@ if sample and sample.subsets is not None and "target" not in study.choices.colum
         if matches:
             st.dataframe(recovery_table(matches), hide_index=True, row_height=28)
 
-first = 0
-if len(entries) > FEATURES_A_PAGE:
-    first = FEATURES_A_PAGE * (st.pagination(-(-len(entries) // FEATURES_A_PAGE)) - 1)
-positions = range(len(entries))[first : first + FEATURES_A_PAGE]
-tables = required("Listing the cells", (result, first), study.n_cells, lambda: tabulate(positions))
+positions = paginate(range(len(entries)))
+tables = required(
+    "Listing the cells", (result, positions), study.n_cells, lambda: tabulate(positions)
+)
 cards = st.grid(2, min_column_width=480)
 for position in positions:
     feature, _, is_on = entries[position]
@@ -68,7 +67,7 @@ for position in positions:
             feature_editor.show_switched_off(feature, position)
         continue
     with cards.container(border=True, gap="xsmall"):
-        feature = next(one for one in features if one.name == feature.name)
+        feature = by_name[feature.name]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show_formulas({feature.name: tables[position].formula})
             feature_editor.edit_button(result, position)

@@ -11,6 +11,7 @@ from cifeatures.dashboard.views.prerequisites import (
     require_result,
     require_trees,
 )
+from cifeatures.dashboard.widgets.basics import paginate, show_caption
 from cifeatures.dashboard.widgets.excerpts import show_formulas
 from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.dashboard.widgets.picture import show_picture, show_tree
@@ -25,7 +26,6 @@ from cifeatures.trees.path import row_path
 from cifeatures.trees.tree import Node, Tree
 from cifeatures.wording import counted
 
-FEATURES_A_PAGE = 6
 TREE_HEIGHT = 800  # at most, since a path is drawn whole
 
 
@@ -65,7 +65,7 @@ def show_cell(feature: Feature, rates: RateMap, row: pd.DataFrame, is_tested: bo
     story += " A gap leaves several cells open." * bool(lit.sum() > 1)
     key = f"cell {features.index(feature)}"
     show_picture(map_svg(rates, study.colours, lit), f"{feature.name} map", key)
-    st.caption(markdown_text(story))
+    show_caption(story)
 
 
 st.title("Follow a row")
@@ -73,11 +73,11 @@ result = require_result()
 comparison = require_trees(result)
 explain_test_rows(result)  # the buttons count test rows right and wrong
 study, features, formulas = result.study, result.features, result.model.formulas
-plain, helped = comparison.before.classifier.tree_, comparison.after.classifier.tree_
+plain, constructed = comparison.before.classifier.tree_, comparison.after.classifier.tree_
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
     position = row_form.pick_row(result)
-used = {*plain.tested_columns, *helped.tested_columns, *result.card.card_.tested_columns}
+used = {*plain.tested_columns, *constructed.tested_columns, *result.card.card_.tested_columns}
 used.update(name for feature in features for name in feature.attributes)
 columns = study.dataset.X.columns
 row, is_typed = row_form.edit_row(result, position, columns[columns.isin(used)].tolist())
@@ -92,22 +92,18 @@ with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
     shown = "unknown" if actual is None else markdown_text(clipped(actual, 30))
     st.metric("True class", shown, width="content")
     show_prediction("Without features", plain, row, actual)
-    show_prediction("With features", helped, with_features, actual)
+    show_prediction("With features", constructed, with_features, actual)
     if is_typed:
         st.button("Undo my changes", help="Back to the picked row.", on_click=row_form.forget_edits)
     else:
-        st.caption(markdown_text(f"{row_form.name_row(study, position)}, a {part} row. {advice}"))
+        show_caption(f"{row_form.name_row(study, position)}, a {part} row. {advice}")
 
-paths = row_path(plain, row), row_path(helped, with_features)
-for column, title, tree, path in zip(
-    st.columns(2, border=True),
-    ("Without features", "With features"),
-    (plain, helped),
-    paths,
-    strict=True,
-):
-    with column, st.container(gap=None):
-        show_path(title, tree, path)
+paths = row_path(plain, row), row_path(constructed, with_features)
+left, right = st.columns(2, border=True)
+with left, st.container(gap=None):
+    show_path("Without features", plain, paths[0])
+with right, st.container(gap=None):
+    show_path("With features", constructed, paths[1])
 
 st.subheader("Its points on the scorecard", anchor=False)
 card = result.card.card_
@@ -124,17 +120,14 @@ if not features:
 st.subheader("Its cell in each feature", anchor=False)
 st.caption("The row's cell has a heavy ring. Rates are of the training rows.")
 tested = {node.attribute for node in paths[1]}
-ordered, first = sorted(features, key=lambda feature: feature.name not in tested), 0
-if len(ordered) > FEATURES_A_PAGE:
-    first = FEATURES_A_PAGE * (st.pagination(-(-len(ordered) // FEATURES_A_PAGE)) - 1)
-listed_now = ordered[first : first + FEATURES_A_PAGE]
+shown_features = paginate(sorted(features, key=lambda feature: feature.name not in tested))
 maps = required(
     "Counting the cells",
-    (result, *listed_now),
+    (result, *shown_features),
     study.n_cells,
-    lambda: [next(study.rates.of_feature(feature)) for feature in listed_now],
+    lambda: [next(study.rates.of_feature(feature)) for feature in shown_features],
 )
 cards = st.grid(2, min_column_width=480)
-for feature, rates in zip(listed_now, maps, strict=True):
+for feature, rates in zip(shown_features, maps, strict=True):
     with cards.container(border=True, gap="xsmall"):
         show_cell(feature, rates, row, feature.name in tested)

@@ -9,10 +9,11 @@ from cifeatures.dashboard import navigation
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.scan import MAX_SECONDS, Scan
 from cifeatures.dashboard.state import session
-from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.text import listed
 from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.dashboard.views.scan import show_scan
 from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.basics import choice, kept, page_heading, show_caption
 from cifeatures.interactions.survey import Survey
 from cifeatures.wording import counted, rough_time
 
@@ -52,11 +53,10 @@ def show_outcome(scan: Scan) -> None:
         st.info("Stopped after every set was tried, but before the p-values were ready.")
     show_scan(scan)
     redraws = f" · {REDRAWS[scan.n_redraws]}" if "p_value" in found else ""
-    st.caption(markdown_text(f"{tried}, on the training rows{redraws} · {study.describe()}"))
+    show_caption(f"{tried}, on the training rows{redraws} · {study.describe()}")
 
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Interactions")
+heading = page_heading("Interactions")
 study = current_study()
 st.caption("Which attributes tell more about the class together than apart? This needs no search.")
 survey, quick_size = job_panel.required(
@@ -71,17 +71,15 @@ if (job := job_panel.job_in(SLOT)) and job.about.survey is not survey:
 if job_panel.job_in(SLOT) is None and quick_size > 1:
     session.workspace().start_job(SLOT, scan_job(quick_size, 0))
 job = job_panel.job_in(SLOT)
-moving = bool(job and job.is_moving)
+running = bool(job and job.is_running)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    largest = st.segmented_control(
+    largest = choice(
         "Largest set",
         range(2, min(len(survey.names), MAX_SIZE) + 1),
+        f"{study.source.token} largest set {len(survey.names)}",
+        "Every set of up to this many attributes is tried.",
         default=max(quick_size, 2),
-        required=True,
-        help="Every set of up to this many attributes is tried.",
-        key=f"{study.source.token} largest set {len(survey.names)}",
-        persist_state="session",
     )
     n_redraws = st.selectbox(
         "p-values",
@@ -89,9 +87,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         format_func=REDRAWS.__getitem__,
         help="Scans again with the classes redrawn from a scorecard, in which the effects simply "
         "add. p is how often some set then does as well. Each redraw takes as long as the scan.",
-        key="redraws",
-        persist_state="session",
         width=150,
+        **kept("redraws"),
     )
     seconds = survey.seconds_to_scan(largest, n_redraws)
     about = "Try every set, on the training rows only."
@@ -109,9 +106,9 @@ if seconds > MAX_SECONDS:
     )
 if job is None:
     st.info("Even the pairs of this table take a while. Press **Scan** to start.")
-elif moving or job.error:
-    job_panel.poll(job, moving, partial(job_panel.show_progress, job, "Scanning"), seconds=0.3)
+elif running or job.error:
+    job_panel.poll(job, running, partial(job_panel.show_progress, job, "Scanning"), seconds=0.3)
 elif job.results:
     show_outcome(job.about)
 if left_out := survey.table.left_out:
-    st.caption(markdown_text(f"Left out for having too many values: {listed(left_out)}."))
+    show_caption(f"Left out for having too many values: {listed(left_out)}.")

@@ -4,28 +4,29 @@ import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
 from cifeatures.dashboard.lessons.sketch import tree_for_any_screen
+from cifeatures.dashboard.widgets.basics import choice, kept
 from cifeatures.lessons.blindness import first_question, piles, repeats, single_gains
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.methods.registry import PAPER
 
 BLIND, REPEATS = "It is blind", "It repeats itself"
 puzzle = load_puzzle("xor")
-((one, other),) = puzzle.sample.subsets or ()
+((first, second),) = puzzle.sample.subsets or ()
 
 
 def ask_about_xor() -> bool:
     st.markdown(
-        f"Each dot is a row. Its class is 1 when **exactly one of {one} and {other}** is 1. "
+        f"Each dot is a row. Its class is 1 when **exactly one of {first} and {second}** is 1. "
         "That rule is called XOR. The other attributes are coin flips."
     )
     root = frame.prepared(lambda: first_question(puzzle))
-    options = [f"{one} or {other}", "One of the coin flips"]
+    options = [f"{first} or {second}", "One of the coin flips"]
     return frame.predict(
         "Which attribute does a tree ask about first?",
         options,
-        options[root not in (one, other)],
+        options[root not in (first, second)],
         f"It asks about {root}. A tree tries one attribute at a time, and alone each leaves the "
-        f"piles mixed. Only **{one} and {other}** together sort them.",
+        f"piles mixed. Only **{first} and {second}** together sort them.",
         {"lesson 1 asked": [root]},
     )
 
@@ -37,7 +38,7 @@ def show_piles(answered: bool) -> None:
         list(gains),
         selection_mode="multi",
         on_change=keep_two,
-        **frame.kept("lesson 1 asked", "Each answer gets a pile. A third pick replaces the first."),
+        **kept("lesson 1 asked", "Each answer gets a pile. A third pick replaces the first."),
     )
     result = piles(puzzle, asked)
     heaps = "".join(
@@ -85,7 +86,7 @@ def ask_about_repeats() -> None:
 
 def show_repeats() -> None:
     about = 'Each is joined to the others by "or".'
-    result = repeats(st.slider("Tests", 1, 3, width=300, **frame.kept("lesson 1 terms", about)))
+    result = repeats(st.slider("Tests", 1, 3, width=300, **kept("lesson 1 terms", about)))
     copies = f"outlined: {' and '.join(result.term)}"
     frame.draw(
         pictures.panel(
@@ -98,13 +99,13 @@ def show_repeats() -> None:
 
 
 words, picture, onward = frame.begin(1)
-trouble = picture.segmented_control(
-    "A tree's two troubles",
-    [BLIND, REPEATS],
-    default=BLIND,
-    required=True,
-    **frame.kept("lesson 1 trouble", "Each has its own picture and its own question."),
-)
+with picture:
+    trouble = choice(
+        "A tree's two troubles",
+        [BLIND, REPEATS],
+        "lesson 1 trouble",
+        "Each has its own picture and its own question.",
+    )
 if trouble == BLIND:
     with words:
         answered = ask_about_xor()

@@ -4,15 +4,16 @@ import streamlit as st
 
 from cifeatures.dashboard.charts.karnaugh import cell_html, karnaugh_map
 from cifeatures.dashboard.lessons import frame
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.lessons.puzzle import load_puzzle
-from cifeatures.lessons.tables import Filled, fill_table
+from cifeatures.lessons.tables import FilledTable, fill_table
 from cifeatures.methods.registry import PAPER
 from cifeatures.palette import class_colours
 
 NEEDED, NEEDLESS = ["head", "body", "jacket"], "tie"
 
 
-def key_to(table: Filled) -> str:
+def key_to(table: FilledTable) -> str:
     """An example of each kind of cell, and what MFE2/GA makes it say in this table."""
     output, mixed = table.mixed_output, "both classes"
     if output is not None and len(set(table.n_pure)) > 1:
@@ -62,7 +63,7 @@ with picture:
         [*NEEDED, NEEDLESS],
         selection_mode="multi",
         default=NEEDED[:2],
-        **frame.kept("lesson 2 subset", "Click one to add it or take it out."),
+        **kept("lesson 2 subset", "Click one to add it or take it out."),
     )
     if subset:
         table = fill_table(puzzle, frozenset(subset))

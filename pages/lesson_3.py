@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from cifeatures.dashboard.charts.tables import table_html
 from cifeatures.dashboard.lessons import frame, pictures
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.lessons.recorded_run import ROUNDING, recorded_run
 from cifeatures.methods.evolution import Scores
@@ -28,7 +30,7 @@ def scoreboard(scores: dict[str, Scores], rivals: dict[str, Scores]) -> str:
     return pictures.panel(
         "Fitness<small>three penalties added up: lower wins</small>",
         pictures.bars(stacks, max(1, *map(sum, stacks.values())), ".3f"),
-        f'<table class="terms">{"".join(f"<tr>{row}</tr>" for row in rows)}</table>',
+        table_html(rows, "terms"),
     )
 
 
@@ -78,9 +80,7 @@ with picture:
                 selection_mode="multi",
                 default=None if i else run.names[:4],
                 label_visibility="collapsed" if i else "visible",
-                **frame.kept(
-                    f"lesson 3 subset {i}", "Each line that is not empty makes a feature."
-                ),
+                **kept(f"lesson 3 subset {i}", "Each line that is not empty makes a feature."),
             )
             for i in range(run.max_subsets)
         ]

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
-from cifeatures.lessons.births import Birth, Member, ancestry, examples, improvements
+from cifeatures.dashboard.widgets.basics import choice, kept
+from cifeatures.lessons.births import Birth, Chromosome, ancestry, examples, improvements
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.lessons.recorded_run import recorded_run
 from cifeatures.methods.mfe2ga.operators import Bits
@@ -32,7 +33,7 @@ OPERATORS = {  # a plain name, what the ringed bits are, and what the struck one
 
 
 def family(birth: Birth) -> str:
-    def grid(title: str, member: Member, marked: Bits, style: str = "marked") -> str:
+    def grid(title: str, member: Chromosome, marked: Bits, style: str = "marked") -> str:
         return pictures.panel(
             f"{title}<small>fitness {member.fitness:.3f}</small>",
             pictures.bit_grid(member.bits, run.names, marked, style),
@@ -56,8 +57,10 @@ def family(birth: Birth) -> str:
 def line_of(birth: Birth) -> str:
     if view != ANCESTRY:
         return ""
-    heights = [(str(one.generation), one.child.fitness, one is birth) for one in line]
-    tallest = max(one.child.fitness for one in line)
+    heights = [
+        (str(ancestor.generation), ancestor.child.fitness, ancestor is birth) for ancestor in line
+    ]
+    tallest = max(ancestor.child.fitness for ancestor in line)
     return (
         pictures.columns(heights, tallest, ".2f")
         + "<small>Each ancestor's fitness (lower is better), by generation</small>"
@@ -88,21 +91,20 @@ with onward:
 
 with picture:
     with st.container(horizontal=True, gap="medium"):
-        view = st.segmented_control(
+        view = choice(
             "Show",
             [*OPERATORS, ANCESTRY],
-            default=next(iter(OPERATORS)),
-            required=True,
+            "lesson 4 view",
+            "The ancestry goes back by the fitter parent each time.",
             wrap=True,
             format_func=lambda name: OPERATORS[name][0] if name in OPERATORS else name,
-            **frame.kept("lesson 4 view", "The ancestry goes back by the fitter parent each time."),
         )
         shown = line if view == ANCESTRY else examples(run, view, N_EXAMPLES)
         number = st.slider(
             "Ancestor" if view == ANCESTRY else "Example",
             1,
             len(shown),
-            **frame.kept(f"lesson 4 {view}", "Each is a real birth in this run."),
+            **kept(f"lesson 4 {view}", "Each is a real birth in this run."),
         )
     frame.draw(family(shown[number - 1]))
     frame.made_by(puzzle, PAPER)

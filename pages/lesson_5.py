@@ -6,6 +6,7 @@ import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
 from cifeatures.dashboard.lessons.sketch import tree_for_any_screen
+from cifeatures.dashboard.widgets.basics import choice
 from cifeatures.lessons.puzzle import Stage, load_puzzle, stages
 from cifeatures.methods.registry import METHODS, PAPER
 
@@ -58,13 +59,12 @@ with words:
 
 with picture:
     with st.container(horizontal=True, gap="large"):
-        key = st.segmented_control(
+        key = choice(
             "Puzzle",
             list(puzzles),
-            default=EASY,
-            required=True,
+            "lesson 5 puzzle",
+            "Each has its own hidden rule.",
             format_func=lambda key: puzzles[key].sample.title,
-            **frame.kept("lesson 5 puzzle", "Each has its own hidden rule."),
         )
         stage = frame.progress_slider("lesson 5 progress", N_STAGES)
     panels = (search_panel(method, run[stage]) for method, run in runs[key].items())

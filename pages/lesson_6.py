@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
+from cifeatures.dashboard.widgets.basics import choice
 from cifeatures.lessons.noise import Audit, audits
 from cifeatures.lessons.puzzle import load_puzzle
 from cifeatures.methods.registry import PAPER
@@ -31,7 +32,7 @@ def checks(audit: Audit, answered: bool) -> str:
         "Without features": list(audit.bits_without.values()),
         "With them": list(audit.bits_with.values()),
     }
-    longest = max(sum(one.bits_with.values()) for run in runs.values() for one in run)
+    longest = max(sum(audit.bits_with.values()) for run in runs.values() for audit in run)
     verdict = "Make your prediction to see both checks."
     if answered:
         verdict = f"✓ The features save {audit.bits_saved} bits, so keep them."
@@ -60,16 +61,16 @@ def checks(audit: Audit, answered: bool) -> str:
 puzzles = {key: load_puzzle(key, TRAINING_SHARE) for key in CLASSES}
 words, picture, onward = frame.begin(6)
 with words:
-    runs = frame.prepared(lambda: {key: audits(one, N_STAGES) for key, one in puzzles.items()})
+    runs = frame.prepared(
+        lambda: {key: audits(puzzle, N_STAGES) for key, puzzle in puzzles.items()}
+    )
 
 with picture, st.container(horizontal=True, gap="large"):
-    key = st.segmented_control(
+    key = choice(
         "The classes come from",
-        list(CLASSES),
-        default=NOISE,
-        required=True,
-        format_func=CLASSES.__getitem__,
-        **frame.kept("lesson 6 classes", "Both tables have as many rows and attributes."),
+        CLASSES,
+        "lesson 6 classes",
+        "Both tables have as many rows and attributes.",
     )
     stage = frame.progress_slider("lesson 6 progress", N_STAGES)
 

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from cifeatures.dashboard.charts.tables import table_html
 from cifeatures.dashboard.lessons import frame, pictures
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.lessons.puzzle import SEED
 from cifeatures.lessons.transfer import (
     BEAM_WIDTH,
@@ -31,8 +33,7 @@ def pool_table(result: Transfer, n_shown: int) -> str:
         )
         found = '<td class="found">✓</td>' if clause in result.found[n_shown] else "<td></td>"
         rows.append(f"<th>{failure_text(clause)}</th>{cells}{found}")
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div class="ci-scroll"><table class="pool">{body}</table></div>'
+    return table_html(rows, "pool")
 
 
 def set_up_the_experiment() -> str:
@@ -82,7 +83,7 @@ with picture:
         0,
         TASKS.max_shown,
         width=400,
-        **frame.kept("lesson 7 shown", "It sees their rows and classes, never their blocks."),
+        **kept("lesson 7 shown", "It sees their rows and classes, never their blocks."),
     )
     heights = [
         (str(n), error if answered or n <= n_shown else None, n == n_shown)

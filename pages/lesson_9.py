@@ -5,15 +5,16 @@ from html import escape
 import streamlit as st
 
 from cifeatures.dashboard.lessons import frame, pictures
+from cifeatures.dashboard.widgets.basics import choice
 from cifeatures.evaluation.comparison import Comparison
-from cifeatures.lessons.votes import VOTES, Ballot, ballot
+from cifeatures.lessons.votes import VOTES, VoteResult, vote_result
 from cifeatures.methods.registry import RECOMMENDED
 
 MAJORITY = "at least 4 of"
 RULES = {MAJORITY: "At least 4", "exactly 3 or 4 of": "Exactly 3 or 4", "odd": "An odd number"}
 
 
-def curves(result: Ballot, answered: bool) -> str:
+def curves(result: VoteResult, answered: bool) -> str:
     def curve(heading: str, column: str, is_shown: bool) -> str:
         shares = result.by_count[column].items()
         heights = [(str(n), share if is_shown else None, False) for n, share in shares]
@@ -25,7 +26,7 @@ def curves(result: Ballot, answered: bool) -> str:
     )
 
 
-def accuracies(result: Ballot, answered: bool) -> str:
+def accuracies(result: VoteResult, answered: bool) -> str:
     def learner(name: str, comparison: Comparison, is_shown: bool) -> str:
         scores = {"Without features": comparison.before, "With features": comparison.after}
         bars = {label: [score.accuracy] if is_shown else None for label, score in scores.items()}
@@ -37,10 +38,10 @@ def accuracies(result: Ballot, answered: bool) -> str:
     )
 
 
-def finding(result: Ballot, answered: bool) -> str:
+def finding(result: VoteResult, answered: bool) -> str:
     formulas = "".join(
-        f'<div class="formula">{one.name}: {escape(one.formula)}</div>'
-        for one in result.fold.features
+        f'<div class="formula">{feature.name}: {escape(feature.formula)}</div>'
+        for feature in result.fold.features
     )
     verdict = "Make your prediction to see the test's verdict."
     if answered and result.interacts:
@@ -60,22 +61,21 @@ def finding(result: Ballot, answered: bool) -> str:
 
 
 words, picture, onward = frame.begin(9)
-rule = picture.segmented_control(
-    "Yes votes that make class 1",
-    list(RULES),
-    default=MAJORITY,
-    required=True,
-    format_func=RULES.__getitem__,
-    **frame.kept("lesson 9 rule", "The votes are the same under each rule."),
-)
+with picture:
+    rule = choice(
+        "Yes votes that make class 1",
+        RULES,
+        "lesson 9 rule",
+        "The votes are the same under each rule.",
+    )
 with words:
     st.markdown(
         f"Each row has {len(VOTES)} votes, {VOTES[0]} to {VOTES[-1]}. A **scorecard** gives each "
         "yes some points, and adds them up. Attributes **interact** if no choice of points can "
         "describe what they do together."
     )
-    ballots = frame.prepared(lambda: {rule: ballot(rule) for rule in RULES})
-    majority, options = ballots[MAJORITY], ["Yes, they interact", "No, they only add up"]
+    results = frame.prepared(lambda: {rule: vote_result(rule) for rule in RULES})
+    majority, options = results[MAJORITY], ["Yes, they interact", "No, they only add up"]
     answered = frame.predict(
         f"Under “{RULES[MAJORITY]}”, a feature makes the tree better. Do the votes interact?",
         options,
@@ -87,8 +87,8 @@ with words:
     )
 
 with picture:
-    frame.draw("".join(part(ballots[rule], answered) for part in (curves, accuracies, finding)))
-    frame.made_by(ballots[rule].puzzle, RECOMMENDED)
+    frame.draw("".join(part(results[rule], answered) for part in (curves, accuracies, finding)))
+    frame.made_by(results[rule].puzzle, RECOMMENDED)
 
 with onward:
-    frame.end(9, lambda: frame.search_in_tool(ballots[rule].puzzle, RECOMMENDED))
+    frame.end(9, lambda: frame.search_in_tool(results[rule].puzzle, RECOMMENDED))

@@ -16,7 +16,8 @@ from cifeatures.dashboard.text import listed, markdown_text
 from cifeatures.dashboard.views.multitask import show_multitask
 from cifeatures.dashboard.views.prerequisites import current_study
 from cifeatures.dashboard.widgets import job_panel
-from cifeatures.dashboard.widgets.column_search import on_offer, search_box
+from cifeatures.dashboard.widgets.basics import experiment_layout, kept
+from cifeatures.dashboard.widgets.column_search import limited_options, search_box
 from cifeatures.data.attributes import is_numeric
 from cifeatures.data.related_tasks import PAPER_FAMILIES, RelatedCNFs
 from cifeatures.errors import DataError
@@ -50,7 +51,7 @@ class Tasks(NamedTuple):
 
 def number(label: str, low: int, high: int | None, value: int, help: str, scope: str = "") -> int:
     key = f"{SLOT} {scope} {label}"
-    return st.number_input(label, low, high, value, help=help, key=key, persist_state="session")
+    return st.number_input(label, low, high, value, **kept(key, help))
 
 
 def generated_tasks(name: str) -> Tasks:
@@ -74,7 +75,11 @@ def generated_tasks(name: str) -> Tasks:
 
 def possible_targets(study: Study) -> list[str]:
     columns = study.dataset.X.items()
-    few = (name for name, one in columns if not is_numeric(one) and one.nunique() <= MAX_CLASSES)
+    few = (
+        name
+        for name, column in columns
+        if not is_numeric(column) and column.nunique() <= MAX_CLASSES
+    )
     return [study.dataset.target, *map(str, few)]
 
 
@@ -89,12 +94,11 @@ def table_tasks(study: Study) -> Tasks:
         st.session_state[key] = [name for name in chosen if name in options]
     targets = st.multiselect(
         "Targets",
-        on_offer(options, search_box(options, f"{SLOT} sought"), st.session_state[key]),
+        limited_options(options, search_box(options, f"{SLOT} query"), st.session_state[key]),
         max_selections=MAX_TARGETS,
         select_all=False,
         help="Two or more columns of classes to predict. The others are the attributes.",
-        key=key,
-        persist_state="session",
+        **kept(key),
     )
     attributes = data.X.columns.difference(targets, sort=False)
     if len(targets) < 2:
@@ -103,7 +107,7 @@ def table_tasks(study: Study) -> Tasks:
         raise DataError("Every column is a target. Leave some to learn from.")
 
     def on_rows(n: int) -> TableTasks:
-        X, y, groups = study.some_of(np.arange(len(data.y)), n)
+        X, y, groups = study.subsample(np.arange(len(data.y)), n)
         Y = pd.concat([y, X], axis="columns")[targets]
         return TableTasks(X[attributes], Y, share, groups=groups)
 
@@ -122,42 +126,38 @@ def job_of(tasks: Tasks, methods: list[Method], n_trials: int, seed: int, made_b
     return Job(trials, estimator, n_trials * len(methods), "trials", made_by, titles, tasks.study)
 
 
-settings, stage = st.columns([1, 3], gap="large")
+settings, toolbar, stage = experiment_layout("Multi-task")
 with settings:
-    st.title("Multi-task")
-    with st.container(gap="xsmall"):
-        source = st.radio(
-            "Tasks",
-            [*PAPER_FAMILIES, OWN_TABLE],
-            help="Random CNF functions that share a pool of clauses, as in the FLIP paper's two "
-            "set-ups, or several columns of your own.",
-            key=f"{SLOT} source",
-            persist_state="session",
-        )
-        tasks = None
-        try:
-            tasks = table_tasks(current_study()) if source == OWN_TABLE else generated_tasks(source)
-            about = tasks.description
-        except DataError as error:
-            about = str(error)
-        able = [name for name, method in METHODS.items() if method.several_targets]
-        names = st.multiselect(
-            "Methods",
-            able,
-            ["flip"],
-            lambda name: METHODS[name].title,
-            help="Those that can learn from several targets at once. FLIP is the quickest.",
-            key=f"{SLOT} methods",
-            persist_state="session",
-        )
-        n_trials = number("Trials", 1, 200, 10, "Each draws the tasks and the rows anew.")
-        with st.expander("Advanced"):
-            width = number("Beam width", 1, 200, PAPER_BEAM_WIDTH, "The most features FLIP keeps.")
-            seed = number("Seed", 0, None, 0, "The same seed and settings give the same result.")
+    source = st.radio(
+        "Tasks",
+        [*PAPER_FAMILIES, OWN_TABLE],
+        help="Random CNF functions that share a pool of clauses, as in the FLIP paper's two "
+        "set-ups, or several columns of your own.",
+        **kept(f"{SLOT} source"),
+    )
+    tasks = None
+    try:
+        tasks = table_tasks(current_study()) if source == OWN_TABLE else generated_tasks(source)
+        about = tasks.description
+    except DataError as error:
+        about = str(error)
+    able = [name for name, method in METHODS.items() if method.several_targets]
+    names = st.multiselect(
+        "Methods",
+        able,
+        ["flip"],
+        lambda name: METHODS[name].title,
+        help="Those that can learn from several targets at once. FLIP is the quickest.",
+        **kept(f"{SLOT} methods"),
+    )
+    n_trials = number("Trials", 1, 200, 10, "Each draws the tasks and the rows anew.")
+    with st.expander("Advanced"):
+        width = number("Beam width", 1, 200, PAPER_BEAM_WIDTH, "The most features FLIP keeps.")
+        seed = number("Seed", 0, None, 0, "The same seed and settings give the same result.")
 
+with toolbar:
+    pressed = job_panel.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
 with stage:
-    with st.container(horizontal=True, gap="xsmall"):
-        pressed = job_panel.buttons(SLOT, "Start", "Methods take turns.", not (tasks and names))
     if pressed and tasks:
         methods = [METHODS[name]() for name in sorted(names, key=lambda name: name != "flip")]
         for method in methods:

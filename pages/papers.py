@@ -1,6 +1,5 @@
 """An experiment from one of the two papers, run afresh beside what was published."""
 
-from functools import partial
 from random import Random
 
 import pandas as pd
@@ -11,6 +10,7 @@ from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.basics import experiment_layout, kept, seed_input, show_caption
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.evaluation.papers import EXPERIMENTS
 from cifeatures.evaluation.papers.experiment import (
@@ -46,7 +46,7 @@ def show_report(experiment: Experiment, report: Report, waiting: str) -> None:
         with st.container(gap="xxsmall"):
             st.markdown(f":{badge}] {markdown_text(statement)}")
             if finding:
-                st.caption(markdown_text(finding.evidence))
+                show_caption(finding.evidence)
     with st.container():  # always there, so that the charts below keep their places
         if report.caveat:
             st.caption(f":material/info: {report.caveat}")
@@ -78,28 +78,24 @@ def job_of(plan: Plan, made_by: str) -> Job:
     estimator = RuntimeEstimator(
         lambda n: carry_out(Random(0).sample(runs, n)), [len(runs)], first_size=6
     )
-    results = partial(carry_out, runs)
-    return Job(results, estimator, len(runs), "runs", made_by, plan, study=None)
+    return Job(lambda: carry_out(runs), estimator, len(runs), "runs", made_by, plan)
 
 
-settings, stage = st.columns([1, 3], gap="large")
+settings, toolbar, stage = experiment_layout("Papers")
 with settings:
-    st.title("Papers")
     name = st.radio(
         "Experiment",
         list(EXPERIMENTS),
         format_func=lambda name: EXPERIMENTS[name].title,
         help="MFE2/GA is by Shafti and Pérez (2005), and FLIP is by Drake.",
-        key="papers experiment",
-        persist_state="session",
+        **kept("papers experiment"),
     )
     experiment, slot = EXPERIMENTS[name], f"papers {name}"
     with_default = st.toggle(
         "Add the default search",
         True,
         help="Our own method, on the same rows. The experiment is quicker without it.",
-        key="papers default",
-        persist_state="session",
+        **kept("papers default"),
     )
     left, right = st.columns(2)
     n_repeats = left.number_input(
@@ -108,28 +104,20 @@ with settings:
         100,
         N_REPEATS,
         help="Of each concept or set-up. The MFE2/GA paper made 20; fewer are quicker and rougher.",
-        key="papers repeats",
         disabled=not experiment.is_random,
-        persist_state="session",
+        **kept("papers repeats"),
     )
-    seed = right.number_input(
-        "Seed",
-        0,
-        help="The same seed gives the same result, here and from `cifeatures reproduce`.",
-        key="papers seed",
-        disabled=not experiment.is_random,
-        persist_state="session",
-    )
+    with right:
+        about = "The same seed gives the same result, here and from `cifeatures reproduce`."
+        seed = seed_input("papers seed", help=about, disabled=not experiment.is_random)
 
+with toolbar:
+    if job_panel.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
+        plan = experiment.plan(n_repeats, seed, with_default)
+        made_by = experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
+        job_panel.start(slot, job_of(plan, made_by))
+    show_caption(experiment.protocol)
 with stage:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if job_panel.buttons(slot, "Start", "Numbers and verdicts appear as the runs finish."):
-            plan = experiment.plan(n_repeats, seed, with_default)
-            made_by = (
-                experiment.title + f" · {n_repeats} repeats · seed {seed}" * experiment.is_random
-            )
-            job_panel.start(slot, job_of(plan, made_by))
-        st.caption(markdown_text(experiment.protocol))
     if job_panel.job_in(slot) is None:
         st.info("Press **Start** to run this experiment afresh and put each claim to the test.")
         show_report(experiment, experiment.plan().report({}), "Not run")

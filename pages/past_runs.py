@@ -7,14 +7,14 @@ from cifeatures.builder import Recipe
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.charts.experiments import show_overlay
 from cifeatures.dashboard.forms import concept_form, data_form, search_form
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.state.history import MAX_RUNS, Record, validation_curve
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets import notices
+from cifeatures.dashboard.widgets.basics import kept, page_heading
 from cifeatures.dashboard.widgets.job_panel import if_ready, required
-from cifeatures.methods.registry import METHODS
 from cifeatures.wording import counted
 
 FIRST_OVERLAID, SECONDS_TO_MEASURE = 5, 2
@@ -25,14 +25,13 @@ def restore(record: Record) -> None:
     data_form.restore(record.study)
     if isinstance(origin := record.study.source.origin, Recipe):
         concept_form.restore(origin)
-    if run := record.run:
-        name = next(name for name, kind in METHODS.items() if kind is type(run.method))
-        search_form.restore(record.study, name, run.method)
+    if record.run:
+        search_form.restore(record.study, record.run.method)
 
 
-def stage_of(run: Run) -> str | int:
+def stage_of(run: SearchRun) -> str | int:
     """It changes when the run has more to show, but not at each step."""
-    return "moving" if run.job.is_moving else len(run.frames)
+    return "running" if run.job.is_running else len(run.frames)
 
 
 def scored(records: list[Record]) -> dict[Record, Result]:
@@ -60,9 +59,8 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             if record.run
             else "With no search, it has no curves.",
             disabled=record.run is None,
-            key=f"overlay {record.number} {overlaid}",
-            persist_state="session",
             width=110,
+            **kept(f"overlay {record.number} {overlaid}"),
         )
         search = result.describe_search()
         if record.run and not record.run.job.is_over:
@@ -75,7 +73,7 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
             counted(len(result.features), "feature"),
             counted(result.validation.classifier.n_nodes_, "node"),
         )
-        scores = f"**{result.validation.accuracy:.1%}** ({record.study.plain_validation:.1%}"
+        scores = f"**{result.validation.accuracy:.1%}** ({record.study.plain.accuracy:.1%}"
         st.markdown(f"{scores} without)  \n:small[{', '.join(sizes)}]", width=175)
         # Not a callback, which Streamlit would keep, with the record, after the run is forgotten.
         if st.button(
@@ -89,7 +87,7 @@ def show_record(record: Record, result: Result, overlaid: bool) -> bool:
     return wanted
 
 
-def show_curves(runs: dict[int, Run]) -> None:
+def show_curves(runs: dict[int, SearchRun]) -> None:
     """Fitness has other units for other methods and rows, so it is drawn only for like runs."""
     newest = next(iter(runs.values()))
     step_names = {run.method.step_name for run in runs.values()}
@@ -124,8 +122,7 @@ def show_curves(runs: dict[int, Run]) -> None:
         left.caption("These runs differ in their data, so not all are scored on the same rows.")
 
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Past runs")
+heading = page_heading("Past runs")
 records = sorted(session.history().records, key=lambda record: -record.number)
 if not session.history().shown():
     st.info("Each search that you run will be listed here, to compare and to restore.")
@@ -136,7 +133,7 @@ with heading:
     current = session.history().shown() or records[0]
     navigation.next_step(f"Read the features of run {current.number}", "features", primary=False)
 n_cells = max(record.study.n_cells for record in records)
-states = [(one, one.edited, one.run and stage_of(one.run)) for one in records]
+states = [(record, record.edited, record.run and stage_of(record.run)) for record in records]
 results = required("Scoring the runs", states, n_cells, lambda: scored(records))
 forget_ticks({record.number for record in records})
 curves = st.container()

@@ -1,4 +1,4 @@
-"""The front page: the whole idea in one picture, and two doors."""
+"""The front page: the whole idea in one picture, and where to go next."""
 
 import streamlit as st
 
@@ -6,14 +6,14 @@ from cifeatures.dashboard import navigation
 from cifeatures.dashboard.lessons import frame, robots
 from cifeatures.dashboard.lessons.pictures import panel, tree_figures
 from cifeatures.dashboard.lessons.sketch import tree_sketch
-from cifeatures.lessons.puzzle import SEED, Puzzle, load_puzzle, stages
+from cifeatures.lessons.puzzle import SEED, PuzzleData, load_puzzle, stages
 from cifeatures.methods.registry import PAPER
 from cifeatures.palette import class_colours
 
 ROBOTS_A_CLASS = 8
 
 
-def story(puzzle: Puzzle) -> str:
+def story(puzzle: PuzzleData) -> str:
     ((_, representation, comparison),) = stages(puzzle, PAPER, 1)
     before, after = comparison.before, comparison.after
     X, y = puzzle.training_rows

@@ -13,10 +13,10 @@ from cifeatures.dashboard.forms import search_form
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import describe_method
-from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.views.prerequisites import current_study
-from cifeatures.dashboard.views.sweep import show_sweep, value_text, values_on_offer
+from cifeatures.dashboard.views.sweep import show_sweep, value_options, value_text
 from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.basics import experiment_layout, kept, show_caption
 from cifeatures.evaluation.sweep import RESAMPLE_SHARE, Sweep, SweepRun, sweepable
 from cifeatures.wording import counted
 
@@ -28,7 +28,7 @@ def start(sweep: Sweep) -> None:
 
     def trials(sweep: Sweep = sweep, n_rows: int = len(training)) -> Iterator[SweepRun]:
         n_held_out = ceil(len(validation) * n_rows / len(training))
-        rows = study.sample_of(training, n_rows), study.sample_of(validation, n_held_out)
+        rows = study.subsample_rows(training, n_rows), study.subsample_rows(validation, n_held_out)
         return sweep.run(study.dataset.X, study.dataset.y, *rows, study.dataset.groups)
 
     sizes = [len(training), RESAMPLE_SHARE * len(training)][: 1 + sweep.resample]
@@ -48,26 +48,22 @@ def start(sweep: Sweep) -> None:
 study = current_study()
 method = search_form.chosen_method(study)
 settings = sweepable(method)
-controls, stage = st.columns([1, 3], gap="large")
+controls, toolbar, stage = experiment_layout("Sweep")
 with controls:
-    st.title("Sweep")
     name = st.selectbox(
         "Setting",
         list(settings),
         format_func=lambda name: settings[name].label,
         help="The one thing to vary. The rest stay as they are on the Evolve page.",
-        key=f"swept {method.title}",
-        persist_state="session",
+        **kept(f"swept {method.title}"),
     )
     setting = settings[name]
     values = st.multiselect(
         "Values",
-        *values_on_offer(setting),
+        *value_options(setting),
         format_func=partial(value_text, setting),
-        help=setting.help,
-        key=f"swept {method.title} {name}",
-        persist_state="session",
         wrap=True,
+        **kept(f"swept {method.title} {name}", setting.help),
     )
     n_seeds = st.slider(
         "Seeds",
@@ -75,24 +71,22 @@ with controls:
         20,
         5,
         help="How many searches at each value. Their seeds are drawn from the Evolve page's.",
-        key="swept seeds",
-        persist_state="session",
+        **kept("swept seeds"),
     )
     resample = st.toggle(
         "Resample too",
         True,
         help=f"Repeat each search on a random {RESAMPLE_SHARE:.0%} of its rows, to see whether "
         "the same subsets come back. It takes twice as long.",
-        key="swept resamples",
-        persist_state="session",
+        **kept("swept resamples"),
     )
-    st.caption(markdown_text(f"{method.title}, on {study.name}."))
+    show_caption(f"{method.title}, on {study.name}.")
     navigation.next_step("Change the method", "evolve", primary=False)
 
+with toolbar:
+    if job_panel.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
+        start(Sweep(method, name, sorted(values), n_seeds, resample, method.random_state or 0))
 with stage:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        if job_panel.buttons(SLOT, "Start", "Runs a search for each value and seed.", not values):
-            start(Sweep(method, name, sorted(values), n_seeds, resample, method.random_state or 0))
     if not values:
         st.info("Choose at least one value.")
     elif job_panel.job_in(SLOT) is None:
@@ -101,5 +95,5 @@ with stage:
             "Each value is searched with several **seeds**, and scored on the validation rows. "
             "The test rows are never used, so you may choose a value by what you see here."
         )
-        st.caption(markdown_text(f"{describe_method(method)} · {study.describe()}"))
+        show_caption(f"{describe_method(method)} · {study.describe()}")
     job_panel.follow(SLOT, show_sweep, "Fewer values or seeds take less.")

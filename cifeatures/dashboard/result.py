@@ -161,8 +161,8 @@ class Result:
 
         def compare(*fitted: Any) -> Comparison:
             before, after = (
-                Score(one, Predictions.of(one, X, test.y, test.groups))
-                for one, X in zip(fitted, tables, strict=True)
+                Score(learner, Predictions.of(learner, X, test.y, test.groups))
+                for learner, X in zip(fitted, tables, strict=True)
             )
             return Comparison(before, after, guessing)
 

@@ -1,4 +1,4 @@
-"""What Streamlit forces on us: all that uses its insides, or leans on what it does not promise.
+"""What Streamlit forces on us: all that uses its internals, or relies on what it does not promise.
 
 Run the tests in Chromium before allowing a newer Streamlit.
 """
@@ -28,7 +28,7 @@ _MENU_CLOSER = """<script>
 
 
 def stay_offline() -> None:
-    """When a page of another origin knocks, Streamlit looks up this machine's addresses.
+    """When a page of another origin connects, Streamlit looks up this machine's addresses.
 
     For the public one it asks an outside service, and no setting turns that off.
     """

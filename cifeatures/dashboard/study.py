@@ -22,6 +22,8 @@ from cifeatures.evaluation.comparison import Score, score_tree
 from cifeatures.evaluation.rates import Rates
 from cifeatures.evaluation.splitting import Split, some_rows, split_rows
 from cifeatures.interactions.additive import AdditiveModel
+from cifeatures.methods.base import Method
+from cifeatures.methods.registry import METHODS
 from cifeatures.palette import class_colours
 from cifeatures.scorecard.classifier import ScorecardClassifier
 from cifeatures.wording import counted
@@ -114,6 +116,10 @@ class Study:
         split = split_rows(dataset.y, choices.training_share, choices.split_seed, dataset.groups)
         return cls(choices, table, dataset, split)
 
+    @classmethod
+    def of_sample(cls, sample: Sample, training_share: float, split_seed: int = 0) -> "Study":
+        return cls.of(Choices(Source.of(sample), {}, {}, training_share, split_seed), sample.read())
+
     @property
     def source(self) -> Source:
         return self.choices.source
@@ -159,25 +165,25 @@ class Study:
         rows = self.training
         return AdditiveModel(*check_evidence(rows.X, rows.y, rows.groups)[:2])
 
-    @property
-    def plain_validation(self) -> float:
-        return self.plain.accuracy
+    def new_method(self, name: str) -> Method:
+        """With its default settings, and this study's positive class if it takes one."""
+        method = METHODS[name]()
+        if "positive_class" in method.get_params():
+            method.set_params(positive_class=self.classes[-1])
+        return method
 
     def training_rows(self) -> tuple[pd.DataFrame, pd.Series]:
-        return self.rows(self.split.training)
+        return self.dataset.X.iloc[self.split.training], self.dataset.y.iloc[self.split.training]
 
-    def rows(self, positions: Rows) -> tuple[pd.DataFrame, pd.Series]:
-        return self.dataset.X.iloc[positions], self.dataset.y.iloc[positions]
-
-    def sample_of(self, positions: Rows, n_rows: int, seed: int = 0) -> Rows:
+    def subsample_rows(self, positions: Rows, n_rows: int, seed: int = 0) -> Rows:
         """At most `n_rows` of these rows, with the classes in proportion."""
         return positions[some_rows(self.dataset.y.iloc[positions], n_rows / len(positions), seed)]
 
-    def some_of(
+    def subsample(
         self, positions: Rows, n_rows: int, seed: int = 0
     ) -> tuple[pd.DataFrame, pd.Series, pd.Series | None]:
         """The attributes, classes and groups of such a sample."""
-        some = self.dataset.only(self.sample_of(positions, n_rows, seed))
+        some = self.dataset.only(self.subsample_rows(positions, n_rows, seed))
         return some.X, some.y, some.groups
 
     @property
@@ -196,7 +202,9 @@ class Study:
         subject = None if data.groups is None else data.groups.name
         settings = {
             "table": self.source.label,
-            **{_READING.get(name, name): _written(one) for name, one in choices.reading.items()},
+            **{
+                _READING.get(name, name): _written(value) for name, value in choices.reading.items()
+            },
             "target": f"{clipped(data.target)} ({classes})",
             **{
                 f"read as {kind}": listed(name for name in types if types[name] == kind)

@@ -14,16 +14,16 @@ from cifeatures.methods.evolution import Generation
 from cifeatures.methods.mfe2ga.operators import Bits
 
 
-class Member(NamedTuple):
+class Chromosome(NamedTuple):
     bits: Bits  # (n_subsets, n_attributes), without empty rows
     fitness: float
 
     @classmethod
-    def of(cls, generation: Generation, place: int) -> "Member":
+    def of(cls, generation: Generation, place: int) -> "Chromosome":
         bits = generation.population["subsets"][place]
         return cls(bits[bits.any(axis=1)], float(generation.fitness[place]))
 
-    def has_subsets_of(self, other: "Member") -> bool:
+    def has_subsets_of(self, other: "Chromosome") -> bool:
         """In whatever order."""
         return sorted(map(bytes, self.bits)) == sorted(map(bytes, other.bits))
 
@@ -40,8 +40,8 @@ class Marks(NamedTuple):
 class Birth:
     generation: int
     operator: str
-    parents: tuple[Member, ...]  # one for a mutation, two for a crossover
-    child: Member
+    parents: tuple[Chromosome, ...]  # one for a mutation, two for a crossover
+    child: Chromosome
 
     def marks(self) -> Marks:
         """The smallest change by this operator that gives the child.
@@ -117,8 +117,8 @@ def _birth(earlier: Generation, later: Generation, place: int) -> Birth | None:
     if operator is None:
         return None
     places = later.lineage.parents[place][: 2 if "crossover" in operator else 1]
-    parents = tuple(Member.of(earlier, parent) for parent in places)
-    return Birth(later.number, operator, parents, Member.of(later, place))
+    parents = tuple(Chromosome.of(earlier, parent) for parent in places)
+    return Birth(later.number, operator, parents, Chromosome.of(later, place))
 
 
 def _is_new(birth: Birth) -> bool:
@@ -134,7 +134,7 @@ def births(run: RecordedRun) -> Iterator[Birth]:
 def examples(run: RecordedRun, operator: str, n: int) -> list[Birth]:
     """The first births by that operator in which every parent leaves a visible mark."""
     made = (birth for birth in births(run) if birth.operator == operator and _is_new(birth))
-    return list(islice((one for one in made if 0 < one.marks().gained.mean() < 1), n))
+    return list(islice((birth for birth in made if 0 < birth.marks().gained.mean() < 1), n))
 
 
 @cache
@@ -147,8 +147,10 @@ def ancestry(run: RecordedRun) -> list[Birth]:
     for earlier, later in reversed(list(pairwise(run.generations))):
         assert later.lineage is not None
         birth = _birth(earlier, later, place)
-        child, parents = Member.of(later, place), later.lineage.parents[place].tolist()
-        copied = [one for one in parents if child.has_subsets_of(Member.of(earlier, one))]
+        child, parents = Chromosome.of(later, place), later.lineage.parents[place].tolist()
+        copied = [
+            parent for parent in parents if child.has_subsets_of(Chromosome.of(earlier, parent))
+        ]
         place = min(copied or parents)  # a generation is sorted, fittest first
         if birth and not copied:
             line.append(birth)

@@ -10,7 +10,7 @@ from cifeatures.data.concepts import Concept, dnf, span
 from cifeatures.features.cells import all_cells, find_cells
 from cifeatures.features.feature import tally_cells
 from cifeatures.information import information_gain
-from cifeatures.lessons.puzzle import Puzzle
+from cifeatures.lessons.puzzle import PuzzleData
 from cifeatures.trees.classifier import C45Classifier
 from cifeatures.trees.tree import Node, Tree
 
@@ -24,15 +24,18 @@ class Piles(NamedTuple):
     gain: float  # bits a row
 
 
-def piles(puzzle: Puzzle, names: Sequence[str]) -> Piles:
+def piles(puzzle: PuzzleData, names: Sequence[str]) -> Piles:
     problem = puzzle.problem
     if not names:
         return Piles({"all rows": np.bincount(problem.y).tolist()}, 0.0)
-    asked = [one for one in problem.attributes if one.name in names]
+    asked = [attribute for attribute in problem.attributes if attribute.name in names]
     rows = problem.rows_over(asked)
     cells, counts = tally_cells(rows, problem.y, len(problem.classes))
     answers = (
-        ", ".join(f"{one.name} = {one.labels[code]}" for one, code in zip(asked, cell, strict=True))
+        ", ".join(
+            f"{attribute.name} = {attribute.labels[code]}"
+            for attribute, code in zip(asked, cell, strict=True)
+        )
         for cell in cells
     )
     gain = information_gain(find_cells(all_cells(asked), rows), problem.y)
@@ -40,12 +43,12 @@ def piles(puzzle: Puzzle, names: Sequence[str]) -> Piles:
 
 
 @cache
-def single_gains(puzzle: Puzzle) -> dict[str, float]:
+def single_gains(puzzle: PuzzleData) -> dict[str, float]:
     return {name: piles(puzzle, [name]).gain for name in puzzle.problem.names}
 
 
 @cache
-def first_question(puzzle: Puzzle) -> str | None:
+def first_question(puzzle: PuzzleData) -> str | None:
     return C45Classifier().fit(*puzzle.training_rows).tree_.root.attribute
 
 

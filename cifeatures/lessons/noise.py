@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cifeatures.features.feature import DiscreteFeature, Feature, output_codes
-from cifeatures.lessons.puzzle import SEED, Puzzle, Stage, stages
+from cifeatures.lessons.puzzle import SEED, PuzzleData, Stage, stages
 from cifeatures.methods.constructor.conditions import Lookup
 from cifeatures.methods.constructor.fitness import TERMS, MDLFitness
 from cifeatures.methods.constructor.sample import StratifiedSample
@@ -33,7 +33,7 @@ class Audit(NamedTuple):
 
 
 @cache
-def audits(puzzle: Puzzle, n_stages: int) -> tuple[Audit, ...]:
+def audits(puzzle: PuzzleData, n_stages: int) -> tuple[Audit, ...]:
     """MFE2/GA's features at each stage of its search, put to both checks."""
     sample = StratifiedSample(puzzle.problem, np.random.default_rng(SEED))
     deque(sample.pack(), maxlen=0)

@@ -23,7 +23,7 @@ SEED = 0  # of every split and every search; the dashboard's controls start on i
 
 
 @dataclass(frozen=True, eq=False)
-class Puzzle:
+class PuzzleData:
     sample: Sample
     training_share: float
     X: pd.DataFrame
@@ -48,10 +48,10 @@ class Puzzle:
 
 
 @cache
-def load_puzzle(key: str | Recipe, training_share: float | None = None) -> Puzzle:
+def load_puzzle(key: str | Recipe, training_share: float | None = None) -> PuzzleData:
     sample = SAMPLES[key] if isinstance(key, str) else key.sample()
     data, share = make_dataset(sample.read()), training_share or sample.training_share
-    return Puzzle(sample, share, data.X, data.y, split_rows(data.y, share, SEED))
+    return PuzzleData(sample, share, data.X, data.y, split_rows(data.y, share, SEED))
 
 
 class Stage(NamedTuple):
@@ -63,12 +63,13 @@ class Stage(NamedTuple):
 
 
 @cache
-def stages(puzzle: Puzzle, method: str, n_stages: int) -> tuple[Stage, ...]:
+def stages(puzzle: PuzzleData, method: str, n_stages: int) -> tuple[Stage, ...]:
     """Evenly spread from the first step to the last that changed anything. One stage is the end."""
     snapshots = puzzle.search(method)
     states = [(snapshot.subsets, snapshot.best_fitness) for snapshot in snapshots]
     last = max(i for i, state in enumerate(states) if i == 0 or state != states[i - 1])
     chosen = [snapshots[round(place)] for place in np.linspace(last, 0, n_stages)[::-1]]
     return tuple(
-        Stage(one.step, one.representation, puzzle.compare(one.representation)) for one in chosen
+        Stage(snapshot.step, snapshot.representation, puzzle.compare(snapshot.representation))
+        for snapshot in chosen
     )

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from cifeatures.errors import DataError
-from cifeatures.lessons.puzzle import SEED, Puzzle
+from cifeatures.lessons.puzzle import SEED, PuzzleData
 from cifeatures.methods.evolution import Generation, Scores
 from cifeatures.methods.mfe2ga import MFE2GA
 from cifeatures.methods.mfe2ga.fitness import TupleFitness
@@ -39,7 +39,14 @@ class RecordedRun:
 
     def first_to_reach(self, fitness: float) -> Generation | None:
         """The first generation whose best is at least that good."""
-        return next((one for one in self.generations if one.fitness[0] <= fitness + ROUNDING), None)
+        return next(
+            (
+                generation
+                for generation in self.generations
+                if generation.fitness[0] <= fitness + ROUNDING
+            ),
+            None,
+        )
 
     def best_subsets(self, generation: Generation) -> list[list[str]]:
         names = np.array(self.names)
@@ -47,7 +54,7 @@ class RecordedRun:
 
 
 @cache
-def recorded_run(puzzle: Puzzle) -> RecordedRun:
+def recorded_run(puzzle: PuzzleData) -> RecordedRun:
     """The same run as `MFE2GA(random_state=SEED)` makes on the puzzle's training rows."""
     rng = np.random.default_rng(SEED)
     tables, generations = MFE2GA().generations(puzzle.problem, rng)

@@ -8,11 +8,11 @@ import pandas as pd
 from cifeatures.data.attributes import Nominal, Value
 from cifeatures.evaluation.comparison import Score
 from cifeatures.information import Splits, entropy
-from cifeatures.lessons.puzzle import Puzzle, stages
+from cifeatures.lessons.puzzle import PuzzleData, stages
 from cifeatures.methods.registry import PAPER
 
 
-class Candidate(NamedTuple):
+class CandidateSplit(NamedTuple):
     """A column that the root could test, with a branch for each of its values."""
 
     branches: dict[Value, list[int]]  # training rows by class
@@ -21,7 +21,7 @@ class Candidate(NamedTuple):
     gain_ratio: float
 
     @classmethod
-    def of(cls, column: pd.Series, y: pd.Series) -> "Candidate":
+    def of(cls, column: pd.Series, y: pd.Series) -> "CandidateSplit":
         counts = pd.crosstab(column, y)
         splits = Splits(counts.to_numpy()[:, None], len(y))
         return cls(
@@ -32,8 +32,8 @@ class Candidate(NamedTuple):
         )
 
 
-class Choice(NamedTuple):
-    candidates: dict[str, Candidate]
+class RootSplit(NamedTuple):
+    candidates: dict[str, CandidateSplit]
     formulas: dict[str, str]  # of those that are constructed features
     score: Score  # of the whole tree
 
@@ -44,11 +44,11 @@ class Choice(NamedTuple):
 
 
 @cache
-def first_split(puzzle: Puzzle, with_features: bool) -> Choice:
+def first_split(puzzle: PuzzleData, with_features: bool) -> RootSplit:
     """The features are those that MFE2/GA finds."""
     ((_, representation, trees),) = stages(puzzle, PAPER, 1)
     (X, y), score, formulas = puzzle.training_rows, trees.before, {}
     if with_features:
         X, score = representation.apply(X), trees.after
         formulas = {feature.name: feature.formula for feature in representation.features}
-    return Choice({name: Candidate.of(X[name], y) for name in X.columns}, formulas, score)
+    return RootSplit({name: CandidateSplit.of(X[name], y) for name in X.columns}, formulas, score)

@@ -32,10 +32,12 @@ def transfer() -> Transfer:
     found: list[set[Clause]] = [set()]
     for n_shown in range(1, TASKS.max_shown + 1):
         last = FLIP(BEAM_WIDTH).last_snapshot(X.iloc[training], Y.iloc[training, :n_shown])
-        columns = [one.evaluate(X).to_numpy() == 1 for one in last.representation.features]
+        columns = [feature.evaluate(X).to_numpy() == 1 for feature in last.representation.features]
         # FLIP builds conjunctions, so it finds a clause as the rows on which the clause fails.
         patterns = {(~column).tobytes() for column in columns}
-        found.append({one for task in tasks for one in task if holds(one, X).tobytes() in patterns})
+        found.append(
+            {clause for task in tasks for clause in task if holds(clause, X).tobytes() in patterns}
+        )
     return Transfer(curves.means()["unseen"].tolist(), tasks, found)
 
 

@@ -7,14 +7,14 @@ import pandas as pd
 
 from cifeatures.builder import Recipe
 from cifeatures.evaluation.comparison import Fold, compare_learners
-from cifeatures.lessons.puzzle import SEED, Puzzle, load_puzzle
+from cifeatures.lessons.puzzle import SEED, PuzzleData, load_puzzle
 from cifeatures.methods.constructor import FeatureConstructor
 
 VOTES = list("abcdefg")
 
 
-class Ballot(NamedTuple):
-    puzzle: Puzzle
+class VoteResult(NamedTuple):
+    puzzle: PuzzleData
     fold: Fold  # the default search's features, and both learners without and with them
     by_count: pd.DataFrame  # by yes votes: the "actual" share of class 1, and the "predicted" one
 
@@ -24,7 +24,7 @@ class Ballot(NamedTuple):
 
 
 @cache
-def ballot(rule: str) -> Ballot:
+def vote_result(rule: str) -> VoteResult:
     """`rule` is the start of a tally, such as "at least 4 of". Predictions are a scorecard's."""
     puzzle = load_puzzle(Recipe(f"{rule} ({', '.join(VOTES)})", n_irrelevant=3))
     X, y, (training, _, test) = puzzle.X, puzzle.y, puzzle.split
@@ -33,4 +33,4 @@ def ballot(rule: str) -> Ballot:
     X, y = X.iloc[test], y.iloc[test]
     predicted = fold.cards.before.classifier.predict_proba(X)[:, 1]
     shares = pd.DataFrame({"actual": y.astype(int), "predicted": predicted})
-    return Ballot(puzzle, fold, shares.groupby(X[VOTES].astype(int).sum(axis="columns")).mean())
+    return VoteResult(puzzle, fold, shares.groupby(X[VOTES].astype(int).sum(axis="columns")).mean())

@@ -25,8 +25,8 @@ def progress_svg(method: Method, snapshots: Sequence[Snapshot], columns: Sequenc
         The names of the table's columns.
     """
     latest, last_step = snapshots[-1], max(snapshots[-1].step, 1)
-    steps = np.array([one.step for one in snapshots])
-    fitness = np.array([(one.mean_fitness, one.best_fitness) for one in snapshots])
+    steps = np.array([snapshot.step for snapshot in snapshots])
+    fitness = np.array([(snapshot.mean_fitness, snapshot.best_fitness) for snapshot in snapshots])
     finite = fitness[np.isfinite(fitness)]
     low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
     xs = LEFT + WIDTH * steps / last_step

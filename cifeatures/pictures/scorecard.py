@@ -33,7 +33,7 @@ def card_svg(
     formulas, table = formulas or {}, card.table(row).iloc[:, :MAX_CLASSES]
     columns = [None, *(term.column for term in card.terms), None]
     slopes = [term.variable if row is None else None for term in card.terms]
-    spans = [0, *(one.high - one.low if isinstance(one, Slope) else 1 for one in slopes), 1]
+    spans = [0, *(slope.high - slope.low if isinstance(slope, Slope) else 1 for slope in slopes), 1]
     if row is not None:
         table.loc["Total"] = table.sum()
     side = max(min(max(map(text_width, table.index)), MAX_LABEL) + 20, 280 - COLUMN)

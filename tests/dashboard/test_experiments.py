@@ -17,7 +17,7 @@ def results(visit):
 
 @pytest.fixture
 def never_asked(monkeypatch):
-    monkeypatch.setattr(RuntimeEstimator, "estimate", lambda *_: runtime.Estimate(0))
+    monkeypatch.setattr(RuntimeEstimator, "estimate", lambda *_: runtime.RuntimeEstimate(0))
 
 
 def test_a_race_goes_on_without_a_method_that_refuses(visit):
@@ -57,7 +57,7 @@ def test_a_papers_experiment_asks_first_can_be_stopped_and_outlives_a_page_switc
     visit.see("71.7")
     with monkeypatch.context() as patch:
         patch.setattr(runtime, "LONG_SECONDS", 0.01)
-        patch.setattr(runtime, "SECONDS_TELLING", 0)
+        patch.setattr(runtime, "SECONDS_SIGNIFICANT", 0)
         visit.press("Start")
         visit.see("These 720 runs would take about")
     assert not visit.is_working()
@@ -96,9 +96,9 @@ def test_a_second_upload_stops_all_work_on_the_first_and_disowns_its_results(vis
         visit.see(re.compile("Running: [1-9]|Finished: "))
     visit.go_to("Data")
     jobs = visit.jobs()
-    assert sum(job.is_moving for job in jobs) >= 3
+    assert sum(job.is_running for job in jobs) >= 3
     visit.upload("second.csv", ROBOTS)
-    assert not any(job.is_moving for job in jobs)
+    assert not any(job.is_running for job in jobs)
     for title in ("Multi-task", "Compare", "Sweep", "Race", "Features", "Export", "Apply"):
         visit.go_to(title)
         visit.see("This result is from first.csv")

@@ -1,7 +1,7 @@
 import pytest
 
 from cifeatures import MFE2GA
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.jobs.scan import Scan
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import history
@@ -62,7 +62,7 @@ def test_a_hand_made_table_counts_only_the_training_rows():
 
 def test_the_history_forgets_the_runs_longest_out_of_use(monkeypatch):
     def start():
-        run = Run(STUDY, MFE2GA(max_generations=0), float("inf"), paused=False)
+        run = SearchRun(STUDY, MFE2GA(max_generations=0), float("inf"), paused=False)
         return past.start(STUDY, finished(run))
 
     monkeypatch.setattr(history, "MAX_RUNS", 3)
@@ -78,7 +78,7 @@ def test_the_history_forgets_the_runs_longest_out_of_use(monkeypatch):
 
 
 def test_a_past_curve_has_every_rise_however_fast_the_run_was():
-    run = finished(Run(STUDY, MFE2GA(max_generations=8, random_state=0), float("inf"), False))
+    run = finished(SearchRun(STUDY, MFE2GA(max_generations=8, random_state=0), float("inf"), False))
     every = [run.validation(frame) for frame in run.frames]
     for frame in run.frames:
         frame.validation = None
@@ -91,7 +91,7 @@ def test_a_run_that_fails_leaves_the_result_before_it():
     past = History()
     by_hand = past.start(STUDY)
     by_hand.edited = Result.by_hand(STUDY)
-    past.start(STUDY, finished(Run(STUDY, MFE2GA(population_size=0), 1, paused=False)))
+    past.start(STUDY, finished(SearchRun(STUDY, MFE2GA(population_size=0), 1, paused=False)))
     assert past.shown() is by_hand
 
 

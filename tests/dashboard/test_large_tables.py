@@ -75,7 +75,7 @@ def test_reading_a_large_file_can_be_stopped_and_tried_again(visit, monkeypatch)
     visit.upload("large.csv", ROBOTS)
     visit.see("Reading the file…")
     visit.see("The other pages still use Two parities")
-    reading_the_first = [job for job in visit.jobs() if job.is_moving]
+    reading_the_first = [job for job in visit.jobs() if job.is_running]
     visit.upload("larger.csv", ROBOTS)
     assert [job.is_over for job in reading_the_first] == [True]
     visit.press("Stop")

@@ -57,14 +57,14 @@ def test_a_short_job_passes_one_that_is_in_a_long_step():
     begun.wait()
     short = started(Job(lambda: "ab"))
     assert short.wait(120)
-    assert (short.results, long.is_moving) == (["a", "b"], True)
+    assert (short.results, long.is_running) == (["a", "b"], True)
     long.stop()
 
 
 def test_a_long_step_waits_for_its_visitor_without_holding_a_place():
     begun, may_end, here = (threading.Event() for _ in range(3))
     here.set()
-    job = started(Job(partial(long_step, begun, may_end)), visitor_is_here=here.is_set)
+    job = started(Job(partial(long_step, begun, may_end)), is_connected=here.is_set)
     begun.wait()
     here.clear()
     assert started(Job(lambda: "a")).wait(120)

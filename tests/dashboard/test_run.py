@@ -5,7 +5,7 @@ import pytest
 
 from cifeatures import MFE2GA
 from cifeatures.dashboard.jobs.job import Job
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 from cifeatures.parallel.stopping import current_signal
@@ -39,7 +39,7 @@ def formulas(features):
 
 
 def test_pausing_and_stepping_do_not_change_the_result(study):
-    run = Run(study, MFE2GA(random_state=0), INSTANT, paused=True)
+    run = SearchRun(study, MFE2GA(random_state=0), INSTANT, paused=True)
     for _ in range(3):
         run.step()
     job = started(run.job)
@@ -54,7 +54,7 @@ def test_pausing_and_stepping_do_not_change_the_result(study):
 
 
 def test_a_stopped_run_can_be_reproduced(study):
-    run = Run(study, MFE2GA(random_state=0), speed=1, paused=False)
+    run = SearchRun(study, MFE2GA(random_state=0), speed=1, paused=False)
     started(run.job)
     wait_until(lambda: len(run.frames) > 1)
     run.job.stop()
@@ -67,7 +67,7 @@ def test_a_stopped_run_can_be_reproduced(study):
 
 
 def test_the_time_left_follows_the_steps_left(study):
-    run = Run(study, MFE2GA(max_generations=12, random_state=0), INSTANT, paused=True)
+    run = SearchRun(study, MFE2GA(max_generations=12, random_state=0), INSTANT, paused=True)
     run.step(), run.step()
     job = started(run.job)
     wait_until(lambda: job.is_paused and not job.ticket.called.is_set())
@@ -78,7 +78,7 @@ def test_the_time_left_follows_the_steps_left(study):
 
 
 def test_a_refused_setting_fails_with_its_message(study):
-    run = Run(study, MFE2GA(patience=0), INSTANT, paused=False)
+    run = SearchRun(study, MFE2GA(patience=0), INSTANT, paused=False)
     assert started(run.job).wait(120)
     assert run.result() is None
     assert "patience must be" in run.job.error

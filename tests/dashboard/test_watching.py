@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from cifeatures import MFE2GA
 from cifeatures.dashboard.charts import live_charts
 from cifeatures.dashboard.jobs import run as runs
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.state.workspace import Workspace
 from cifeatures.methods.story import birth_of
 from tests.browser import button, go_to, wait_until_drawn
@@ -24,7 +24,7 @@ TOP_ROW = """canvas => [...canvas.closest("table").rows[0].cells].slice(1).map(h
 
 
 def finished(method, speed=INSTANT):
-    run = Run(Workspace().study, method, speed, paused=False)
+    run = SearchRun(Workspace().study, method, speed, paused=False)
     assert started(run.job).wait(120)
     return run
 

@@ -86,7 +86,7 @@ class Visit:
         return list(self.workspace.jobs.values())
 
     def is_working(self):
-        return any(job.is_moving for job in self.jobs())
+        return any(job.is_running for job in self.jobs())
 
     def control(self, label, nth=0):
         controls = (one for one in self.elements() if isinstance(one, Widget))

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.views.share_link import link_text, study_of
@@ -37,7 +37,7 @@ def opened(text):
 
 def followed(text):
     link, study, method = opened(text)
-    run = Run(study, method, float("inf"), paused=False, link=link)
+    run = SearchRun(study, method, float("inf"), paused=False, link=link)
     run.job.start()
     assert run.job.wait(120)
     return run.result()

@@ -9,10 +9,10 @@ from cifeatures.lessons.blindness import first_question, piles, repeats, single_
 from cifeatures.lessons.noise import audits
 from cifeatures.lessons.puzzle import SEED, load_puzzle, stages
 from cifeatures.lessons.recorded_run import recorded_run
-from cifeatures.lessons.splits import Candidate, first_split
+from cifeatures.lessons.splits import CandidateSplit, first_split
 from cifeatures.lessons.tables import fill_table
 from cifeatures.lessons.transfer import TASKS, holds, transfer
-from cifeatures.lessons.votes import ballot
+from cifeatures.lessons.votes import vote_result
 from cifeatures.methods.mfe2ga.operators import OPERATORS
 
 
@@ -133,7 +133,7 @@ def test_the_pictured_tasks_are_the_first_trials_and_features_transfer():
 
 def test_gain_ratios_are_quinlans_on_his_weather_table():
     play = pd.Series(list("nnyyynynyyyyyn"))
-    outlook = Candidate.of(pd.Series(list("ssorrrossrsoor")), play)
+    outlook = CandidateSplit.of(pd.Series(list("ssorrrossrsoor")), play)
     assert outlook.branches == {"o": [0, 4], "r": [2, 3], "s": [3, 2]}
     assert outlook[1:] == pytest.approx([0.247, 1.577, 0.156], abs=1e-3)
 
@@ -149,7 +149,7 @@ def test_the_tree_starts_with_the_highest_gain_ratio_shown(with_features):
     ("rule", "interacts"), [("at least 4 of", False), ("exactly 3 or 4 of", True), ("odd", True)]
 )
 def test_a_feature_always_helps_the_tree_but_a_scorecard_only_if_it_interacts(rule, interacts):
-    result = ballot(rule)
+    result = vote_result(rule)
     _, trees, cards = result.fold
     assert result.interacts == interacts
     assert trees.before.accuracy < 0.9 < trees.after.accuracy == cards.after.accuracy

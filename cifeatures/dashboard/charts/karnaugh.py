@@ -6,10 +6,11 @@ from math import prod
 
 import numpy as np
 
+from cifeatures.dashboard.charts.tables import table_html
 from cifeatures.dashboard.text import clipped
 from cifeatures.data.attributes import Discrete, Value
 from cifeatures.features.cells import find_cells
-from cifeatures.features.feature import BOOLEAN, DiscreteFeature, cell_kinds, level_labels
+from cifeatures.features.feature import BOOLEAN, DiscreteFeature, Feature, cell_kinds, level_labels
 from cifeatures.wording import counted
 
 MAX_CELLS, MAX_SIDE, MAX_CLASSES_SHOWN = 256, 24, 4
@@ -20,10 +21,17 @@ def mapped_inputs(feature: DiscreteFeature) -> tuple[Discrete, ...]:
     """The attributes that fit on one map. Each of the others has to be held at one value."""
     mapped: list[Discrete] = []
     for attribute in feature.inputs:
-        n_cells = prod(len(feature.levels(one)) for one in (*mapped, attribute))
+        n_cells = prod(len(feature.levels(axis)) for axis in (*mapped, attribute))
         if attribute.n_levels <= MAX_SIDE and n_cells <= MAX_CELLS:
             mapped.append(attribute)
     return tuple(mapped)
+
+
+def whole_map(feature: Feature, colours: Mapping[Value, str]) -> str | None:
+    """The map, if the feature has cells and they all fit on one."""
+    if isinstance(feature, DiscreteFeature) and mapped_inputs(feature) == feature.inputs:
+        return karnaugh_map(feature, {}, colours)
+    return None
 
 
 def gray_order(
@@ -82,13 +90,16 @@ def karnaugh_map(
         rows.append(name + values)
     if down:
         rows.append(
-            "".join(f'<th class="name">{_label(one.name, MAX_NAME)} ↓</th>' for one in down)
+            "".join(
+                f'<th class="name">{_label(attribute.name, MAX_NAME)} ↓</th>' for attribute in down
+            )
         )
     for line in lines:
-        values = "".join(_heading(one, code) for one, code in zip(down, line, strict=True))
+        values = "".join(
+            _heading(attribute, code) for attribute, code in zip(down, line, strict=True)
+        )
         rows.append(values + "<th></th>" + "".join(next(drawn) for _ in columns))
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div class="ci-scroll"><table class="ci-map">{body}</table></div>'
+    return table_html(rows, "ci-map")
 
 
 def cell_html(
@@ -111,8 +122,8 @@ def cell_html(
     if len(present) > MAX_CLASSES_IN_A_TIP:
         present.sort(key=lambda label: -counts[label])
     lines = [
-        f"class {clipped(one)}: {counted(counts[one], 'row')}"
-        for one in present[:MAX_CLASSES_IN_A_TIP]
+        f"class {clipped(label)}: {counted(counts[label], 'row')}"
+        for label in present[:MAX_CLASSES_IN_A_TIP]
     ]
     if len(lines) < len(present):
         lines.append(f"and {len(present) - len(lines)} more")

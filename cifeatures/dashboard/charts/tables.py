@@ -1,5 +1,6 @@
 """Tables in HTML, which unlike `st.dataframe` can be shaded and have two rows of headings."""
 
+from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
@@ -9,6 +10,12 @@ from cifeatures.dashboard.text import clipped
 from cifeatures.palette import FEATURE
 
 MAX_OPACITY = 0.67  # so that text stays legible on a cell
+
+
+def table_html(rows: Iterable[str], css_class: str) -> str:
+    """Each row is its cells, as HTML. A table that is too wide scrolls sideways."""
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<div class="ci-scroll"><table class="{css_class}">{body}</table></div>'
 
 
 def show_table(table: pd.DataFrame) -> None:
@@ -32,9 +39,8 @@ def show_heatmap(
         tip = escape(f"{clipped(row, 40)}, {clipped(column, 40)}: {number}")
         return f'<td title="{tip}" style="background:{colour}{opacity:02x}">{number}</td>'
 
-    rows = "".join(
-        f"<tr>{heading(row)}{''.join(cell(row, *item) for item in values.items())}</tr>"
+    rows = (
+        heading(row) + "".join(cell(row, column, value) for column, value in values.items())
         for row, values in table.iterrows()
     )
-    head = f"<thead><tr><th></th>{''.join(map(heading, table.columns))}</tr></thead>"
-    st.html(f'<div class="ci-scroll"><table class="ci-heatmap {style}">{head}{rows}</table></div>')
+    st.html(table_html(["".join(map(heading, ["", *table.columns])), *rows], f"ci-heatmap {style}"))

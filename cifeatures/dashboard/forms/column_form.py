@@ -11,8 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import MAX_CLASSES, Source, Study
-from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.widgets.column_search import MAX_OPTIONS, on_offer, search_box
+from cifeatures.dashboard.widgets.basics import kept, show_caption
+from cifeatures.dashboard.widgets.column_search import MAX_OPTIONS, limited_options, search_box
 from cifeatures.data.reading import RawTable
 from cifeatures.data.reading.classes import Group, target_column
 from cifeatures.data.reading.guess import guess_group
@@ -29,7 +29,7 @@ class _Overrides:
     group: Group = None
     aside: dict[str, bool] = field(default_factory=dict)
     numeric: dict[str, bool] = field(default_factory=dict)
-    edition: str = field(default_factory=lambda: uuid4().hex)
+    revision: str = field(default_factory=lambda: uuid4().hex)
 
 
 def _overrides(source: Source) -> _Overrides:
@@ -39,25 +39,25 @@ def _overrides(source: Source) -> _Overrides:
 def _key(source: Source, table: RawTable, *depends_on: object) -> str:
     """These controls start from the overrides, and start afresh if anything else changes those."""
     guesses = hash((table.target, *table.types.items()))
-    return str((_overrides(source).edition, guesses, *depends_on))
+    return str((_overrides(source).revision, guesses, *depends_on))
 
 
 def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator) -> dict[str, Any]:
     """The options of `make_dataset`. The control of the columns' types goes in `types_place`."""
-    sought = search_box(table.columns, f"{source.token} sought")
+    query = search_box(table.columns, f"{source.token} query")
     left, right = st.columns(2)
     with left:
-        target = _target_control(source, table, sought)
+        target = _target_control(source, table, query)
     with types_place:  # before anything can fail, since another type may mend it
-        _type_control(source, table, target, sought)
+        _type_control(source, table, target, query)
     with right:
         options = _class_controls(source, table, target)
     types = _column_types(source, table, target)
     left, right = st.columns([2, 1])
     with left:
-        _aside_control(source, table, target, types, sought)
+        _aside_control(source, table, target, types, query)
     with right:
-        options |= _group_control(source, table, target, types, sought)
+        options |= _group_control(source, table, target, types, query)
     if changed := {name: kind for name, kind in types.items() if kind != table.types[name]}:
         options["types"] = options.get("types", {}) | changed
     return options
@@ -65,7 +65,7 @@ def column_controls(source: Source, table: RawTable, types_place: DeltaGenerator
 
 def set_aside(source: Source, name: str) -> None:
     chosen = _overrides(source)
-    chosen.aside[name], chosen.edition = True, uuid4().hex
+    chosen.aside[name], chosen.revision = True, uuid4().hex
 
 
 def restore(study: Study) -> None:
@@ -90,10 +90,13 @@ def restore(study: Study) -> None:
     st.session_state.update(values)
 
 
-def _target_control(source: Source, table: RawTable, sought: str) -> str:
+def _target_control(source: Source, table: RawTable, query: str) -> str:
     chosen = _overrides(source)
     current = chosen.target if chosen.target and chosen.target in table.cells else table.target
-    options, key = on_offer(table.columns, sought, [current]), _key(source, table, "target", sought)
+    options, key = (
+        limited_options(table.columns, query, [current]),
+        _key(source, table, "target", query),
+    )
     target = st.selectbox(
         "Target",
         options,
@@ -103,7 +106,7 @@ def _target_control(source: Source, table: RawTable, sought: str) -> str:
         on_change=lambda: setattr(chosen, "target", st.session_state[key]),
     )
     if target == table.target and table.target_reason:
-        st.caption(markdown_text(f"Chosen because {table.target_reason}."))
+        show_caption(f"Chosen because {table.target_reason}.")
     return target
 
 
@@ -117,8 +120,7 @@ def _class_controls(source: Source, table: RawTable, target: str) -> dict[str, A
             [*range(2, 11), *[UNCUT] * (y.nunique() <= MAX_CLASSES)],
             format_func=lambda n: "one for each number" if n == UNCUT else f"cut into {n}",
             help="The target holds numbers. Cutting makes classes of about equal size.",
-            key=f"{source.token} {target} cut",
-            persist_state="session",
+            **kept(f"{source.token} {target} cut"),
         )
         options |= {"types": {target: "nominal"}} if cut == UNCUT else {"cut": cut}
         y = target_column(table, **options)
@@ -130,8 +132,7 @@ def _class_controls(source: Source, table: RawTable, target: str) -> dict[str, A
         1 if len(classes) == 2 else None,
         placeholder=f"none: keep all {len(every):,} classes",
         help="The class to look for, shown in orange. Any others are joined into one.",
-        key=_positive_key(source, target, classes),
-        persist_state="session",
+        **kept(_positive_key(source, target, classes)),
     )
     if len(classes) < len(every):
         st.caption(f"The list has the first {len(classes):,}.")
@@ -162,14 +163,14 @@ def _column_types(source: Source, table: RawTable, target: str) -> dict[str, str
 
 
 def _aside_control(
-    source: Source, table: RawTable, target: str, types: dict[str, str], sought: str
+    source: Source, table: RawTable, target: str, types: dict[str, str], query: str
 ) -> None:
     reasons = dict(table.reasons)  # Streamlit never forgets a widget, so it must not hold the table
     _flag_columns(
         "Set aside",
         {name: kind == "ignore" for name, kind in types.items()},
         _overrides(source).aside.__setitem__,
-        sought,
+        query,
         _key(source, table, target),
         format_func=lambda name: f"{name} ({reasons[name]})" if name in reasons else name,
         placeholder="no columns",
@@ -178,7 +179,7 @@ def _aside_control(
 
 
 def _group_control(
-    source: Source, table: RawTable, target: str, types: dict[str, str], sought: str
+    source: Source, table: RawTable, target: str, types: dict[str, str], query: str
 ) -> dict[str, Group]:
     chosen = _overrides(source)
     used = [target, *(name for name, kind in types.items() if kind != "ignore")]
@@ -186,8 +187,8 @@ def _group_control(
         "group", (table, used), lambda: guess_group(table.cells, table.reasons, used) or False
     )
     current: Any = chosen.group if chosen.group is False or chosen.group in types else guess
-    options: list[Any] = [False, *on_offer(list(types), sought, [current] if current else [])]
-    key = _key(source, table, "group", target, guess, sought)
+    options: list[Any] = [False, *limited_options(list(types), query, [current] if current else [])]
+    key = _key(source, table, "group", target, guess, query)
     group = st.selectbox(
         "Keep rows together by",
         options,
@@ -201,14 +202,14 @@ def _group_control(
     return {} if group == guess else {"group": group}
 
 
-def _type_control(source: Source, table: RawTable, target: str, sought: str) -> None:
+def _type_control(source: Source, table: RawTable, target: str, query: str) -> None:
     numeric = _overrides(source).numeric
     guessed = {name: kind == "numeric" for name, kind in table.types.items() if name != target}
     _flag_columns(
         "Change a column's type",
         {name: numeric.get(name, guess) != guess for name, guess in guessed.items()},
         lambda name, changed: numeric.update({name: guessed[name] != changed}),
-        sought,
+        query,
         _key(source, table, target),
         format_func=lambda name: f"{name}: read as {'nominal' if guessed[name] else 'numeric'}",
         placeholder="all as guessed",
@@ -220,18 +221,18 @@ def _flag_columns(
     label: str,
     flags: dict[str, bool],
     note: Callable[[str, bool], None],
-    sought: str,
+    query: str,
     scope: str,
-    **looks: Any,
+    **widget_options: Any,
 ) -> None:
     """A list of the flagged columns. `note` hears of each one that is added or removed."""
     flagged = [name for name, flag in flags.items() if flag]
     tags = flagged
     if len(flags) > MAX_OPTIONS and len(flagged) > MAX_TAGS:
-        tags = on_offer(flagged, sought)[:MAX_TAGS]
+        tags = limited_options(flagged, query)[:MAX_TAGS]
     hidden = set(flagged) - set(tags)
-    options = on_offer([name for name in flags if name not in hidden], sought, tags)
-    key = f"{label} {scope} {sought} {len(hidden)}"
+    options = limited_options([name for name in flags if name not in hidden], query, tags)
+    key = f"{label} {scope} {query} {len(hidden)}"
 
     def changed() -> None:
         listed = set(st.session_state[key])
@@ -239,6 +240,6 @@ def _flag_columns(
             if (name in listed) != flags[name]:
                 note(name, not flags[name])
 
-    st.multiselect(label, options, tags, key=key, on_change=changed, **looks)
+    st.multiselect(label, options, tags, key=key, on_change=changed, **widget_options)
     if hidden:
         st.caption(f"And {len(hidden):,} more. Find one by its name to take it off the list.")

@@ -1,14 +1,14 @@
 """The controls that describe a concept: a formula or a truth table, and how to draw its rows."""
 
-from typing import Any
-
 import streamlit as st
 
 from cifeatures.builder import Recipe
 from cifeatures.builder.recipe import LIMITS
 from cifeatures.builder.structure import formula_of_cells
 from cifeatures.dashboard.charts.karnaugh import gray_order
+from cifeatures.dashboard.widgets.basics import choice, kept
 from cifeatures.data.attributes import Nominal
+from cifeatures.methods.settings import Setting
 
 TYPED, CLICKED = "Type a formula", "Click a truth table"
 EXAMPLES = {
@@ -35,39 +35,21 @@ _SYNTAX = """
 
 
 def formula_control() -> str:
-    way = st.segmented_control(
-        "Say when the class is 1",
-        [TYPED, CLICKED],
-        required=True,
-        help="Each way remembers its own concept.",
-        **_kept("way", TYPED),
-    )
+    about = "Each way remembers its own concept."
+    way = choice("Say when the class is 1", [TYPED, CLICKED], "concept way", about)
     return _typed() if way == TYPED else _clicked()
 
 
 def size_controls() -> tuple[int, int, float]:
     irrelevant, rows, noise = LIMITS
-    values = []
-    for limit, scale, step, shown in (
-        (irrelevant, 1, 1, "%d"),
-        (rows, 1, 100, "%d"),
-        (noise, 100, 1, "%d%%"),
-    ):
-        least, most, first = (
-            round(scale * n) for n in (limit.low, limit.high, getattr(_FIRST, limit.name))
-        )
-        values.append(
-            st.slider(
-                limit.label,
-                least,
-                most,
-                step=step,
-                format=shown,
-                help=limit.help,
-                **_kept(limit.name, first),
-            )
-        )
-    return values[0], values[1], values[2] / 100
+    return _slider(irrelevant), _slider(rows, step=100), _slider(noise, 100, "%d%%") / 100
+
+
+def _slider(limit: Setting, scale: int = 1, shown: str = "%d", step: int = 1) -> int:
+    numbers = limit.low, limit.high, getattr(_FIRST, limit.name)
+    low, high, first = (round(scale * number) for number in numbers)
+    options = kept(f"concept {limit.name}", limit.help)
+    return st.slider(limit.label, low, high, first, step, shown, **options)
 
 
 def restore(recipe: Recipe) -> None:
@@ -76,17 +58,9 @@ def restore(recipe: Recipe) -> None:
         st.session_state[f"concept {name}"] = values[name]
 
 
-def _kept(name: str, first: object) -> dict[str, Any]:
-    st.session_state.setdefault(f"concept {name}", first)
-    return {"key": f"concept {name}", "persist_state": "session"}
-
-
 def _typed() -> str:
-    formula = st.text_input(
-        "Formula",
-        help="Name any columns you like, and press Enter. Features print in this syntax too.",
-        **_kept("formula", _FIRST.formula),
-    )
+    about = "Name any columns you like, and press Enter. Features print in this syntax too."
+    formula = st.text_input("Formula", _FIRST.formula, **kept("concept formula", about))
     with st.container(horizontal=True, gap="xsmall"):
         for name, example in EXAMPLES.items():
             st.button(
@@ -102,15 +76,13 @@ def _typed() -> str:
 
 def _clicked() -> str:
     """A Karnaugh map of buttons. Each size of table remembers its own cells."""
-    n = st.segmented_control(
-        "Attributes", [2, 3, 4], required=True, help="How many the table has.", **_kept("size", 3)
-    )
+    n = choice("Attributes", [2, 3, 4], "concept size", "How many the table has.", default=3)
     cells: set = st.session_state.setdefault("concept cells", set(_FIRST_CELLS))
     bits = [Nominal(name, (0, 1)) for name in "abcd"[:n]]
     down, across = bits[: n // 2], bits[n // 2 :]
 
     def label(attributes: list[Nominal], codes: tuple[int, ...]) -> str:
-        return " ".join(f"{one.name}={code}" for one, code in zip(attributes, codes, strict=True))
+        return " ".join(f"{bit.name}={code}" for bit, code in zip(attributes, codes, strict=True))
 
     with st.container(key="truth-table", gap="xxsmall"):
         with st.container(horizontal=True, gap="xxsmall"):

@@ -12,6 +12,7 @@ from cifeatures.dashboard.forms import column_form, reading_form
 from cifeatures.dashboard.state import session, switching
 from cifeatures.dashboard.study import Choices, Source, Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.data.reading import RawTable
 from cifeatures.errors import DataError
@@ -86,15 +87,12 @@ def _split_controls(source: Source) -> tuple[float, int]:
         "%d%%",
         help="The rows that the search and the trees learn from. A third of the rest are for "
         "validation while you tune, and two thirds are for the final test.",
-        key=f"{source.token} share",
-        persist_state="session",
+        **kept(f"{source.token} share"),
     )
     seed = right.number_input(
         "Shuffle",
         0,
         value=shuffle,
-        help="Each number deals the rows out differently.",
-        key=f"{source.token} shuffle",
-        persist_state="session",
+        **kept(f"{source.token} shuffle", "Each number deals the rows out differently."),
     )
     return percent / 100, seed

@@ -10,7 +10,8 @@ import streamlit as st
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import clipped, markdown_text
-from cifeatures.dashboard.widgets.column_search import on_offer, search_box
+from cifeatures.dashboard.widgets.basics import show_caption
+from cifeatures.dashboard.widgets.column_search import limited_options, search_box
 from cifeatures.dashboard.widgets.excerpts import short_formula
 from cifeatures.dashboard.widgets.job_panel import if_ready
 from cifeatures.data.attributes import Value
@@ -49,7 +50,7 @@ def _close() -> None:
 
 def show_switched_off(feature: Feature, position: int) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.caption(markdown_text(f"Switched off. {feature.name}: {feature.formula[:200]}"))
+        show_caption(f"Switched off. {feature.name}: {feature.formula[:200]}")
         st.button(
             "Switch on",
             key=f"switch on {position}",
@@ -110,11 +111,11 @@ def _editor(result: Result, position: int, scope: str) -> None:
     )
     columns, key = result.draft.X.columns.tolist(), f"{scope} attributes"
     with right:
-        sought = search_box(columns, "editor sought")
+        query = search_box(columns, "editor query")
     chosen = st.session_state.setdefault(key, list(feature.attributes))
     attributes = right.multiselect(
         "Attributes",
-        on_offer(columns, sought, chosen),
+        limited_options(columns, query, chosen),
         max_selections=max(MAX_ATTRIBUTES, len(feature.attributes)),
         select_all=False,
         help="With other attributes, the table is filled afresh from the training rows: each "

@@ -38,12 +38,8 @@ def pruning_control(result: Result, disabled: bool = False) -> None:
 
 
 def _prune(key: str) -> None:
-    """A paused search stops, as it does for an edit, since its next step would undo this."""
     confidence, defaults = STRENGTHS[st.session_state[f"{key} strength"]], C45Classifier()
     settings = {"confidence": confidence} if confidence else {"prune": False}
     settings["min_leaf"] = st.session_state[f"{key} leaf"]
     changed = {name: value for name, value in settings.items() if value != getattr(defaults, name)}
-    if (record := session.history().shown()) and (result := record.result()):
-        record.edited = result.pruned(changed)
-        if record.run:
-            record.run.job.stop()
+    session.change_result(lambda result: result.pruned(changed))

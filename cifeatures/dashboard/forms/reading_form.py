@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from cifeatures.dashboard.study import Source
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.data.reading import RawTable
 from cifeatures.data.reading.source import CODE_PAGES
 
@@ -38,31 +39,20 @@ def reading_controls(source: Source, table: RawTable | None) -> None:
                 shown = "automatic" if guess is None else f"{meanings.get(guess, guess)} (guessed)"
                 _override(label, meanings, shown, f"{source.token} {name}")
         if table and table.sheets:
-            _override(
-                "Sheet",
-                {name: name for name in table.sheets},
-                str(table.sheet),
-                f"{source.token} sheet",
-            )
+            sheets = {name: name for name in table.sheets}
+            _override("Sheet", sheets, str(table.sheet), f"{source.token} sheet")
         st.text_input(
             "Marks for missing",
             placeholder="automatic",
             help="What stands for a missing value besides an empty cell, separated by commas.",
-            key=f"{source.token} missing",
-            persist_state="session",
+            **kept(f"{source.token} missing"),
         )
 
 
 def _override(label: str, meanings: dict[Any, str], guess: str, key: str) -> None:
+    about = "Choose another if the preview looks wrong. Clear it to go back to the guess."
     st.selectbox(
-        label,
-        list(meanings),
-        None,
-        meanings.__getitem__,
-        key,
-        help="Choose another if the preview looks wrong. Clear it to go back to the guess.",
-        placeholder=guess,
-        persist_state="session",
+        label, list(meanings), None, meanings.__getitem__, placeholder=guess, **kept(key, about)
     )
 
 

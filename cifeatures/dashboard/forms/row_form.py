@@ -12,6 +12,7 @@ from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.dashboard.widgets.excerpts import MAX_VALUES
 from cifeatures.data.attributes import MISSING, Nominal, Numeric, is_numeric
 
@@ -23,22 +24,20 @@ def pick_row(result: Result) -> int:
     numbers = result.study.dataset.y.index.to_numpy() + 1  # rows without a class are skipped
     comparison, test = result.comparison, result.study.split.test
     before, after = comparison.before.predictions.hits, comparison.after.predictions.hits
-    put_right = test[~before & after]
+    corrected = test[~before & after]
     if st.session_state.get("followed study") is not result.study:
         st.session_state["followed study"] = result.study
-        st.session_state[NUMBER] = int(numbers[[*put_right[:1], *test[:1]][0]])
+        st.session_state[NUMBER] = int(numbers[[*corrected[:1], *test[:1]][0]])
     number = st.number_input(
         "Row",
         1,
         int(numbers[-1]),
-        help="Its number in the file, not counting the header.",
-        key=NUMBER,
-        persist_state="session",
         width=150,
+        **kept(NUMBER, "Its number in the file, not counting the header."),
     )
     for label, rows, about in (
         ("Next test row", test, "that neither tree has seen"),
-        ("Next one put right", put_right, "that only the tree with features gets right"),
+        ("Next one put right", corrected, "that only the tree with features gets right"),
         ("Next one missed", test[~after], "that the tree with features gets wrong"),
     ):
         following = [*rows[numbers[rows] > number][:1], *rows[:1], 0][0]
@@ -113,10 +112,8 @@ def _value_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> An
         markdown_text(clipped(column.name, 40)),
         list(texts),
         format_func=texts.__getitem__,
-        key=key,
-        help=about if attribute.n_levels > MAX_VALUES else None,
-        persist_state="session",
         width=_width(longest, *map(len, texts.values())),
+        **kept(key, about if attribute.n_levels > MAX_VALUES else None),
     )
     kind = pd.CategoricalDtype(pd.Index(attribute.values))
     return None if code == own else pd.Categorical.from_codes([code], dtype=kind)
@@ -131,9 +128,8 @@ def _number_box(column: pd.Series, cell: pd.Series, key: str, longest: int) -> f
         value=None,
         format="%g",
         placeholder="missing" if shown is not None or np.isnan(own) else str(own),
-        key=key,
-        persist_state="session",
         width=_width(longest, 10),
+        **kept(key),
     )
     return None if number == shown else np.nan if number is None else number
 

@@ -5,10 +5,12 @@ from typing import Any
 import streamlit as st
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.forms import data_form
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import listed
+from cifeatures.dashboard.widgets.basics import choice, kept, seed_input
 from cifeatures.methods.base import Method
 from cifeatures.methods.registry import METHODS, PAPER, RECOMMENDED
 from cifeatures.methods.settings import Setting
@@ -17,28 +19,25 @@ SPEEDS = {"Slow": 0.2, "Normal": 1.0, "Fast": 4.0, "Instant": float("inf")}
 MORE = "more"
 
 
-class _Unwatched(Run):
-    """Nobody follows its accuracy curve, which would take a quarter of its time."""
-
-    validates_live = False
-
-
 def chosen_method(study: Study) -> Method:
     """The method as the controls have it, whether or not they have been drawn yet."""
     name = _chosen_name(study)
-    method = METHODS[name]()
+    method = study.new_method(name)
     values = {
         key: st.session_state.get(f"{name} {key}", value)
         for key, value in method.get_params().items()
     }
     values["random_state"] = st.session_state.get("seed", 0)
-    if "positive_class" in values:
-        values["positive_class"] = study.classes[-1]
     return method.set_params(**values)
 
 
-def restore(study: Study, name: str, method: Method) -> None:
-    """Set the controls so that `chosen_method` gives `method`, whose short name is `name`."""
+def short_name(method: Method) -> str:
+    return next(name for name, kind in METHODS.items() if kind is type(method))
+
+
+def restore(study: Study, method: Method) -> None:
+    """Set the controls so that `chosen_method` gives `method`."""
+    name = short_name(method)
     values = {
         f"{name} {setting.name}": getattr(method, setting.name) for setting in method.settings
     }
@@ -50,7 +49,9 @@ def restore(study: Study, name: str, method: Method) -> None:
 
 def differences(method: Method, other: Method) -> str:
     """The settings of `method` that are not those of `other`, such as "population 30"."""
-    labels = {one.name: one.label.lower() for one in method.settings} | {"random_state": "seed"}
+    labels = {setting.name: setting.label.lower() for setting in method.settings} | {
+        "random_state": "seed"
+    }
     own, others = method.get_params(), other.get_params()
     changed = (name for name in labels if own[name] != others[name])
     return listed((f"{labels[name]} {own[name]}" for name in changed), 3)
@@ -70,14 +71,21 @@ def offer_answer(label: str = "Get the answer", primary: bool = True) -> None:
     if st.button(label, type="primary" if primary else "secondary", icon=":material/bolt:"):
         study = session.study()
         st.session_state[_method_key(study)] = RECOMMENDED
-        method, pace = chosen_method(study), SPEEDS["Instant"]
-        session.adopt_run(_Unwatched(study, method, pace, False))
+        # Nobody watches its accuracy curve, which would take a quarter of its time.
+        run = SearchRun(study, chosen_method(study), SPEEDS["Instant"], False, is_watched=False)
+        session.adopt_run(run)
         st.switch_page(navigation.page("answer"))
 
 
 def start_run(study: Study, paused: bool = False) -> None:
-    method = chosen_method(study)
-    session.adopt_run(Run(study, method, speed(), paused))
+    session.adopt_run(SearchRun(study, chosen_method(study), speed(), paused))
+
+
+def start_default_run(study: Study, method_name: str, paused: bool = False) -> None:
+    """Switch to `study`, and search it with that method's default settings."""
+    data_form.restore(study)
+    restore(study, METHODS[method_name]().set_params(random_state=0))
+    start_run(study, paused)
 
 
 def speed() -> float:
@@ -85,36 +93,20 @@ def speed() -> float:
 
 
 def speed_control() -> None:
-    st.segmented_control(
-        "Speed",
-        list(SPEEDS),
-        default="Normal",
-        required=True,
-        label_visibility="collapsed",
-        key="speed",
-        persist_state="session",
-    )
+    choice("Speed", list(SPEEDS), "speed", default="Normal", label_visibility="collapsed")
 
 
 def method_controls(study: Study) -> None:
-    choice = st.segmented_control(
-        "Method",
-        [PAPER, RECOMMENDED, MORE],
-        default=_first_method(study),
-        required=True,
-        format_func=lambda name: "More" if name == MORE else METHODS[name].title,
-        help="The paper's method, the one to trust with your own data, or any other.",
-        key=_method_key(study),
-        persist_state="session",
-    )
-    if choice == MORE:
+    titles = {PAPER: METHODS[PAPER].title, RECOMMENDED: METHODS[RECOMMENDED].title, MORE: "More"}
+    about = "The paper's method, the one to trust with your own data, or any other."
+    chosen = choice("Method", titles, _method_key(study), about, default=_first_method(study))
+    if chosen == MORE:
         st.selectbox(
             "Another method",
             _other_methods(),
             format_func=lambda name: METHODS[name].title,
             label_visibility="collapsed",
-            key="other method",
-            persist_state="session",
+            **kept("other method"),
         )
     name = _chosen_name(study)
     method = METHODS[name]()
@@ -123,13 +115,7 @@ def method_controls(study: Study) -> None:
     for setting in method.settings:
         if not setting.advanced:
             _control(setting, defaults[setting.name], f"{name} {setting.name}")
-    st.number_input(
-        "Seed",
-        0,
-        help="The same seed, data and settings give the same result.",
-        key="seed",
-        persist_state="session",
-    )
+    seed_input("seed")
     with st.expander("Advanced"):
         for setting in method.settings:
             if setting.advanced:
@@ -144,7 +130,7 @@ def method_controls(study: Study) -> None:
 
 
 def _control(setting: Setting, default: Any, key: str) -> None:
-    shared: dict[str, Any] = {"help": setting.help, "key": key, "persist_state": "session"}
+    shared = kept(key, setting.help)
     if setting.choices:
         st.selectbox(setting.label, setting.choices, setting.choices.index(default), **shared)
     elif setting.slider and not setting.optional:
@@ -156,8 +142,8 @@ def _control(setting: Setting, default: Any, key: str) -> None:
 
 
 def _chosen_name(study: Study) -> str:
-    choice = st.session_state.get(_method_key(study), _first_method(study))
-    return st.session_state.get("other method", _other_methods()[0]) if choice == MORE else choice
+    chosen = st.session_state.get(_method_key(study), _first_method(study))
+    return st.session_state.get("other method", _other_methods()[0]) if chosen == MORE else chosen
 
 
 def _other_methods() -> list[str]:

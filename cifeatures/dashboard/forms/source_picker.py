@@ -11,6 +11,7 @@ from cifeatures.dashboard.streamlit_patches import release_uploads
 from cifeatures.dashboard.study import PASTED, Source
 from cifeatures.dashboard.text import clipped, markdown_text
 from cifeatures.dashboard.widgets import notices
+from cifeatures.dashboard.widgets.basics import choice, show_error
 from cifeatures.data.samples import SAMPLES, Sample
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
@@ -28,7 +29,7 @@ def pick_own_data() -> None:
         st.text_area("Rows copied from a spreadsheet or a text file", key="pasted")
         is_sent = st.form_submit_button("Use this text", on_click=_take_pasted)
         if is_sent and not st.session_state["pasted"].strip():
-            st.error("There is no text in the box yet.", icon=":material/error:")
+            show_error("There is no text in the box yet.")
     own = switching.own_tables()
     if own and own != [session.source()]:
         st.markdown("Your tables", help="Your latest uploads, each as you last set it up.")
@@ -40,14 +41,7 @@ def pick_own_data() -> None:
 
 def pick_sample() -> None:
     groups = list(dict.fromkeys(sample.group for sample in SAMPLES.values()))
-    group = st.segmented_control(
-        "Or try a sample",
-        groups,
-        default=groups[0],
-        required=True,
-        key="sample group",
-        persist_state="session",
-    )
+    group = choice("Or try a sample", groups, "sample group")
     with st.container(height=430, border=False, gap="xsmall"):
         for sample in SAMPLES.values():
             if sample.group == group:
@@ -98,13 +92,13 @@ def take_upload(label: str, about: str, keep: Callable[[Source], None]) -> None:
         try:
             st.session_state[f"{label} keep"](_source_of(files))
         except DataError as error:
-            st.session_state[f"{label} problem"] = markdown_text(error)
+            st.session_state[f"{label} problem"] = str(error)
         finally:
             release_uploads(files)
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=about)
     if problem := st.session_state.pop(f"{label} problem", None):
-        st.error(problem, icon=":material/error:")
+        show_error(problem)
 
 
 def _source_of(files: list[UploadedFile]) -> Source:

@@ -9,12 +9,12 @@ from typing import Any, Generic, TypeVar
 from joblib import cpu_count
 
 from cifeatures.dashboard.jobs.queue import Queue, Ticket
-from cifeatures.dashboard.jobs.runtime import Estimate, RuntimeEstimator
+from cifeatures.dashboard.jobs.runtime import RuntimeEstimate, RuntimeEstimator
 from cifeatures.dashboard.study import Study
 from cifeatures.errors import NO_MEMORY, DataError
 from cifeatures.parallel.stopping import Cancelled, cancel_scope, checkpoint, taking_turns
 
-SECONDS_BETWEEN_LOOKS = 0.5  # for a visitor who has lost the connection
+POLL_SECONDS = 0.5  # for a visitor who has lost the connection
 # Shared by all visitors. More threads would only fight the pages for Python's global lock.
 QUEUE = Queue(places=min(cpu_count(), 4))
 
@@ -55,7 +55,7 @@ class Job(Generic[T]):
         self.results: list[T] = []
         self.error = ""
         self.share_done = 0.0
-        self.estimate: Estimate | None = None
+        self.estimate: RuntimeEstimate | None = None
         self.is_paused = False
         self.ticket = Ticket()
         self._over, self._changed = threading.Event(), threading.Event()
@@ -65,15 +65,15 @@ class Job(Generic[T]):
         return self._over.is_set()
 
     @property
-    def is_moving(self) -> bool:
+    def is_running(self) -> bool:
         return not (self.is_over or self.is_paused)
 
-    def start(self, visitor_is_here: Callable[[], bool] = lambda: True) -> None:
-        self._visitor_is_here = visitor_is_here
+    def start(self, is_connected: Callable[[], bool] = lambda: True) -> None:
+        self._is_connected = is_connected
         threading.Thread(target=self._work, name="cifeatures-job", daemon=True).start()
 
     def pause(self) -> None:
-        """It takes effect when the work next calls `rest`."""
+        """It takes effect when the work next calls `yield_turn`."""
         self.is_paused = True
 
     def resume(self) -> None:
@@ -94,7 +94,7 @@ class Job(Generic[T]):
         self.share_done = share
         checkpoint()
 
-    def rest(self, seconds: float = 0) -> None:
+    def yield_turn(self, seconds: float = 0) -> None:
         """For the work to call. It gives up its turn for so long, and for as long as any pause."""
         if seconds:
             QUEUE.leave(self.ticket)
@@ -109,7 +109,7 @@ class Job(Generic[T]):
         if estimator and (estimate := estimator.estimate()).is_long:
             self.estimate = estimate
             self.pause()
-            self.rest()
+            self.yield_turn()
 
     def _work(self) -> None:
         try:
@@ -129,16 +129,16 @@ class Job(Generic[T]):
             logging.getLogger(__name__).exception("A background job failed")
             self.error = "The work failed unexpectedly. The server's log has the details."
         finally:
-            del self.steps, self.estimator, self._visitor_is_here  # and all that they hold
+            del self.steps, self.estimator, self._is_connected  # and all that they hold
             QUEUE.leave(self.ticket)
             self.stop()
 
     def _wait_for_turn(self) -> None:
         def is_wanted() -> bool:
-            return not self.is_over and self._visitor_is_here()
+            return not self.is_over and self._is_connected()
 
         while not QUEUE.wait_for_turn(self.ticket, is_wanted) and not self.is_over:
-            self._sleep(SECONDS_BETWEEN_LOOKS)
+            self._sleep(POLL_SECONDS)
 
     def _sleep(self, seconds: float | None) -> None:
         """`resume` and `stop` cut it short."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from math import log2
 
-SECONDS_BETWEEN_LOOKS = 0.1  # how soon a waiting job notices that it is no longer wanted
+POLL_SECONDS = 0.1  # how soon a waiting job notices that it is no longer wanted
 SECONDS_UNNOTICED = 0.5  # a shorter wait is not worth a message
 FIRST_SECONDS = 0.2  # of work, for which a new job goes ahead of all that have had more
 _numbers = count()
@@ -20,12 +20,12 @@ class Ticket:
     number: int = field(default_factory=lambda: next(_numbers))
     seconds: float = 0.0  # of its finished turns
     since: float = 0.0  # when it last began to work or to wait
-    called: threading.Event = field(default_factory=threading.Event)
+    admitted: threading.Event = field(default_factory=threading.Event)
 
     @property
-    def seconds_so_far(self) -> float:
+    def elapsed_seconds(self) -> float:
         """With the turn that is under way."""
-        return self.seconds + (time.monotonic() - self.since if self.called.is_set() else 0)
+        return self.seconds + (time.monotonic() - self.since if self.admitted.is_set() else 0)
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -48,9 +48,9 @@ class Queue:
         with self._lock:
             self._withdraw(ticket)
             self._waiting.add(ticket)
-            self._call_next()
+            self._admit_next()
         while is_wanted():
-            if ticket.called.wait(SECONDS_BETWEEN_LOOKS):
+            if ticket.admitted.wait(POLL_SECONDS):
                 return True
         self.leave(ticket)
         return False
@@ -58,7 +58,7 @@ class Queue:
     def leave(self, ticket: Ticket) -> None:
         with self._lock:
             self._withdraw(ticket)
-            self._call_next()
+            self._admit_next()
 
     def place_of(self, ticket: Ticket) -> int | None:
         """1 if it goes next, and None if it has not been kept waiting."""
@@ -68,16 +68,16 @@ class Queue:
             return sum(other.rank <= ticket.rank for other in self._waiting)
 
     def _withdraw(self, ticket: Ticket) -> None:
-        ticket.seconds = ticket.seconds_so_far
+        ticket.seconds = ticket.elapsed_seconds
         ticket.since = time.monotonic()
-        ticket.called.clear()
+        ticket.admitted.clear()
         self._working.discard(ticket)
         self._waiting.discard(ticket)
 
-    def _call_next(self) -> None:
+    def _admit_next(self) -> None:
         while self._waiting and len(self._working) < self._places:
             ticket = min(self._waiting, key=lambda waiting: waiting.rank)
             self._waiting.remove(ticket)
             self._working.add(ticket)
             ticket.since = time.monotonic()
-            ticket.called.set()
+            ticket.admitted.set()

@@ -17,10 +17,10 @@ from cifeatures.methods.story import drops_the_best, improvements
 
 MAX_CELLS_VALIDATED_LIVE = 1_000_000  # beyond that, each tree would hold up the search
 MAX_POPULATION_BYTES = 20_000_000  # kept for replay; beyond that, the oldest generations go
-# At normal speed. A plateau's steps get ever less, so a hundred take about a second.
-SECONDS_ON_A_GAIN, SECONDS_ON_A_TRIFLE, SECONDS_AFTERWARDS, HASTE = 0.6, 0.25, 0.15, 0.8
-LEAST_SECONDS = 0.005
-TRIFLE = 0.005  # of the fitness
+# How long a step stays on screen, at normal speed.
+SECONDS_ON_A_GAIN, SECONDS_ON_A_SMALL_GAIN, SECONDS_ON_A_PLATEAU = 0.6, 0.25, 0.15
+PLATEAU_DECAY, LEAST_SECONDS = 0.8, 0.005  # so that a hundred unchanged steps take about a second
+SMALL_GAIN = 0.005  # of the fitness
 
 
 @dataclass
@@ -33,16 +33,23 @@ class Frame:
     is_thinned: bool = False  # whether its population has been let go
 
 
-class Run:
+class SearchRun:
     """A search, whose job gives a `Frame` for each step.
 
     If it is `paused`, it takes one step. If it comes from a `link`, it stops where the sender did.
     """
 
     def __init__(
-        self, study: Study, method: Method, speed: float, paused: bool, link: Link | None = None
+        self,
+        study: Study,
+        method: Method,
+        speed: float,
+        paused: bool,
+        link: Link | None = None,
+        is_watched: bool = True,
     ) -> None:
         self.study, self.method, self.speed, self.link = study, method, speed, link
+        self.validates_live = is_watched and study.n_cells <= MAX_CELLS_VALIDATED_LIVE
         self.job = Job(self._search, study=study)
         self.frames = self.job.results
         self._pause_at = 1 if paused else inf  # frames
@@ -57,11 +64,7 @@ class Run:
     @property
     def is_playing(self) -> bool:
         """Moving, and not just for a step."""
-        return self.job.is_moving and self._pause_at == inf
-
-    @property
-    def validates_live(self) -> bool:
-        return self.study.n_cells <= MAX_CELLS_VALIDATED_LIVE
+        return self.job.is_running and self._pause_at == inf
 
     @property
     def seconds_left(self) -> float:
@@ -69,7 +72,7 @@ class Run:
         step, limit = self.frames[-1].snapshot.step, getattr(self.method, self.method.step_limit)
         if step == 0 or limit is None:
             return 0
-        return (self.job.ticket.seconds_so_far - self._seconds_to_start) / step * (limit - step)
+        return (self.job.ticket.elapsed_seconds - self._seconds_to_start) / step * (limit - step)
 
     def play(self) -> None:
         self._pause_at, self.replayed, self.picked = inf, None, None
@@ -77,7 +80,7 @@ class Run:
 
     def step(self) -> None:
         """Take one more step, beyond any that are still owed, and pause."""
-        is_stepping = self.job.is_moving and not self.is_playing
+        is_stepping = self.job.is_running and not self.is_playing
         self._pause_at = (self._pause_at if is_stepping else len(self.frames)) + 1
         self.replayed = self.picked = None
         self.job.resume()
@@ -122,7 +125,7 @@ class Run:
             if self._is_past_the_link(snapshot):
                 break
             frame, seconds = self._frame_of(snapshot), 0.0
-            self.job.rest()  # a step that ends during a pause is not shown until afterwards
+            self.job.yield_turn()  # a step that ends during a pause is not shown until afterwards
             if self._is_the_same_step(snapshot):
                 frame.improvements = self.frames[-1].improvements + frame.improvements
                 self.frames[-1] = frame
@@ -132,10 +135,10 @@ class Run:
                 self._keep_within_memory(frame)
             if snapshot.stop_reason:
                 break
-            self._seconds_to_start = self._seconds_to_start or self.job.ticket.seconds_so_far
+            self._seconds_to_start = self._seconds_to_start or self.job.ticket.elapsed_seconds
             if len(self.frames) >= self._pause_at:
                 self.job.pause()
-            self.job.rest(seconds / self.speed if self.is_playing else 0)
+            self.job.yield_turn(seconds / self.speed if self.is_playing else 0)
         self.job.stop()  # the page need not wait for the method to tidy up
 
     def _frame_of(self, snapshot: Snapshot) -> Frame:
@@ -164,11 +167,12 @@ class Run:
         """Time on screen goes to where things happen."""
         if not frame.improvements:
             self._n_unchanged += 1
-            return max(SECONDS_AFTERWARDS * HASTE ** (self._n_unchanged - 1), LEAST_SECONDS)
+            decay = PLATEAU_DECAY ** (self._n_unchanged - 1)
+            return max(SECONDS_ON_A_PLATEAU * decay, LEAST_SECONDS)
         self._n_unchanged = 0
-        least = TRIFLE * abs(frame.snapshot.best_fitness)
-        is_trifle = all(one.before and one.gain < least for one in frame.improvements)
-        return SECONDS_ON_A_TRIFLE if is_trifle else SECONDS_ON_A_GAIN
+        least = SMALL_GAIN * abs(frame.snapshot.best_fitness)
+        is_small = all(change.before and change.gain < least for change in frame.improvements)
+        return SECONDS_ON_A_SMALL_GAIN if is_small else SECONDS_ON_A_GAIN
 
     def _keep_within_memory(self, new: Frame) -> None:
         """Let the oldest populations go, first those that brought no improvement."""

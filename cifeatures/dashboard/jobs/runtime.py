@@ -11,12 +11,12 @@ from cifeatures.errors import DataError
 from cifeatures.parallel.stopping import until
 from cifeatures.wording import LONG_SECONDS, rough_time
 
-SECONDS_TELLING = 1.0  # a smaller difference between two tries may be chance
+SECONDS_SIGNIFICANT = 1.0  # a smaller difference between two tries may be chance
 MAX_SECONDS = 10.0  # of one try
 GROWTH = 4
 
 
-class Estimate(NamedTuple):
+class RuntimeEstimate(NamedTuple):
     seconds: float
     is_cut_short: bool = False  # even a try took too long to finish
 
@@ -36,21 +36,25 @@ class RuntimeEstimator:
     sizes: Sequence[float]  # of the real rounds
     first_size: int = 250
 
-    def estimate(self) -> Estimate:
-        """Try ever larger rounds, until the work is surely short or a try is telling."""
+    def estimate(self) -> RuntimeEstimate:
+        """Time ever larger rounds, until the work is surely short or one is slow enough to tell."""
         whole, largest = sum(self.sizes), round(max(self.sizes))
         if whole <= self.first_size:  # a try would be all of it
-            return Estimate(0)
+            return RuntimeEstimate(0)
         size, tries = min(self.first_size, largest), []
         while True:
             seconds = self._time(size)
             tries.append((seconds, size))
-            at_most = seconds * sum(max(one / size, 1) for one in self.sizes)
+            at_most = seconds * sum(max(real_size / size, 1) for real_size in self.sizes)
             if at_most <= LONG_SECONDS and seconds < MAX_SECONDS:
-                return Estimate(at_most)
-            is_telling = seconds >= min(min(tries)[0] + SECONDS_TELLING, MAX_SECONDS)
-            if len(tries) > 1 and (is_telling or size == largest):  # the first may have compiled
-                return Estimate(self._extended(min(tries), tries[-1]), seconds >= MAX_SECONDS)
+                return RuntimeEstimate(at_most)
+            is_significant = seconds >= min(min(tries)[0] + SECONDS_SIGNIFICANT, MAX_SECONDS)
+            if len(tries) > 1 and (
+                is_significant or size == largest
+            ):  # the first may have compiled
+                return RuntimeEstimate(
+                    self._extended(min(tries), tries[-1]), seconds >= MAX_SECONDS
+                )
             size = min(GROWTH * size, largest)
 
     def _time(self, size: int) -> float:
@@ -66,4 +70,4 @@ class RuntimeEstimator:
         """A round has a fixed cost and one that grows with its size, and two tries give both."""
         (least_seconds, least_size), (seconds, size) = quickest, last
         slope = (seconds - least_seconds) / (size - least_size) if size > least_size else 0
-        return sum(max(seconds + slope * (one - size), 0) for one in self.sizes)
+        return sum(max(seconds + slope * (real_size - size), 0) for real_size in self.sizes)

@@ -25,11 +25,11 @@ class Scan:
         self.results, self.number = self.job.results, self.job.ticket.number
         self.partners: list[tuple[str, str]] = []
         self.n_scans_done = 0.0  # the first is of the real classes, and the rest are redraws
-        self._enough = Event()
+        self._finish_early = Event()
 
     def finish_early(self) -> None:
         """Try no more sets, and rank those tried so far."""
-        self._enough.set()
+        self._finish_early.set()
         self.job.ticket.seconds = 0  # to the front of the queue, since little is left to do
 
     def best_sets(self) -> pd.DataFrame:
@@ -39,10 +39,10 @@ class Scan:
         return sets[sets["interaction_bits"] > 1e-9]
 
     def _scan(self) -> Iterator[pd.DataFrame]:
-        self.partners = self.survey.best_partners(lambda _: checkpoint(), self._enough)
+        self.partners = self.survey.best_partners(lambda _: checkpoint(), self._finish_early)
         orders, rng = range(2, self.largest + 1), np.random.default_rng(0)
         yield scan_table(
-            self.survey.table, orders, TOP, 1, self.n_redraws, rng, self._report, self._enough
+            self.survey.table, orders, TOP, 1, self.n_redraws, rng, self._report, self._finish_early
         )
 
     def _report(self, share: float) -> None:

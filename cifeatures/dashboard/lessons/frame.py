@@ -8,9 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import navigation
-from cifeatures.dashboard.forms import data_form, search_form
-from cifeatures.dashboard.study import Choices, Source, Study
-from cifeatures.lessons.puzzle import SEED, Puzzle
+from cifeatures.dashboard.forms import search_form
+from cifeatures.dashboard.study import Study
+from cifeatures.dashboard.widgets.basics import kept
+from cifeatures.lessons.puzzle import SEED, PuzzleData
 from cifeatures.methods.registry import METHODS
 
 T = TypeVar("T")
@@ -42,11 +43,6 @@ def begin(number: int) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
 def prepared(compute: Callable[[], T]) -> T:
     with st.spinner("Working it out. This happens only once."):
         return compute()
-
-
-def kept(key: str, help: str) -> dict[str, Any]:
-    """The options that give a control its line of help, and keep it through page switches."""
-    return {"key": key, "help": help, "persist_state": "session"}
 
 
 def progress_slider(key: str, n_stages: int) -> int:
@@ -127,17 +123,14 @@ def end(
             st.switch_page(navigation.page(open_tool()))
 
 
-def search_in_tool(puzzle: Puzzle, method: str, paused: bool = False) -> str:
+def search_in_tool(puzzle: PuzzleData, method: str, paused: bool = False) -> str:
     """Start the same search on the same rows, for the Evolve page."""
-    choices = Choices(Source.of(puzzle.sample), {}, {}, puzzle.training_share, SEED)
-    study = Study.of(choices, puzzle.sample.read())
-    data_form.restore(study)
-    search_form.restore(study, method, METHODS[method]().set_params(random_state=SEED))
-    search_form.start_run(study, paused)
+    study = Study.of_sample(puzzle.sample, puzzle.training_share, SEED)
+    search_form.start_default_run(study, method, paused)
     return "evolve"
 
 
-def made_by(puzzle: Puzzle, *methods: str) -> None:
+def made_by(puzzle: PuzzleData, *methods: str) -> None:
     rows = f"{len(puzzle.split.training):,} of {len(puzzle.y):,} rows for training"
     parts = [f"Sample: {puzzle.sample.title}", rows]
     if methods:

@@ -4,6 +4,7 @@ from html import escape
 
 import pandas as pd
 
+from cifeatures.dashboard.charts.tables import table_html
 from cifeatures.features.feature import Feature
 
 _SHAPES = {  # in a box from -1 to 1
@@ -39,9 +40,9 @@ def feature_card(feature: Feature) -> str:
         table = feature.truth_table()
         rows = ["<th></th>" * len(down) + "".join(map(_heading, table[across].unique()))]
         for value, line in table.groupby(down[0], sort=False) if down else [(None, table)]:
-            cells = ('<td class="on">✓</td>' if one else "<td></td>" for one in line["output"])
+            cells = ('<td class="on">✓</td>' if holds else "<td></td>" for holds in line["output"])
             rows.append(_heading(value) * len(down) + "".join(cells))
-        card += f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+        card += table_html(rows, "truth")
     return f'<div class="card">{card}</div>'
 
 

@@ -1,4 +1,4 @@
-"""Beside the pages: importing and compiling while the browser opens, and then tidying up."""
+"""Background tasks: importing and compiling while the browser opens, then expiring old work."""
 
 import asyncio
 import gc
@@ -36,7 +36,7 @@ def wait_for_imports() -> None:
 
 
 async def _keep_sweeping() -> None:
-    """Let go of the work of browsers that have been away for too long."""
+    """Free the work of browsers that have been away for too long."""
     while True:
         await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
         drop_expired_sessions()

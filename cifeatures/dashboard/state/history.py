@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.study import Study
 
@@ -18,14 +18,14 @@ MAX_CELLS = 50_000_000  # of data, over all runs: each run holds its own copy of
 class Record:
     number: int
     study: Study
-    run: Run | None  # None if the features are all made by hand
+    run: SearchRun | None  # None if the features are all made by hand
     edited: Result | None = None
 
     def result(self) -> Result | None:
         return self.edited or (self.run.result() if self.run else None)
 
 
-def validation_curve(run: Run, seconds: float) -> pd.Series:
+def validation_curve(run: SearchRun, seconds: float) -> pd.Series:
     """Accuracy by step. A fast run skips measurements, so they are made up for some `seconds`."""
     frames, deadline = list(run.frames), time.monotonic() + seconds
     for _, alike in groupby(frames, lambda frame: frame.snapshot.best_fitness):
@@ -41,14 +41,14 @@ class History:
     records: list[Record] = field(default_factory=list)  # the current one is last
     n_started: int = 0
 
-    def run(self) -> Run | None:
+    def run(self) -> SearchRun | None:
         return self.records[-1].run if self.records else None
 
     def shown(self) -> Record | None:
         """The current record or, if its run came to nothing, the one before it."""
         return next((record for record in reversed(self.records) if record.result()), None)
 
-    def comparable_to(self, run: Run) -> Record | None:
+    def comparable_to(self, run: SearchRun) -> Record | None:
         """The latest other run of that method on that data, if its settings were not the same."""
         for record in reversed(self.records):
             other = record.run
@@ -57,7 +57,7 @@ class History:
                 return record if other.method.get_params() != run.method.get_params() else None
         return None
 
-    def start(self, study: Study, run: Run | None = None) -> Record:
+    def start(self, study: Study, run: SearchRun | None = None) -> Record:
         self.n_started += 1
         record = Record(self.n_started, study, run)
         self.make_current(record)

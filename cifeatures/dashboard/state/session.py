@@ -13,7 +13,7 @@ from uuid import uuid4
 import streamlit as st
 
 from cifeatures.dashboard import streamlit_patches
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import cookie
 from cifeatures.dashboard.state.history import History
@@ -94,11 +94,11 @@ def history() -> History:
     return workspace().history
 
 
-def run() -> Run | None:
+def run() -> SearchRun | None:
     return history().run()
 
 
-def adopt_run(new: Run) -> None:
+def adopt_run(new: SearchRun) -> None:
     if (before := history().shown()) and before.edited:
         announce(f"Run {before.number} and your edits are kept under **Explore > Past runs**.")
     shared = workspace()  # each look at the session is a place where a click can end the script
@@ -112,14 +112,18 @@ def result() -> Result | None:
     return record.result() if record else None
 
 
-def edit(change: Callable[[Draft], Draft]) -> None:
-    """Edit the result's features. A paused search stops, since its next step would replace them."""
+def change_result(change: Callable[[Result], Result]) -> None:
+    """A paused search stops, since its next step would replace the changed result."""
     if (record := history().shown()) and (before := record.result()):
-        after = before.edited(change(before.draft), has_seen_test(before.study))
+        after = change(before)
         if after is not before:
             record.edited = after
             if record.run:
                 record.run.job.stop()
+
+
+def edit(change: Callable[[Draft], Draft]) -> None:
+    change_result(lambda before: before.edited(change(before.draft), has_seen_test(before.study)))
 
 
 def undo_edit(every: bool = False) -> None:

@@ -34,7 +34,10 @@ def adopt_study(study: Study) -> None:
                     shared.discard_job(slot)
     shared.study = study
 
-    recent = [study.source, *(one for one in shared.recent if one.token != study.source.token)]
+    recent = [
+        study.source,
+        *(other for other in shared.recent if other.token != study.source.token),
+    ]
     own = [source for source in recent if not source.sample][:MAX_OWN]
     while len(own) > 1 and sum(len(source.content) for source in own) > MAX_OWN_BYTES:
         own.pop()

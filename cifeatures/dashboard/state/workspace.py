@@ -8,7 +8,7 @@ from typing import Any
 
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.state.history import History
-from cifeatures.dashboard.study import Choices, Source, Study
+from cifeatures.dashboard.study import OPENING_SPLIT, Source, Study
 from cifeatures.data.samples import FIRST_SAMPLE
 
 # These limit what is kept for browsers with no tab open. An open tab never loses its work.
@@ -17,8 +17,7 @@ BYTES_A_CELL, COPIES_OF_A_FILE = 25, 3  # roughly, with all that is made from th
 
 
 def _first_study() -> Study:
-    source = Source.of(FIRST_SAMPLE)
-    return Study.of(Choices(source, {}, {}, *source.first_split), FIRST_SAMPLE.read())
+    return Study.of_sample(FIRST_SAMPLE, *OPENING_SPLIT)
 
 
 @dataclass(eq=False)
@@ -56,7 +55,7 @@ class Workspace:
     def n_bytes(self) -> int:
         """A rough estimate, from its tables and files."""
         held = (self.source, *self.recent, *self.values.values())
-        files = {one.token: len(one.content) for one in held if isinstance(one, Source)}
+        files = {source.token: len(source.content) for source in held if isinstance(source, Source)}
         n_cells = self.study.n_cells + self.history.n_cells
         return BYTES_A_CELL * n_cells + COPIES_OF_A_FILE * sum(files.values())
 
@@ -86,10 +85,14 @@ def sweep() -> None:
         if workspace.is_open():
             workspace.seen_at = now
         else:
-            has_work = workspace.history.records or any(one.content for one in workspace.recent)
+            has_work = workspace.history.records or any(
+                source.content for source in workspace.recent
+            )
             away.append((browser, bool(has_work), workspace.seen_at, workspace.n_bytes))
     n_kept = total = 0
-    for browser, _, seen_at, n_bytes in sorted(away, key=lambda one: one[1:3], reverse=True):
+    for browser, _, seen_at, n_bytes in sorted(
+        away, key=lambda visitor: visitor[1:3], reverse=True
+    ):
         fits = n_kept == 0 or (n_kept < MAX_BROWSERS and total + n_bytes <= MAX_BYTES)
         if fits and now - seen_at < 3600 * MAX_HOURS:
             n_kept, total = n_kept + 1, total + n_bytes

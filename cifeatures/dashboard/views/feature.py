@@ -18,7 +18,7 @@ from cifeatures.evaluation.findings import describe_feature
 from cifeatures.evaluation.rates import RateMap
 from cifeatures.evaluation.recovery import Match
 from cifeatures.features.cells import MAX_FULL_TABLE
-from cifeatures.features.feature import MAX_PIECES_SHOWN, DiscreteFeature, Feature
+from cifeatures.features.feature import MAX_PIECES_SHOWN, Feature
 from cifeatures.features.numeric import MAX_CELLS
 from cifeatures.pictures.rates import map_svg
 from cifeatures.wording import counted
@@ -82,8 +82,8 @@ def _show_pieces(feature: Feature, maps: Sequence[RateMap], study: Study, scope:
 def _show_table(feature: Feature, shown: Tabulated, study: Study, scope: str) -> None:
     if shown.formula != feature.formula:
         show_formulas({feature.name: feature.formula})
-    if isinstance(feature, DiscreteFeature) and karnaugh.mapped_inputs(feature) == feature.inputs:
-        st.html(karnaugh.karnaugh_map(feature, {}, study.colours))
+    if cells := karnaugh.whole_map(feature, study.colours):
+        st.html(cells)
         st.caption("Each cell has the feature's output, above its training rows by class.")
     kinds = st.pills(
         "Cells",

@@ -7,7 +7,7 @@ import pyarrow as pa
 import streamlit as st
 
 from cifeatures.dashboard.charts import live_charts
-from cifeatures.dashboard.jobs.run import Frame, Run
+from cifeatures.dashboard.jobs.run import Frame, SearchRun
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.views.population import fitness_text, show_member, show_population
 from cifeatures.dashboard.views.story import show_story
@@ -21,27 +21,27 @@ PANE_HEIGHT = 355
 STARTING = "Starting. The first run after installing also compiles, which takes some seconds."
 
 
-def show_run(run: Run, moving: bool, previous: Run | None = None) -> None:
-    """`moving` is what the rest of the page was drawn for. Only then is the run polled.
+def show_run(run: SearchRun, running: bool, previous: SearchRun | None = None) -> None:
+    """`running` is what the rest of the page was drawn for. Only then is the run polled.
 
     The curves of `previous` are drawn behind this run's.
     """
-    update = partial(_update, run, moving, list(previous.frames) if previous else [])
+    update = partial(_update, run, running, list(previous.frames) if previous else [])
     with st.container(gap="xsmall"):
-        poll(run.job, moving, update, SECONDS_BETWEEN_UPDATES)
+        poll(run.job, running, update, SECONDS_BETWEEN_UPDATES)
 
 
-def _update(run: Run, moving: bool, previous: list[Frame]) -> None:
+def _update(run: SearchRun, running: bool, previous: list[Frame]) -> None:
     frames = list(run.frames)
     if not frames:
         paused = f"Paused before the first {run.method.step_name}."
-        st.info((queue_notice(run.job) or STARTING) if moving else paused)
+        st.info((queue_notice(run.job) or STARTING) if running else paused)
         return
     position = len(frames) - 1 if run.replayed is None else run.replayed
     frame, snapshot = frames[position], frames[position].snapshot
     headline, replay = st.container(key="headline").columns(2, vertical_alignment="center")
     headline.markdown(_status(run, frames[-1]))
-    if not moving and len(frames) > 1:
+    if not running and len(frames) > 1:
         with replay:
             _offer_replay(run, frames, position)
 
@@ -51,7 +51,7 @@ def _update(run: Run, moving: bool, previous: list[Frame]) -> None:
             _show_beam(run, frames, position)
         else:
             show_population(run, frames, position)
-    if not moving:
+    if not running:
         with st.container(gap="xsmall"):
             examine = partial(_examine, run, frame)
             formulas = if_ready("Growing a tree", snapshot, run.study.n_cells, examine)
@@ -70,7 +70,7 @@ def _update(run: Run, moving: bool, previous: list[Frame]) -> None:
         show_story(run, frames, position)
 
 
-def _offer_replay(run: Run, frames: list[Frame], position: int) -> None:
+def _offer_replay(run: SearchRun, frames: list[Frame], position: int) -> None:
     steps = [
         f"start {place}" if frame.snapshot.is_partial else frame.snapshot.step
         for place, frame in enumerate(frames, start=1)
@@ -84,21 +84,21 @@ def _offer_replay(run: Run, frames: list[Frame], position: int) -> None:
 def _replay(key: str, steps: list[str | int]) -> None:
     """A slider that has left the page can still report its old value, which must pause nothing."""
     run = session.run()
-    if run and not run.job.is_moving and key == _replay_key(run, len(run.frames)):
+    if run and not run.job.is_running and key == _replay_key(run, len(run.frames)):
         run.replay(steps.index(st.session_state[key]))
 
 
-def _replay_key(run: Run, n_frames: int) -> str:
+def _replay_key(run: SearchRun, n_frames: int) -> str:
     return f"replay {run.job.ticket.number} {n_frames}"
 
 
-def _examine(run: Run, frame: Frame) -> dict[str, str]:
+def _examine(run: SearchRun, frame: Frame) -> dict[str, str]:
     """The formulas by name. On the way, it measures what the live view had no time for."""
     _ = run.result(), run.validation(frame), run.study.plain
     return {feature.name: feature.formula for feature in frame.snapshot.representation.features}
 
 
-def _status(run: Run, latest: Frame) -> str:
+def _status(run: SearchRun, latest: Frame) -> str:
     step = f"{run.method.step_name} {latest.snapshot.step}"
     if latest.snapshot.is_partial:
         seeding = "seeding the first population"
@@ -119,7 +119,7 @@ def _status(run: Run, latest: Frame) -> str:
     return f"**{status}**"
 
 
-def _show_beam(run: Run, frames: list[Frame], position: int) -> None:
+def _show_beam(run: SearchRun, frames: list[Frame], position: int) -> None:
     snapshot, earlier = frames[position].snapshot, frames[position - 1].snapshot
     step = run.name_of(snapshot)
     st.caption(f"The candidates after {step}, best first, with their {run.method.fitness_label}.")
@@ -140,7 +140,7 @@ def _beam_table(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     return f'<div class="ci-beam"><table>{rows}</table></div>'
 
 
-def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
+def _show_fitness(run: SearchRun, snapshot: Snapshot, history: pa.Table) -> None:
     method, terms = run.method, snapshot.terms
     best, mean = fitness_text(snapshot.best_fitness), fitness_text(snapshot.mean_fitness)
     better = "Higher" if method.higher_is_better else "Lower"
@@ -151,9 +151,9 @@ def _show_fitness(run: Run, snapshot: Snapshot, history: pa.Table) -> None:
     live_charts.show_fitness(history, list(terms), method.fitness_label, method.step_name)
 
 
-def _show_validation(run: Run, frames: list[Frame], history: pa.Table) -> None:
+def _show_validation(run: SearchRun, frames: list[Frame], history: pa.Table) -> None:
     measured = [frame.validation for frame in frames if frame.validation is not None]
-    if not measured or (run.job.is_moving and not run.validates_live):
+    if not measured or (run.job.is_running and not run.validates_live):
         st.info("On a table this large, accuracy is measured when the search pauses or ends.")
         return
     st.caption(

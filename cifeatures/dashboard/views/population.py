@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 import streamlit as st
 
-from cifeatures.dashboard.jobs.run import Frame, Run
+from cifeatures.dashboard.jobs.run import Frame, SearchRun
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.widgets.clickable import show_clickable
 from cifeatures.dashboard.widgets.excerpts import short_formula
@@ -22,12 +22,12 @@ COLOURS = (FEATURE, GREEN, "#D55E00", "#56B4E9", "#CC79A7", "#C9BD1F")
 Colours = dict[tuple[int, ...], int]  # for each subset, a position in COLOURS
 
 
-def show_population(run: Run, frames: Sequence[Frame], position: int) -> None:
+def show_population(run: SearchRun, frames: Sequence[Frame], position: int) -> None:
     """The best individual's subsets, each in a colour, and below them who else has each."""
     snapshot, names = frames[position].snapshot, run.study.dataset.X.columns
-    step, census = run.name_of(snapshot), snapshot.population
-    members = [census.member(rank) for rank in range(census.size)] if census else []
-    columns, colours = _busiest_columns(snapshot), _colours(frames[: position + 1])
+    step, population = run.name_of(snapshot), snapshot.population
+    members = [population.member(rank) for rank in range(population.size)] if population else []
+    columns, colours = _most_used_columns(snapshot), _colours(frames[: position + 1])
     if members:
         n_kinds = len({frozenset(member.subsets) for member in members})
         st.caption(
@@ -63,7 +63,7 @@ def show_population(run: Run, frames: Sequence[Frame], position: int) -> None:
         st.rerun()
 
 
-def show_member(run: Run, frames: Sequence[Frame], rank: int) -> None:
+def show_member(run: SearchRun, frames: Sequence[Frame], rank: int) -> None:
     """The individual of that rank in the last of the `frames`, above its parents."""
     member = birth_of([frame.snapshot for frame in frames], rank)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -102,7 +102,7 @@ def _features(member: IndividualRecord, others: set[str] | None, mark: str) -> s
     return f"<ul>{items or '<li>No features.</li>'}</ul>"
 
 
-def _busiest_columns(snapshot: Snapshot) -> list[int]:
+def _most_used_columns(snapshot: Snapshot) -> list[int]:
     interest = snapshot.attribute_shares.astype(float)
     interest[[column for subset in snapshot.subsets for column in subset]] += 1
     return sorted(np.argsort(-interest, kind="stable")[:MAX_COLUMNS].tolist())
@@ -137,7 +137,9 @@ def _best_rows(snapshot: Snapshot, columns: list[int], colours: Colours, n_rows:
 
 
 def _shares(shares: np.ndarray) -> str:
-    bars = (f'<td title="{one:.0%}"><div style="height:{one:.0%}"></div></td>' for one in shares)
+    bars = (
+        f'<td title="{share:.0%}"><div style="height:{share:.0%}"></div></td>' for share in shares
+    )
     return f'<tr class="shares"><th>used by</th>{"".join(bars)}</tr>'
 
 

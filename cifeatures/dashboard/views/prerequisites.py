@@ -6,14 +6,15 @@ import streamlit as st
 
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.forms.search_form import offer_answer, offer_run
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, listed, markdown_text
+from cifeatures.dashboard.widgets.basics import show_caption, show_error
 from cifeatures.dashboard.widgets.job_panel import (
-    SECONDS_BETWEEN_LOOKS,
-    SECONDS_WITHOUT_NOTICE,
+    POLL_SECONDS,
+    SECONDS_BEFORE_PROGRESS,
     poll,
     queue_notice,
     required,
@@ -40,25 +41,23 @@ def require_result(is_brief: bool = False) -> Result:
     A page that `is_brief` searches in one click, and says itself what made the result.
     """
     study, run = current_study(), session.run()
-    if is_brief and run and run.job.is_moving:
-        run.job.wait(SECONDS_WITHOUT_NOTICE)  # most searches end sooner than a notice is drawn
-    if run and run.job.is_moving:
-        poll(run.job, True, partial(_show_progress, run), SECONDS_BETWEEN_LOOKS)
+    if is_brief and run and run.job.is_running:
+        run.job.wait(SECONDS_BEFORE_PROGRESS)  # most searches end sooner than a notice is drawn
+    if run and run.job.is_running:
+        poll(run.job, True, partial(_show_progress, run), POLL_SECONDS)
         st.stop()
     if run and run.job.error:
-        st.error(markdown_text(run.job.error), icon=":material/error:")
+        show_error(run.job.error)
     result = session.result()
     if result is None:
         st.info("There is nothing to show until a search has run.")
-        offer_answer() if is_brief else offer_run("Find features")
+        _offer_search(is_brief, "Get the answer", "Find features")
         st.stop()
     if result.study.choices != study.choices:
         warn_of_changes(result.study)
-        offer_answer("Get the new answer") if is_brief else offer_run(
-            "Find features in the new data"
-        )
+        _offer_search(is_brief, "Get the new answer", "Find features in the new data")
     if not is_brief:
-        st.caption(markdown_text(result.describe()))
+        show_caption(result.describe())
     return result
 
 
@@ -109,10 +108,17 @@ def explain_test_rows(result: Result) -> None:
         )
 
 
-def _show_progress(run: Run) -> None:
+def _offer_search(is_brief: bool, brief_label: str, label: str) -> None:
+    if is_brief:
+        offer_answer(brief_label)
+    else:
+        offer_run(label)
+
+
+def _show_progress(run: SearchRun) -> None:
     X, n_rows = run.study.dataset.X, len(run.study.split.training)
     size = f"{counted(n_rows, 'row')} and {counted(X.shape[1], 'attribute')}"
-    label = queue_notice(run.job) or f"Searching {size}: {run.job.ticket.seconds_so_far:.0f} s"
+    label = queue_notice(run.job) or f"Searching {size}: {run.job.ticket.elapsed_seconds:.0f} s"
     news = "Starting. The first search after installing also compiles, which takes some seconds."
     if run.frames:
         snapshot = run.frames[-1].snapshot

@@ -29,7 +29,7 @@ def preview(study: Study) -> None:
     st.html(class_balance(study))
     whole = "It lists every combination once, so the Answer page can train on all of it."
     show_notes((whole,) * can_use_whole_table(study) + data.notes)
-    summary = if_ready("Weighing the columns", study, study.n_cells, lambda: _column_summary(study))
+    summary = if_ready("Scoring the columns", study, study.n_cells, lambda: _column_summary(study))
     if summary is not None and not study.source.sample:
         _point_out_giveaways(study, summary.set_index("column")["strength"])
     rows, columns = st.tabs(["Rows", "Columns"])

@@ -8,11 +8,12 @@ from cifeatures.dashboard.charts.tables import show_heatmap
 from cifeatures.dashboard.jobs.scan import TOP, Scan
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import listed, markdown_text
+from cifeatures.dashboard.widgets.basics import paginate
 from cifeatures.dashboard.widgets.excerpts import show_rows
 from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.errors import DataError
 
-SETS_A_PAGE, MAX_ATTRIBUTES, MAX_LISTED = 6, 16, 1000
+MAX_ATTRIBUTES, MAX_LISTED = 16, 1000
 LEAST_SCALE = 0.05  # bits a row, so that pairs of mere noise stay pale
 
 
@@ -79,11 +80,8 @@ def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
     result = session.result()
     features = result.features if result and result.study.choices == scan.study.choices else ()
     made = {frozenset(feature.attributes): feature.name for feature in features}
-    rows, first = st.container(gap="xsmall"), 0
-    if len(sets) > SETS_A_PAGE:
-        n_pages = -(-len(sets) // SETS_A_PAGE)
-        first = SETS_A_PAGE * (st.pagination(n_pages, key=f"sets of {scan.number}") - 1)
-    for number, found in enumerate(sets[first : first + SETS_A_PAGE].to_dict("records")):
+    rows = st.container(gap="xsmall")
+    for number, found in paginate(list(enumerate(sets.to_dict("records"))), f"sets {scan.number}"):
         attributes, chance = found["attributes"], found.get("p_value")
         facts = f"interaction **{found['interaction_bits']:.3f}** · total {found['total_bits']:.3f}"
         facts += f" · p = {chance:.2g}" if pd.notna(chance) else ""
@@ -92,7 +90,7 @@ def _show_sets(sets: pd.DataFrame, scan: Scan) -> None:
             name = made.get(frozenset(attributes))
             pressed = st.button(
                 f"Is {markdown_text(name)}" if name else "Make a feature",
-                key=f"make {first + number}",
+                key=f"make {number}",
                 help="Adds a table over these attributes to the current result, filled from the "
                 "training rows. A search that is under way stops.",
                 icon=":material/check:" if name else ":material/add:",

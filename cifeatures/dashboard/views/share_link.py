@@ -7,7 +7,7 @@ import streamlit as st
 
 from cifeatures.builder import BuiltSample, Recipe
 from cifeatures.dashboard.forms import concept_form, data_form, search_form
-from cifeatures.dashboard.jobs.run import Run
+from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Choices, Source, Study
@@ -22,7 +22,6 @@ from cifeatures.exports.link import (
     read_link,
     write_link,
 )
-from cifeatures.methods.registry import METHODS
 
 PARAMETER, SPEED = "link", "Fast"
 
@@ -52,7 +51,7 @@ def link_text(result: Result) -> str:
         columns=Columns(**choices.columns),
         training_percent=round(100 * choices.training_share),
         shuffle=choices.split_seed,
-        method=next(name for name, kind in METHODS.items() if kind is type(method)),
+        method=search_form.short_name(method),
         settings=link_settings(method),
         seed=method.random_state or 0,
         halted_at=None if result.snapshot.stop_reason else result.snapshot.step,
@@ -66,9 +65,8 @@ def study_of(link: Link) -> Study:
     source, columns = Source.of(link.sample()), link.column_options()
     table = source.read()
     target = columns.get("target", table.target)
-    if not {target, columns.get("group") or target, *columns.get("types", ())} <= set(
-        table.columns
-    ):
+    named = {target, columns.get("group") or target, *columns.get("types", ())}
+    if not named <= set(table.columns):
         raise DataError(f"It names a column that {source.name} does not have.")
     choices = Choices(source, {}, columns, link.training_percent / 100, link.shuffle)
     study = Study.of(choices, table)
@@ -95,14 +93,14 @@ def show_link(result: Result) -> None:
     st.caption(note)
 
 
-def offer_link(run: Run) -> None:
+def offer_link(run: SearchRun) -> None:
     """A button that shows the link, once a run stands still."""
-    if not run.job.is_moving and run.result() and (result := session.result()):
+    if not run.job.is_running and run.result() and (result := session.result()):
         with st.popover("Link", icon=":material/link:", help="Share this run."):
             show_link(result)
 
 
-def confirm_link(run: Run) -> None:
+def confirm_link(run: SearchRun) -> None:
     """Say whether a run that a link began came out as its sender's did."""
     if run.link is None:
         return
@@ -140,11 +138,11 @@ def _open(link: Link) -> None:
     study = study_of(link)
     method = link.unfitted_method(study.classes[-1])
     data_form.restore(study)
-    search_form.restore(study, link.method, method)
+    search_form.restore(study, method)
     if isinstance(study.source.origin, Recipe):
         concept_form.restore(study.source.origin)
     st.session_state["speed"] = SPEED
-    session.adopt_run(Run(study, method, search_form.speed(), paused=False, link=link))
+    session.adopt_run(SearchRun(study, method, search_form.speed(), paused=False, link=link))
 
 
 def _fingerprint(result: Result) -> str:

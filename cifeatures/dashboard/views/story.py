@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from cifeatures.dashboard.jobs.run import Frame, Run
+from cifeatures.dashboard.jobs.run import Frame, SearchRun
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.views.population import fitness_text
 from cifeatures.dashboard.widgets.clickable import show_clickable
@@ -16,9 +16,9 @@ from cifeatures.wording import counted
 MAX_LINES, MAX_CHANGES = 200, 3
 
 
-def show_story(run: Run, frames: Sequence[Frame], position: int) -> None:
+def show_story(run: SearchRun, frames: Sequence[Frame], position: int) -> None:
     """The latest line is on top."""
-    moments = [(at, one) for at, frame in enumerate(frames) for one in frame.improvements]
+    moments = [(at, change) for at, frame in enumerate(frames) for change in frame.improvements]
     st.caption(
         _summary(run, frames),
         help=f"Click a line to replay that moment. The latest {MAX_LINES} are listed.",
@@ -34,13 +34,13 @@ def show_story(run: Run, frames: Sequence[Frame], position: int) -> None:
         st.rerun()
 
 
-def _summary(run: Run, frames: Sequence[Frame]) -> str:
+def _summary(run: SearchRun, frames: Sequence[Frame]) -> str:
     last, unit = frames[-1].snapshot, run.method.step_name
     gains = [
-        (frame.snapshot.step, one.gain)
+        (frame.snapshot.step, change.gain)
         for frame in frames
-        for one in frame.improvements
-        if frame.snapshot.step > 0 and one.gain
+        for change in frame.improvements
+        if frame.snapshot.step > 0 and change.gain
     ]
     if not run.job.is_over or (last.step == 0 and not last.stop_reason):
         return "Each improvement so far, the latest first."
@@ -60,7 +60,7 @@ def _summary(run: Run, frames: Sequence[Frame]) -> str:
     return f"**{who} gained {total}** in fitness, in {steps} up to {unit} {gains[-1][0]}."
 
 
-def _line(run: Run, frame: Frame, improvement: Improvement) -> str:
+def _line(run: SearchRun, frame: Frame, improvement: Improvement) -> str:
     before, after = improvement.before, improvement.after
     outcome = f"fitness {fitness_text(after.fitness)}"
     if after.operator == RESIDUALS:
@@ -69,7 +69,9 @@ def _line(run: Run, frame: Frame, improvement: Improvement) -> str:
         outcome = f"gains {_gain_text(improvement.gain)}, to {fitness_text(after.fitness)}"
     known = before.formulas if before else ()
     changes = [
-        *_changes("ins", [("a copy of " * (one in known)) + one for one in improvement.added]),
+        *_changes(
+            "ins", [("a copy of " * (formula in known)) + formula for formula in improvement.added]
+        ),
         *_changes("del", improvement.removed),
     ]
     if before and not changes:

@@ -6,6 +6,7 @@ from cifeatures.dashboard.charts.experiments import show_tree_scores
 from cifeatures.dashboard.charts.vega import category, quantity
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.text import listed
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.evaluation.sweep import (
     LABEL_NOISE,
@@ -29,7 +30,7 @@ _LADDERS = {
 _WHOLE_LADDER = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000)
 
 
-def values_on_offer(setting: Setting) -> tuple[list[float], list[float]]:
+def value_options(setting: Setting) -> tuple[list[float], list[float]]:
     """Round values within the setting's slider, and four that span them to start with."""
     low, high, *_ = setting.slider or (setting.low, setting.high)
     values = [value for value in _LADDERS.get(setting.name, _WHOLE_LADDER) if low <= value <= high]
@@ -68,9 +69,8 @@ def show_sweep(job: Job[SweepRun], trials: list[SweepRun]) -> None:
             [None, *texts],
             format_func=lambda value: f"at {texts.get(value, 'every value')}",
             label_visibility="collapsed",
-            key="recurring at",
-            persist_state="session",
             width=170,
+            **kept("recurring at"),
         )
         download("CSV", "sweep.csv", lambda: csv_bytes(trial_table(trials, sweep.setting)))
     every = recurrence([trial for trial in trials if value in (None, trial.value)])

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
 import streamlit as st
 
 from cifeatures.dashboard.charts.experiments import show_tree_scores
 from cifeatures.dashboard.charts.vega import category, quantity
+from cifeatures.dashboard.forms import fold_form
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.basics import show_caption
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.dashboard.widgets.job_panel import required
+from cifeatures.data.groups import Rows
 from cifeatures.evaluation.answer import (
     Answer,
     answer,
@@ -83,11 +85,11 @@ def show_verdict(evaluation: Evaluation, sentence: str = "") -> None:
     show, icon = st.info, "trending_flat"
     if any(fold.features for fold in evaluation.folds):
         lines.append(describe_verdict(evaluation))
-        looks = {
+        styles = {
             Outcome.HELP: (st.success, "trending_up"),
             Outcome.HURT: (st.warning, "trending_down"),
         }
-        show, icon = looks.get(evaluation.verdict.outcome, (show, icon))
+        show, icon = styles.get(evaluation.verdict.outcome, (show, icon))
     if lines:
         show("  \n".join(lines), icon=f":material/{icon}:")
 
@@ -117,41 +119,23 @@ def cross_validation_section(result: Result) -> None:
         "search is run again inside each fold with this result's settings."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        rows = st.selectbox(
-            "Rows to fold",
-            ["the training rows", "all rows"],
-            int(study.choices.training_share >= 0.5),
-            help="With a small training share, folds of all rows pose a much easier problem.",
-            key=f"fold rows {study.choices.training_share}",
-            persist_state="session",
-            width=190,
-        )
-        n_folds = st.number_input(
-            "Folds",
-            2,
-            20,
-            10,
-            help="Each fold is tested once, by models that learn from all the others.",
-            key="folds",
-            persist_state="session",
-            width=130,
-        )
+        rows, positions = fold_form.rows_to_fold(study, SLOT, width=190)
+        n_folds = fold_form.fold_count(10, SLOT, width=130)
         if job_panel.buttons(SLOT, "Cross-validate", "Runs the search once for each fold."):
-            job_panel.start(SLOT, _order(result, rows, n_folds))
+            job_panel.start(SLOT, _folds_job(result, rows, positions, n_folds))
     job_panel.follow(SLOT, _draw_folds, "Fewer folds take less.")
 
 
-def _order(result: Result, rows: str, n_folds: int) -> Job:
+def _folds_job(result: Result, rows: str, positions: Rows, n_folds: int) -> Job:
     study, history, run = result.study, session.history(), session.run()
-    positions = np.arange(len(study.dataset.y)) if rows == "all rows" else study.split.training
 
     def folds(n_rows: int) -> Iterator[Fold]:
-        X, y, groups = study.some_of(positions, n_rows)
+        X, y, groups = study.subsample(positions, n_rows)
         method, seed = result.reproducing_method, study.choices.split_seed
         each = compare_by_fold(method, X, y, n_folds, seed, groups=groups, tree=result.tree)
         return until(lambda: history.run() is not run, each)  # a new run replaces it
 
-    total = min(n_folds, n_groups(*study.some_of(positions, len(positions))[1:]))
+    total = min(n_folds, n_groups(*study.subsample(positions, len(positions))[1:]))
     estimator = RuntimeEstimator(lambda n: islice(folds(n), 1), [len(positions)] * total)
     made_by = f"Folds of {rows}."
     return Job(lambda: folds(len(positions)), estimator, total, "folds", made_by, result, study)
@@ -162,9 +146,9 @@ def _draw_folds(job: Job[Fold], folds: list[Fold]) -> None:
     if len(folds) == job.total:  # the intervals assume that every fold is in
         show_verdict(evaluation)
         for feature in job.about.features[:MAX_RECURRENCES]:
-            st.caption(markdown_text(f"{feature.name}: {describe_recurrence(evaluation, feature)}"))
+            show_caption(f"{feature.name}: {describe_recurrence(evaluation, feature)}")
     st.html(scores_html(evaluation))
-    if not job.is_moving:
+    if not job.is_running:
         trees = enumerate((fold.trees for fold in folds), start=1)
         scores = [(number, pair.after.accuracy, pair.before.accuracy) for number, pair in trees]
         y = quantity("score", "the tree's accuracy", ".1~%")

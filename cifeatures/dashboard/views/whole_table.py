@@ -5,13 +5,13 @@ import streamlit as st
 from cifeatures.dashboard.charts import karnaugh
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import clipped, markdown_text
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.dashboard.widgets.downloads import download
 from cifeatures.dashboard.widgets.job_panel import required
 from cifeatures.exports.function import pandas_function
 from cifeatures.exports.model import Model
 from cifeatures.exports.saved import model_to_json
 from cifeatures.features.exact import describe_exact
-from cifeatures.features.feature import DiscreteFeature
 from cifeatures.wording import counted
 
 
@@ -29,10 +29,9 @@ def wants_whole_table(study: Study) -> bool:
     return st.toggle(
         "Train on the whole table",
         are_bits,
-        key=f"{study.source.token} whole table",
         help="The table lists every combination once, so it defines its target. Switch this off "
         "to see how well a search learns it from some of the rows.",
-        persist_state="session",
+        **kept(f"{study.source.token} whole table"),
     )
 
 
@@ -56,8 +55,8 @@ def show_whole_table(study: Study) -> None:
         download("Saved model", "model.json", lambda: model_to_json(model))
         code = model.features, model.reading, model.target
         download("Python function", "add_features.py", lambda: pandas_function(*code))
-    if isinstance(feature, DiscreteFeature) and karnaugh.mapped_inputs(feature) == feature.inputs:
-        st.html(karnaugh.karnaugh_map(feature, {}, study.colours))
+    if cells := karnaugh.whole_map(feature, study.colours):
+        st.html(cells)
         st.caption(
             "Each cell has the formula's output, above its rows in each class. A white cell is a "
             "don't care, filled in to keep the formula short."

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import streamlit as st
 
+from cifeatures.dashboard.widgets.basics import kept
 from cifeatures.wording import counted
 
 MAX_OPTIONS = 300
@@ -13,29 +14,28 @@ def search_box(names: Sequence[str], key: str) -> str:
     """What a person has typed to narrow the lists down. It is drawn only if they need that."""
     if len(names) <= MAX_OPTIONS:
         return ""
-    sought = st.text_input(
+    query = st.text_input(
         "Find columns",
-        key=key,
         placeholder="part of a name, then Enter",
         help="The lists of columns here offer only those whose names contain this text.",
         icon=":material/search:",
-        persist_state="session",
+        **kept(key),
     )
-    n_found = len(_matching(names, sought))
-    noun = "matching column" if sought else "column"
+    n_found = len(_matching(names, query))
+    noun = "matching column" if query else "column"
     offered = f"the first {MAX_OPTIONS} of " * (n_found > MAX_OPTIONS)
     st.caption(f"The lists offer {offered}{counted(n_found, noun)}.")
-    return sought
+    return query
 
 
-def on_offer(names: Sequence[str], sought: str, chosen: Collection[str] = ()) -> list[str]:
+def limited_options(names: Sequence[str], query: str, chosen: Collection[str] = ()) -> list[str]:
     """The options of a list, in the table's order: those `chosen`, and the first that match."""
-    wanted = {*chosen, *_matching(names, sought)[:MAX_OPTIONS]}
+    wanted = {*chosen, *_matching(names, query)[:MAX_OPTIONS]}
     return [name for name in names if name in wanted]
 
 
-def _matching(names: Sequence[str], sought: str) -> list[str]:
+def _matching(names: Sequence[str], query: str) -> list[str]:
     """A whole name comes first, or those that contain it could crowd it out."""
-    part = sought.strip().casefold()
+    part = query.strip().casefold()
     found = [name for name in names if part in name.casefold()]
     return sorted(found, key=lambda name: name.casefold() != part)

@@ -13,8 +13,8 @@ import streamlit as st
 from cifeatures.dashboard.jobs.job import Job
 from cifeatures.dashboard.jobs.runtime import RuntimeEstimator
 from cifeatures.dashboard.state import session
-from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets import job_panel
+from cifeatures.dashboard.widgets.basics import show_error
 from cifeatures.exports.spreadsheets import (
     MAX_XLSX_COLUMNS,
     MAX_XLSX_ROWS,
@@ -30,7 +30,7 @@ _SLOT = "large file"
 Writer = tuple[Callable[[OnProgress], str | bytes], RuntimeEstimator | None]
 
 
-def download(label: str, file_name: str, make: Callable[[], str | bytes], **looks: Any) -> None:
+def download(label: str, file_name: str, make: Callable[[], str | bytes], **options: Any) -> None:
     st.download_button(
         label,
         make,
@@ -38,7 +38,7 @@ def download(label: str, file_name: str, make: Callable[[], str | bytes], **look
         key=file_name,
         on_click="ignore",
         icon=":material/download:",
-        **looks,
+        **options,
     )
 
 
@@ -66,7 +66,7 @@ def large_download(label: str, name: str, subject: object, prepare: Callable[[],
         job_panel.discard(_SLOT)
         job = None
 
-    if job and job.is_moving:
+    if job and job.is_running:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             job_panel.poll(job, True, partial(job_panel.show_progress, job, f"Making {label}"), 0.5)
             about, icon = "Give this file up.", ":material/stop:"
@@ -84,7 +84,7 @@ def large_download(label: str, name: str, subject: object, prepare: Callable[[],
         start = partial(_start, name, subject, prepare)
         st.button(f"Make {label}", f"make {name}", about, start, icon=":material/build:")
         if job and job.error:
-            st.error(markdown_text(job.error), icon=":material/error:")
+            show_error(job.error)
 
 
 def _start(name: str, subject: object, prepare: Callable[[], Writer]) -> None:

@@ -30,21 +30,23 @@ def show_formulas(formulas: Mapping[str, str], if_none: str = "No constructed fe
     st.code("\n".join(lines) or if_none, language=None, wrap_lines=True)
 
 
-def show_lines(text: str, where_whole: str = "", language: str | None = None, **looks: Any) -> None:
-    """`looks` are options of `st.code`."""
+def show_lines(
+    text: str, where_whole: str = "", language: str | None = None, **options: Any
+) -> None:
+    """`options` are options of `st.code`."""
     lines = text.splitlines()
     shown = [clipped(line, MAX_LINE) for line in lines[:MAX_LINES]]
-    st.code("\n".join(shown), language, **looks)
+    st.code("\n".join(shown), language, **options)
     if len(lines) > MAX_LINES:
         st.caption(f"These are the first {MAX_LINES} lines. {where_whole}")
 
 
-def show_rows(table: pd.DataFrame, of: tuple[int, int] | None = None, **looks: Any) -> None:
-    """`of` is the whole table's shape, if this is only its start. `looks` go to `st.dataframe`."""
+def show_rows(table: pd.DataFrame, of: tuple[int, int] | None = None, **options: Any) -> None:
+    """`of` is the whole table's shape, if this is its start. `options` go to `st.dataframe`."""
     shown = table.iloc[:, :MAX_COLUMNS]
     shown = shown.iloc[: MAX_CELLS // shown.shape[1]]
     cells = pd.DataFrame({name: _displayed(column) for name, column in shown.items()})
-    st.dataframe(cells, hide_index=True, **looks)
+    st.dataframe(cells, hide_index=True, **options)
     parts = [
         f"{n_shown:,} of {n:,} {noun}"
         for n_shown, n, noun in zip(

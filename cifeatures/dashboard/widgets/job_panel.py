@@ -12,12 +12,13 @@ from cifeatures.dashboard.jobs.job import QUEUE, Job
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import markdown_text
+from cifeatures.dashboard.widgets.basics import show_caption, show_error
 from cifeatures.errors import DataError
 from cifeatures.wording import rough_time
 
 SMALL = 60_000  # cells of a table or bytes of a file: work on these is not worth a queue
 SECONDS_BETWEEN_UPDATES = 1.0  # a redraw of results takes the processor from the work
-SECONDS_WITHOUT_NOTICE, SECONDS_BETWEEN_LOOKS = 0.4, 0.2  # while a page waits for one value
+SECONDS_BEFORE_PROGRESS, POLL_SECONDS = 0.4, 0.2  # while a page waits for one value
 # Redraws run in the server's one process, so all the watchers share about this many a second.
 REDRAWS_A_SECOND, SECONDS_REMEMBERED = 12, 5
 _last_redraw: dict[str, float] = {}  # by session
@@ -49,11 +50,11 @@ def buttons(
 ) -> bool:
     """A button to start, which is the result, and one to stop."""
     job = job_in(slot)
-    moving = session.tab()[f"drawn moving {slot}"] = job is not None and job.is_moving
-    icon, disabled = ":material/play_arrow:", moving or disabled
+    running = session.tab()[f"drawn running {slot}"] = job is not None and job.is_running
+    icon, disabled = ":material/play_arrow:", running or disabled
     pressed = st.button(label, f"{slot} start", help, type="primary", icon=icon, disabled=disabled)
     about, icon = "Keeps what has arrived.", ":material/stop:"
-    st.button("Stop", f"{slot} stop", about, on_stop, (slot,), icon=icon, disabled=not moving)
+    st.button("Stop", f"{slot} stop", about, on_stop, (slot,), icon=icon, disabled=not running)
     return pressed
 
 
@@ -64,8 +65,8 @@ def follow(slot: str, draw: Callable[[Job[T], list[T]], None], advice: str = "")
     """
     if (job := job_in(slot)) is None:
         return
-    moving = session.tab()[f"drawn moving {slot}"]
-    if job.estimate and not moving:
+    running = session.tab()[f"drawn running {slot}"]
+    if job.estimate and not running:
         _ask(slot, job, advice)
         return
     if job.study and job.study.choices != session.study().choices:
@@ -74,12 +75,12 @@ def follow(slot: str, draw: Callable[[Job[T], list[T]], None], advice: str = "")
     def update() -> None:
         results = list(job.results)
         show_progress(job)
-        st.caption(markdown_text(job.made_by))
+        show_caption(job.made_by)
         if results:
             draw(job, results)
 
     with st.container():
-        poll(job, moving, update, SECONDS_BETWEEN_UPDATES)
+        poll(job, running, update, SECONDS_BETWEEN_UPDATES)
 
 
 def if_ready(label: str, key: object, size: int, compute: Callable[[], T]) -> T | None:
@@ -95,16 +96,16 @@ def if_ready(label: str, key: object, size: int, compute: Callable[[], T]) -> T 
     if job is None or job.about != key:
         job = Job(lambda: [compute()], about=key, study=session.study())
         session.workspace().start_job(label, job)
-        job.wait(SECONDS_WITHOUT_NOTICE)
-    moving = job.is_moving
+        job.wait(SECONDS_BEFORE_PROGRESS)
+    running = job.is_running
     if job.results:
         return job.results[0]
     if job.error:
         raise DataError(job.error)
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        if moving:
+        if running:
             st.button("Stop", f"{label} stop", None, stop, (label,), icon=":material/stop:")
-            poll(job, moving, partial(show_progress, job, label), SECONDS_BETWEEN_LOOKS)
+            poll(job, running, partial(show_progress, job, label), POLL_SECONDS)
         else:
             again, icon = f"{label} again", ":material/replay:"
             st.button("Try again", again, None, discard, (label,), icon=icon)
@@ -120,15 +121,15 @@ def required(label: str, key: object, size: int, compute: Callable[[], T]) -> T:
     return value
 
 
-def poll(job: Job, moving: bool, draw: Callable[[], None], seconds: float) -> None:
+def poll(job: Job, running: bool, draw: Callable[[], None], seconds: float) -> None:
     """Call `draw` now and, while the job moves, again at most once in `seconds`.
 
-    `moving` is what the rest of the page was drawn for. When it changes, all is redrawn.
+    `running` is what the rest of the page was drawn for. When it changes, all is redrawn.
     """
-    every = _pace(seconds) if moving else None
+    every = _pace(seconds) if running else None
 
     def redraw() -> None:
-        if every and not (job.is_moving and 1 / 3 < _pace(seconds) / every < 3):
+        if every and not (job.is_running and 1 / 3 < _pace(seconds) / every < 3):
             st.rerun()  # only a whole page can change its buttons or its pace
         draw()
 
@@ -137,10 +138,10 @@ def poll(job: Job, moving: bool, draw: Callable[[], None], seconds: float) -> No
 
 def show_progress(job: Job, doing: str = "") -> None:
     """Work of one long step says what it is `doing`. Any other counts its results."""
-    share, seconds, notice = job.share_done, job.ticket.seconds_so_far, queue_notice(job)
+    share, seconds, notice = job.share_done, job.ticket.elapsed_seconds, queue_notice(job)
     count = f"{len(job.results):,} of {job.total:,} {job.unit}"
     if job.error:
-        st.error(markdown_text(job.error), icon=":material/error:")
+        show_error(job.error)
     elif doing:
         so_far = f"{share:.0%}" if share else f"{seconds:.0f} s"
         st.progress(share, f"{doing}… {notice or so_far}")
@@ -171,7 +172,7 @@ def _ask(slot: str, job: Job, advice: str) -> None:
             f":material/hourglass_top: **These {job.total:,} {job.unit} would take "
             f"{job.estimate}**, judging by a short try. {advice}"
         )
-        st.caption(markdown_text(job.made_by))
+        show_caption(job.made_by)
         with st.container(horizontal=True):
             about = "You can use other pages meanwhile, or stop and keep what has arrived."
             if st.button("Go ahead", f"{slot} agree", about, icon=":material/play_arrow:"):

@@ -41,7 +41,7 @@ function browse(root, pane, tree, isNew, setView) {
     node.role = "button"
     node.onclick = () => {
       pane.clicked = number
-      const others = toggled.filter((one) => one !== number)
+      const others = toggled.filter((other) => other !== number)
       change({ toggled: others.length < toggled.length ? others : [...toggled, number] })
     }
     node.onkeydown = (event) => event.key === "Enter" && node.onclick()
