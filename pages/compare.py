@@ -1,8 +1,10 @@
 """Step 4: tree and scorecard, without the features and with them, on rows that none has seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.charts.tables import show_heatmap
@@ -36,6 +38,13 @@ from cifeatures.wording import counted
 
 TITLES = ("Without features", "With features")
 MAX_CLASSES_CHARTED, TREE_HEIGHT = 15, 380
+T = TypeVar("T")
+
+
+def side_by_side(pair: Sequence[T]) -> Iterator[tuple[DeltaGenerator, str, T]]:
+    """A pane and a title for each side. With no features, the second would repeat the first."""
+    n_sides = 1 if result.validation is result.plain else 2
+    return zip(st.columns(n_sides, border=True), TITLES, pair, strict=False) if pair else iter(())
 
 
 def show_figures(title: str, score: Score, sizes: str) -> None:
@@ -68,7 +77,7 @@ def show_confusion(title: str, score: Score) -> None:
     every = score.predictions.confusion()
     commonest = every.index.isin(every.sum(axis="columns").nlargest(MAX_CLASSES_CHARTED).index)
     counts = every.loc[commonest, commonest]
-    st.markdown(f"**{title}** :small[Each row is an actual class, and each column a prediction.]")
+    st.markdown(f"**{title}**  \n:small[Actual classes run down, and predictions across.]")
     show_heatmap(counts, counts.sum(axis="columns").max(), ",", "confusion", NEUTRAL)
     if not commonest.all():
         st.caption(f"The {MAX_CLASSES_CHARTED} commonest of {len(every)} classes.")
@@ -85,9 +94,8 @@ trees = comparison.before, comparison.after
 
 explain_test_rows(result)
 show_verdict(best_evidence(result), require_answer(result).sentence)
-if not result.features and (
-    result.drafts or result.is_hand_made or not result.snapshot.stop_reason
-):
+has_own_reason = result.drafts or result.is_hand_made or not result.snapshot.stop_reason
+if not result.features and has_own_reason:
     explain_no_features(result)
 no_gain = comparison.verdict.gain.estimate <= 0 and comparison.after.accuracy < 1
 if no_gain and result.scores_as_found and isinstance(result.method, MFE2GA):
@@ -100,7 +108,7 @@ if view == "Rules":
     scores = if_ready("Making rules", result, result.study.n_cells, lambda: result.rule_scores)
 with st.container():  # always there, so that what follows keeps its place
     if scores:
-        for column, title, score in zip(st.columns(2, border=True), TITLES, scores, strict=True):
+        for column, title, score in side_by_side(scores):
             with column, st.container(gap="xsmall"):
                 (show_rules_side if view == "Rules" else show_tree_side)(title, score)
 if view == "Rules":
@@ -111,10 +119,11 @@ if view == "Rules":
     )
     show_formulas(result.model.formulas)
 elif view == "Picture":
+    features = "Boxes with a thick purple edge test constructed features."
     st.caption(
-        "Click a test to open or fold what lies below it. Boxes with a thick purple edge test "
-        "constructed features. A leaf shows its class and how many training rows reach it, and "
-        "the bar in each box shows their classes."
+        "Click a test to open or fold what lies below it. A leaf shows its class and how many "
+        "training rows reach it, and the bar in each box shows their classes. "
+        + (features if result.features else "There are no features to compare it with.")
     )
 
 st.subheader("Scores on the test rows", anchor=False)
@@ -124,7 +133,7 @@ st.caption(
 )
 show_scores(result.evaluation)
 with st.container():
-    for column, title, score in zip(st.columns(2, border=True), TITLES, scores or (), strict=False):
+    for column, title, score in side_by_side(scores or ()):
         with column:
             show_confusion(f"{'Rules' if view == 'Rules' else 'Tree'} {title.lower()}", score)
 
@@ -133,8 +142,7 @@ st.caption(
     "A scorecard adds up points, so without features it shows what the columns do one by one. A "
     "row's total is its log-odds."
 )
-cards = (result.study.plain_card, result.card)[: 1 + bool(result.features)]
-for column, title, card in zip(st.columns(2, border=True), TITLES, cards, strict=False):
+for column, title, card in side_by_side((result.study.plain_card, result.card)):
     with column:
         st.markdown(f"**{title}**")
         svg = card_svg(card.card_, result.study.dataset.target, result.model.formulas)

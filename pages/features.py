@@ -1,13 +1,20 @@
 """Step 3: read the constructed features, and edit them."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import streamlit as st
 
 from cifeatures.dashboard import navigation
 from cifeatures.dashboard.forms import feature_editor
 from cifeatures.dashboard.text import markdown_text
-from cifeatures.dashboard.views.feature import Tabulated, recovery_table, show_feature
+from cifeatures.dashboard.views.feature import (
+    Tabulated,
+    recovery_table,
+    show_details,
+    show_map,
+    show_summary,
+)
 from cifeatures.dashboard.views.prerequisites import explain_no_features, require_result
 from cifeatures.dashboard.views.preview import show_notes
 from cifeatures.dashboard.views.verdict import finished_cross_validation
@@ -33,6 +40,7 @@ entries, marked = required(
 features, folds = marked.features, finished_cross_validation(result)
 by_name = {feature.name: feature for feature in features}
 with heading:
+    positions = paginate(range(len(entries)))
     navigation.next_step("Compare the trees", "compare")
 
 with st.container():
@@ -55,22 +63,27 @@ if sample and sample.subsets is not None and "target" not in study.choices.colum
         if matches:
             st.dataframe(recovery_table(matches), hide_index=True, row_height=28)
 
-positions = paginate(range(len(entries)))
 tables = required(
     "Listing the cells", (result, positions), study.n_cells, lambda: tabulate(positions)
 )
-cards = st.grid(2, min_column_width=480)
+is_alone = len(entries) == 1
+cards = st.container() if is_alone else st.grid(2, min_column_width=480)
 for position in positions:
     feature, _, is_on = entries[position]
     if not is_on:
         with cards.container():
             feature_editor.show_switched_off(feature, position)
         continue
+    feature, shown, scope = by_name[feature.name], tables[position], f"{id(result)} {position}"
     with cards.container(border=True, gap="xsmall"):
-        feature = by_name[feature.name]
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show_formulas({feature.name: tables[position].formula})
-            feature_editor.edit_button(result, position)
-        show_feature(feature, tables[position], study, f"{id(result)} {position}", folds)
+        words, picture = st.columns(2, gap="large") if is_alone else (nullcontext(), nullcontext())
+        with words:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                show_formulas({feature.name: shown.formula})
+                feature_editor.edit_button(result, position)
+            show_summary(feature, shown, folds)
+        with picture:
+            show_map(feature, shown, study, scope, is_alone)
+        show_details(feature, shown, study, scope)
 show_notes(tuple(marked.notes()))
 feature_editor.show_if_open(result)

@@ -10,7 +10,7 @@ from cifeatures.dashboard.forms import concept_form, data_form, search_form
 from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
 from cifeatures.dashboard.state import session
-from cifeatures.dashboard.state.history import MAX_RUNS, Record, validation_curve
+from cifeatures.dashboard.state.history import MAX_RUNS, Record
 from cifeatures.dashboard.text import markdown_text
 from cifeatures.dashboard.widgets import notices
 from cifeatures.dashboard.widgets.basics import kept, page_heading
@@ -96,7 +96,7 @@ def show_curves(runs: dict[int, SearchRun]) -> None:
 
     def measure() -> dict[int, pd.Series]:
         seconds = SECONDS_TO_MEASURE / len(runs)
-        return {number: validation_curve(run, seconds) for number, run in sorted(runs.items())}
+        return {number: run.validation_curve(seconds) for number, run in sorted(runs.items())}
 
     with curves:
         key = [(number, stage_of(run)) for number, run in runs.items()]
@@ -113,7 +113,7 @@ def show_curves(runs: dict[int, SearchRun]) -> None:
     with left:
         show_overlay(accuracy, step, "validation accuracy", ".1~%")
     with right:
-        show_overlay(fitness, method.step_name, "best fitness", "")
+        show_overlay(fitness, method.step_name, "best fitness")
     note = f"{'Higher' if method.higher_is_better else 'Lower'} is better."
     if len(fitness) < len(runs):
         note += f" Only runs with the method and data of run {max(runs)} share its scale."

@@ -91,7 +91,7 @@ def _grid(
         for axis in (rates.axes[place] for place in down)
     ]
     left = sum(sides)
-    width = max((MIN_WIDTH + 40 - left) / len(columns), 74)
+    width = max((MIN_WIDTH + 40 - left) / len(columns), 78)
     height = 44 if rates.added is None and rates.outputs is None else 58
     names = [
         wrapped(rates.axes[p].name, w - 9, 3, 12, True) for p, w in zip(down, sides, strict=True)

@@ -82,8 +82,8 @@ def test_a_past_curve_has_every_rise_however_fast_the_run_was():
     every = [run.validation(frame) for frame in run.frames]
     for frame in run.frames:
         frame.validation = None
-    assert history.validation_curve(run, seconds=0).index.tolist() == [8]
-    curve = history.validation_curve(run, seconds=float("inf"))
+    assert run.validation_curve(seconds=0).index.tolist() == [8]
+    curve = run.validation_curve(seconds=float("inf"))
     assert curve.reindex(range(9)).ffill().tolist() == every
 
 

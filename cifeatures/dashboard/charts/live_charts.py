@@ -60,8 +60,8 @@ def _is_plotted(position: int) -> bool:
     return position % 2 ** (position // (2 * POINTS_A_DOUBLING)).bit_length() == 0
 
 
-def show_fitness(history: pa.Table, terms: Sequence[str], label: str, step_name: str) -> None:
-    """The best fitness as a stack of its terms, under the population's mean.
+def show_fitness(history: pa.Table, terms: Sequence[str], step_name: str) -> None:
+    """The best fitness as a stack of its terms, the first on top, under the population's mean.
 
     The axis starts a little below the lines, or a large table's gains would be too small to see.
     """
@@ -77,12 +77,12 @@ def show_fitness(history: pa.Table, terms: Sequence[str], label: str, step_name:
         {"calculate": f"max(datum.lower - {spread} / 2, min(datum.lower, 0))", "as": "floor"},
         _THIS_RUN,
         {"fold": list(terms), "as": ["term", "value"]},
-        {"calculate": f"indexof({json.dumps(list(terms))}, datum.term)", "as": "place"},
+        {"calculate": f"-indexof({json.dumps(list(terms))}, datum.term)", "as": "place"},
         {"stack": "value", "groupby": ["step"], "sort": [{"field": "place"}], "as": ["a", "b"]},
         {"calculate": "max(datum.a, datum.floor)", "as": "from"},
         {"calculate": "max(datum.b, datum.floor)", "as": "to"},
     ]
-    y = partial(quantity, title=label, padding=0)
+    y = partial(quantity, title="fitness", padding=0)
     stack = layer(
         "area",
         _STEPS | {"opacity": 0.75 if len(terms) > 1 else 0.3},

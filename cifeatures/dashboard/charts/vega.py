@@ -19,7 +19,7 @@ _CONFIG = {
 
 def show_chart(data: Any, layers: Sequence[Spec], height: int, **shared_channels: Spec) -> None:
     spec = {"encoding": shared_channels, "layer": list(layers), "config": _CONFIG}
-    padding = {"top": 6, "bottom": 0, "left": 0, "right": 10}
+    padding = {"top": 6, "bottom": 2, "left": 0, "right": 10}
     st.vega_lite_chart(data, spec | {"padding": padding}, height=height)
 
 
@@ -27,7 +27,7 @@ def layer(mark: str, style: Spec, transform: Sequence[Spec] = (), **channels: An
     return {"mark": {"type": mark, **style}, "transform": list(transform), "encoding": channels}
 
 
-def quantity(field: str, title: str | None = None, tick_format: str = "", **scale: Any) -> Spec:
+def quantity(field: str, title: str | None = None, tick_format: str = ",~f", **scale: Any) -> Spec:
     """A numeric axis, which need not start at 0."""
     return {
         "field": field,

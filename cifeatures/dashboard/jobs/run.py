@@ -3,8 +3,10 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from math import inf
 
+import pandas as pd
 from sklearn.base import clone
 
 from cifeatures.dashboard.jobs.job import Job
@@ -109,6 +111,16 @@ class SearchRun:
                 if _best_of(other.snapshot) == _best_of(frame.snapshot):
                     other.validation = frame.validation
         return frame.validation
+
+    def validation_curve(self, seconds: float) -> pd.Series:
+        """Accuracy by step. A fast run skips measurements, so up to `seconds` go on them."""
+        frames, deadline = list(self.frames), time.monotonic() + seconds
+        for _, alike in groupby(frames, lambda frame: frame.snapshot.best_fitness):
+            if time.monotonic() < deadline:
+                self.validation(next(alike))
+        self.validation(frames[-1])
+        steps = [frame.snapshot.step for frame in frames]
+        return pd.Series([frame.validation for frame in frames], steps, dtype=float).dropna()
 
     def _result_at(self, snapshot: Snapshot) -> Result:
         kept = self._result

@@ -1,10 +1,6 @@
 """One person's runs, each with the edits made to its result. Nothing here calls Streamlit."""
 
-import time
 from dataclasses import dataclass, field
-from itertools import groupby
-
-import pandas as pd
 
 from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.result import Result
@@ -23,17 +19,6 @@ class Record:
 
     def result(self) -> Result | None:
         return self.edited or (self.run.result() if self.run else None)
-
-
-def validation_curve(run: SearchRun, seconds: float) -> pd.Series:
-    """Accuracy by step. A fast run skips measurements, so they are made up for some `seconds`."""
-    frames, deadline = list(run.frames), time.monotonic() + seconds
-    for _, alike in groupby(frames, lambda frame: frame.snapshot.best_fitness):
-        if time.monotonic() < deadline:
-            run.validation(next(alike))
-    run.validation(frames[-1])
-    steps = [frame.snapshot.step for frame in frames]
-    return pd.Series([frame.validation for frame in frames], steps, dtype=float).dropna()
 
 
 @dataclass

@@ -23,7 +23,8 @@ from cifeatures.features.numeric import MAX_CELLS
 from cifeatures.pictures.rates import map_svg
 from cifeatures.wording import counted
 
-MAP_HEIGHT = 380  # pixels below its formula, on a small laptop
+# On a small laptop, the pixels that a map has below its formula, or beside it if it is alone.
+HEIGHT_BELOW, HEIGHT_BESIDE = 380, 520
 
 
 class Tabulated(NamedTuple):
@@ -43,11 +44,10 @@ class Tabulated(NamedTuple):
         )
 
 
-def show_feature(
-    feature: Feature, shown: Tabulated, study: Study, scope: str, folds: Evaluation | None
-) -> None:
-    own, *pieces = shown.maps
-    facts = [] if feature.evidence is None else [f"Evidence: {feature.evidence:,.0f} bits."]
+def show_summary(feature: Feature, shown: Tabulated, folds: Evaluation | None) -> None:
+    facts = []
+    if (bits := feature.evidence) is not None:
+        facts.append(f"Evidence: {bits:,.{1 if bits < 10 else 0}f} bits.")
     facts += [describe_recurrence(folds, feature)] if folds else []
     colour = "violet" if feature.is_interaction else "gray"
     st.caption(
@@ -57,11 +57,20 @@ def show_feature(
         "sums. Evidence is how many bits shorter the feature makes a description of the training "
         "labels, after paying for its own description.",
     )
-    if sentence := describe_feature(feature, own):
+    if sentence := describe_feature(feature, shown.maps[0]):
         st.markdown(markdown_text(sentence))
+
+
+def show_map(feature: Feature, shown: Tabulated, study: Study, scope: str, is_alone: bool) -> None:
+    svg = map_svg(shown.maps[0], study.colours)
+    height = HEIGHT_BESIDE if is_alone else HEIGHT_BELOW
     show_picture(
-        map_svg(own, study.colours), f"{feature.name} map", f"{scope} map", height=MAP_HEIGHT
+        svg, f"{feature.name} map", f"{scope} map", height=height, zoom=1.5 if is_alone else 1.15
     )
+
+
+def show_details(feature: Feature, shown: Tabulated, study: Study, scope: str) -> None:
+    pieces = shown.maps[1:]
     if pieces:
         with st.expander("Its pieces", type="compact"):
             _show_pieces(feature, pieces, study, scope)

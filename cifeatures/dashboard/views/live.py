@@ -7,7 +7,7 @@ import pyarrow as pa
 import streamlit as st
 
 from cifeatures.dashboard.charts import live_charts
-from cifeatures.dashboard.jobs.run import Frame, SearchRun
+from cifeatures.dashboard.jobs.run import MAX_CELLS_VALIDATED_LIVE, Frame, SearchRun
 from cifeatures.dashboard.state import session
 from cifeatures.dashboard.views.population import fitness_text, show_member, show_population
 from cifeatures.dashboard.views.story import show_story
@@ -16,7 +16,7 @@ from cifeatures.dashboard.widgets.job_panel import if_ready, poll, queue_notice
 from cifeatures.methods.base import Snapshot
 from cifeatures.wording import LONG_SECONDS, rough_time
 
-SECONDS_BETWEEN_UPDATES = 0.1
+SECONDS_BETWEEN_UPDATES, SECONDS_TO_MEASURE = 0.1, 0.3
 PANE_HEIGHT = 355
 STARTING = "Starting. The first run after installing also compiles, which takes some seconds."
 
@@ -94,6 +94,8 @@ def _replay_key(run: SearchRun, n_frames: int) -> str:
 
 def _examine(run: SearchRun, frame: Frame) -> dict[str, str]:
     """The formulas by name. On the way, it measures what the live view had no time for."""
+    if run.study.n_cells <= MAX_CELLS_VALIDATED_LIVE:
+        run.validation_curve(SECONDS_TO_MEASURE)
     _ = run.result(), run.validation(frame), run.study.plain
     return {feature.name: feature.formula for feature in frame.snapshot.representation.features}
 
@@ -145,10 +147,10 @@ def _show_fitness(run: SearchRun, snapshot: Snapshot, history: pa.Table) -> None
     best, mean = fitness_text(snapshot.best_fitness), fitness_text(snapshot.mean_fitness)
     better = "Higher" if method.higher_is_better else "Lower"
     st.caption(
-        f"Best **{best}**, mean {mean}. {better} is better.",
+        f"Best {method.fitness_label} **{best}**, mean {mean}. {better} is better.",
         help=" + ".join(f"{term} {value:.4g}" for term, value in terms.items()),
     )
-    live_charts.show_fitness(history, list(terms), method.fitness_label, method.step_name)
+    live_charts.show_fitness(history, list(terms), method.step_name)
 
 
 def _show_validation(run: SearchRun, frames: list[Frame], history: pa.Table) -> None:

@@ -53,6 +53,7 @@ def show_population(run: SearchRun, frames: Sequence[Frame], position: int) -> N
         "foot": _shares(snapshot.attribute_shares[columns]),
         "note": " ".join(notes),
         "rows": [_row(member, columns, colours) for member in members],
+        "empty": [rank for rank, member in enumerate(members) if not member.subsets],
         "fitness": [round(member.fitness, 4) for member in members],
         "colours": COLOURS,
         "position": position,

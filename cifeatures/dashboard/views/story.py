@@ -50,7 +50,8 @@ def _summary(run: SearchRun, frames: Sequence[Frame]) -> str:
             if last.step
             else "No child was bred"
         )
-        return f"**Evolution added nothing.** {tried}."
+        dropped = " The best one's features were dropped." * run.drops_the_best
+        return f"**Evolution added nothing.** {tried}.{dropped}"
     if sum(gain for _, gain in gains) <= 0:
         return "The search ended no better than it began."
     total, steps = _gain_text(sum(gain for _, gain in gains)), counted(len(gains), "step")

@@ -1,4 +1,4 @@
-const HEIGHT = 360, TALLEST_ROW = 18  // pixels; a row is never thinner than one
+const HEIGHT = 360, TALLEST_ROW = 15  // pixels; a row is never thinner than one
 const PHONE = 640  // up to this width, an individual's card lies below the picture
 const GREY = "#8a8f9880", UNUSED = "#8a8f9814"
 const FRAME = `<table class="ci-grid"><tbody></tbody>
@@ -15,7 +15,7 @@ function paintCell(pen, bits, colours, x, y, width, height) {
   })
 }
 
-function paint(canvas, headings, { rows, fitness, colours, picked }) {
+function paint(canvas, headings, { rows, empty, fitness, colours, picked }) {
   const pitch = Math.max(Math.min(Math.round(HEIGHT / rows.length), TALLEST_ROW), 1)
   const height = pitch > 3 ? pitch - 1 : pitch
   canvas.style.height = pitch * rows.length + "px"
@@ -42,6 +42,8 @@ function paint(canvas, headings, { rows, fitness, colours, picked }) {
   if (picked !== null) pen.strokeRect(17, picked * pitch - 0.5, frame.width - 18, height + 1)
   if (frame.height < 60) return
   pen.font = `12px ${getComputedStyle(canvas).fontFamily}`
+  if (pitch >= 12)
+    for (const rank of empty) pen.fillText("no features", margin.width + 6, (rank + 1) * pitch - 4)
   pen.rotate(-Math.PI / 2)
   pen.textAlign = "right"
   pen.fillText("fitter →", -2, 11)
