@@ -114,7 +114,7 @@ def test_lesson_3_scores_a_hand_built_individual_and_links_to_the_same_run(lesso
     visit.press("Open in the full tool")
     visit.set("Speed", "Instant")
     visit.see(f"Finished at generation {run.generations[-1].number}")
-    visit.see(f"Best {best:.3f}")
+    visit.see(f"Best fitness {best:.3f}")
 
 
 def test_lesson_4_operators_and_ancestry(lesson):

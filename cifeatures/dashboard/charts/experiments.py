@@ -9,7 +9,6 @@ import streamlit as st
 
 from cifeatures.dashboard.charts.tables import show_table
 from cifeatures.dashboard.charts.vega import (
-    DASHED,
     SOLID,
     Spec,
     by_name,
@@ -84,8 +83,7 @@ def show_tree_scores(scores: Sequence[tuple[object, float, float]], x: Spec, y: 
     A score is a `place` along `x`, and then the `score` with features and without.
     """
     points = pd.DataFrame(scores, columns=["place", *TREES]).melt("place", None, "tree", "score")
-    dashes = by_name("tree", TREES, [SOLID, DASHED], legend=None)
-    means = layer("line", {"strokeWidth": 2}, y=y | {"aggregate": "mean"}, strokeDash=dashes)
+    means = layer("line", {"strokeWidth": 2}, y=y | {"aggregate": "mean"})
     dots = layer(
         "point",
         {"filled": True, "opacity": 0.7, "size": 60},
@@ -124,6 +122,7 @@ def show_overlay(curves: Mapping[int, pd.Series], x: str, y: str, tick_format: s
     points = pd.concat(curves.values(), keys=names, names=["run", "step"]).rename("value")
     colours = by_name("run", names, [COLOURS[(n - 1) % len(COLOURS)] for n in curves])
     dashes = by_name("run", names, [DASHES[(n - 1) % len(DASHES)] for n in curves])
+    colours["legend"] = {"symbolType": "stroke", "symbolSize": 500}
     lines = layer("line", {"interpolate": "step-after", "strokeWidth": 2.5}, strokeDash=dashes)
     last_step = {"joinaggregate": [{"op": "max", "field": "step", "as": "end"}], "groupby": ["run"]}
     ends = layer(

@@ -65,7 +65,7 @@ def show_fitness(history: pa.Table, terms: Sequence[str], step_name: str) -> Non
 
     The axis starts a little below the lines, or a large table's gains would be too small to see.
     """
-    spread = "max(datum.upper - datum.lower, abs(datum.lower) / 100)"
+    spread = "max(datum.upper - datum.lower, abs(datum.lower) / 1000)"
     extremes = [
         {"op": "min", "field": "lower", "as": "lower"},
         {"op": "max", "field": "upper", "as": "upper"},

@@ -34,7 +34,7 @@ def show_heatmap(
     def cell(row: object, column: object, value: float) -> str:
         if pd.isna(value):
             return "<td></td>"
-        opacity = round(255 * max(MAX_OPACITY * min(value / most, 1), 0.05))
+        opacity = round(255 * max(MAX_OPACITY * min(value / most, 1), 0.08))
         number = format(value, number_format)
         tip = escape(f"{clipped(row, 40)}, {clipped(column, 40)}: {number}")
         return f'<td title="{tip}" style="background:{colour}{opacity:02x}">{number}</td>'

@@ -56,7 +56,7 @@ _JOINTLY = (
 )
 _PAIRS = (
     "What a pair tells beyond its attributes' separate effects. An interaction of three or more "
-    "attributes may show in no pair."
+    "attributes may show in no pair. Point at a cell for its value, in bits a row."
 )
 
 
