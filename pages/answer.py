@@ -25,9 +25,9 @@ NOTHING_FOUND = (
 )
 NONE_CLEAR = "No one column stands out in so few rows. The Compare page has the whole scorecard."
 HOW_TO_READ = (
-    "The map shows the rate among the rows of each kind, and the sentence is about those outlined. "
-    "With each rate is what it would be if each column had only an effect of its own, and those "
-    "effects added up. Where the two differ, the columns interact."
+    "The map shows the rate in each group of rows, and the sentence is about those outlined. It "
+    "also shows the rate that we would expect if the columns' separate effects simply added up. "
+    "Where the two differ, the columns interact."
 )
 
 

@@ -25,19 +25,23 @@ def shown():
     nbformat.validate(tutorial)
     NotebookClient(tutorial, timeout=300).execute(cwd=ROOT)
     cells = [cell for cell in tutorial.cells if cell.cell_type == "code"]
-    assert [one.text for cell in cells for one in cell.outputs if one.get("name") == "stderr"] == []
+    assert [
+        output.text for cell in cells for output in cell.outputs if output.get("name") == "stderr"
+    ] == []
 
     def outputs(words):
         (cell,) = (cell for cell in cells if words in cell.source)
-        each = (one.data if "data" in one else {"printed": one.text} for one in cell.outputs)
-        return {kind: content for one in each for kind, content in one.items()}
+        each = (
+            output.data if "data" in output else {"printed": output.text} for output in cell.outputs
+        )
+        return {kind: content for bundle in each for kind, content in bundle.items()}
 
     return outputs
 
 
 def words_of(svg):
     texts = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return " ".join(one.text or "" for one in texts)
+    return " ".join(text.text or "" for text in texts)
 
 
 def maps_of(html):
@@ -62,7 +66,7 @@ def test_the_titanic_interacts_and_coins_do_not(shown):
     assert re.search('sex = "(fe)?male"', words_of(shown(".card_")["image/svg+xml"]))
     page = shown(", titanic)")["text/html"]
     assert "These columns interact" in page
-    assert any("sex" in one and "third" in one and "if added" in one for one in maps_of(page))
+    assert any("sex" in svg and "third" in svg and "if added" in svg for svg in maps_of(page))
     assert "Nothing here predicts" in shown(", coins)")["text/html"]
 
 

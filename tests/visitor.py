@@ -55,7 +55,9 @@ class Visitor:
         self._upload_urls, self._news = asyncio.Queue(), asyncio.Event()
 
     def sees(self, text):
-        return any(text.encode() in one.SerializeToString() for one in self._elements.values())
+        return any(
+            text.encode() in element.SerializeToString() for element in self._elements.values()
+        )
 
     async def wait_for(self, text):
         await self._until(lambda: self._n_drawn == self._n_begun and self.sees(text))
@@ -118,8 +120,10 @@ class Visitor:
 
     async def _widget(self, label):
         def matches():
-            parts = (getattr(one, one.WhichOneof("type")) for one in self._elements.values())
-            return [one for one in parts if getattr(one, "label", None) == label]
+            parts = (
+                getattr(element, element.WhichOneof("type")) for element in self._elements.values()
+            )
+            return [part for part in parts if getattr(part, "label", None) == label]
 
         await self._until(matches)
         return matches()[0]

@@ -30,7 +30,7 @@ folder = pathlib.Path(sys.argv[1])
 def take_census(*_):
     gc.collect()
     names = [thread.name for thread in threading.enumerate()]
-    names += [type(one).__name__ for one in gc.get_objects()]
+    names += [type(item).__name__ for item in gc.get_objects()]
     (folder / "draft").write_text(" ".join(names))
     (folder / "draft").replace(folder / "census")
 signal.signal(signal.SIGUSR1, take_census)
@@ -110,14 +110,14 @@ def test_clearing_frees_the_upload_while_the_tab_is_still_open(url, folder):
             await visitor.wait_for("Finished at")
             for page in ("features", "compare", "data"):
                 await visitor.go_to(page)
-            assert census(folder)["Run"] == 1
+            assert census(folder)["SearchRun"] == 1
             await visitor.click("Clear everything")
             await visitor.wait_for("Bring your own data")
             return census(folder)
 
     wait_until_all_is_forgotten(url, folder)
     left = asyncio.run(search_and_clear())
-    assert (left["Run"], left["Result"], left["Study"]) == (0, 0, 1)  # the opening sample's
+    assert (left["SearchRun"], left["Result"], left["Study"]) == (0, 0, 1)  # the opening sample's
 
 
 def test_an_upload_ends_the_search_and_marks_its_result_as_old(url, folder):

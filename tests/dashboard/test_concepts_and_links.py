@@ -96,7 +96,7 @@ def test_a_link_sets_every_control(halted, new_visit):
 
 
 def test_a_cold_server_is_private_and_opens_a_link_on_the_same_halted_run(halted, window):
-    formulas = next(one.value for one in halted.app.code if one.value.startswith("F1:"))
+    formulas = next(block.value for block in halted.app.code if block.value.startswith("F1:"))
     with serve() as url, window.new_page() as page:
         page.goto(f"{url}/evolve?{shown_link(halted).query}")
         expect(page.get_by_text("The features are the same as its sender's")).to_be_visible()

@@ -17,7 +17,7 @@ def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
     visit.go_to("Data")
     for name, content, cause in [
         ("empty.csv", b"", "empty"),
-        ("one.csv", ROBOTS.assign(**{"class": 1}), "only one class"),
+        ("control.csv", ROBOTS.assign(**{"class": 1}), "only control class"),
         ("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
     ]:
         visit.upload(name, content)
@@ -107,7 +107,9 @@ def test_old_uploads_and_their_controls_are_forgotten(visit):
         visit.upload(f"table {number}.csv", ROBOTS)
         sizes.append(len(visit.state))
     assert sizes[-1] == sizes[-2] == sizes[-3]
-    offered = [one.label[:7] for one in visit.app.button if one.label.startswith("table")]
+    offered = [
+        control.label[:7] for control in visit.app.button if control.label.startswith("table")
+    ]
     assert offered == ["table 3", "table 4", "table 5"]
 
 

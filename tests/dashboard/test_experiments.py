@@ -46,7 +46,7 @@ def test_multi_task_on_an_upload_with_several_targets(visit):
     visit.set("Trials", 2)
     visit.press("Start")
     visit.see("Finished: 2 of 2 trials")
-    assert visit.count("<th>other") and visit.count(">c0 and c1<")
+    assert visit.count("<span>other") and visit.count(">c0 and c1<")
     assert set(results(visit)["tasks shown"]) == {0, 1}
 
 
@@ -70,7 +70,9 @@ def test_a_papers_experiment_asks_first_can_be_stopped_and_outlives_a_page_switc
     visit.see(status)
     assert set(results(visit)["source"]) == {"published", "fresh"}
 
-    example = next(name for name, one in EXPERIMENTS.items() if "worked example" in one.title)
+    example = next(
+        name for name, experiment in EXPERIMENTS.items() if "worked example" in experiment.title
+    )
     visit.set("Experiment", example)
     visit.see("All 64 rows")
     visit.press("Start")

@@ -45,7 +45,7 @@ def test_sets_become_features_that_can_be_edited_and_own_up_to_it(visit):
     assert (saved["method"]["name"], saved["features"][0]["name"]) == ("NoSearch", ODD_NAME)
     assert b"were not unseen" in visit.download("HTML")
     visit.see("A link repeats a search, and none was run.")
-    assert "Script" not in [one.label for one in visit.app.download_button]
+    assert "Script" not in [control.label for control in visit.app.download_button]
     visit.go_to("Features")
     visit.press("Undo")
     visit.see("F1: odd(a2, a3, a4)")

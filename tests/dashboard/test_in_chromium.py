@@ -17,7 +17,7 @@ COLOURS_OF_PNG = """async (bytes) => {
   const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d")
   canvas.drawImage(image, 0, 0)
   const pixels = new Uint32Array(canvas.getImageData(0, 0, image.width, image.height).data.buffer)
-  return [...new Set(pixels)].map((one) => new Uint8Array(Uint32Array.of(one).buffer).join())
+  return [...new Set(pixels)].map((pixel) => new Uint8Array(Uint32Array.of(pixel).buffer).join())
 }"""
 
 
@@ -94,7 +94,7 @@ def test_one_click_gives_the_answer_on_one_screen_with_pictures_to_save(page):
     expect(picture).to_be_in_viewport(ratio=1)
 
     svg, png = download(page, "SVG"), download(page, "PNG")
-    assert "female" in [one.text for one in ElementTree.fromstring(svg).findall(".//{*}text")]
+    assert "female" in [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
     assert png.startswith(b"\x89PNG") and struct.unpack(">I", png[16:20])[0] >= 2399
     colours = page.evaluate(COLOURS_OF_PNG, list(png))
     assert {"255,255,255,255", "31,35,40,255", "230,159,0,255"} <= set(colours)  # paper, ink, bars

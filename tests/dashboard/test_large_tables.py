@@ -33,8 +33,8 @@ def assert_small(visit):
         visit.redraw()
     assert not visit.app.error
     elements = visit.elements()
-    assert sum(one.proto.ByteSize() for one in elements) < MAX_BYTES
-    assert max(len(getattr(one.proto, "options", ())) for one in elements) <= MAX_OPTIONS
+    assert sum(element.proto.ByteSize() for element in elements) < MAX_BYTES
+    assert max(len(getattr(element.proto, "options", ())) for element in elements) <= MAX_OPTIONS
 
 
 def test_many_classes_values_and_letters_are_cut_short_and_the_pages_say_so(visit):

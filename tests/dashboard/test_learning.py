@@ -33,7 +33,9 @@ def guess(visit, option):
 
 
 def html(visit, css_class):
-    bodies = (one.proto.body for one in visit.elements() if one.type in ("html", "markdown"))
+    bodies = (
+        element.proto.body for element in visit.elements() if element.type in ("html", "markdown")
+    )
     return next(body for body in bodies if re.match(f'<div class="{css_class}[" ]', body))
 
 
@@ -89,7 +91,7 @@ def test_lesson_2_cells_fill_and_survive_a_page_switch(lesson):
 def test_lesson_2_says_of_every_subset_what_its_map_shows(lesson):
     visit, names = lesson(2), ["head", "body", "jacket", "tie"]
     guess(visit, "More cells hold no robot")
-    for subset in (list(one) for n in (1, 2, 3, 4) for one in combinations(names, n)):
+    for subset in (list(picked) for n in (1, 2, 3, 4) for picked in combinations(names, n)):
         visit.set("Attributes in the subset", subset)
         cells = Counter(re.findall(r'<td class="(\w+)".*?>(\d)</b>', html(visit, "ls-map"), re.S))
         for kind in ("pure", "mixed", "unseen"):
@@ -135,7 +137,9 @@ def test_lesson_4_speaks_of_rings_and_strokes_just_where_it_draws_them(lesson):
         label = "Example" if view in OPERATORS else "Ancestor"
         for number in range(1, int(visit.control(label).max) + 1):
             visit.set(label, number)
-            has_rings, has_strokes = (bool(visit.count(f' {one}">')) for one in ("marked", "lost"))
+            has_rings, has_strokes = (
+                bool(visit.count(f' {style}">')) for style in ("marked", "lost")
+            )
             assert has_rings or has_strokes
             assert ("ringed" in visit.text.lower()) == has_rings
             assert ("struck" in visit.text.lower()) == has_strokes

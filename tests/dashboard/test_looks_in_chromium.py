@@ -17,7 +17,7 @@ CONTRAST = """element => {
   }
   document.getAnimations().forEach(animation => animation.cancel())
   const layers = []
-  for (let one = element; one; one = one.parentElement) layers.unshift(getComputedStyle(one))
+  for (let node = element; node; node = node.parentElement) layers.unshift(getComputedStyle(node))
   const behind = layers.map(layer => luminanceAfter(layer.backgroundColor)).pop()
   const words = luminanceAfter(layers.pop().color)
   return Math.max(behind / words, words / behind)

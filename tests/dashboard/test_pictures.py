@@ -21,13 +21,13 @@ from cifeatures.trees.drawing import MAX_NODES, tree_svg
 def test_neighbours_on_a_map_differ_in_one_attribute():
     order = gray_order([Nominal("a", (0, 1)), Nominal("b", (0, 1, 2)), Nominal("c", (0, 1))])
     assert len(set(order)) == 12
-    assert all(np.not_equal(one, other).sum() == 1 for one, other in pairwise(order))
+    assert all(np.not_equal(cell, other).sum() == 1 for cell, other in pairwise(order))
 
 
 def test_a_map_shows_each_cells_output_and_class_counts():
     rows = MONKS_1.all_rows().sample(150, random_state=0)
     method = MFE2GA(random_state=0).fit(rows.drop(columns="class"), rows["class"])
-    feature = next(one for one in method.features_ if one.formula == "head = body")
+    feature = next(found for found in method.features_ if found.formula == "head = body")
     cells = re.findall(
         r">(\d)</b><br>(\d+) : (\d+)", karnaugh_map(feature, {}, class_colours([0, 1]))
     )
@@ -64,8 +64,8 @@ def test_every_node_of_a_large_tree_is_drawn_and_none_overlap():
     tree = noisy_tree(400)
     drawn = list(boxes(tree_svg(tree, {"0": "a long formula " * 9})))
     assert len(drawn) == tree.n_nodes > 100
-    for one, other in combinations(drawn, 2):
-        assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
+    for a, b in combinations(drawn, 2):
+        assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
 
 
 def test_a_huge_tree_is_cut_short_and_says_by_how_much():
@@ -81,7 +81,7 @@ def test_the_top_of_a_tree_fills_its_room_and_a_folded_node_opens(room):
     width, height = (int(ElementTree.fromstring(svg).get(side)) for side in ("width", "height"))
     assert width <= room[0] and 0.7 * room[1] < height <= room[1]
     assert len(nodes(svg)) + n_folded(svg) == tree.n_nodes
-    folded = next(one for one in nodes(svg) if " nodes" in "".join(one.itertext()))
+    folded = next(node for node in nodes(svg) if " nodes" in "".join(node.itertext()))
     opened = tree_svg(tree, room=room, toggled=[int(folded.get("data-node"))])
     assert len(nodes(opened)) == len(nodes(svg)) + 3
     assert len(nodes(tree_svg(tree, room=room, toggled=[0]))) == 1
@@ -89,12 +89,12 @@ def test_the_top_of_a_tree_fills_its_room_and_a_folded_node_opens(room):
 
 STRAY_TEXT = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
   const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll("text")]
-  const boxes = texts.map((one) => one.getBoundingClientRect())
+  const boxes = texts.map((text) => text.getBoundingClientRect())
   const overlap = (a, b) => a !== b && Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3
   return texts.filter((_, i) => boxes[i].left < frame.left || boxes[i].right > frame.right
     || boxes[i].top < frame.top || boxes[i].bottom > frame.bottom
-    || boxes.some((other) => overlap(boxes[i], other))).map((one) => one.textContent)
+    || boxes.some((other) => overlap(boxes[i], other))).map((text) => text.textContent)
 })"""
 
 
@@ -107,7 +107,7 @@ def test_no_text_leaves_its_picture_or_covers_other_text(browser):
     rates, colours = Rates(data, card), class_colours(card.classes)
     maps = [next(rates.of_feature(feature)) for feature in features]
     maps += [rates.of_columns(data.X.columns[4 - n : 5], []) for n in range(5)]
-    pictures = [map_svg(one, colours) for one in maps] + [card_svg(card, data.target)]
+    pictures = [map_svg(rates, colours) for rates in maps] + [card_svg(card, data.target)]
     pictures += [tree_svg(tree, {"0": "MW " * 99}, room=(n, 500)) for n in (330, 1000)]
     with browser.new_page() as page:
         page.set_content("".join(pictures))

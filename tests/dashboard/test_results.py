@@ -177,7 +177,7 @@ def test_pruning_is_for_both_trees_and_everything_that_follows(visit, tmp_path):
     result = visit.state["history"].shown().result()
     X, y = result.study.training_rows()
     unpruned = C45Classifier(prune=False, min_leaf=1)
-    trees = [unpruned.fit(one, y).tree_ for one in (X, result.representation.apply(X))]
+    trees = [unpruned.fit(table, y).tree_ for table in (X, result.representation.apply(X))]
     assert trees[0].n_nodes > C45Classifier().fit(X, y).n_nodes_
     sizes = [f"A decision tree of {tree.n_nodes} nodes" for tree in trees]
     assert all(size in visit.text for size in sizes)

@@ -70,7 +70,7 @@ def test_the_time_left_follows_the_steps_left(study):
     run = SearchRun(study, MFE2GA(max_generations=12, random_state=0), INSTANT, paused=True)
     run.step(), run.step()
     job = started(run.job)
-    wait_until(lambda: job.is_paused and not job.ticket.called.is_set())
+    wait_until(lambda: job.is_paused and not job.ticket.admitted.is_set())
     ten_left = run.seconds_left
     run.method.max_generations = 22
     assert run.seconds_left == pytest.approx(2 * ten_left) != 0

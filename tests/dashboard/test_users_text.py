@@ -17,11 +17,11 @@ FILE, FEATURE = "*zq* ![zq](zq.png) <u>zq.csv", "![zq](/zq.png)<i>zq</i>$zq$"
 
 INTERPRETED = """() => {
   const all = (root) => [...root.querySelectorAll("*")].flatMap(
-    (one) => [one, ...(one.shadowRoot ? all(one.shadowRoot) : [])])
-  const addresses = (one) => ["src", "href", "xlink:href", "alt"].map((n) => one.getAttribute(n))
-  return all(document.body).filter((one) => one.textContent.trim() === "zq"
-    || addresses(one).join().includes("zq") || one.matches(".katex")
-    || (!one.children.length && /😄/.test(one.textContent))).map((one) => one.outerHTML)
+    (node) => [node, ...(node.shadowRoot ? all(node.shadowRoot) : [])])
+  const addresses = (node) => ["src", "href", "xlink:href", "alt"].map((n) => node.getAttribute(n))
+  return all(document.body).filter((node) => node.textContent.trim() === "zq"
+    || addresses(node).join().includes("zq") || node.matches(".katex")
+    || (!node.children.length && /😄/.test(node.textContent))).map((node) => node.outerHTML)
 }"""
 
 

@@ -1,4 +1,4 @@
-"""The Evolve page's population, story, pacing and ghost."""
+"""The Evolve page's population, story, pacing and the previous run's curves."""
 
 import re
 
@@ -40,9 +40,9 @@ def test_for_most_seeds_the_opening_sample_climbs_for_a_while():
 
 def test_time_on_screen_goes_to_the_climb(monkeypatch):
     rests = []
-    monkeypatch.setattr(runs.Job, "rest", lambda job, seconds=None: rests.append(seconds))
+    monkeypatch.setattr(runs.Job, "yield_turn", lambda job, seconds=None: rests.append(seconds))
     run = finished(MFE2GA(random_state=0), speed=1)
-    seconds = [one for one in rests if one is not None]
+    seconds = [pause for pause in rests if pause is not None]
     last = max(at for at, frame in enumerate(run.frames) if frame.improvements)
     assert last < len(seconds) / 2 and sum(seconds[:last]) > 5 * sum(seconds[last + 1 :])
 
@@ -51,7 +51,7 @@ def test_old_populations_go_when_memory_is_short_but_the_story_stays(monkeypatch
     monkeypatch.setattr(runs, "MAX_POPULATION_BYTES", 600_000)
     frames = finished(MFE2GA(random_state=0)).frames
     kept = [frame.snapshot.population for frame in frames if not frame.is_thinned]
-    assert len(kept) < len(frames) / 2 and sum(one.n_bytes for one in kept) <= 600_000
+    assert len(kept) < len(frames) / 2 and sum(population.n_bytes for population in kept) <= 600_000
     assert all(frame.snapshot.population for frame in frames if frame.improvements)
     assert birth_of([frame.snapshot for frame in frames], 0).operator == "survival"
 
@@ -65,7 +65,7 @@ def test_an_accuracy_that_is_measured_late_counts_from_when_its_features_came():
     assert [frame.validation for frame in run.frames].index(1) == last_gain
 
 
-def test_one_click_repeats_a_run_with_the_last_as_a_ghost(visit):
+def test_one_click_repeats_a_run_with_the_last_one_behind_it(visit):
     visit.search()
     first = visit.workspace.history.run()
     visit.set("Population", 30)
@@ -75,9 +75,11 @@ def test_one_click_repeats_a_run_with_the_last_as_a_ghost(visit):
     second = visit.workspace.history.run()
     rows = live_charts.history(second.frames, second.frames[-1], first.frames).to_pandas()
     assert set(rows["best"][rows["previous"]]) == {
-        one.snapshot.best_fitness for one in first.frames
+        frame.snapshot.best_fitness for frame in first.frames
     }
-    assert all("datum.previous &&" in one.proto.spec for one in visit.app.get("vega_lite_chart"))
+    assert all(
+        "datum.previous &&" in element.proto.spec for element in visit.app.get("vega_lite_chart")
+    )
     assert len(visit.app.get("vega_lite_chart")) == 2
 
 
@@ -105,7 +107,7 @@ def test_a_wide_table_shows_its_busiest_columns(visit):
     bits = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 60))).add_prefix("x")
     visit.upload("wide.csv", bits.assign(target=bits["x41"] ^ bits["x57"]))
     visit.search()
-    picture = next(one.proto.json for one in visit.app.get("bidi_component"))
+    picture = next(element.proto.json for element in visit.app.get("bidi_component"))
     assert "x57" in picture and "The 24 most used of 60 attributes" in picture
 
 
@@ -128,7 +130,9 @@ def test_a_click_shows_an_individual_or_replays_a_moment_even_in_mid_run(page):
     button(page, "Run").click()
     expect(page.get_by_text("Evolution gained")).to_be_visible()
     painted = {column for column, has_paint in enumerate(crowd.evaluate(TOP_ROW), 1) if has_paint}
-    best = page.locator(".ci-grid .on").evaluate_all("cells => cells.map(one => one.cellIndex)")
+    best = page.locator(".ci-grid .on").evaluate_all(
+        "cells => cells.map(element => element.cellIndex)"
+    )
     assert painted == set(best) >= {2, 3, 4, 7, 8, 9, 10}
     generation = lines.nth(4).locator(".when").inner_text()
     lines.nth(4).click()

@@ -67,7 +67,7 @@ def test_refused_files_and_an_empty_paste_change_nothing(visit):
     for content in (b"", ROBOTS.assign(**{"class": 1}), b"\x89PNG\r\n\x1a\n" + bytes(range(256))):
         visit.upload("bad.csv", content)
         assert visit.app.error
-    offered = [one.label[0] for one in visit.app.button if one.label.endswith("csv")]
+    offered = [control.label[0] for control in visit.app.button if control.label.endswith("csv")]
     assert offered == ["a", "b", "c"]
     visit.press("c.csv")
     assert visit.control("Training share").value == 50

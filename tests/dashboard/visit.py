@@ -44,31 +44,35 @@ class Visit:
         self.redraw()
 
     def elements(self):
-        return [one for one in self.app if not isinstance(one, Block)]
+        return [element for element in self.app if not isinstance(element, Block)]
 
     @property
     def text(self):
         """What a person would read, without Markdown's and HTML's marks."""
-        labels = [getattr(one, "label", "") for one in self.app]
+        labels = [getattr(element, "label", "") for element in self.app]
         bodies = []
-        for one in self.elements():
-            body = getattr(one.proto, "body", "") or getattr(one.proto, "text", "")
-            if one.type == "bidi_component":
-                body = json.loads(one.proto.json).get("svg", "")
-            if one.type in ("html", "bidi_component"):
+        for element in self.elements():
+            body = getattr(element.proto, "body", "") or getattr(element.proto, "text", "")
+            if element.type == "bidi_component":
+                body = json.loads(element.proto.json).get("svg", "")
+            if element.type in ("html", "bidi_component"):
                 body = unescape(
                     re.sub("(?s)<style.*?</style>|<script.*?</script>|<[^>]*>", " ", body)
                 )
-            bodies.append(one.value if one.type == "code" else _plain(body))
+            bodies.append(element.value if element.type == "code" else _plain(body))
         return "\n".join(filter(None, [*map(_plain, labels), *bodies]))
 
     def pictures(self):
-        panes = (json.loads(one.proto.json) for one in self.app.get("bidi_component"))
+        panes = (json.loads(element.proto.json) for element in self.app.get("bidi_component"))
         return [pane["svg"] for pane in panes if "svg" in pane]
 
     def count(self, pattern):
         """How often `pattern` occurs in the page's own HTML."""
-        html = (one.proto.body for one in self.elements() if one.type in ("html", "markdown"))
+        html = (
+            element.proto.body
+            for element in self.elements()
+            if element.type in ("html", "markdown")
+        )
         return len(re.findall(pattern, "".join(html)))
 
     def see(self, wanted):
@@ -89,8 +93,8 @@ class Visit:
         return any(job.is_running for job in self.jobs())
 
     def control(self, label, nth=0):
-        controls = (one for one in self.elements() if isinstance(one, Widget))
-        found = [one for one in controls if _plain(getattr(one, "label", "")) == label]
+        controls = (element for element in self.elements() if isinstance(element, Widget))
+        found = [element for element in controls if _plain(getattr(element, "label", "")) == label]
         assert found, f"No control {label!r} in:\n{self.text}"
         return found[nth]
 
@@ -119,7 +123,7 @@ class Visit:
         return made.encode() if isinstance(made, str) else made
 
     def metric(self, label):
-        return _plain(next(one.value for one in self.app.metric if one.label == label))
+        return _plain(next(element.value for element in self.app.metric if element.label == label))
 
     def search(self):
         self.go_to("Evolve")
@@ -129,8 +133,10 @@ class Visit:
 
     def shows_progress(self):
         """The page is older than the end of the work, so one more redraw is due."""
-        buttons = (one for one in self.app.button if one.label.startswith(("Stop", "Pause")))
-        return any(not one.disabled for one in buttons)
+        buttons = (
+            element for element in self.app.button if element.label.startswith(("Stop", "Pause"))
+        )
+        return any(not element.disabled for element in buttons)
 
 
 def _plain(markdown):

@@ -52,7 +52,9 @@ def test_a_table_keeps_every_ticked_attribute_and_counts_its_cells(subset):
 
 def test_the_recorded_run_is_the_methods_own_and_scores_by_hand_alike(run):
     snapshots = load_puzzle("two_parities").search("mfe2ga")
-    assert [one.best_fitness for one in snapshots] == [one.fitness[0] for one in run.generations]
+    assert [snapshot.best_fitness for snapshot in snapshots] == [
+        generation.fitness[0] for generation in run.generations
+    ]
     last = run.generations[-1]
     assert run.score([[], *run.best_subsets(last)]) == pytest.approx(last.terms[0])
     # Formula 1 by hand: two features, one tuple that is only positive, and 7 of 12 attributes.
@@ -102,7 +104,9 @@ def test_the_ancestry_is_an_unbroken_line_from_the_first_generation_to_the_winne
 def test_improvements_are_counted_as_birth_by_birth(run):
     end = run.first_to_reach(run.generations[-1].fitness[0]).number
     bred = [birth for birth in births(run) if birth.generation <= end]
-    fitter = [b for b in bred if all(b.child.fitness < one.fitness - 1e-9 for one in b.parents)]
+    fitter = [
+        b for b in bred if all(b.child.fitness < parent.fitness - 1e-9 for parent in b.parents)
+    ]
     assert improvements(run) == (len(fitter), len(bred))
 
 
@@ -141,7 +145,7 @@ def test_gain_ratios_are_quinlans_on_his_weather_table():
 @pytest.mark.parametrize("with_features", [False, True])
 def test_the_tree_starts_with_the_highest_gain_ratio_shown(with_features):
     choice = first_split(load_puzzle("monks_1"), with_features)
-    ratios = {name: one.gain_ratio for name, one in choice.candidates.items()}
+    ratios = {name: split.gain_ratio for name, split in choice.candidates.items()}
     assert choice.chosen == max(ratios, key=ratios.get) == ("F1" if with_features else "jacket")
 
 

@@ -9,8 +9,8 @@ import streamlit as st
 
 from cifeatures.dashboard.jobs.run import Frame, SearchRun
 from cifeatures.dashboard.text import clipped
-from cifeatures.dashboard.widgets.clickable import show_clickable
 from cifeatures.dashboard.widgets.excerpts import short_formula
+from cifeatures.dashboard.widgets.picture import show_clickable
 from cifeatures.methods.base import Snapshot
 from cifeatures.methods.population import IndividualRecord
 from cifeatures.methods.story import birth_of

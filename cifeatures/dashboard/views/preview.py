@@ -1,7 +1,6 @@
 """A study at a glance: its classes, rows and columns."""
 
 from html import escape
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -73,30 +72,21 @@ def show_notes(notes: tuple[str, ...]) -> None:
 
 
 def class_balance(study: Study) -> str:
-    sizes, colours, total = study.class_sizes, study.colours, len(study.dataset.y)
+    """A bar that is shared among the classes, above its key."""
+    sizes, colours, total = study.class_sizes, list(study.colours.items()), len(study.dataset.y)
     bar = "".join(
-        f'<div style="flex:{sizes[label]};background:{colours[label]}"></div>'
-        for label in study.classes
+        f'<div style="flex:{sizes[label]};background:{colour}"></div>' for label, colour in colours
     )
-    texts = {
-        label: f"{clipped(label)}: {counted(sizes[label], 'row')} ({sizes[label] / total:.0%})"
-        for label in study.classes
-    }
-    return f'<div class="ci-balance">{bar}</div>{class_key(study, texts)}'
-
-
-def class_key(study: Study, texts: dict[Any, str] | None = None) -> str:
-    texts = texts or {label: clipped(label) for label in study.classes}
-    colours = list(study.colours.items())
     n_shown = len(colours) if len(colours) <= MAX_KEYED else MAX_KEYED - 1
-    entries = [
-        f'<span><i style="background:{colour}"></i>{escape(texts[label])}</span>'
+    key = "".join(
+        f'<span><i style="background:{colour}"></i>{escape(clipped(label))}: '
+        f"{counted(sizes[label], 'row')} ({sizes[label] / total:.0%})</span>"
         for label, colour in colours[:n_shown]
-    ]
+    )
     if n_shown < len(colours):
-        entries.append(f"<span>and {len(colours) - n_shown} more, which share the colours</span>")
+        key += f"<span>and {len(colours) - n_shown} more, which share the colours</span>"
     target = escape(clipped(study.dataset.target))
-    return f'<div class="ci-key"><b>{target}</b>{"".join(entries)}</div>'
+    return f'<div class="ci-balance">{bar}</div><div class="ci-key"><b>{target}</b>{key}</div>'
 
 
 def _column_summary(study: Study) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import streamlit as st
 from cifeatures.dashboard.jobs.run import Frame, SearchRun
 from cifeatures.dashboard.text import clipped
 from cifeatures.dashboard.views.population import fitness_text
-from cifeatures.dashboard.widgets.clickable import show_clickable
+from cifeatures.dashboard.widgets.picture import show_clickable
 from cifeatures.methods.constructor.genealogy import RESIDUALS
 from cifeatures.methods.population import MAX_FORMULA, Improvement
 from cifeatures.wording import counted

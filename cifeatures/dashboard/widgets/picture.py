@@ -1,7 +1,8 @@
-"""A pane for any of the library's pictures, with buttons that save it as SVG or PNG."""
+"""Pictures that answer a click or save as SVG and PNG. Their scripts are beside this file."""
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from math import inf
 from typing import Any
@@ -14,6 +15,7 @@ from cifeatures.trees.drawing import MAX_NODES, Path, tree_svg
 from cifeatures.trees.tree import Tree
 
 FIRST_WIDTH = 610  # pixels of a tree's pane, until the browser says otherwise
+_TABLES_CSS = TABLES_CSS.read_text("utf-8")
 _HTML = """
 <div class="pane"></div>
 <div class="tools">
@@ -22,8 +24,6 @@ _HTML = """
   <button class="save" title="Save the picture as PNG, large enough for a slide">PNG</button>
 </div>
 """
-_CSS = TABLES_CSS.read_text("utf-8") + files(__package__).joinpath("picture.css").read_text("utf-8")
-_JS = files(__package__).joinpath("picture.js").read_text("utf-8")
 
 
 def show_picture(
@@ -39,7 +39,8 @@ def show_picture(
     A `tree` scrolls instead, and keeps its width and the nodes clicked in the state `view`.
     """
     stem = re.sub(r"\W+", "_", name).strip("_")[:60] or "picture"
-    pane = st.components.v2.component("picture", html=_HTML, css=_CSS, js=_JS)
+    css = _TABLES_CSS + _read("picture.css")
+    pane = st.components.v2.component("picture", html=_HTML, css=css, js=_read("picture.js"))
     data = {"svg": svg, "name": stem, "tree": tree, "height": height, "zoom": zoom}
     pane(data=data, key=key, on_view_change=lambda: None)
 
@@ -68,3 +69,17 @@ def show_tree(
 
 def picture_width(svg: str) -> int:
     return int(re.findall(r' width="(\d+)"', svg[:200])[0])
+
+
+def show_clickable(name: str, data: dict[str, Any]) -> dict[str, int] | None:
+    """Draw `data` with the script `name`, and give what was just clicked, if anything.
+
+    The scripts update their elements in place, so nothing blinks and no click is lost.
+    """
+    picture = st.components.v2.component(name, js=_read(f"{name}.js"), isolate_styles=False)
+    return picture(data=data, key=f"live {name}", on_pick_change=lambda: None).get("pick")
+
+
+@cache
+def _read(file_name: str) -> str:
+    return files(__package__).joinpath(file_name).read_text("utf-8")
