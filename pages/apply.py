@@ -108,7 +108,7 @@ def show_predictions(model: Model, table: RawTable) -> None:
     show_rows(shown.iloc[:PREVIEW_ROWS], of=extended.shape)
 
 
-st.title("Apply to new rows")
+st.title("Apply to new rows", anchor=False)
 st.caption("Columns are matched by name. The file needs no target column.")
 left, right = st.columns(2, gap="large")
 with left:

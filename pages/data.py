@@ -10,7 +10,7 @@ from cifeatures.dashboard.widgets.basics import show_error
 from cifeatures.errors import DataError
 from cifeatures.wording import counted
 
-st.title("Choose a table")
+st.title("Choose a table", anchor=False)
 st.caption(
     "A decision tree looks at one attribute at a time, so it misses those that matter only "
     "together. We find such groups and turn each into a feature that the tree can see."

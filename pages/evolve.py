@@ -141,7 +141,7 @@ with stage:
         explain(study)
 
 with settings:  # after the offer, which could not set a control that was already drawn
-    st.title("Evolve")
+    st.title("Evolve", anchor=False)
     with st.container(gap="xsmall"):
         search_form.method_controls(study)
 

@@ -56,7 +56,7 @@ def card(title: str, purpose: str) -> DeltaGenerator:
     return panel.container(horizontal=True, gap="xsmall")
 
 
-st.title("Export")
+st.title("Export", anchor=False)
 result = require_result()
 comparison, study = require_trees(result), result.study
 features, model = result.features, result.model

@@ -68,7 +68,7 @@ def show_cell(feature: Feature, rates: RateMap, row: pd.DataFrame, is_tested: bo
     show_caption(story)
 
 
-st.title("Follow a row")
+st.title("Follow a row", anchor=False)
 result = require_result()
 comparison = require_trees(result)
 explain_test_rows(result)  # the buttons count test rows right and wrong
@@ -88,7 +88,7 @@ part = next(name for name, rows in study.split._asdict().items() if position in 
 advice = "Change any value above to make a row of your own."
 if not used:
     advice = "No model uses any column, so every row gets the same prediction."
-with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="top", gap="large"):
     shown = "unknown" if actual is None else markdown_text(clipped(actual, 30))
     st.metric("True class", shown, width="content")
     show_prediction("Without features", plain, row, actual)

@@ -116,7 +116,9 @@ def show_gains(gains: pd.DataFrame) -> None:
     show_chart(points, [bars], min(110 + 40 * len(gains), 420))
 
 
-def show_overlay(curves: Mapping[int, pd.Series], x: str, y: str, tick_format: str = ",~f") -> None:
+def show_overlay(
+    curves: Mapping[int, pd.Series], x: str, y: str, tick_format: str = ",.3~f"
+) -> None:
     """A line for each run, by its number. A run has the same colour and dashes in every chart."""
     names = [f"Run {number}" for number in curves]
     points = pd.concat(curves.values(), keys=names, names=["run", "step"]).rename("value")

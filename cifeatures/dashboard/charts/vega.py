@@ -27,7 +27,9 @@ def layer(mark: str, style: Spec, transform: Sequence[Spec] = (), **channels: An
     return {"mark": {"type": mark, **style}, "transform": list(transform), "encoding": channels}
 
 
-def quantity(field: str, title: str | None = None, tick_format: str = ",~f", **scale: Any) -> Spec:
+def quantity(
+    field: str, title: str | None = None, tick_format: str = ",.3~f", **scale: Any
+) -> Spec:
     """A numeric axis, which need not start at 0."""
     return {
         "field": field,

@@ -37,7 +37,7 @@ def pick_row(result: Result) -> int:
     )
     for label, rows, about in (
         ("Next test row", test, "that neither tree has seen"),
-        ("Next one put right", corrected, "that only the tree with features gets right"),
+        ("Next one corrected", corrected, "that only the tree with features gets right"),
         ("Next one missed", test[~after], "that the tree with features gets wrong"),
     ):
         following = [*rows[numbers[rows] > number][:1], *rows[:1], 0][0]
