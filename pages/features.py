@@ -76,7 +76,7 @@ for position in positions:
         continue
     feature, shown, scope = by_name[feature.name], tables[position], f"{id(result)} {position}"
     with cards.container(border=True, gap="xsmall"):
-        words, picture = st.columns(2, gap="large") if is_alone else (nullcontext(), nullcontext())
+        words, picture = st.columns(2) if is_alone else (nullcontext(), nullcontext())
         with words:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 show_formulas({feature.name: shown.formula})

@@ -17,7 +17,7 @@ def test_bad_input_names_its_cause_and_earlier_work_stays(visit):
     visit.go_to("Data")
     for name, content, cause in [
         ("empty.csv", b"", "empty"),
-        ("control.csv", ROBOTS.assign(**{"class": 1}), "only control class"),
+        ("control.csv", ROBOTS.assign(**{"class": 1}), "only one class"),
         ("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
     ]:
         visit.upload(name, content)
