@@ -30,11 +30,11 @@ class Verdict(NamedTuple):
         if low > 0:
             return (
                 f"No real difference: with the features, {self.measure} is not clearly above "
-                f"guessing ({100 * self.over_guessing.estimate:+.1f} points)."
+                f"guessing ({100 * self.over_guessing.estimate:+z.1f} points)."
             )
         few_rows = " can be shown on so few rows" * (high - low > 100 * WIDE)
         return (
-            f"No real difference in {self.measure}{few_rows}: {gain:+.1f} points could be chance "
+            f"No real difference in {self.measure}{few_rows}: {gain:+z.1f} points could be chance "
             f"({interval})."
         )
 
