@@ -35,7 +35,7 @@ def grow(walk: Walk, table: TrainingTable, min_leaf: float) -> None:
             if visit.errors >= TOLERANCE and visit.weight >= 2 * min_leaf - TOLERANCE:
                 choose_split(walk, table, min_leaf)
             partition(walk)
-        if enter_next_branch(walk, True):
+        if enter_next_branch(walk, may_add_leaf=True):
             continue
 
         # Every branch is grown.

@@ -129,5 +129,5 @@ def _list_nodes(walk: Walk, order: Codes, parents: Codes, counts: Floats) -> Non
                 for label in range(counts.shape[1]):
                     counts[visit.position, label] = walk.class_weights[label]
             partition(walk)
-        if not enter_next_branch(walk, False):
+        if not enter_next_branch(walk, may_add_leaf=False):
             leave(walk, 0.0)

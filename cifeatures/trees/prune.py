@@ -1,7 +1,7 @@
 """C4.5's error-based pruning (Quinlan, 1993, chapter 4).
 
 A node's errors on new cases are estimated by an upper confidence limit on its training errors. A
-leaf, or the node's largest branch, replaces a subtree if its estimate is no worse.
+leaf, or the node's largest branch, replaces a subtree if its estimate is at most 0.1 errors worse.
 """
 
 import math
@@ -22,7 +22,7 @@ from cifeatures.trees.kernels.walk import (
     partition,
 )
 
-MARGIN = 0.1 + TOLERANCE  # the simpler tree wins unless it is worse by this many errors
+PRUNING_SLACK = 0.1 + TOLERANCE  # the simpler tree wins unless worse by this many errors
 
 
 class Confidence(NamedTuple):
@@ -38,7 +38,10 @@ class Confidence(NamedTuple):
 
 @subroutine
 def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> float:
-    """The upper confidence limit on the errors of a leaf or rule that covers `weight` cases."""
+    """The upper confidence limit on the errors of a leaf or rule that covers `weight` cases.
+
+    It is the upper end of Wilson's interval for the error rate, with a continuity correction.
+    """
     if weight < TOLERANCE:
         return 0.0
     # The normal approximation fails below one error, so there we interpolate from the exact limit.
@@ -57,13 +60,13 @@ def pessimistic_errors(weight: float, errors: float, confidence: Confidence) -> 
 
 @kernel
 def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
-    """From the leaves up, keep whichever of leaf, largest branch and subtree errs least."""
+    """From the leaves up, prefer a leaf, then the largest branch, unless it errs clearly more."""
     while is_walking(walk):
         visit = current(walk)
         node = walk.nodes[visit.node]
         if visit.is_new:
             partition(walk)
-        if enter_next_branch(walk, True):
+        if enter_next_branch(walk, may_add_leaf=True):
             continue
 
         # Every branch is pruned.
@@ -71,9 +74,9 @@ def prune(walk: Walk, confidence: Confidence, subtree_raising: bool) -> None:
         if node.attribute != LEAF:
             as_subtree, largest = visit.subtree_errors, largest_child(walk.nodes, node.first_child)
             as_branch = errors_if_raised(walk, largest, confidence) if subtree_raising else math.inf
-            if as_leaf < as_subtree + MARGIN and as_leaf < as_branch + MARGIN:
+            if as_leaf < as_subtree + PRUNING_SLACK and as_leaf < as_branch + PRUNING_SLACK:
                 node.attribute = LEAF
-            elif as_branch < as_subtree + MARGIN:
+            elif as_branch < as_subtree + PRUNING_SLACK:
                 raise_subtree(walk, largest)
                 continue  # its branches have more cases now, so prune them again
             else:
@@ -112,7 +115,7 @@ def errors_if_raised(walk: Walk, child: int, confidence: Confidence) -> float:
         else:
             if visit.is_new:
                 partition(walk)
-            if enter_next_branch(walk, False):
+            if enter_next_branch(walk, may_add_leaf=False):
                 continue
         leave(walk, 0.0)
     return total

@@ -6,6 +6,9 @@ gate holds when the number of its true parts is in a set, which makes its shape 
 
 Regular shapes are cheap and arbitrary ones expensive. So a regular shape wins whenever it fits, and
 it also generalises to cells that have no training row.
+
+For example, among 12 two-valued attributes, `odd(x1, x4)` costs 7.5 bits: 1.5 for its shape, and 6
+to name one of the 66 pairs. As a table it would cost 3 more, for all its cells but one.
 """
 
 from abc import ABC, abstractmethod
@@ -112,7 +115,7 @@ class Composite(Condition):
 
 
 class IfThenElse(Composite):
-    """If the first part holds then the second, else the third."""
+    """If the first part holds then the second, else the third. Annealing proposes these."""
 
     def combine(self, holding: list[RowInt]) -> RowInt:
         selector, first, second = holding
@@ -126,7 +129,11 @@ class IfThenElse(Composite):
         return IfThenElse((selector, first.negated(), second.negated()))
 
     def _cost_bits(self) -> float:
-        return tuning.SHAPE_BITS + 4 + sum([part.cost_bits for part in self.parts])
+        return (
+            tuning.SHAPE_BITS
+            + tuning.IF_THEN_ELSE_BITS
+            + sum([part.cost_bits for part in self.parts])
+        )
 
 
 class Gate(Composite):
@@ -233,7 +240,7 @@ def counts_bits(n_parts: int, counts: frozenset[int]) -> float:
 
 def size_bits(n_parts: int) -> float:
     """The cost of saying how many parts there are."""
-    return 1.5 * log2(max(n_parts - 1, 1))
+    return tuning.SIZE_BITS_PER_DOUBLING * log2(max(n_parts - 1, 1))
 
 
 def rows_by_count(holding: Iterable[RowInt], all_rows: RowInt) -> list[RowInt]:

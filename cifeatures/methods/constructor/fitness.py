@@ -40,14 +40,14 @@ class OriginalTest(NamedTuple):
 
 
 class Individual:
-    """Features, and the tree that they give.
+    """Features, and the tree that they give. Its fitness is `bits`.
 
     The tree's tests are the features, then the originals, then whether each feature is known.
     """
 
-    def __init__(self, features: Features, tree: LabelTree, fitness: "MDLFitness") -> None:
-        self.features, self.tree, self.sample = features, tree, fitness.sample
-        self.fitness, self._originals = fitness, fitness.originals
+    def __init__(self, features: Features, tree: LabelTree, evaluator: "MDLFitness") -> None:
+        self.features, self.tree, self.sample = features, tree, evaluator.sample
+        self.evaluator, self._originals = evaluator, evaluator.originals
         feature_bits = sum([feature.cost_bits for feature in features])
         feature_bits += tuning.ENTRY_BITS * bool(features)
         self.terms = (feature_bits, tree.tree_bits, tree.label_bits)
@@ -81,6 +81,7 @@ class Individual:
 
     @property
     def beats_the_scorecard(self) -> bool:
+        """Whether it describes the labels more briefly than a model that only adds effects up."""
         return self.share_unexplained <= self.sample.problem.additive_model.share_unexplained
 
     def without(self, feature: Condition) -> Features:
@@ -123,7 +124,11 @@ class Individual:
         return {original.column for original in tested if original}
 
     def target(self, feature: int) -> Target:
-        """The rows that would reach a better leaf if this feature held, and if it did not."""
+        """The rows on which this feature had better hold (`yes`), and had better not (`no`).
+
+        Each row is sent down the tree with the feature true, and then false. It prefers the answer
+        whose leaf gives its class the larger share.
+        """
         if feature not in self._targets:
             self._targets[feature] = self._target(feature)
         return self._targets[feature]
@@ -137,7 +142,7 @@ class Individual:
         changes = shares.take(if_true, axis=0) - shares.take(if_false, axis=0)
         distances = np.abs(changes).cumsum(axis=1)[:, -1]  # in order, so that rounding never varies
         words = from_ints(groups, self.sample.n_words)
-        # Leave out rows whose two leaves have nearly the same class shares.
+        # Leave out rows whose two leaves differ by under half the typical distance.
         weights = count(words) * distances
         typical = sum((weights * distances).tolist()) / (sum(weights.tolist()) or 1)
         changes[distances < typical / 2] = 0

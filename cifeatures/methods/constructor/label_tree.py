@@ -97,8 +97,12 @@ def _grow_and_prune(
 ) -> tuple[Integers, Integers, Integers, float, float]:
     """Split breadth first, going up to `MAX_UNPAID` splits past the last that paid; then prune.
 
-    A split that does not pay must be on a feature, or at least shorten the labels. Otherwise
-    the tree would stumble by luck on interactions that C4.5 cannot find.
+    A split pays if its test and two leaves take fewer bits than one leaf. One that does not must be
+    on a feature, or at least shorten the labels. Otherwise the tree would stumble by luck on
+    interactions that C4.5 cannot find.
+
+    A leaf of n rows, n_c of them in class c, takes whole[n] - sum(part[n_c]) bits. The rows of
+    class c lie in the words from edges[c] to edges[c + 1].
     """
     n_classes, n_columns = len(edges) - 1, len(test_bits)
     test, child = np.empty(MAX_NODES, np.int64), np.empty(MAX_NODES, np.int64)

@@ -4,6 +4,9 @@ A mutation is guided: instead of changing a feature at random, it works out on w
 feature should hold (a `Target`), and searches for conditions that fit. Each mutation is a generator
 of feature sets, most promising first. The child is the best of the first few that have not been
 evaluated before.
+
+Mutations `add`, `build_up`, `factor` and `merge` make a feature; `extend`, `refit`, `shrink` and
+`tidy` change one; and `drop` removes one.
 """
 
 import random
@@ -41,7 +44,9 @@ class Breeder:
         """The mutation's name, which is that of its method, and the feature sets that it gives."""
         names, weights = zip(*tuning.MUTATION_WEIGHTS.items(), strict=True)
         for name in self.random.choices(names, weights, k=tuning.N_ATTEMPTS):
-            novel = filter(self.fitness.is_new, islice(getattr(self, name)(parent), 12))
+            novel = filter(
+                self.fitness.is_new, islice(getattr(self, name)(parent), tuning.N_CONSIDERED)
+            )
             if variations := list(islice(novel, tuning.N_TRIED)):
                 return name, variations
         return "", []
@@ -88,7 +93,7 @@ class Breeder:
         target = self._node_target(parent)
         family = self._family()
         start = self._start(family, target)
-        if self.random.random() < 0.6:
+        if self.random.random() < tuning.MIXED_FAMILY_RATE:
             family = self._family()
         for condition in self._extensions(start, family, target) if start else ():
             yield (*parent.features, condition)
@@ -115,12 +120,12 @@ class Breeder:
         if not parent.features:
             return
         position, path, part, target = self._site(parent)
-        family, near = state_of(part)
-        if not near or self.random.random() < 0.4:
-            family, near = self._family(), ()
-        elif self.random.random() < 0.3:
-            family, near = self._recast(part, self._family())
-        for condition in self.families.propose(family, target, near):
+        family, start = state_of(part)
+        if not start or self.random.random() < tuning.RESTART_RATE:
+            family, start = self._family(), ()
+        elif self.random.random() < tuning.RECAST_RATE:
+            family, start = self._recast(part, self._family())
+        for condition in self.families.propose(family, target, start):
             yield _with(parent, position, condition, path)
 
     def shrink(self, parent: Individual) -> Iterator[Features]:
@@ -164,8 +169,9 @@ class Breeder:
 
     def _start(self, family: str, target: Target) -> Condition | None:
         """One of the best proposals, the better the likelier."""
-        rank = int(self.random.expovariate(0.4))
-        return [None, *islice(self.families.propose(family, target), rank + 1)][-1]
+        rank = int(self.random.expovariate(1 / tuning.MEAN_START_RANK))
+        best = list(islice(self.families.propose(family, target), rank + 1))
+        return best[-1] if best else None
 
     def _extensions(self, condition: Condition, family: str, target: Target) -> list[Condition]:
         shape = self.random.choice(JOINS)
@@ -184,7 +190,7 @@ class Breeder:
             smaller += condition.parts[1:]
         elif isinstance(condition, Gate):
             n_parts = len(condition.parts)
-            for dropped_at in self.random.sample(range(n_parts), min(n_parts, 12)):
+            for dropped_at in self.random.sample(range(n_parts), min(n_parts, tuning.N_CONSIDERED)):
                 parts = condition.parts[:dropped_at] + condition.parts[dropped_at + 1 :]
                 if condition.shape == "count":
                     smaller.append(fit_count(parts, target))
@@ -195,11 +201,13 @@ class Breeder:
     def _recast(self, condition: Condition, family: str) -> tuple[str, State]:
         """A starting point in another family, over the same attributes."""
         if family == "table":
-            return family, tuple(sorted(condition.attributes))[:6]
+            return family, tuple(sorted(condition.attributes))[: tuning.MAX_RECAST_TABLE]
         _, state = state_of(condition)
         if isinstance(condition, Lookup):
             state = tuple(2 * self.sample.first_questions[a] for a in condition.subset)
-        return family, tuple(item & ~1 for item in state) if family == "parity" else state
+        if family == "parity":  # negating an item would only swap odd and even
+            state = tuple(item & ~1 for item in state)
+        return family, state
 
     def _family(self) -> str:
         families, weights = zip(*tuning.FAMILY_WEIGHTS.items(), strict=True)
@@ -222,7 +230,9 @@ class Breeder:
         position = self.random.randrange(len(parent.features))
         feature = parent.features[position]
         sites = list(paths(feature))
-        weights = [0.1 if isinstance(part, Literal) else 1 for _, part in sites]
+        weights = [
+            tuning.LITERAL_SITE_WEIGHT if isinstance(part, Literal) else 1 for _, part in sites
+        ]
         path, part = self.random.choices(sites, weights)[0]
         return position, path, part, target_at(feature, path, parent.target(position))
 

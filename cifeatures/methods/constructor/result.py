@@ -50,13 +50,13 @@ class SearchOutcome(NamedTuple):
         return [*self.best.subsets, *map(tuple, found)]
 
     @property
-    def is_a_rule(self) -> bool:
-        """Whether the tree with features describes the labels far better than anything else."""
+    def tree_is_best(self) -> bool:
+        """Whether the tree with features is exact, or clearly shorter than the scorecard."""
         best = self.best
         scorecard_loss = self.model.fit.loss / self.model.empty.loss  # without its terms' own cost
         if best.is_exact or best.share_unexplained < scorecard_loss:
             return True
-        return best.beats_the_scorecard and best.bits < best.fitness.baseline_bits / 2
+        return best.beats_the_scorecard and best.bits < best.evaluator.baseline_bits / 2
 
 
 @one_blas_thread()
@@ -67,7 +67,7 @@ def represent(problem: Problem, outcomes: list[SearchOutcome], keep: str) -> Rep
     for outcome in outcomes:
         evidence = _evidence(outcome.best, every_part=shared)
         for_tree = [(express(condition), bits) for condition, bits in evidence.items()]
-        for expression, bits in _for_both_learners(for_tree, outcome):
+        for expression, bits in _merged_with_interactions(for_tree, outcome):
             outputs = settled_codes(expression, problem.rows_over(expression.inputs))
             split = pd.factorize(outputs)[0].tobytes()  # the same for a feature and its negation
             first, earlier_bits = found.get(split, (expression, 0.0))
@@ -82,34 +82,39 @@ def represent(problem: Problem, outcomes: list[SearchOutcome], keep: str) -> Rep
     return problem.represent([Candidate(*pair) for pair in ranked], kept)
 
 
-def _for_both_learners(for_tree: list[Found], outcome: SearchOutcome) -> list[Found]:
-    """The tree's features and the residuals', less those that repeat another or would mislead."""
-    if is_solved(outcome.best) or (outcome.is_a_rule and not outcome.interactions):
-        return for_tree
-    model, is_a_rule = outcome.model, outcome.is_a_rule
+def _merged_with_interactions(for_tree: list[Found], outcome: SearchOutcome) -> list[Found]:
+    """The tree's features, followed by the interactions that the scorecard still wants.
+
+    The scorecard picks from both kinds. A tree's feature that it passes over is dropped if it
+    covers the columns of a picked interaction or would mislead, unless the tree is the best model.
+    """
+    if is_solved(outcome.best) or (outcome.tree_is_best and not outcome.interactions):
+        return for_tree  # the scorecard has nothing to add
+    model, tree_is_best = outcome.model, outcome.tree_is_best
     if not outcome.best.beats_the_scorecard:
         for_tree = [pair for pair in for_tree if simplify(pair[0]).n_tests <= tuning.READABLE_TESTS]
     if not for_tree:
         return [(proposal.expression, bits) for proposal, bits in outcome.interactions]
-    trees_own = [as_proposal(expression, model) for expression, _ in for_tree]
-    pool = [*trees_own, *(proposal for proposal, _ in outcome.interactions)]
+    from_tree = [as_proposal(expression, model) for expression, _ in for_tree]
+    pool = [*from_tree, *(proposal for proposal, _ in outcome.interactions)]
     chosen, fit = choose_interactions(pool, model.fit, model)
-    for_card = [(proposal, bits) for proposal, bits in chosen if proposal not in trees_own]
+    interactions = [(proposal, bits) for proposal, bits in chosen if proposal not in from_tree]
 
-    def stays(own: Proposal) -> bool:
-        if is_a_rule or any(own is proposal for proposal, _ in chosen):
+    def stays(feature: Proposal) -> bool:
+        if tree_is_best or any(feature is proposal for proposal, _ in chosen):
             return True
-        repeats = any(proposal.columns <= own.columns for proposal, _ in for_card)
-        return not repeats and not _misleads(own.values, fit)
+        repeats = any(proposal.columns <= feature.columns for proposal, _ in interactions)
+        return not repeats and not _misleads(feature.values, fit)
 
-    kept = list(compress(for_tree, map(stays, trees_own)))
-    return kept + [(proposal.expression, bits) for proposal, bits in for_card]
+    kept = list(compress(for_tree, map(stays, from_tree)))
+    return kept + [(proposal.expression, bits) for proposal, bits in interactions]
 
 
 def _misleads(values: np.ndarray, fit: Regression) -> bool:
     """Whether a scorecard would give much weight to a feature that is no interaction.
 
-    The feature was fitted to these same rows, so that weight would be overfitted.
+    Such a feature repeats what its columns say. If it still lowers the loss, that is because it was
+    fitted to these same rows, and the scorecard would trust it too much on new ones.
     """
     gain = fit.loss - fit.with_variables(values[None], 0.5).fitted().loss
     limit = max(tuning.MISLEADING_NATS, tuning.MISLEADING_NATS_PER_ROW * len(values))
@@ -119,11 +124,11 @@ def _misleads(values: np.ndarray, fit: Regression) -> bool:
 def _useful_columns(outcome: SearchOutcome, features: list[Expression]) -> set[str]:
     """Those that the tree or the scorecard still needs beside the features."""
     best, problem = outcome.best, outcome.best.sample.problem
-    saved = best.fitness.baseline_bits - best.bits
+    saved = best.evaluator.baseline_bits - best.bits
     explained = best.sample.label_bits(best.sample.all_rows) - best.bits
-    if best.sample.is_pooled or saved < tuning.MIN_SHARE_TO_DROP * explained:
+    if best.sample.has_pooled_classes or saved < tuning.MIN_SHARE_TO_DROP * explained:
         return set(problem.names)
-    lenient = best.fitness.evaluate(best.features, tuning.USEFUL_DISCOUNT)
+    lenient = best.evaluator.evaluate(best.features, tuning.USEFUL_DISCOUNT)
     useful = {problem.names[i] for i in best.original_columns | lenient.original_columns}
     if best.is_exact:
         return useful
@@ -133,7 +138,7 @@ def _useful_columns(outcome: SearchOutcome, features: list[Expression]) -> set[s
     offered, chosen, _ = model.selection
     is_informative = informative_columns(offered, with_features)
     useful |= {column.attribute.name for column in compress(offered.columns, is_informative)}
-    if not outcome.is_a_rule:
+    if not outcome.tree_is_best:
         useful |= {offered.variable(term).attribute.name for term in chosen}
         useful |= {attribute.name for feature in features for attribute in feature.inputs}
     return useful | set(problem.left_out)
@@ -158,7 +163,7 @@ def _evidence(best: Individual, every_part: bool) -> dict[Condition, float]:
 
 
 def _saving(best: Individual, instead: Features) -> float:
-    return best.fitness.evaluate(instead).bits - best.bits
+    return best.evaluator.evaluate(instead).bits - best.bits
 
 
 def _constants(sample: StratifiedSample) -> tuple[Condition, Condition]:

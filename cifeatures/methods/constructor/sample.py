@@ -59,7 +59,7 @@ class StratifiedSample:
         edges = (64 * self.layout.edges).tolist()
         self.classes = [self.all_rows & (1 << b) - (1 << a) for a, b in pairwise(edges)]
         self.class_of_word = np.repeat(np.arange(len(self.classes)), np.diff(self.layout.edges))
-        self.is_pooled = len(self.classes) < len(problem.classes)
+        self.has_pooled_classes = len(self.classes) < len(problem.classes)
         self.label_code = CellCode.adaptive(self.n_rows, len(self.classes))
         self.proposal_code = CellCode.entropy(self.n_rows, tuning.CELL_BITS)
 

@@ -2,7 +2,8 @@
 
 It is steady-state: two children at a time replace the two worst individuals. A generation has
 passed once half as many children were bred as the population holds. Before the first, the search
-also looks for interactions in a scorecard's residuals.
+also looks for interactions in the residuals of a scorecard (a sparse logistic regression). Those
+stay out of the population, and `result.py` merges them with the best individual's features.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -53,10 +54,10 @@ class Search:
         if len(searchable_columns(self.problem)) < 2:
             yield 0, "fewer than two attributes can be searched"
             return
-        sample = yield from self._sample()
+        sample = yield from self._start_population()
         yield None
         stopping = StoppingRule(max_generations, patience, self.size, sample)
-        fitness = self.population[0].fitness
+        fitness = self.population[0].evaluator
         with Families(sample, self.n_jobs, fitness.is_puzzle) as families:
             breeder = Breeder(fitness, families, self.rng)
             yield from self.seed(breeder)
@@ -112,9 +113,12 @@ class Search:
         return child
 
     def replace(self, children: Iterable[Individual]) -> None:
-        """Each child replaces one of the worst. Duplicates are rejected, to keep diversity."""
-        members = list(self.population)
-        for place, child in zip(range(max(self.size - 2, 1), self.size), children, strict=False):
+        """Children take the last two places, even if they are worse, but never the first.
+
+        Duplicates are rejected, to keep diversity.
+        """
+        members, last_places = list(self.population), range(1, self.size)[-2:]
+        for place, child in zip(last_places, children, strict=False):
             if all(child.key != member.key for member in (*self.population, *members)):
                 members[place] = child
         self.population = _fittest_first(members)
@@ -126,8 +130,8 @@ class Search:
         is_best = individual.bits < self.population[0].bits
         return breeder.prune(individual) if is_best else individual
 
-    def _sample(self) -> Generator[None, None, StratifiedSample]:
-        """The rows to search, and on them the individual that has no features."""
+    def _start_population(self) -> Generator[None, None, StratifiedSample]:
+        """Start with the individual that has no features. Return the rows that are searched."""
         is_puzzle = looks_like_a_puzzle(self.problem)
         for max_rows in (tuning.MAX_ROWS, tuning.ROWS_IF_MANY_NODES):
             sample = StratifiedSample(self.problem, self.rng, max_rows)

@@ -1,4 +1,4 @@
-"""Every tuned constant of the default search. None is needed to follow the algorithm.
+"""The tuned constants of the default search. Their values are not needed to follow it.
 
 They were set on the suites of `benchmarks/search`, and checked on concepts and seeds that were
 not used for that. Work is counted in operations on 64-bit words, of which one core does about ten
@@ -18,13 +18,15 @@ MAX_COMPARED_PAIRS, N_COMPARISONS = 2_000, 24  # pairs of columns tried; kept, o
 ENTRY_BITS = 2.0  # for having any feature: each bit halves the bound on a find by chance
 SHAPE_BITS = 1.5  # saying which shape a condition has
 MIXING_BITS = 1.5  # saying that a gate has both literals and larger parts
+IF_THEN_ELSE_BITS = 4  # on top of SHAPE_BITS, since that shape is rare
+SIZE_BITS_PER_DOUBLING = 1.5  # saying how many parts there are
 NODE_BITS = 1.0  # saying whether a node is a leaf
 CELL_BITS = 1.3  # what proposals expect a table's cell to cost
 MAX_ORIGINAL_TESTS = 600  # that the tree may use beside the features
 N_QUANTILES, QUANTILE_WORDS = 12, 50_000  # its finer thresholds: per column; words in all
 
 # --- Variation ---
-MUTATION_WEIGHTS = {
+MUTATION_WEIGHTS = {  # each names a method of `mutation.Breeder`
     "add": 2,
     "build_up": 3,
     "factor": 1.2,
@@ -37,8 +39,14 @@ MUTATION_WEIGHTS = {
 }
 FAMILY_WEIGHTS = {"and": 2, "term": 1, "clause": 1, "parity": 4, "count": 4, "table": 3}
 N_ATTEMPTS = 4  # mutations drawn before giving up on a parent
+N_CONSIDERED = 12  # variations of one mutation, or parts of one gate
 N_TRIED = 2  # new feature sets scored for one child
 MAX_REFITS = 4  # rounds of relabelling a child's tables
+MIXED_FAMILY_RATE = 0.6  # `build_up` draws its second part's family afresh
+RESTART_RATE, RECAST_RATE = 0.4, 0.3  # `refit` starts from nothing; or else in another family
+MEAN_START_RANK = 2.5  # of the proposal that `build_up` starts from
+MAX_RECAST_TABLE = 6  # attributes
+LITERAL_SITE_WEIGHT = 0.1  # how often a single test is mutated, against a larger part
 
 # --- Effort ---
 MIN_MAIN_EFFECTS = 0.05  # a table is a puzzle if a scorecard explains less than this share

@@ -4,9 +4,9 @@
     -------------------------  +  -  +  -------------------
            r * (k + 1)            r            k * n
 
-Each of the r training rows becomes a tuple of its k features' outputs. P and N are the tuples
-of the positive and of the negative rows, m counts the rows whose tuple is in both, and n is the
-number of attributes.
+Each of the r training rows becomes a tuple of its k features' outputs. P and N are the sets of
+distinct tuples among the positive and the negative rows, so |P - N| counts those in P but not in N.
+m counts the rows whose tuple is in both, and n is the number of attributes.
 """
 
 import numpy as np

@@ -98,7 +98,7 @@ class MFE2GA(Method):
     """
 
     title = "MFE2/GA"
-    summary = "The paper's genetic algorithm. Best for learning: on noisy data it fools itself."
+    summary = "The paper's genetic algorithm. Best for study: on noisy data it fools itself."
     fitness_label = "fitness"
     settings = SETTINGS
     two_classes_only = True
@@ -170,6 +170,7 @@ class MFE2GA(Method):
             children,
             operators,
         )
+        # A crossed child's mate is the other of its pair. A mutated child has only its parent.
         mates = np.arange(len(parents)) ^ (operators >= CROSS_ATTRIBUTES)
         return Offspring(self._with_seeds(children, rng), OPERATORS[operators], mates)
 

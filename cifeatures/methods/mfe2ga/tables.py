@@ -146,17 +146,21 @@ def extract(
 
 @subroutine
 def label_cells(holds: Bits, keys: Keys, seed: np.uint64, prior: float, labels: Outputs) -> None:
-    """The paper's three cases. `holds` says whether each cell has rows of each class."""
+    """The paper's three cases. `holds` says whether each cell has rows of each class.
+
+    Mixed cells go to the class with fewer pure cells, so the other class is output only where none
+    of these rows disagrees.
+    """
     n_pure_positive = n_pure_negative = 0
     for cell in range(len(holds)):
-        n_pure_positive += holds[cell, POSITIVE] > holds[cell, NEGATIVE]
-        n_pure_negative += holds[cell, NEGATIVE] > holds[cell, POSITIVE]
+        n_pure_positive += holds[cell, POSITIVE] and not holds[cell, NEGATIVE]
+        n_pure_negative += holds[cell, NEGATIVE] and not holds[cell, POSITIVE]
     for cell in range(len(holds)):
-        if holds[cell, POSITIVE] != holds[cell, NEGATIVE]:  # case 2: the class of its rows
+        if holds[cell, POSITIVE] != holds[cell, NEGATIVE]:  # pure (case 2): its rows' class
             labels[cell] = holds[cell, POSITIVE]
-        elif holds[cell, POSITIVE]:  # case 3: the class that has fewer pure cells
+        elif holds[cell, POSITIVE]:  # mixed (case 3)
             labels[cell] = NEGATIVE if n_pure_positive > n_pure_negative else POSITIVE
-        else:  # case 1: a coin weighted by the class distribution
+        else:  # empty (case 1): a coin weighted by the class distribution
             labels[cell] = POSITIVE if uniform(keys[cell] + seed) < prior else NEGATIVE
 
 

@@ -1,7 +1,12 @@
 """Scoring the test that an attribute offers at a node, by its gain and gain ratio.
 
 A group of weight W whose classes weigh w1, w2, ... holds W log W - w1 log w1 - w2 log w2 - ... bits
-of class information: its weight times its entropy. So every score is a sum of `w_log_w` terms.
+of class information: its weight times its entropy. So every score is a sum of `w_log_w` terms:
+`class_terms` over the classes, `branch_terms` over the branches, and `cell_terms` over their pairs.
+
+    bits before = w_log_w(known weight) - class_terms
+    bits after  = branch_terms - cell_terms
+    gain        = (bits before - bits after) / the weight of all cases, known or not
 """
 
 import math
@@ -68,7 +73,7 @@ def _score_branches(
         n_large_branches += by_value[key] > min_leaf - TOLERANCE
         branch_terms += w_log_w(by_value[key], logs)
         class_terms += w_log_w(by_class[label], logs)
-        by_value[key] = by_class[label] = 0.0
+        by_value[key] = by_class[label] = 0.0  # so that each value and class counts once
 
     if n_large_branches >= 2:
         saved_bits = (w_log_w(known, logs) - class_terms) - (branch_terms - cell_terms)
@@ -87,7 +92,8 @@ def _score_cuts(
 ) -> None:
     """A numeric test cuts the sorted cases where the gain is highest.
 
-    The gain is less the bits that it takes to say which cut that is (Quinlan, 1996).
+    Saying which cut that is takes log2(number of cuts) bits, which are subtracted (Quinlan, 1996).
+    Each side needs a tenth of the average class's weight, but from `min_leaf` up to 25 cases.
     """
     left, right, logs = table.by_class[0], table.by_class[1], table.n_log_n
     first, known, cell_terms = 0, 0.0, 0.0

@@ -145,6 +145,7 @@ def enter_next_branch(walk: Walk, may_add_leaf: bool) -> bool:
     node = walk.nodes[visit.node]
     cases, below = walk.cases, walk.path[walk.place[0].depth + 1]
     if visit.n_unknown and visit.next_case > visit.start + visit.n_unknown:
+        # The branch that was just left still has the unknown cases, and `below` is its visit.
         last_branch = cases[below.start : below.stop]
         _take_back_unknown(last_branch, below.share, walk.values[node.attribute])
     if visit.next_case == visit.stop:

@@ -47,7 +47,8 @@ FAMILIES = {
 BLOCK = 1 << 19  # scores held at once
 MAX_CACHED_PREFIXES = 50_000
 
-State = tuple[int, ...]  # attributes for a table; otherwise items, as `beam` has them
+# A table's attributes, or a gate's items. An item is 2 * a question's index, plus 1 if negated.
+State = tuple[int, ...]
 
 
 class Scorer(NamedTuple):
@@ -106,10 +107,10 @@ class Families:
         del self.propose  # break the cache's reference cycle
 
     def _propose(
-        self, family: str, target: Target, near: State = (), budget: float = tuning.FAMILY_WORK
+        self, family: str, target: Target, start: State = (), budget: float = tuning.FAMILY_WORK
     ) -> LazyConditions:
-        """With `near`, the search starts from the states that are one item short of it."""
-        scored = sorted(self._search(family, target, near, budget)) if target.is_mixed else []
+        """With `start`, the search begins at the states that are one item short of it."""
+        scored = sorted(self._search(family, target, start, budget)) if target.is_mixed else []
         states = [state for _, state in scored[: tuning.N_PROPOSALS]]
         return LazyConditions(states, partial(self.build, family, target))
 
@@ -152,14 +153,14 @@ class Families:
         )
 
     def _search(
-        self, family: str, target: Target, near: State, budget: float
+        self, family: str, target: Target, start: State, budget: float
     ) -> Iterator[tuple[float, State]]:
         """The best few states of each size, with an estimate of their cost in bits."""
         score, work, item_bits, n_choices = self.scorer(family, target)
         keys = self._count_keys if family == "count" else self._keys
-        states = np.array([near[:k] + near[k + 1 :] for k in range(len(near))] or [()], np.int64)
+        states = np.array([start[:k] + start[k + 1 :] for k in range(len(start))] or [()], np.int64)
         best, best_size = np.inf, states.shape[1]
-        always_tried = 0 if near else FAMILIES[family].always_tried
+        always_tried = 0 if start else FAMILIES[family].always_tried
 
         for size in range(best_size + 1, min(FAMILIES[family].max_size, n_choices) + 1):
             checkpoint()
@@ -168,10 +169,10 @@ class Families:
                 size > 2 and 20 * n_affordable < n_choices
             ):
                 return
-            exhaustive = family in ("parity", "table") and not near and size > 1
+            exhaustive = family in ("parity", "table") and not start and size > 1
             exhaustive = exhaustive and comb(n_choices, size) <= n_affordable
             blocks = _every_prefix(n_choices, size, family == "parity") if exhaustive else [states]
-            widest = tuning.NEAR_BEAM_WIDTH if near else tuning.MAX_BEAM_WIDTH
+            widest = tuning.NEAR_BEAM_WIDTH if start else tuning.MAX_BEAM_WIDTH
             width = int(min(max(n_affordable / n_choices, 1), widest))
             scored = ((block, score(block, onward=exhaustive)) for block in blocks)
             states, bits = beam.best_extensions(scored, size, width, item_bits, keys)
