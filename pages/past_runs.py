@@ -111,7 +111,7 @@ def show_curves(runs: dict[int, SearchRun]) -> None:
     left, right = curves.columns(2, gap="large")
     method = newest.method
     with left:
-        show_overlay(accuracy, step, "validation accuracy", ".1~%")
+        show_overlay(accuracy, step, "validation accuracy", ".2~%")
     with right:
         show_overlay(fitness, method.step_name, "best fitness")
     note = f"{'Higher' if method.higher_is_better else 'Lower'} is better."

@@ -34,7 +34,7 @@ from cifeatures.features.feature import Feature
 from cifeatures.wording import counted
 
 MAX_SETS, MAX_MATTERING = 3, 4  # findings of each kind, so that they fit on one screen
-FEW_ROWS = 100
+FEW_ROWS, SMALL_GAIN = 100, 0.03
 
 
 class Kind(StrEnum):
@@ -87,6 +87,8 @@ def answer(evaluation: Evaluation, features: Sequence[Feature], rates: Rates) ->
             return sentence
         gain = own.gain_over(card, measure)
         close = ", which is not clearly different" * (gain.low <= 0 <= gain.high)
+        if close and model == CARD_WITH_FEATURES and abs(gain.estimate) < SMALL_GAIN:
+            close += ": columns can interact without changing many predictions"
         return f"{sentence} Adding up alone gets {card.score(measure):.0%}{close}."
 
     def own_effects(n: int, but: Sequence[Finding] = ()) -> tuple[Finding, ...]:

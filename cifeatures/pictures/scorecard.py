@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from cifeatures.palette import FEATURE, NEGATIVE, NEUTRAL, POSITIVE
-from cifeatures.scorecard.card import Scorecard, Slope, points_text
+from cifeatures.scorecard.card import Scorecard, Slope, Term, points_text
 from cifeatures.svg import picture, rect, tag, text, text_width, tooltip, wrapped
 
 MAX_CLASSES = 8  # with a column of points
@@ -32,8 +32,7 @@ def card_svg(
     """
     formulas, table = formulas or {}, card.table(row).iloc[:, :MAX_CLASSES]
     columns = [None, *(term.column for term in card.terms), None]
-    slopes = [term.variable if row is None else None for term in card.terms]
-    spans = [0, *(slope.high - slope.low if isinstance(slope, Slope) else 1 for slope in slopes), 1]
+    spans = [0, *(_n_steps(term) if row is None else 1 for term in card.terms), 1]
     if row is not None:
         table.loc["Total"] = table.sum()
     side = max(min(max(map(text_width, table.index)), MAX_LABEL) + 20, 280 - COLUMN)
@@ -72,3 +71,9 @@ def card_svg(
     notes += [f"{name}: {formulas[name]}" for name in card.tested_columns if name in formulas]
     least = f"min-width:{0.8 * width:.0f}px"  # on a narrow page it scrolls, to stay legible
     return picture(shapes, width, y, heading, notes, style=least)
+
+
+def _n_steps(term: Term) -> float:
+    """The most times that one row can get the points of this line."""
+    slope = term.variable
+    return (slope.high - slope.low) / term.step if isinstance(slope, Slope) else 1

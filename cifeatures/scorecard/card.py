@@ -34,9 +34,13 @@ class Slope:
     low: float
     high: float
 
-    def __str__(self) -> str:
+    def text(self, step: int = 1) -> str:
         low, high = (value_text(plain_value(end)) for end in (self.low, self.high))
-        return f"{column_text(self.attribute.name)}, per unit from {low} to {high}"
+        per = "unit" if step == 1 else f"{step:,}"
+        return f"{column_text(self.attribute.name)}, per {per} from {low} to {high}"
+
+    def __str__(self) -> str:
+        return self.text()
 
 
 Variable = Is | IsMissing | Slope
@@ -80,6 +84,19 @@ class Term:
     @property
     def column(self) -> str:
         return self.variable.attribute.name
+
+    @property
+    def step(self) -> int:
+        """The units that its line on the card is for: +0.05 per 1,000 is easier than +0.00005."""
+        step, largest = 1, np.abs(self.points).max()
+        span = self.variable.high - self.variable.low if isinstance(self.variable, Slope) else 1
+        while largest * step < 0.01 and 10 * step <= span:
+            step *= 10
+        return step
+
+    @property
+    def line(self) -> str:
+        return self.variable.text(self.step) if isinstance(self.variable, Slope) else self.formula
 
     def points_for(self, X: pd.DataFrame) -> Floats:
         """(n_rows, n_outputs)"""
@@ -140,8 +157,11 @@ class Scorecard:
 
         Given one `row` of data, they are the points that it gets.
         """
-        points = [term.points if row is None else term.points_for(row)[0] for term in self.terms]
-        lines = ["Start with", *(term.formula for term in self.terms)]
+        points = [
+            np.multiply(term.points, float(term.step)) if row is None else term.points_for(row)[0]
+            for term in self.terms
+        ]
+        lines = ["Start with", *(term.line for term in self.terms)]
         numbers = [np.atleast_1d(line) for line in (self.base, *points)]
         return pd.DataFrame(numbers, index=lines, columns=list(self.favoured))
 

@@ -181,3 +181,15 @@ def test_a_saved_pipeline_predicts_alike(tmp_path, as_array):
     ]
     with pytest.raises(DataError, match="no 'tree'"):
         model.using("tree")
+
+
+def test_a_slope_over_large_numbers_is_shown_per_thousands_and_adds_up_the_same():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"income": rng.uniform(0, 100_000, 2000).round()})
+    model = ScorecardClassifier().fit(X, X["income"] / 25_000 - 2 + rng.logistic(size=2000) > 0)
+    ((line, points),) = model.card_.table().filter(like="per", axis="index").iloc[:, 0].items()
+    low, high = map(float, line.removeprefix("income, per 1,000 from ").split(" to "))
+    (slope,) = (term for term in model.terms_ if "per unit" in term.formula)
+    assert points == pytest.approx(0.04, abs=0.01)
+    by_hand = points * (X["income"].clip(low, high) - low) / 1000
+    assert np.allclose(by_hand, slope.points_for(X)[:, 0])

@@ -106,7 +106,7 @@ def show_validation(
 ) -> None:
     """Accuracy with the best individual's features, against the tree without them."""
     names = ["with features", "without"]
-    y = partial(quantity, title="accuracy", tick_format=".1~%")
+    y = partial(quantity, title="accuracy", tick_format=".2~%")
     lines = layer(
         "line",
         _STEPS | {"strokeWidth": 2.5},

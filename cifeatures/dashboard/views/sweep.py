@@ -51,7 +51,7 @@ def show_sweep(job: Job[SweepRun], trials: list[SweepRun]) -> None:
     left, right = st.columns(2)
     with left:
         scores = [(texts[t.value], t.accuracy, t.accuracy_without) for t in seeded]
-        show_tree_scores(scores, x, quantity("score", "validation accuracy", ".1~%"))
+        show_tree_scores(scores, x, quantity("score", "validation accuracy", ".2~%"))
     with right:
         sizes = [(texts[t.value], t.nodes, t.nodes_without) for t in seeded]
         show_tree_scores(sizes, x, quantity("score", "nodes in the tree", "d"))

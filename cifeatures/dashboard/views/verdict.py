@@ -151,5 +151,5 @@ def _draw_folds(job: Job[Fold], folds: list[Fold]) -> None:
     if not job.is_running:
         trees = enumerate((fold.trees for fold in folds), start=1)
         scores = [(number, pair.after.accuracy, pair.before.accuracy) for number, pair in trees]
-        y = quantity("score", "the tree's accuracy", ".1~%")
+        y = quantity("score", "the tree's accuracy", ".2~%")
         show_tree_scores(scores, category("place", "fold"), y)

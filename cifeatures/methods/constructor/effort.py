@@ -40,7 +40,7 @@ class StoppingRule:
         patience_used = (generation - self._improved_at) / patience  # from 0 to 1
         if patience_used >= 1:
             if patience < self.patience:
-                return "features do little for a tree on this table, and breeding added no more"
+                return "breeding added no more, and the table does not look like an exact rule"
             return f"the best fitness hardly changed for {patience} generations"
         if is_solved(best) and patience_used >= best.bits / tuning.BITS_WORTH_FULL_PATIENCE:
             return "a short description gets every training row right"
