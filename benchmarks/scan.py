@@ -7,7 +7,8 @@ import argparse
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from math import comb
 
@@ -27,13 +28,22 @@ def least_seconds(run: Callable[[], object], n_repeats: int) -> tuple[float, flo
     return min(wall for wall, _ in times), min(cpu for _, cpu in times)
 
 
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """BitEpi is a program of its own, whose log would otherwise be recorded as the result."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    yield
+    os.dup2(stdout, 1)
+
+
 def bitepi_seconds(X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> tuple[float, float]:
     from bitepi import Epistasis
 
     samples = [f"s{row}" for row in range(len(X))]
     genotypes = [["snp", *samples], *([name, *X[name].tolist()] for name in X.columns)]
     cases = [[sample, int(case)] for sample, case in zip(samples, y, strict=True)]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, stdout_to_stderr():
         peer = Epistasis(genotypes, cases, working_directory=folder)
         return least_seconds(partial(peer.compute_epistasis, p3=-1, threads=1), n_repeats)
 
@@ -52,7 +62,7 @@ def main() -> None:
     if options.classes > 2:
         y = 2 * rng.integers(options.classes // 2, size=len(X)) + y
     X = X.astype("category") if options.values > 3 else X
-    print("best triple:", scan_interactions(X, y)["attributes"][0])  # also compiles the kernel
+    print("best triple:", scan_interactions(X, y)["attributes"][0], flush=True)  # and compiles
 
     seconds = {
         f"ours, {n} thread(s)": least_seconds(
