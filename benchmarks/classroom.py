@@ -36,8 +36,11 @@ def in_a_browser(page, table: bytes) -> list[float]:
     timed(button(page, "Run").click, r"Generation \d|Starting|in the queue")
     timed(button(page, "Pause").click, "Paused at|Finished at")
     timed(lambda: go_to(page, "Data"), "Choose a table")
-    timed(lambda: upload(page, "mine.csv", table), r"student\d+x|target class|mine\.csv.*rows,")
-    timed(button(page, "Find features").click, r"Generation \d|Finished at|Starting|in the queue")
+    timed(lambda: upload(page, "mine.csv", table), r"student\d+x")
+    timed(
+        button(page, "Find features").click,
+        r"Generation \d|Finished at|Starting|Seeding|in the queue",
+    )
     button(page, "Read the features").wait_for()
     timed(button(page, "Read the features").click, "Compare the trees")
     timed(button(page, "Compare the trees").click, "Test accuracy|in the queue")

@@ -84,7 +84,7 @@ class Tour:
         page.evaluate(START_CLOCK)
         act()
         page.wait_for_function("clock.answered", polling=50)
-        page.wait_for_function(IS_READY, arg=until, polling=100, timeout=300_000)
+        page.wait_for_function(IS_READY, arg=until, polling=100, timeout=60_000)
         clock = page.evaluate("[clock.answered, (performance.now() - clock.pressed) / 1000]")
         page.wait_for_timeout(200)  # charts are drawn last, and people do not click faster
         self.timings.append(
@@ -160,8 +160,8 @@ class Tour:
         self.open("Evolve")
         self.pick("Instant")
         self.type("spinbutton", "Seed", "1")
-        self.press("Step", "Paused at")
-        self.press("Stop", "Stopped at")
+        self.press("Step", "Paused (at|while)")
+        self.press("Stop", "Stopped ")
         self.press("Run", "Finished at")
         self.slide("Replay any", "Home")
         self.slide("Replay any", "End")
@@ -219,7 +219,7 @@ class Tour:
         if self.has(self.page.get_by_text("Press Scan to start")):
             self.press("Scan", "Top sets")
         self.pick("5")
-        self.choose("p-values", "99 shuffles")
+        self.choose("p-values", "99 redraws")
         self.press("Make a feature")
 
     def sweep(self) -> None:

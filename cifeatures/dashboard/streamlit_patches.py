@@ -84,6 +84,17 @@ def fragment(draw: Callable[[], None], run_every: float | None) -> None:
     st.fragment(draw, run_every=run_every)()
 
 
+def patient_button(label: str, key: str, **options: Any) -> bool:
+    """`st.button`, for one that a busy page reaches late.
+
+    Streamlit forgets a click if the run that it caused is replaced before it gets to the button,
+    as happens just after an upload. A callback comes first in that run, so it can note the click.
+    """
+    noted = f"{key} clicked"
+    st.button(label, key, on_click=lambda: st.session_state.update({noted: True}), **options)
+    return st.session_state.pop(noted, False)
+
+
 def release_uploads(files: Iterable[UploadedFile]) -> None:
     """Streamlit would hold every upload until its session ends."""
     for file in files:

@@ -8,6 +8,7 @@ from cifeatures.dashboard import navigation
 from cifeatures.dashboard.forms import data_form
 from cifeatures.dashboard.jobs.run import SearchRun
 from cifeatures.dashboard.state import session
+from cifeatures.dashboard.streamlit_patches import patient_button
 from cifeatures.dashboard.study import Study
 from cifeatures.dashboard.text import listed
 from cifeatures.dashboard.widgets.basics import choice, kept, seed_input
@@ -59,7 +60,7 @@ def differences(method: Method, other: Method) -> str:
 
 def offer_run(label: str, method_name: str | None = None, primary: bool = True) -> None:
     """A button that starts a search and goes to watch it."""
-    if st.button(label, type="primary" if primary else "secondary", icon=":material/play_arrow:"):
+    if _start_button(label, primary, "play_arrow"):
         if method_name:
             st.session_state[_method_key(session.study())] = method_name
         start_run(session.study())
@@ -68,13 +69,18 @@ def offer_run(label: str, method_name: str | None = None, primary: bool = True) 
 
 def offer_answer(label: str = "Get the answer", primary: bool = True) -> None:
     """A button that runs the default search at full speed, and goes to its answer."""
-    if st.button(label, type="primary" if primary else "secondary", icon=":material/bolt:"):
+    if _start_button(label, primary, "bolt"):
         study = session.study()
         st.session_state[_method_key(study)] = RECOMMENDED
         # Nobody watches its accuracy curve, which would take a quarter of its time.
         run = SearchRun(study, chosen_method(study), SPEEDS["Instant"], False, is_watched=False)
         session.adopt_run(run)
         st.switch_page(navigation.page("answer"))
+
+
+def _start_button(label: str, primary: bool, icon: str) -> bool:
+    kind = "primary" if primary else "secondary"
+    return patient_button(label, f"start {label}", type=kind, icon=f":material/{icon}:")
 
 
 def start_run(study: Study, paused: bool = False) -> None:
