@@ -20,7 +20,7 @@ SMALL = 60_000  # cells of a table or bytes of a file: work on these is not wort
 SECONDS_BETWEEN_UPDATES = 1.0  # a redraw of results takes the processor from the work
 SECONDS_BEFORE_PROGRESS, POLL_SECONDS = 0.4, 0.2  # while a page waits for one value
 # Redraws run in the server's one process, so all the watchers share about this many a second.
-REDRAWS_A_SECOND, SECONDS_REMEMBERED = 12, 5
+REDRAWS_A_SECOND, SECONDS_REMEMBERED = 8, 5
 _last_redraw: dict[str, float] = {}  # by session
 
 T = TypeVar("T")
