@@ -96,13 +96,14 @@ def _score_cuts(
     Each side needs a tenth of the average class's weight, but from `min_leaf` up to 25 cases.
     """
     left, right, logs = table.by_class[0], table.by_class[1], table.n_log_n
+    terms = table.by_class[2]  # each class's share of `cell_terms`
     first, known, cell_terms = 0, 0.0, 0.0
     for case in cases:
         first += case.key == 0
         right[unsigned(case.label)] += case.weight * (case.key != 0)
     for label in range(len(right)):
-        known += right[label]
-        cell_terms += w_log_w(right[label], logs)
+        terms[label] = w_log_w(right[label], logs)
+        known, cell_terms = known + right[label], cell_terms + terms[label]
     bits_before = w_log_w(known, logs) - cell_terms
     min_side = 0.1 * known / len(right)
     min_side = (min_leaf if min_side < min_leaf + TOLERANCE else min(min_side, 25.0)) - TOLERANCE
@@ -110,9 +111,10 @@ def _score_cuts(
     n_cuts, below, best, best_bits, best_branch_terms = 0, 0.0, 0, 0.0, 0.0
     for i in range(first, len(cases) - 1):  # move one case at a time from right to left
         label, moved = cases[i].label, cases[i].weight
-        cell_terms -= w_log_w(left[label], logs) + w_log_w(right[label], logs)
+        cell_terms -= terms[label]
         left[label], right[label], below = left[label] + moved, right[label] - moved, below + moved
-        cell_terms += w_log_w(left[label], logs) + w_log_w(right[label], logs)
+        terms[label] = w_log_w(left[label], logs) + w_log_w(right[label], logs)
+        cell_terms += terms[label]
         if cases[i].key < cases[i + 1].key and min_side < below < known - min_side:
             n_cuts += 1
             branch_terms = w_log_w(below, logs) + w_log_w(known - below, logs)

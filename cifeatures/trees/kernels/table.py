@@ -34,7 +34,7 @@ class TrainingTable(NamedTuple):
     rising: Codes  # likewise: for a numeric column, the rows in order, with the unknown last
     by_cell: Floats  # a cell is a value with a class; zero between uses, as is the next
     by_value: Floats
-    by_class: Floats  # (2, n_classes)
+    by_class: Floats  # (3, n_classes)
     filled: Codes  # the cells in use
     n_log_n: Floats  # of each whole number, since logarithms are slow
 
@@ -57,7 +57,7 @@ class TrainingTable(NamedTuple):
             rising,
             by_cell=np.zeros(n_values * n_classes),
             by_value=np.zeros(n_values),
-            by_class=np.zeros((2, n_classes)),
+            by_class=np.zeros((3, n_classes)),
             filled=np.zeros(n_rows + 1, np.int32),
             n_log_n=n_log_n(np.arange(n_rows + 1)),
         )
