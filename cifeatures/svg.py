@@ -10,7 +10,7 @@ from html import escape
 from unicodedata import east_asian_width
 from urllib.parse import quote
 
-from cifeatures.trees.text import printable
+from cifeatures.wording import printable
 
 INK, FONT = "#1f2328", "Arial, Helvetica, 'Liberation Sans', sans-serif"  # of equal widths
 MARGIN, LINE = 6, 1.2  # pixels, and font sizes from one line to the next

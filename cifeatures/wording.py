@@ -28,3 +28,10 @@ def rough_time(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"about {float(f'{seconds / size:.2g}'):,.0f} {unit}"
     return f"about {seconds:.0f} seconds"
+
+
+def printable(text: str) -> str:
+    """`text` with line breaks and control characters spelt out, so that it stays one line."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

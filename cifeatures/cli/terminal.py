@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from cifeatures.trees.text import printable
+from cifeatures.wording import printable
 
 
 def show(*lines: str) -> None:

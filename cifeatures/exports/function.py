@@ -26,7 +26,7 @@ from cifeatures.features.feature import DiscreteFeature, Feature
 from cifeatures.features.gaps import as_rule, tested_for_gaps
 from cifeatures.features.numeric import NumericFeature
 from cifeatures.features.three_valued import Levels, Rule, levels_to_try, parts_of
-from cifeatures.trees.text import printable
+from cifeatures.wording import printable
 
 Variables = Mapping[Attribute, str]  # the variable that holds each attribute's column
 MAX_OPERATORS = 40  # in a formula that is written with pandas' own

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from textwrap import wrap
 
 from cifeatures.parallel.stopping import checkpoint
-from cifeatures.trees.text import MAX_NODES_WITH_EMPTY, leaf_text, printable
+from cifeatures.trees.text import MAX_NODES_WITH_EMPTY, leaf_text
 from cifeatures.trees.tree import Node, Tree
+from cifeatures.wording import printable
 
 CONSTRUCTED = 'style="rounded,filled,bold", fillcolor="#F0E442"'
 LINE_WIDTH = 40

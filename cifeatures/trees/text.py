@@ -5,6 +5,7 @@ from itertools import islice
 
 from cifeatures.parallel.stopping import stoppable
 from cifeatures.trees.tree import Node, Tree
+from cifeatures.wording import printable
 
 MAX_NODES_WITH_EMPTY = 100_000  # a larger tree is written without the branches that no row took
 MAX_INDENT = 100  # levels; a deeper line starts with its depth instead
@@ -40,13 +41,6 @@ def leaf_text(node: Node) -> str:
     weight = sum(counts)
     errors = _short(weight - max(counts))
     return f"{node.label} ({_short(weight)}{'' if errors == '0' else '/' + errors})"
-
-
-def printable(text: str) -> str:
-    """`text` with line breaks and control characters spelt out, so that it stays one line."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def _short(weight: float) -> str:

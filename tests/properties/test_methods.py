@@ -10,7 +10,8 @@ from cifeatures import C45Classifier, C45RulesClassifier, Model, scan_interactio
 from cifeatures.features.notation import column_text
 from cifeatures.features.parsing import parse_feature
 from cifeatures.methods.registry import METHODS
-from cifeatures.trees.text import printable, tree_text
+from cifeatures.trees.text import tree_text
+from cifeatures.wording import printable
 from tests.features.naive import assert_minimal
 from tests.properties.agreement import check_agreement, check_report
 from tests.properties.random_models import random_model

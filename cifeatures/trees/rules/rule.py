@@ -12,8 +12,8 @@ from cifeatures.data.attributes import Nominal, Numeric, Value, plain_value
 from cifeatures.data.frames import to_pandas
 from cifeatures.data.validation import require_columns
 from cifeatures.features.notation import column_text, value_text
-from cifeatures.trees.text import printable
 from cifeatures.trees.tree import Tree
+from cifeatures.wording import printable
 
 
 @dataclass(frozen=True)
