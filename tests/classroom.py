@@ -55,7 +55,10 @@ async def attend(url, student, table, thinking_seconds=0.0, speed="Normal"):
         await visitor.wait_for("Test accuracy")
         if student % 5 == 4:
             await visitor.click("Cross-validate")
-            await visitor.wait_for("Finished: ")
+            await visitor.wait_for("Finished: ", "Go ahead")
+            if visitor.sees("Go ahead"):  # a busy server makes the folds look long
+                await visitor.click("Go ahead")
+                await visitor.wait_for("Finished: ")
     visitor.owners_seen, visitor.saw_the_queue = owners, any(queued)
     return visitor
 

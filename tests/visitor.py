@@ -59,8 +59,9 @@ class Visitor:
             text.encode() in element.SerializeToString() for element in self._elements.values()
         )
 
-    async def wait_for(self, text):
-        await self._until(lambda: self._n_drawn == self._n_begun and self.sees(text))
+    async def wait_for(self, *texts):
+        """Any one of them."""
+        await self._until(lambda: self._n_drawn == self._n_begun and any(map(self.sees, texts)))
 
     async def go_to(self, page):
         await self._act(f"open /{page}", page_name=page)

@@ -107,7 +107,11 @@ class AdditiveModel:
             effects = np.vstack([self._effects_of(attribute) for attribute in feature.inputs])
             cost = least_cost + feature.n_tests * log(6 * len(feature.inputs))  # six operators
             return self._test(codes, effects, fit).passes(cost)
-        test = self._test(codes, self._separate_effects(feature.expression), fit)
+        effects = self._separate_effects(feature.expression)
+        # Hundreds of levels take seconds to fit, so the feature must first beat the scorecard.
+        if len(effects) > MAX_LEVELS and not self._test(codes, effects[:0], fit).passes(least_cost):
+            return False
+        test = self._test(codes, effects, fit)
         return test.passes(least_cost) and (  # simplifying a table is slow, so it is last
             test.passes(search_cost(feature.expression, self.n_columns, len(self.y)))
             or test.passes(search_cost(feature.simplified, self.n_columns, len(self.y)))
